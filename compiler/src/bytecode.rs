@@ -1,0 +1,156 @@
+//! The instruction set: all that the compiler and the VM agree on.
+//!
+//! Each function has up to [`MAX_REGISTERS`] registers. Parameters come first, then locals, then
+//! temporaries. The VM trusts these rules:
+//!
+//! - Every register that an instruction touches is below the function's `frame_size`.
+//! - An instruction reads all its inputs before it writes, so `to` may equal an input.
+//! - Only `Jump`, `ForLoop` and `IteratorLoop` go backwards (or to themselves), since they count
+//!   ticks.
+//! - An instruction that yields [`Count::Open`] values is directly followed by the one that takes
+//!   them, which is neither a stop point nor a jump target.
+//! - A call may overwrite every register from its function's upwards.
+//! - The last instruction is a `Return`.
+
+/// A slot of the running function's frame.
+pub type Register = u8;
+/// An index into [`Proto::constants`](crate::Proto::constants).
+pub type ConstantIndex = u32;
+/// An index into [`Proto::upvalues`](crate::Proto::upvalues).
+pub type UpvalueIndex = u8;
+/// An index into [`Proto::instructions`](crate::Proto::instructions).
+pub type InstructionIndex = u32;
+
+/// The most registers that one function may use.
+pub const MAX_REGISTERS: usize = 255;
+/// The longest string, in bytes, that an instruction may name as a field or compare with. The VM
+/// interns strings up to this length, and so can compare them by address.
+pub const MAX_SHORT_STRING: usize = 40;
+
+/// An input that is either in a register or a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Operand {
+    Register(Register),
+    Constant(ConstantIndex),
+}
+
+/// How many values an instruction takes or yields.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Count {
+    Fixed(u8),
+    /// As many as there are: known only when the program runs.
+    Open,
+}
+
+/// An arithmetic or bitwise operator with two operands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOperator {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Modulo,
+    Power,
+    BitAnd,
+    BitOr,
+    BitXor,
+    ShiftLeft,
+    ShiftRight,
+}
+
+/// An operator with one operand.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOperator {
+    Negate,
+    BitNot,
+    Not,
+    Length,
+}
+
+/// A comparison. `a > b` is `b < a`, and `a ~= b` is `a == b` with the jump reversed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    Equal,
+    Less,
+    LessOrEqual,
+}
+
+/// One instruction.
+///
+/// A `key` that is a [`ConstantIndex`] names a string of at most [`MAX_SHORT_STRING`] bytes.
+/// `live` is the number of registers in use as the instruction starts: a collection there ignores
+/// and clears the rest, so that a dead temporary keeps nothing alive.
+#[rustfmt::skip]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Instruction {
+    /// Does nothing. It gives a stop point to a statement that has no code.
+    Nop,
+    Move { to: Register, from: Register },
+    /// Sets `count` registers, at least one, to nil.
+    LoadNil { to: Register, count: u8 },
+    LoadConstant { to: Register, constant: ConstantIndex },
+    GetUpvalue { to: Register, upvalue: UpvalueIndex },
+    SetUpvalue { upvalue: UpvalueIndex, from: Register },
+    /// `to = upvalue.key`: a global, or a field of any other upvalue.
+    GetUpvalueField { to: Register, upvalue: UpvalueIndex, key: ConstantIndex },
+    SetUpvalueField { upvalue: UpvalueIndex, key: ConstantIndex, from: Register },
+    GetField { to: Register, table: Register, key: ConstantIndex },
+    SetField { table: Register, key: ConstantIndex, from: Register },
+    /// `to = table[key]`. A constant key is an integer.
+    GetIndex { to: Register, table: Register, key: Operand },
+    /// `table[key] = from`. A constant key is an integer.
+    SetIndex { table: Register, key: Operand, from: Register },
+    /// `to + 1 = object; to = object.key`.
+    GetMethod { to: Register, object: Register, key: ConstantIndex },
+    /// Makes a table with room for `items` list items and `fields` other entries.
+    NewTable { to: Register, live: u8, items: u32, fields: u32 },
+    /// `SetField` in a constructor, for a key that the table certainly does not have yet.
+    InitField { table: Register, key: ConstantIndex, from: Register },
+    /// Stores the `count` registers after `table` at the indices from `stored + 1` on.
+    SetList { table: Register, count: Count, stored: u32 },
+    /// At most one operand is a constant, and it is a number.
+    Binary { operator: BinaryOperator, to: Register, left: Operand, right: Operand },
+    Unary { operator: UnaryOperator, to: Register, from: Register },
+    /// Joins `count` temporaries, at least two, and may overwrite them. They are the last
+    /// registers in use.
+    Concat { to: Register, first: Register, count: u8 },
+    Jump { target: InstructionIndex },
+    /// Jumps if the truth of `value` equals `when`.
+    Test { value: Register, when: bool, target: InstructionIndex },
+    /// Jumps if the comparison's result equals `when`. At most one operand is a constant: for
+    /// `Equal` the right one, of any type but a long string; otherwise a number.
+    Compare {
+        comparison: Comparison, left: Operand, right: Operand, when: bool, target: InstructionIndex,
+    },
+    /// The arguments follow `function`, and the results replace it.
+    Call { function: Register, arguments: Count, results: Count },
+    /// Closes the frame's upvalues and gives the frame to the callee. A native callee runs as a
+    /// plain call, so a `Return` of open results from `function` must follow.
+    TailCall { function: Register, arguments: Count },
+    /// `close` is set if a captured or to-be-closed local may be open here.
+    Return { first: Register, count: Count, close: bool },
+    /// Starts a numeric loop, or jumps to `exit` if it has no pass. From `base` on stand the start,
+    /// limit and step, which the VM then owns, and the visible variable.
+    ForPrepare { base: Register, exit: InstructionIndex },
+    /// Advances a numeric loop, and jumps to `body` if it has another pass.
+    ForLoop { base: Register, body: InstructionIndex },
+    /// Starts a generic loop. From `base` on stand the iterator, state, control value and closing
+    /// value, which becomes to-be-closed, and then the visible variables.
+    IteratorPrepare { base: Register },
+    /// Calls the iterator, using the three registers from `base + 4` on, and leaves `results`
+    /// values from there. An `IteratorLoop` that is no stop point or jump target must follow.
+    IteratorCall { base: Register, results: u8 },
+    /// Unless the first variable is nil, makes it the control value and jumps to `body`.
+    IteratorLoop { base: Register, body: InstructionIndex },
+    /// Makes a closure of [`Proto::children`](crate::Proto::children)`[child]`.
+    Closure { to: Register, live: u8, child: u32 },
+    /// Sets the extra arguments aside: the first instruction of a vararg function, and never a
+    /// stop point or jump target.
+    VarargPrepare,
+    Vararg { to: Register, count: Count },
+    /// Makes `local` to-be-closed. Its live range starts at this instruction or before.
+    ToBeClosed { local: Register },
+    /// Closes the upvalues and to-be-closed variables in `from` and above.
+    Close { from: Register },
+}

@@ -1,0 +1,9 @@
+//! Compiles Lua 5.4 source to register bytecode with its debug information.
+
+#![forbid(unsafe_code)]
+
+pub mod bytecode;
+pub mod proto;
+
+pub use bytecode::*;
+pub use proto::*;

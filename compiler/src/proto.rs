@@ -1,0 +1,126 @@
+//! A compiled function and its debug information.
+
+use std::sync::Arc;
+
+use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
+
+/// The name of a variable or function.
+pub type Name = Arc<str>;
+
+/// A compiled function. It is immutable, and always has its debug information.
+#[derive(Debug)]
+pub struct Proto {
+    pub instructions: Vec<Instruction>,
+    /// Where each instruction comes from. The line is the one that errors report.
+    pub positions: Vec<Position>,
+    pub constants: Vec<Constant>,
+    pub children: Vec<Arc<Proto>>,
+    pub upvalues: Vec<Upvalue>,
+    /// In order of declaration, so the last live one of a name is the innermost.
+    pub locals: Vec<Local>,
+    /// In order of instruction, at most one for each.
+    pub stop_points: Vec<StopPoint>,
+    /// What the definition calls the function: `f`, `Account.deposit`, `Account:deposit`.
+    pub name: Option<Name>,
+    /// The line of `function`; 0 for a main chunk.
+    pub first_line: u32,
+    /// The line of `end`; 0 for a main chunk.
+    pub last_line: u32,
+    pub parameters: u8,
+    pub is_vararg: bool,
+    /// How many registers the function uses.
+    pub frame_size: u8,
+}
+
+/// A place in the source. Lines and columns count from 1, and columns count bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Position {
+    pub line: u32,
+    pub column: u32,
+}
+
+/// A value that is known at compile time.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    Nil,
+    Boolean(bool),
+    Integer(i64),
+    Float(f64),
+    String(Arc<[u8]>),
+}
+
+/// A variable of an enclosing function that this one uses.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Upvalue {
+    pub name: Name,
+    pub capture: Capture,
+}
+
+/// Where a new closure finds an upvalue.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Capture {
+    /// In a register of the function that makes the closure.
+    Local(Register),
+    /// Among the upvalues of the function that makes the closure.
+    Upvalue(UpvalueIndex),
+    /// Whoever loads the chunk supplies it, by name. Only a main chunk has these.
+    Outside,
+}
+
+/// A local variable, which is live at the instructions in `start..end`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Local {
+    /// The names of the compiler's hidden locals start with `(`.
+    pub name: Name,
+    pub storage: Storage,
+    /// Declared `<const>` or `<close>`.
+    pub is_read_only: bool,
+    pub start: InstructionIndex,
+    pub end: InstructionIndex,
+}
+
+/// Where a local's value is.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Storage {
+    Register(Register),
+    /// A `<const>` local that was folded, and has no register.
+    Constant(Constant),
+}
+
+/// A place where the debugger may stop, before `instruction` runs.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct StopPoint {
+    pub instruction: InstructionIndex,
+    pub kind: StopKind,
+    pub position: Position,
+    /// The last line of the statement; for one with a block, the last line of its header or test.
+    pub last_line: u32,
+}
+
+/// What a stop point stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum StopKind {
+    /// The start of a statement, or the test of an `elseif` or `until`.
+    Statement,
+    /// A `for` loop's test after each pass. It has the position of the loop's statement, and its
+    /// `last_line` is the line of the loop's `end`.
+    LoopTest,
+    /// The `end` that a function falls off.
+    End,
+}
+
+impl Local {
+    /// Whether the compiler made this local for its own use.
+    pub fn is_hidden(&self) -> bool {
+        self.name.starts_with('(')
+    }
+}
+
+impl Proto {
+    /// The locals that are live before `instruction` runs, outermost first.
+    pub fn locals_at(&self, instruction: InstructionIndex) -> impl Iterator<Item = &Local> {
+        self.locals
+            .iter()
+            .filter(move |local| (local.start..local.end).contains(&instruction))
+    }
+}

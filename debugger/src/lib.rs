@@ -1,0 +1,3 @@
+//! The core of the Moonstep debugger.
+
+#![forbid(unsafe_code)]

@@ -1,0 +1,5 @@
+//! The `moonstep` command.
+
+#![forbid(unsafe_code)]
+
+fn main() {}

@@ -1,0 +1,1 @@
+//! The Moonstep virtual machine.
