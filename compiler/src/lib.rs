@@ -2,7 +2,9 @@
 
 #![forbid(unsafe_code)]
 
+pub mod arithmetic;
 pub mod bytecode;
+pub mod number;
 pub mod proto;
 
 pub use bytecode::*;
