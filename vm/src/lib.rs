@@ -1,1 +1,3 @@
 //! The Moonstep virtual machine.
+
+mod text;
