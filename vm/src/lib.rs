@@ -1,3 +1,5 @@
 //! The Moonstep virtual machine.
 
 mod text;
+
+pub mod host;

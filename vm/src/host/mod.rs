@@ -1,0 +1,205 @@
+//! Everything that a script gets from outside the VM, and everything it does there.
+//!
+//! Each call of [`Host`] takes and returns plain data, and files are integer handles whose buffers
+//! live in the host. So a host can be wrapped to record, replay, restrict or capture a run, and the
+//! VM's heap holds nothing that needs a destructor.
+
+mod capture;
+mod error;
+mod posix;
+mod process;
+mod stream;
+mod system;
+
+pub use capture::Capture;
+pub use error::{HostError, SourceError};
+pub use posix::end_process_on_broken_pipe;
+pub use system::SystemHost;
+
+/// An open file or pipe. Its number may be given to another file once it is closed.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct FileHandle(pub u32);
+
+impl FileHandle {
+    /// Standard input.
+    pub const STDIN: Self = Self(0);
+    /// Standard output.
+    pub const STDOUT: Self = Self(1);
+    /// Standard error.
+    pub const STDERR: Self = Self(2);
+
+    /// Whether this is one of the three streams that are always open.
+    pub fn is_standard(self) -> bool {
+        self.0 <= Self::STDERR.0
+    }
+}
+
+/// What a file is opened for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// Reading a file that exists.
+    Read,
+    /// Writing a new or emptied file.
+    Write,
+    /// Writing at the end of a file, which is created if need be.
+    Append,
+}
+
+/// A mode of `io.open`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct OpenMode {
+    /// The mode's letter.
+    pub access: Access,
+    /// The mode's `+`, which allows both reading and writing.
+    pub update: bool,
+}
+
+impl From<Access> for OpenMode {
+    fn from(access: Access) -> Self {
+        Self {
+            access,
+            update: false,
+        }
+    }
+}
+
+/// Which of a child process's streams a pipe stands in for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Pipe {
+    /// The script reads the child's output.
+    FromChild,
+    /// The script writes the child's input.
+    ToChild,
+}
+
+/// What the offset of a seek counts from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Origin {
+    /// The start of the file.
+    Start,
+    /// The current position.
+    Current,
+    /// The end of the file.
+    End,
+}
+
+/// When written bytes leave a file's buffer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Buffering {
+    /// At once.
+    None,
+    /// At the end of each line.
+    Line,
+    /// When the buffer is full.
+    Full,
+}
+
+/// How a child process ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExitStatus {
+    /// It exited with this code.
+    Exited(i32),
+    /// This signal ended it.
+    Signalled(i32),
+}
+
+/// The rule of a time zone at one moment.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Zone {
+    /// Seconds ahead of UTC.
+    pub offset: i32,
+    /// Whether daylight saving time is in force.
+    pub is_daylight_saving: bool,
+    /// A short name, such as `CET`.
+    pub abbreviation: String,
+}
+
+/// The world outside the VM. Paths, names and commands are bytes, as Lua's strings are.
+pub trait Host {
+    /// The seed of the run's string hashing and random numbers.
+    fn seed(&mut self) -> u64;
+
+    /// Opens the file at `path`.
+    fn open(&mut self, path: &[u8], mode: OpenMode) -> Result<FileHandle, HostError>;
+
+    /// Opens a new file for update, which is removed when it is closed.
+    fn open_temporary(&mut self) -> Result<FileHandle, HostError>;
+
+    /// Starts a shell command with a pipe to or from it.
+    fn open_process(&mut self, command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError>;
+
+    /// Flushes and closes a file, whose handle is given up even on failure. For a pipe, waits for
+    /// the child and returns how it ended.
+    fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError>;
+
+    /// Appends the next `limit` bytes to `into`, or fewer if the file ends first.
+    fn read(&mut self, file: FileHandle, limit: usize, into: &mut Vec<u8>)
+    -> Result<(), HostError>;
+
+    /// Like [`Host::read`], but also stops after a newline.
+    fn read_line(
+        &mut self,
+        file: FileHandle,
+        limit: usize,
+        into: &mut Vec<u8>,
+    ) -> Result<(), HostError>;
+
+    /// The next byte, which stays unread, or `None` at the end of the file.
+    fn peek(&mut self, file: FileHandle) -> Result<Option<u8>, HostError>;
+
+    /// Writes all of `bytes`, perhaps only as far as the file's buffer.
+    fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError>;
+
+    /// Writes out what the file's buffer holds.
+    fn flush(&mut self, file: FileHandle) -> Result<(), HostError>;
+
+    /// Flushes every file, ignoring failures. Call it before ending the process without dropping
+    /// the host.
+    fn flush_all(&mut self);
+
+    /// Moves in a file and returns the new position.
+    fn seek(&mut self, file: FileHandle, origin: Origin, offset: i64) -> Result<u64, HostError>;
+
+    /// Chooses when a file's buffer is written out.
+    fn set_buffering(&mut self, file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
+
+    /// Removes a file or an empty directory.
+    fn remove(&mut self, path: &[u8]) -> Result<(), HostError>;
+
+    /// Renames a file or directory.
+    fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), HostError>;
+
+    /// Creates an empty file with a fresh name, and returns its path.
+    fn temporary_name(&mut self) -> Result<Vec<u8>, HostError>;
+
+    /// Runs a shell command to its end.
+    fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError>;
+
+    /// The value of an environment variable.
+    fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>>;
+
+    /// Seconds since the start of 1970 in UTC.
+    fn time(&mut self) -> i64;
+
+    /// Seconds of processor time that the program has used.
+    fn processor_time(&mut self) -> f64;
+
+    /// The local time zone's rule at `time`.
+    fn zone(&mut self, time: i64) -> Zone;
+
+    /// Reads a whole script from `path`, or from standard input if there is none.
+    fn read_source(&mut self, path: Option<&[u8]>) -> Result<Vec<u8>, SourceError> {
+        let file = match path {
+            Some(path) => self
+                .open(path, Access::Read.into())
+                .map_err(SourceError::Open)?,
+            None => FileHandle::STDIN,
+        };
+        let mut source = Vec::new();
+        let outcome = self.read(file, usize::MAX, &mut source);
+        if path.is_some() {
+            self.close(file).map_err(SourceError::Read)?;
+        }
+        outcome.map(|()| source).map_err(SourceError::Read)
+    }
+}

@@ -1,0 +1,268 @@
+//! A buffered file that can be both read and written, like C's `FILE`.
+//!
+//! A stream holds bytes read ahead or bytes not yet written, never both: a read first writes out
+//! what is pending, and a write first moves the descriptor back over what was read ahead. Buffers
+//! are allocated on first use.
+
+use std::io::IsTerminal;
+use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+
+use rustix::buffer::spare_capacity;
+use rustix::fs::SeekFrom;
+use rustix::io::{Errno, retry_on_intr};
+
+use super::{Buffering, Capture, HostError, Origin, posix};
+
+/// Large enough that system calls cost little beside copying.
+const BUFFER_SIZE: usize = 32 * 1024;
+
+/// Where a stream's bytes come from or go.
+pub(super) enum Device {
+    Standard(BorrowedFd<'static>),
+    Owned(OwnedFd),
+    Capture(Capture),
+    Empty,
+}
+
+impl Device {
+    pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+        match self {
+            Self::Standard(descriptor) => Some(*descriptor),
+            Self::Owned(descriptor) => Some(descriptor.as_fd()),
+            Self::Capture(_) | Self::Empty => None,
+        }
+    }
+
+    /// Reads once into the spare capacity of `into`, and returns how much came.
+    fn read(&self, into: &mut Vec<u8>) -> Result<usize, Errno> {
+        let Some(descriptor) = self.descriptor() else {
+            return Ok(0);
+        };
+        retry_on_intr(|| rustix::io::read(descriptor, spare_capacity(into)))
+    }
+
+    fn write_all(&self, mut bytes: &[u8]) -> Result<(), Errno> {
+        if let Self::Capture(capture) = self {
+            return append(&mut capture.bytes(), bytes);
+        }
+        let descriptor = self.descriptor().ok_or(Errno::BADF)?;
+        while !bytes.is_empty() {
+            bytes = &bytes[retry_on_intr(|| rustix::io::write(descriptor, bytes))?..];
+        }
+        Ok(())
+    }
+
+    fn seek(&self, to: SeekFrom) -> Result<u64, Errno> {
+        rustix::fs::seek(self.descriptor().ok_or(Errno::SPIPE)?, to)
+    }
+}
+
+/// Which ways bytes may go through a stream.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Direction {
+    In,
+    Out,
+    Both,
+}
+
+pub(super) struct Stream {
+    pub device: Device,
+    direction: Direction,
+    /// Unless it is set, this is decided at the first write: by line on a terminal, else full.
+    buffering: Option<Buffering>,
+    /// Bytes read ahead, of which the first `consumed` have been handed out.
+    input: Vec<u8>,
+    consumed: usize,
+    output: Vec<u8>,
+}
+
+impl Stream {
+    pub fn new(device: Device, direction: Direction) -> Self {
+        Self {
+            device,
+            direction,
+            buffering: None,
+            input: Vec::new(),
+            consumed: 0,
+            output: Vec::new(),
+        }
+    }
+
+    pub fn unbuffered(device: Device) -> Self {
+        Self {
+            buffering: Some(Buffering::None),
+            ..Self::new(device, Direction::Out)
+        }
+    }
+
+    /// The bytes that can be read without asking the system.
+    pub fn unread(&self) -> &[u8] {
+        &self.input[self.consumed..]
+    }
+
+    /// The next bytes of the file; none only at its end.
+    #[inline]
+    pub fn fill(&mut self) -> Result<&[u8], Errno> {
+        if self.unread().is_empty() {
+            self.refill()?;
+        }
+        Ok(self.unread())
+    }
+
+    #[cold]
+    fn refill(&mut self) -> Result<usize, Errno> {
+        self.write_out()?;
+        if self.direction == Direction::Out {
+            return Err(Errno::BADF);
+        }
+        self.input.clear();
+        self.consumed = 0;
+        // A script turns buffering off to leave the rest of its input to another process.
+        if self.buffering == Some(Buffering::None) {
+            self.input = Vec::with_capacity(1);
+        } else {
+            self.input.reserve_exact(BUFFER_SIZE);
+        }
+        self.device.read(&mut self.input)
+    }
+
+    /// Appends up to `limit` bytes to `into`, stopping early after `delimiter` or at the end.
+    #[inline]
+    pub fn read(
+        &mut self,
+        mut limit: usize,
+        delimiter: Option<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<(), Errno> {
+        while limit > 0 {
+            let available = self.fill()?;
+            let window = &available[..available.len().min(limit)];
+            let found = delimiter.and_then(|byte| memchr::memchr(byte, window));
+            let count = found.map_or(window.len(), |index| index + 1);
+            append(into, &window[..count])?;
+            self.consumed += count;
+            limit -= count;
+            if found.is_some() || count == 0 {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    pub fn write(&mut self, bytes: &[u8]) -> Result<(), Errno> {
+        // Pending output shows that the stream is writable and holds nothing read ahead.
+        let is_writing = !self.output.is_empty() && self.buffering == Some(Buffering::Full);
+        if is_writing && self.output.len() + bytes.len() <= BUFFER_SIZE {
+            self.output.extend_from_slice(bytes);
+            return Ok(());
+        }
+        self.write_in_any_state(bytes)
+    }
+
+    fn write_in_any_state(&mut self, bytes: &[u8]) -> Result<(), Errno> {
+        if bytes.is_empty() {
+            return Ok(());
+        }
+        if self.direction == Direction::In {
+            return Err(Errno::BADF);
+        }
+        self.give_back_unread();
+        let urgent = match self.buffering() {
+            Buffering::None => bytes.len(),
+            Buffering::Line => memchr::memrchr(b'\n', bytes).map_or(0, |index| index + 1),
+            Buffering::Full => 0,
+        };
+        let (now, later) = bytes.split_at(urgent);
+        if !now.is_empty() {
+            self.queue(now)?;
+            self.write_out()?;
+        }
+        self.queue(later)
+    }
+
+    fn buffering(&mut self) -> Buffering {
+        *self
+            .buffering
+            .get_or_insert_with(|| match self.device.descriptor() {
+                Some(descriptor) if descriptor.is_terminal() => Buffering::Line,
+                _ => Buffering::Full,
+            })
+    }
+
+    fn queue(&mut self, bytes: &[u8]) -> Result<(), Errno> {
+        if self.output.len() + bytes.len() > BUFFER_SIZE {
+            self.write_out()?;
+        }
+        if bytes.len() >= BUFFER_SIZE {
+            return self.device.write_all(bytes);
+        }
+        self.output.extend_from_slice(bytes);
+        Ok(())
+    }
+
+    /// Writes what is pending. A failure is reported once, and drops those bytes, as in C.
+    pub fn write_out(&mut self) -> Result<(), Errno> {
+        if self.output.is_empty() {
+            return Ok(());
+        }
+        let outcome = self.device.write_all(&self.output);
+        self.output.clear();
+        outcome
+    }
+
+    /// Moves the descriptor back to where the script has read to. A pipe keeps its bytes instead.
+    fn give_back_unread(&mut self) {
+        let unread = self.unread().len() as i64;
+        if unread > 0 && self.device.seek(SeekFrom::Current(-unread)).is_ok() {
+            self.consumed = self.input.len();
+        }
+    }
+
+    /// Brings the descriptor up to date with what the script has read and written.
+    pub fn flush(&mut self) -> Result<(), Errno> {
+        self.give_back_unread();
+        self.write_out()
+    }
+
+    pub fn seek(&mut self, origin: Origin, offset: i64) -> Result<u64, Errno> {
+        self.write_out()?;
+        let unread = self.unread().len() as i64;
+        let target = match origin {
+            // Asking for the position is common between reads, and need not cost the buffer.
+            Origin::Current if offset == 0 => {
+                return Ok(self
+                    .device
+                    .seek(SeekFrom::Current(0))?
+                    .saturating_sub(unread as u64));
+            }
+            Origin::Current => SeekFrom::Current(offset.checked_sub(unread).ok_or(Errno::INVAL)?),
+            Origin::Start => SeekFrom::Start(offset.try_into().map_err(|_| Errno::INVAL)?),
+            Origin::End => SeekFrom::End(offset),
+        };
+        let position = self.device.seek(target)?;
+        self.consumed = self.input.len();
+        Ok(position)
+    }
+
+    pub fn set_buffering(&mut self, buffering: Buffering) -> Result<(), Errno> {
+        self.buffering = Some(buffering);
+        self.flush()
+    }
+
+    pub fn close(mut self) -> Result<(), HostError> {
+        self.write_out()?;
+        if let Device::Owned(descriptor) = self.device {
+            posix::close(descriptor)?;
+        }
+        Ok(())
+    }
+}
+
+/// Grows `into` by as much as a script asks for, without aborting when memory runs out.
+#[inline]
+fn append(into: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Errno> {
+    into.try_reserve(bytes.len()).map_err(|_| Errno::NOMEM)?;
+    into.extend_from_slice(bytes);
+    Ok(())
+}
