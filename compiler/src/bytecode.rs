@@ -154,3 +154,100 @@ pub enum Instruction {
     /// Closes the upvalues and to-be-closed variables in `from` and above.
     Close { from: Register },
 }
+
+impl Instruction {
+    /// Where the instruction may jump to.
+    #[inline]
+    pub fn target(mut self) -> Option<InstructionIndex> {
+        self.target_mut().copied()
+    }
+
+    pub(crate) fn set_target(&mut self, target: InstructionIndex) {
+        *self.target_mut().expect("the instruction is a jump") = target;
+    }
+
+    #[inline]
+    fn target_mut(&mut self) -> Option<&mut InstructionIndex> {
+        match self {
+            Self::Jump { target }
+            | Self::Test { target, .. }
+            | Self::Compare { target, .. }
+            | Self::ForPrepare { exit: target, .. }
+            | Self::ForLoop { body: target, .. }
+            | Self::IteratorLoop { body: target, .. } => Some(target),
+            _ => None,
+        }
+    }
+
+    /// Whether the instruction may change `register`.
+    pub fn writes(self, register: Register) -> bool {
+        let among = |first: Register, count: u8| register >= first && register - first < count;
+        match self {
+            Self::Move { to, .. }
+            | Self::LoadConstant { to, .. }
+            | Self::GetUpvalue { to, .. }
+            | Self::GetUpvalueField { to, .. }
+            | Self::GetField { to, .. }
+            | Self::GetIndex { to, .. }
+            | Self::NewTable { to, .. }
+            | Self::Binary { to, .. }
+            | Self::Unary { to, .. }
+            | Self::Closure { to, .. } => register == to,
+            Self::LoadNil { to, count }
+            | Self::Vararg {
+                to,
+                count: Count::Fixed(count),
+            } => among(to, count),
+            Self::GetMethod { to, .. } => among(to, 2),
+            Self::Concat { to, first, count } => register == to || among(first, count),
+            Self::Call {
+                function: first, ..
+            }
+            | Self::TailCall {
+                function: first, ..
+            }
+            | Self::Vararg {
+                to: first,
+                count: Count::Open,
+            } => register >= first,
+            Self::ForPrepare { base, .. } | Self::ForLoop { base, .. } => among(base, 4),
+            Self::IteratorCall { base, .. } => register >= base.saturating_add(4),
+            Self::IteratorLoop { base, .. } => register == base.saturating_add(2),
+            Self::Nop
+            | Self::SetUpvalue { .. }
+            | Self::SetUpvalueField { .. }
+            | Self::SetField { .. }
+            | Self::SetIndex { .. }
+            | Self::InitField { .. }
+            | Self::SetList { .. }
+            | Self::Jump { .. }
+            | Self::Test { .. }
+            | Self::Compare { .. }
+            | Self::Return { .. }
+            | Self::IteratorPrepare { .. }
+            | Self::VarargPrepare
+            | Self::ToBeClosed { .. }
+            | Self::Close { .. } => false,
+        }
+    }
+}
+
+impl BinaryOperator {
+    /// The name of the operator's metamethod, without the underscores.
+    pub fn event(self) -> &'static str {
+        match self {
+            Self::Add => "add",
+            Self::Subtract => "sub",
+            Self::Multiply => "mul",
+            Self::Divide => "div",
+            Self::FloorDivide => "idiv",
+            Self::Modulo => "mod",
+            Self::Power => "pow",
+            Self::BitAnd => "band",
+            Self::BitOr => "bor",
+            Self::BitXor => "bxor",
+            Self::ShiftLeft => "shl",
+            Self::ShiftRight => "shr",
+        }
+    }
+}

@@ -1,11 +1,64 @@
 //! Compiles Lua 5.4 source to register bytecode with its debug information.
+//!
+//! There is one pass. The parser resolves names and emits each statement as it reads it. It reads
+//! a statement's expressions into a small tree first, so that the generator knows where a value is
+//! wanted before it computes it.
+//!
+//! ```
+//! let proto = moonstep_compiler::compile(b"local answer = 6 * 7").unwrap();
+//! assert_eq!(&*proto.locals[0].name, "answer");
+//!
+//! let error = moonstep_compiler::compile(b"x = = 1").unwrap_err();
+//! assert_eq!(error.render(b"demo"), b"demo:1: unexpected symbol near '='");
+//! ```
 
 #![forbid(unsafe_code)]
 
 pub mod arithmetic;
 pub mod bytecode;
+mod code;
+mod disassemble;
+mod error;
+mod generator;
+mod lexer;
+pub mod limits;
 pub mod number;
+mod origin;
+mod parser;
 pub mod proto;
+mod symbols;
+mod tree;
+
+use std::sync::Arc;
 
 pub use bytecode::*;
+pub use disassemble::disassemble;
+pub use error::{CompileError, short_source};
+pub use lexer::encode_utf8;
+pub use origin::{Origin, OriginKind};
 pub use proto::*;
+
+/// The variable whose fields are the globals.
+const ENVIRONMENT: &str = "_ENV";
+
+/// Compiles a main chunk: a vararg function whose one upvalue is `_ENV`.
+///
+/// The source must not start with a byte order mark or a `#!` line.
+pub fn compile(source: &[u8]) -> Result<Arc<Proto>, CompileError> {
+    compile_in_scope(source, &[])
+}
+
+/// Compiles a main chunk as if variables called `names` were declared around it.
+///
+/// Each one that the chunk uses becomes a [`Capture::Outside`] upvalue, after `_ENV` and in order
+/// of first use.
+pub fn compile_in_scope(source: &[u8], names: &[Name]) -> Result<Arc<Proto>, CompileError> {
+    parser::parse_chunk(source, names).map_err(|failure| match *failure {
+        error::Failure::Error(error) => error,
+        error::Failure::OutOfRegisters(position) => lexer::error_after(
+            source,
+            position,
+            "function or expression needs too many registers",
+        ),
+    })
+}

@@ -123,4 +123,25 @@ impl Proto {
             .iter()
             .filter(move |local| (local.start..local.end).contains(&instruction))
     }
+
+    /// An estimate of the memory that this function takes, without its children's. It depends only
+    /// on the source.
+    pub fn byte_size(&self) -> usize {
+        let strings = self.constants.iter().map(|constant| match constant {
+            Constant::String(bytes) => bytes.len(),
+            _ => 0,
+        });
+        let names = (self.name.iter())
+            .chain(self.locals.iter().map(|local| &local.name))
+            .chain(self.upvalues.iter().map(|upvalue| &upvalue.name));
+        size_of::<Self>()
+            + size_of_val(&self.instructions[..])
+            + size_of_val(&self.positions[..])
+            + size_of_val(&self.constants[..])
+            + size_of_val(&self.children[..])
+            + size_of_val(&self.upvalues[..])
+            + size_of_val(&self.locals[..])
+            + size_of_val(&self.stop_points[..])
+            + strings.chain(names.map(|name| name.len())).sum::<usize>()
+    }
 }

@@ -1,0 +1,287 @@
+//! The lexer's callbacks, for the tokens that a regular expression cannot finish.
+
+use super::Token;
+use crate::error::{CompileError, Near};
+use crate::number::{self, Number};
+use crate::symbols::{StringId, Symbol, Symbols};
+
+type Scanner<'a> = logos::Lexer<'a, Token>;
+
+pub struct State {
+    pub symbols: Symbols,
+    pub line: u32,
+    /// The offset of the current line's first byte.
+    pub line_start: usize,
+    /// The string being read, after its opening quote if it has one.
+    buffer: Vec<u8>,
+}
+
+/// Why there is no token here.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum Fault {
+    #[default]
+    StrayByte,
+    Malformed(Box<CompileError>),
+}
+
+impl State {
+    pub fn new(symbols: Symbols) -> Self {
+        Self {
+            symbols,
+            line: 1,
+            line_start: 0,
+            buffer: Vec::new(),
+        }
+    }
+
+    fn start_line(&mut self, offset: usize) {
+        self.line += 1;
+        self.line_start = offset;
+    }
+
+    #[cold]
+    fn fault(&self, message: &str, near: Near) -> Fault {
+        Fault::Malformed(Box::new(CompileError::new(self.line, message, near)))
+    }
+}
+
+fn is_line_end(byte: u8) -> bool {
+    matches!(byte, b'\n' | b'\r')
+}
+
+/// Passes the bytes before the first that `stops` accepts, and returns them.
+fn take_until<'a>(scanner: &mut Scanner<'a>, stops: impl Fn(u8) -> bool) -> &'a [u8] {
+    let rest = scanner.remainder();
+    let length = rest
+        .iter()
+        .position(|&byte| stops(byte))
+        .unwrap_or(rest.len());
+    scanner.bump(length);
+    &rest[..length]
+}
+
+/// Passes a line end, if one is next.
+fn take_line_end(scanner: &mut Scanner) -> bool {
+    match scanner.remainder() {
+        [b'\n', b'\r', ..] | [b'\r', b'\n', ..] => scanner.bump(2),
+        [b'\n' | b'\r', ..] => scanner.bump(1),
+        _ => return false,
+    }
+    line_end(scanner);
+    true
+}
+
+pub fn line_end(scanner: &mut Scanner) {
+    let offset = scanner.span().end;
+    scanner.extras.start_line(offset);
+}
+
+pub fn name(scanner: &mut Scanner) -> Symbol {
+    let text = str::from_utf8(scanner.slice()).expect("a name is ASCII");
+    scanner.extras.symbols.symbol(text)
+}
+
+/// Takes all that looks like part of a numeral, so that `3x` and `1..2` are errors.
+pub fn numeral(scanner: &mut Scanner) -> Result<Number, Fault> {
+    let rest = scanner.remainder();
+    let is_hexadecimal = matches!((scanner.slice(), rest), ([.., b'0'], [b'x' | b'X', ..]));
+    let exponent = if is_hexadecimal { b'p' } else { b'e' };
+    let mut length = usize::from(is_hexadecimal);
+    while let Some(&byte) = rest.get(length) {
+        if byte.to_ascii_lowercase() == exponent {
+            length += 1 + usize::from(matches!(rest.get(length + 1), Some(b'+' | b'-')));
+        } else if byte.is_ascii_hexdigit() || byte == b'.' {
+            length += 1;
+        } else {
+            length += usize::from(byte.is_ascii_alphabetic() || byte == b'_');
+            break;
+        }
+    }
+    scanner.bump(length);
+    let text = scanner.slice();
+    number::parse(text).ok_or_else(|| scanner.extras.fault("malformed number", Near::Text(text)))
+}
+
+/// The length of the long bracket made of `bracket` that `text` starts with.
+pub fn long_bracket_length(text: &[u8], bracket: u8) -> Option<usize> {
+    let rest = text.strip_prefix(&[bracket])?;
+    let level = rest.iter().take_while(|&&byte| byte == b'=').count();
+    (rest.get(level) == Some(&bracket)).then_some(level + 2)
+}
+
+pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
+    if let Some(length) = long_bracket_length(scanner.remainder(), b'[') {
+        scanner.bump(length);
+        return long_text(scanner, length, "comment");
+    }
+    take_until(scanner, is_line_end);
+    Ok(())
+}
+
+pub fn long_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
+    let opening = scanner.slice();
+    if !opening.ends_with(b"[") {
+        return Err(scanner
+            .extras
+            .fault("invalid long string delimiter", Near::Text(opening)));
+    }
+    long_text(scanner, opening.len(), "string")?;
+    let State {
+        symbols, buffer, ..
+    } = &mut scanner.extras;
+    Ok(symbols.string(buffer))
+}
+
+/// Reads into the buffer up to a closing long bracket of `length` bytes, and passes that.
+fn long_text(scanner: &mut Scanner, length: usize, what: &str) -> Result<(), Fault> {
+    let first_line = scanner.extras.line;
+    scanner.extras.buffer.clear();
+    take_line_end(scanner);
+    loop {
+        let text = take_until(scanner, |byte| byte == b']' || is_line_end(byte));
+        scanner.extras.buffer.extend_from_slice(text);
+        if take_line_end(scanner) {
+            scanner.extras.buffer.push(b'\n');
+        } else if long_bracket_length(scanner.remainder(), b']') == Some(length) {
+            scanner.bump(length);
+            return Ok(());
+        } else if scanner.remainder().is_empty() {
+            let message = format!("unfinished long {what} (starting at line {first_line})");
+            return Err(scanner.extras.fault(&message, Near::End));
+        } else {
+            scanner.bump(1);
+            scanner.extras.buffer.push(b']');
+        }
+    }
+}
+
+pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
+    let quote = scanner.slice()[0];
+    scanner.extras.buffer.clear();
+    scanner.extras.buffer.push(quote);
+    loop {
+        let text = take_until(scanner, |byte| {
+            byte == quote || byte == b'\\' || is_line_end(byte)
+        });
+        let rest = scanner.remainder();
+        let state = &mut scanner.extras;
+        state.buffer.extend_from_slice(text);
+        match rest {
+            [] | [b'\\'] => return Err(state.fault("unfinished string", Near::End)),
+            [b'\n' | b'\r', ..] => {
+                return Err(state.fault("unfinished string", Near::Text(&state.buffer)));
+            }
+            [b'\\', b'\n' | b'\r', ..] => {
+                state.buffer.push(b'\n');
+                scanner.bump(1);
+                take_line_end(scanner);
+            }
+            [b'\\', b'z', ..] => {
+                scanner.bump(2);
+                skip_space(scanner);
+            }
+            [b'\\', ..] => match escape(rest, &mut state.buffer) {
+                Ok(length) => scanner.bump(length),
+                Err((message, index)) => {
+                    state.buffer.extend(rest.iter().take(index + 1));
+                    return Err(state.fault(message, Near::Text(&state.buffer)));
+                }
+            },
+            _ => {
+                let string = state.symbols.string(&state.buffer[1..]);
+                scanner.bump(1);
+                return Ok(string);
+            }
+        }
+    }
+}
+
+fn skip_space(scanner: &mut Scanner) {
+    loop {
+        take_until(scanner, |byte| is_line_end(byte) || !number::is_space(byte));
+        if !take_line_end(scanner) {
+            return;
+        }
+    }
+}
+
+/// What is wrong with an escape sequence, and the index of the last byte to quote.
+type BadEscape = (&'static str, usize);
+
+/// Decodes the escape sequence that `text` starts with, and returns its length.
+fn escape(text: &[u8], output: &mut Vec<u8>) -> Result<usize, BadEscape> {
+    let (byte, length) = match text[1] {
+        b'a' => (0x07, 2),
+        b'b' => (0x08, 2),
+        b'f' => (0x0c, 2),
+        b'n' => (b'\n', 2),
+        b'r' => (b'\r', 2),
+        b't' => (b'\t', 2),
+        b'v' => (0x0b, 2),
+        byte @ (b'\\' | b'"' | b'\'') => (byte, 2),
+        b'x' => (
+            (hexadecimal_digit(text, 2)? << 4 | hexadecimal_digit(text, 3)?) as u8,
+            4,
+        ),
+        b'u' => return unicode_escape(text, output),
+        b'0'..=b'9' => {
+            let digits = text[1..]
+                .iter()
+                .take(3)
+                .take_while(|byte| byte.is_ascii_digit());
+            let (value, length) = digits.fold((0, 1), |(value, length), digit| {
+                (value * 10 + u32::from(digit - b'0'), length + 1)
+            });
+            (
+                u8::try_from(value).or(Err(("decimal escape too large", length)))?,
+                length,
+            )
+        }
+        _ => return Err(("invalid escape sequence", 1)),
+    };
+    output.push(byte);
+    Ok(length)
+}
+
+fn hexadecimal_digit(text: &[u8], index: usize) -> Result<u32, BadEscape> {
+    let digit = text
+        .get(index)
+        .and_then(|&byte| char::from(byte).to_digit(16));
+    digit.ok_or(("hexadecimal digit expected", index))
+}
+
+fn unicode_escape(text: &[u8], output: &mut Vec<u8>) -> Result<usize, BadEscape> {
+    if text.get(2) != Some(&b'{') {
+        return Err(("missing '{'", 2));
+    }
+    let mut code = hexadecimal_digit(text, 3)?;
+    let mut index = 4;
+    while let Ok(digit) = hexadecimal_digit(text, index) {
+        if code >= 1 << 27 {
+            return Err(("UTF-8 value too large", index));
+        }
+        code = code << 4 | digit;
+        index += 1;
+    }
+    if text.get(index) != Some(&b'}') {
+        return Err(("missing '}'", index));
+    }
+    encode_utf8(code, output);
+    Ok(index + 1)
+}
+
+/// Appends `code`, which must be below 2³¹, in Lua's UTF-8: surrogates are allowed, and a sequence
+/// has up to six bytes.
+pub fn encode_utf8(code: u32, output: &mut Vec<u8>) {
+    if code < 0x80 {
+        return output.push(code as u8);
+    }
+    // With n continuation bytes, a sequence holds 5n + 6 bits.
+    let continuations = (code.ilog2() - 1) / 5;
+    output.push(!(0x7f >> continuations) | (code >> (6 * continuations)) as u8);
+    output.extend(
+        (0..continuations)
+            .rev()
+            .map(|index| 0x80 | (code >> (6 * index)) as u8 & 0x3f),
+    );
+}
