@@ -8,6 +8,9 @@ use crate::bytecode::{
 };
 use crate::proto::{Capture, Constant, Proto, StopKind, Storage};
 
+/// How much of a string is shown. A constant is repeated at each use, so it must be bounded.
+const SHOWN_BYTES: usize = 60;
+
 /// Lists a function and, after it, the functions inside it.
 ///
 /// Each instruction has its index and line, and a stop point also has its kind, line and column.
@@ -81,7 +84,7 @@ fn list(proto: &Proto, out: &mut Formatter) -> fmt::Result {
     Ok(())
 }
 
-/// Shows a constant much as Lua source would, in printable ASCII.
+/// Shows a constant much as Lua source would, in printable ASCII, with a long string cut short.
 impl Display for Constant {
     fn fmt(&self, out: &mut Formatter) -> fmt::Result {
         match self {
@@ -89,6 +92,10 @@ impl Display for Constant {
             Self::Boolean(boolean) => write!(out, "{boolean}"),
             Self::Integer(integer) => write!(out, "{integer}"),
             Self::Float(float) => write!(out, "{float:?}"),
+            Self::String(bytes) if bytes.len() > SHOWN_BYTES => {
+                let start = bytes[..SHOWN_BYTES].escape_ascii();
+                write!(out, "\"{start}\"... ({} bytes)", bytes.len())
+            }
             Self::String(bytes) => write!(out, "\"{}\"", bytes.escape_ascii()),
         }
     }

@@ -155,7 +155,7 @@ impl Proto {
                 comparison: Comparison::LessOrEqual,
                 ..
             } => "le",
-            Close { .. } | Return { .. } => "close",
+            Close { .. } | Return { close: true, .. } => "close",
             _ => return None,
         };
         Some(OriginKind::Metamethod.named(event))

@@ -21,6 +21,8 @@ pub struct Node {
     pub kind: Kind,
     /// The position of the node's own instruction.
     pub position: Position,
+    /// The position of the test, if the node is a condition.
+    pub tested_at: Position,
     pub next: Option<NodeId>,
     /// Whether [`Tree::settle`] has fixed the position.
     is_settled: bool,
@@ -37,7 +39,7 @@ pub enum Kind {
     /// Parentheses that matter: they yield one value, and read an upvalue at once.
     Parenthesized(NodeId),
     Closure(u32),
-    Table { first: Option<NodeId>, items: u32, fields: u32 },
+    Table { first: Option<NodeId>, end: Position },
     /// A constructor's item that has a key. `is_new` says that no earlier item can have that key.
     Entry { key: NodeId, value: NodeId, is_new: bool },
     Index { table: NodeId, key: NodeId },
@@ -112,6 +114,7 @@ impl Tree {
         self.nodes.push(Node {
             kind,
             position,
+            tested_at: position,
             next: None,
             is_settled: false,
         });
@@ -142,10 +145,11 @@ impl Tree {
         matches!(self[node].kind, Kind::Call { .. } | Kind::Vararg)
     }
 
-    /// Lua reports the read of a variable or field at the token that shows how the value is used,
-    /// such as the operator or comma after it. This moves such a node to that token's `position`.
+    /// Lua reports a test, and the read of a variable or field, at the token that shows how the
+    /// value is used, such as the operator or comma after it. This notes that token's `position`.
     pub fn settle(&mut self, node: NodeId, position: Position) {
         let node = &mut self[node];
+        node.tested_at = position;
         match node.kind {
             Kind::Literal(_) | Kind::Register(_) => node.position = position,
             Kind::Upvalue(_) | Kind::Index { .. } if !node.is_settled => {

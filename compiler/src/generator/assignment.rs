@@ -30,6 +30,17 @@ impl Generator<'_> {
         Ok(())
     }
 
+    /// `function target ... end`. The store is always an instruction of its own, so that a line
+    /// hook sees the line of `function`, at `position`.
+    pub fn define(&mut self, target: NodeId, closure: NodeId, position: Position) -> Result {
+        let free = self.code.free;
+        let place = self.place(target)?;
+        let from = self.push(closure)?;
+        self.write(place, from, position);
+        self.code.free = free;
+        Ok(())
+    }
+
     /// `targets = values`, with the stores at `position`.
     pub fn assign_all(&mut self, targets: List, values: List, position: Position) -> Result {
         let free = self.code.free;

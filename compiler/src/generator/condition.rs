@@ -13,15 +13,21 @@ use crate::tree::{Kind, Node, NodeId, Relation};
 impl Generator<'_> {
     /// Jumps if the truth of `node` equals `when`, and otherwise goes on.
     pub fn branch(&mut self, node: NodeId, when: bool, jumps: &mut Jumps) -> Result {
-        let Node { kind, position, .. } = self.tree[node];
+        let Node {
+            kind,
+            position,
+            tested_at,
+            ..
+        } = self.tree[node];
         let free = self.code.free;
         match kind {
             Kind::Literal(literal) if literal.is_true() != when => {}
-            Kind::Literal(_) => jumps.push(self.code.jump(PENDING, position)),
+            Kind::Literal(_) => jumps.push(self.code.jump(PENDING, tested_at)),
             Kind::Unary {
                 operator: UnaryOperator::Not,
                 operand,
             } => {
+                self.tree[operand].tested_at = tested_at;
                 self.branch(operand, !when, jumps)?;
             }
             Kind::Compare {
@@ -32,15 +38,18 @@ impl Generator<'_> {
                 jumps.push(self.compare(relation, [left, right], when, position)?);
             }
             Kind::Logical {
-                decided_by, first, ..
+                decided_by,
+                first,
+                last,
             } => {
+                self.tree[last].tested_at = tested_at;
                 self.operands(first, decided_by, when, |this, operand| {
                     this.branch(operand, when, jumps)
                 })?;
             }
             _ => {
                 let value = self.register(node)?;
-                jumps.push(self.test(value, when, position));
+                jumps.push(self.test(value, when, tested_at));
             }
         }
         self.code.free = free;
@@ -159,7 +168,12 @@ impl Generator<'_> {
     /// If the truth of `node` equals `when`, puts its value in `to` and jumps. Otherwise goes on,
     /// and a variable in `to` is unchanged.
     fn store_if(&mut self, node: NodeId, when: bool, to: Register, exits: &mut Jumps) -> Result {
-        let Node { kind, position, .. } = self.tree[node];
+        let Node {
+            kind,
+            position,
+            tested_at,
+            ..
+        } = self.tree[node];
         let free = self.code.free;
         match kind {
             Kind::Literal(literal) if literal.is_true() != when => {}
@@ -168,8 +182,11 @@ impl Generator<'_> {
                 exits.push(self.code.jump(PENDING, position));
             }
             Kind::Logical {
-                decided_by, first, ..
+                decided_by,
+                first,
+                last,
             } => {
+                self.tree[last].tested_at = tested_at;
                 self.operands(first, decided_by, when, |this, operand| {
                     this.store_if(operand, when, to, exits)
                 })?;
@@ -192,11 +209,11 @@ impl Generator<'_> {
                     self.register(node)?
                 };
                 if value == to {
-                    exits.push(self.test(value, when, position));
+                    exits.push(self.test(value, when, tested_at));
                 } else {
-                    let skip = self.test(value, !when, position);
-                    self.code.copy(to, value, position);
-                    exits.push(self.code.jump(PENDING, position));
+                    let skip = self.test(value, !when, tested_at);
+                    self.code.copy(to, value, tested_at);
+                    exits.push(self.code.jump(PENDING, tested_at));
                     self.code.land(&[skip]);
                 }
             }

@@ -88,13 +88,7 @@ impl Generator<'_> {
                     position,
                 );
             }
-            Kind::Table {
-                first,
-                items,
-                fields,
-            } => {
-                self.constructor(first, [items, fields], to, position)?;
-            }
+            Kind::Table { first, end } => self.constructor(first, to, [position, end])?,
             Kind::Unary { operator, operand } => {
                 let from = self.register(operand)?;
                 self.code

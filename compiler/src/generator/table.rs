@@ -92,41 +92,33 @@ impl Generator<'_> {
     pub(super) fn constructor(
         &mut self,
         mut next: Option<NodeId>,
-        [items, fields]: [u32; 2],
         to: Register,
-        mut position: Position,
+        [start, end]: [Position; 2],
     ) -> Result {
         let live = self.code.free;
         // The items may read the variable in `to`, and list items must follow their table.
         let table = if next.is_none() {
             to
         } else {
-            self.code.reserve(1, position)?
+            self.code.reserve(1, start)?
         };
-        self.code.emit(
-            Instruction::NewTable {
-                to: table,
-                live,
-                items,
-                fields,
-            },
-            position,
-        );
-        let (mut stored, mut waiting) = (0, 0);
+        let new_table = |items, fields| Instruction::NewTable {
+            to: table,
+            live,
+            items,
+            fields,
+        };
+        let creation = self.code.emit(new_table(0, 0), start);
+        let (mut stored, mut waiting, mut fields) = (0, 0, 0);
         while let Some(node) = next {
-            let kind;
-            Node {
-                kind,
-                position,
-                next,
-                ..
-            } = self.tree[node];
-            let mut is_open = false;
+            let Node { kind, position, .. } = self.tree[node];
+            next = self.tree[node].next;
+            let is_open = next.is_none() && self.tree.is_open(node);
             if let Kind::Entry { key, value, is_new } = kind {
                 self.entry(table, [key, value], is_new, position)?;
-            } else if next.is_none() && self.tree.is_open(node) {
+                fields += 1;
+            } else if is_open {
                 self.push_values(node, Count::Open)?;
-                is_open = true;
             } else {
                 self.push(node)?;
                 waiting += 1;
@@ -137,6 +129,7 @@ impl Generator<'_> {
                 } else {
                     Count::Fixed(waiting)
                 };
+                let position = if next.is_none() { end } else { position };
                 self.code.emit(
                     Instruction::SetList {
                         table,
@@ -149,7 +142,8 @@ impl Generator<'_> {
                 self.code.free = table + 1;
             }
         }
-        self.code.copy(to, table, position);
+        self.code.instructions[creation as usize] = new_table(stored, fields);
+        self.code.copy(to, table, end);
         Ok(())
     }
 

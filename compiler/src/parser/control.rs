@@ -10,7 +10,7 @@ use crate::error::Result;
 use crate::lexer::Token;
 use crate::proto::{Position, StopKind};
 use crate::symbols::{Literal, Symbol};
-use crate::tree::Kind;
+use crate::tree::{Kind, NodeId};
 
 /// The hidden locals of a numeric loop: start, limit and step.
 const NUMERIC_STATE: u8 = 3;
@@ -27,23 +27,23 @@ impl Parser<'_> {
         self.expect_closing(Token::End, Token::Do, line)
     }
 
-    /// Reads a condition, and returns the jumps taken if its truth equals `when`.
-    fn condition(&mut self, when: bool) -> Result<Jumps> {
-        let size = self.tree.size();
-        let condition = self.expression()?;
+    /// Tests a condition at the last token taken, and returns the jumps taken if its truth equals
+    /// `when`.
+    fn test(&mut self, condition: NodeId, when: bool) -> Result<Jumps> {
         let mut jumps = Jumps::new();
+        self.tree.settle(condition, self.lexer.previous);
         self.generator().branch(condition, when, &mut jumps)?;
-        self.tree.truncate(size);
         Ok(jumps)
     }
 
-    /// Reads the header of an `if`, `elseif` or `while`, up to `last`, and returns the jumps that
-    /// skip its block.
-    fn header(&mut self, last: Token) -> Result<Jumps> {
-        let start = self.start();
+    /// Reads the header of an `if` or `elseif`, and returns the jumps that skip its block.
+    fn if_header(&mut self) -> Result<Jumps> {
+        let (start, size) = (self.start(), self.tree.size());
         self.lexer.advance()?;
-        let skips = self.condition(false)?;
-        self.expect(last)?;
+        let condition = self.expression()?;
+        self.expect(Token::Then)?;
+        let skips = self.test(condition, false)?;
+        self.tree.truncate(size);
         self.stop_point(start);
         Ok(skips)
     }
@@ -52,7 +52,7 @@ impl Parser<'_> {
         let line = self.line();
         let mut exits = Jumps::new();
         loop {
-            let skips = self.header(Token::Then)?;
+            let skips = self.if_header()?;
             self.block()?;
             let has_more = matches!(self.token(), Token::Elseif | Token::Else);
             let code = &mut self.function.code;
@@ -90,7 +90,11 @@ impl Parser<'_> {
         let line = start.position.line;
         let outer = self.enter_block();
         let top = self.add_head(None, line);
-        let exits = self.header(Token::Do)?;
+        self.lexer.advance()?;
+        let condition = self.expression()?;
+        let exits = self.test(condition, false)?;
+        self.expect(Token::Do)?;
+        self.stop_point(start);
         self.block()?;
         self.jump_back(top);
         self.expect_closing(Token::End, Token::While, line)?;
@@ -106,7 +110,8 @@ impl Parser<'_> {
         self.statements()?;
         let test = self.start();
         self.expect_closing(Token::Until, Token::Repeat, line)?;
-        let exits = self.condition(true)?;
+        let condition = self.expression()?;
+        let exits = self.test(condition, true)?;
         self.close_block(&body);
         self.jump_back(top);
         self.function.code.land(&exits);

@@ -87,6 +87,12 @@ impl Parser<'_> {
         }
     }
 
+    fn settle_last(&mut self, list: List) {
+        if let Some(last) = list.last {
+            self.tree.settle(last, self.lexer.previous);
+        }
+    }
+
     /// Reads an expression whose operators bind at least as tightly as `weakest`. `name` is its
     /// first token, if that has been taken.
     fn operation(&mut self, weakest: Precedence, name: Option<Symbol>) -> Result<NodeId> {
@@ -231,9 +237,7 @@ impl Parser<'_> {
                 };
                 let opening = Token::OpenParenthesis;
                 self.expect_closing(Token::CloseParenthesis, opening, position.line)?;
-                if let Some(last) = list.last {
-                    self.tree.settle(last, self.lexer.previous);
-                }
+                self.settle_last(list);
                 list.first
             }
             _ => return self.expected("function arguments"),
@@ -251,35 +255,20 @@ impl Parser<'_> {
         let (position, line) = (self.lexer.previous, self.line());
         self.lexer.advance()?;
         let mut list = List::default();
-        let mut fields = 0;
+
         while self.token() != Token::CloseBrace {
-            if let Some(last) = list.last {
-                self.tree.settle(last, self.lexer.previous);
-            }
+            self.settle_last(list);
             let item = self.item()?;
-            fields += u32::from(matches!(self.tree[item].kind, Kind::Entry { .. }));
             self.tree.append(&mut list, item);
             if !self.accept(Token::Comma)? && !self.accept(Token::Semicolon)? {
                 break;
             }
         }
         self.expect_closing(Token::CloseBrace, Token::OpenBrace, line)?;
-        let mut items = list.length as u32 - fields;
-        if let Some(last) = list.last {
-            self.tree.settle(last, self.lexer.previous);
-            items -= u32::from(self.tree.is_open(last));
-        }
-        if fields > 0 {
-            self.mark_new_keys(list);
-        }
-        Ok(self.tree.add(
-            Kind::Table {
-                first: list.first,
-                items,
-                fields,
-            },
-            position,
-        ))
+        self.settle_last(list);
+        self.mark_new_keys(list);
+        let (first, end) = (list.first, self.lexer.previous);
+        Ok(self.tree.add(Kind::Table { first, end }, position))
     }
 
     fn item(&mut self) -> Result<NodeId> {

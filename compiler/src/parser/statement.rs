@@ -174,7 +174,7 @@ impl Parser<'_> {
         }
         self.name_function(body.closure, |_| Some(path.into()));
         self.generator()
-            .assign(target, body.closure, start.position)?;
+            .define(target, body.closure, start.position)?;
         self.function
             .code
             .stop_point(start, StopKind::Statement, body.header_line);
