@@ -1,5 +1,18 @@
-//! The Moonstep virtual machine.
+//! The Moonstep virtual machine and Lua 5.4 standard library.
+//!
+//! [`Lua`] runs scripts, which reach the world only through a [`host::Host`]. A debugger attaches
+//! a [`Hook`], and looks at a stopped program through [`Paused`].
 
-mod text;
-
+mod engine;
 pub mod host;
+mod library;
+mod lua;
+mod text;
+mod traceback;
+
+pub use engine::{
+    Activation, Binding, Chunk, Context, Depth, EvaluationError, Event, FrameAddress, Function,
+    FunctionCode, Halt, Hook, IS_THREADED, Kind, LoadError, MAX_STACK_SIZE, MAX_STRING_LENGTH,
+    Paused, Status, Str, Table, Thread, Type, UserData, Value, Verdict,
+};
+pub use lua::{Checkpoint, Failure, Lua, Options, Outcome, Source};

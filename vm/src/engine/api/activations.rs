@@ -1,0 +1,122 @@
+//! The functions that are active on a thread's stack.
+
+use std::marker::PhantomData;
+
+use moonstep_compiler::{InstructionIndex, Origin, Register};
+
+use super::{Context, Function, Thread, Value};
+use crate::engine::interpreter::{FunctionCode, Stub};
+use crate::engine::object::FramePointer;
+
+/// One call of a Lua or native function that has not returned.
+#[derive(Clone, Copy)]
+pub struct Activation<'a> {
+    pub(super) frame: FramePointer,
+    depth: usize,
+    context: PhantomData<&'a Context>,
+}
+
+/// How deep an activation is in its thread. A tail call is deeper than the call that it replaced.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Depth {
+    frames: usize,
+    tail_calls: u32,
+}
+
+impl Context {
+    /// A thread's activations, the innermost first. Each takes constant time.
+    pub fn activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
+        let (bottom, mut watches) = (thread.0.frames.get(), usize::from(thread.0.watches.get()));
+        thread
+            .0
+            .frames_from(self.machine().newest_frame(thread.0))
+            .filter_map(move |frame| {
+                watches -= usize::from(frame.pc.get().stub() == Some(Stub::Watch));
+                let depth = frame.since(bottom) - watches;
+                frame.is_function().then_some(Activation {
+                    frame,
+                    depth,
+                    context: PhantomData,
+                })
+            })
+    }
+
+    /// The running thread, and then each that waits for the one before, down to the main thread.
+    pub fn active_threads(&self) -> impl Iterator<Item = Thread<'_>> {
+        self.machine().active_threads().map(Thread::new)
+    }
+}
+
+impl<'a> Activation<'a> {
+    /// The function that is running.
+    pub fn function(self) -> Function<'a> {
+        Function::new(self.frame.base.get().sub(1).get())
+    }
+
+    /// That function's code, unless it is native.
+    pub fn code(self) -> Option<FunctionCode> {
+        self.function().code()
+    }
+
+    /// The instruction that a Lua function is running, or is about to run at a mark.
+    pub fn instruction(self) -> Option<InstructionIndex> {
+        self.frame.instruction().map(|(_, at)| at)
+    }
+
+    /// The line of that instruction.
+    pub fn line(self) -> Option<u32> {
+        self.frame
+            .instruction()
+            .map(|(proto, at)| proto.positions[at as usize].line)
+    }
+
+    /// How deep it is.
+    pub fn depth(self) -> Depth {
+        Depth {
+            frames: self.depth,
+            tail_calls: self.tail_calls(),
+        }
+    }
+
+    fn tail_calls(self) -> u32 {
+        if self.frame.pc.get().stub().is_none() {
+            self.frame.tail_calls.get()
+        } else {
+            0
+        }
+    }
+
+    /// Whether it took the place of its caller.
+    pub fn is_tail_call(self) -> bool {
+        self.tail_calls() > 0
+    }
+
+    /// What the caller's code calls the function.
+    pub fn origin(self) -> Option<Origin> {
+        self.frame
+            .below()
+            .callee_origin()
+            .filter(|_| !self.is_tail_call())
+    }
+
+    /// One of a Lua function's registers.
+    pub fn register(self, register: Register) -> Option<Value<'a>> {
+        let (proto, _) = self.frame.instruction()?;
+        (register < proto.frame_size)
+            .then(|| Value::new(self.frame.base.get().add(register.into()).get()))
+    }
+
+    /// The values of a Lua function's `...`.
+    pub fn varargs(self) -> impl Iterator<Item = Value<'a>> {
+        let count = self
+            .frame
+            .instruction()
+            .map_or(0, |_| self.frame.extra.get() as usize);
+        self.frame
+            .base
+            .get()
+            .sub(count + 1)
+            .values(count)
+            .map(Value::new)
+    }
+}

@@ -1,0 +1,227 @@
+//! The context itself, its slots, and the state that the library keeps in the machine.
+
+use std::cell::{RefMut, UnsafeCell};
+
+use super::{Table, Thread, Value};
+use crate::engine::error::{Error, Halt, Result};
+use crate::engine::heap::Collection;
+use crate::engine::machine::Machine;
+use crate::engine::value::{Raw, Slot};
+use crate::host::Host;
+
+/// A running machine, as native code sees it.
+#[repr(transparent)]
+pub struct Context(UnsafeCell<Machine>);
+
+impl Context {
+    #[inline(always)]
+    pub(in crate::engine) fn of(machine: &mut Machine) -> &mut Self {
+        // SAFETY: a context is a machine, by `repr(transparent)`.
+        unsafe { &mut *std::ptr::from_mut(machine).cast() }
+    }
+
+    /// The machine, which the caller must not keep across another call to this, nor hand out.
+    #[inline(always)]
+    #[allow(clippy::mut_from_ref)]
+    pub(super) fn machine(&self) -> &mut Machine {
+        // SAFETY: a context is not `Sync`, and each borrow ends before the next (see above).
+        unsafe { &mut *self.0.get() }
+    }
+
+    #[inline(always)]
+    pub(super) fn base(&self) -> Slot {
+        self.machine().frame.base.get()
+    }
+
+    /// The address of a slot that exists.
+    #[inline(always)]
+    pub(super) fn address(&self, slot: usize) -> Slot {
+        assert!(slot < self.count(), "no such slot");
+        self.base().add(slot)
+    }
+
+    /// How many slots there are: the arguments, and whatever has been pushed.
+    #[inline(always)]
+    pub(crate) fn count(&self) -> usize {
+        self.machine().top.since(self.base())
+    }
+
+    /// The value in a slot, counting from 0; nil past the last.
+    #[inline(always)]
+    pub(crate) fn slot(&self, slot: usize) -> Value<'_> {
+        let address = self.base().add(slot.min(crate::engine::MAX_STACK_SIZE * 2));
+        Value::new(if address < self.machine().top {
+            address.get()
+        } else {
+            Raw::NIL
+        })
+    }
+
+    /// The value in the last slot.
+    #[inline(always)]
+    pub(crate) fn last(&self) -> Value<'_> {
+        self.slot(self.count().wrapping_sub(1))
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_slot<'a>(&'a self, slot: usize, value: impl Into<Value<'a>>) {
+        self.address(slot).set(value.into().0);
+    }
+
+    /// Adds a slot, and returns its number.
+    #[inline(always)]
+    pub(crate) fn push<'a>(&'a self, value: impl Into<Value<'a>>) -> Result<usize> {
+        let slot = self.count();
+        self.machine().push(value.into().0)?;
+        Ok(slot)
+    }
+
+    /// Takes away the last slot, and returns its value.
+    #[inline(always)]
+    pub(crate) fn pop(&self) -> Value<'_> {
+        let last = self.address(self.count().wrapping_sub(1));
+        self.machine().top = last;
+        Value::new(last.get())
+    }
+
+    /// Drops the slots from `count` on, or adds nil ones up to there.
+    #[inline(always)]
+    pub(crate) fn set_count(&self, count: usize) -> Result<()> {
+        let end = self.machine().reserve(self.base(), count)?.add(count);
+        std::mem::replace(&mut self.machine().top, end).clear_until(end);
+        Ok(())
+    }
+
+    /// Whether this many more slots would fit the stack.
+    #[inline]
+    pub(crate) fn has_room_for(&self, slots: u64) -> bool {
+        let machine = self.machine();
+        slots < crate::engine::MAX_STACK_SIZE.saturating_sub(machine.offset_of(machine.top)) as u64
+            || slots <= machine.stack_end.since(machine.top) as u64
+    }
+
+    /// One of the values that the running native function was made with.
+    #[inline(always)]
+    pub(crate) fn upvalue(&self, index: usize) -> Value<'_> {
+        let native = self
+            .base()
+            .sub(1)
+            .get()
+            .as_native()
+            .expect("a native function is running");
+        Value::new(native.upvalue(index).get())
+    }
+
+    #[inline]
+    pub(crate) fn set_upvalue<'a>(&'a self, index: usize, value: impl Into<Value<'a>>) {
+        let native = self
+            .base()
+            .sub(1)
+            .get()
+            .as_native()
+            .expect("a native function is running");
+        self.machine().heap.remember(native);
+        native.upvalue(index).set(value.into().0);
+    }
+
+    /// The table of globals.
+    pub fn globals(&self) -> Table<'_> {
+        Table::new(self.machine().globals)
+    }
+
+    /// The standard library's own table, which no script can reach.
+    #[inline(always)]
+    pub(crate) fn registry(&self) -> Table<'_> {
+        Table::new(self.machine().registry)
+    }
+
+    /// The thread that is running.
+    #[inline(always)]
+    pub fn running_thread(&self) -> Thread<'_> {
+        Thread::new(self.machine().thread)
+    }
+
+    /// The thread that the program started in.
+    pub fn main_thread(&self) -> Thread<'_> {
+        Thread::new(self.machine().main_thread)
+    }
+
+    /// How many ticks the program has run for.
+    pub fn ticks(&self) -> u64 {
+        self.machine().clock.ticks()
+    }
+
+    /// The world outside. Drop the borrow before anything else might want it.
+    #[inline]
+    pub(crate) fn host(&self) -> RefMut<'_, Box<dyn Host>> {
+        // SAFETY: the machine keeps the same `Outside` all its life, in an allocation of its own.
+        unsafe { &*std::rc::Rc::as_ptr(&self.machine().outside) }
+            .host
+            .borrow_mut()
+    }
+
+    /// Counts long work as ticks, which lets a limit end it.
+    #[inline(always)]
+    pub(crate) fn spend(&self, ticks: usize) -> Result<()> {
+        self.machine().spend(ticks)
+    }
+
+    /// Ends the run, in a way that no Lua code can catch.
+    pub(crate) fn halt(&self, reason: Halt) -> Error {
+        self.machine().halt(reason)
+    }
+
+    pub(crate) fn seed(&self) -> u64 {
+        self.machine().heap.seed
+    }
+
+    /// Works on the state of `math.random`.
+    #[inline]
+    pub(crate) fn with_random<T>(&self, action: impl FnOnce(&mut [u64; 4]) -> T) -> T {
+        let mut state = self.machine().random;
+        let result = action(&mut state);
+        self.machine().random = state;
+        result
+    }
+
+    pub(crate) fn set_warnings(&self, are_on: bool) {
+        self.machine().are_warnings_on = are_on;
+    }
+
+    pub(crate) fn warn(&self, message: &[u8]) {
+        self.machine().warn(message);
+    }
+
+    /// A full collection, and then the finalizers that it finds due.
+    pub(crate) fn collect(&mut self) -> Result<()> {
+        self.machine().collect(Collection::Major)
+    }
+
+    /// The same for the objects that were made since the last collection.
+    pub(crate) fn collect_young(&mut self) -> Result<()> {
+        self.machine().collect(Collection::Minor)
+    }
+
+    /// Brings the next collection as much closer as allocating this many bytes would: for an
+    /// object that holds something scarce outside the heap.
+    pub(crate) fn hasten_collection(&self, bytes: usize) {
+        self.machine().heap.pages.hasten_collection(bytes);
+    }
+
+    pub(crate) fn is_collector_stopped(&self) -> bool {
+        self.machine().heap.pace.is_stopped()
+    }
+
+    pub(crate) fn set_collector_stopped(&self, is_stopped: bool) {
+        self.machine().heap.set_stopped(is_stopped);
+    }
+
+    pub(crate) fn is_finalizing(&self) -> bool {
+        self.machine().is_finalizing
+    }
+
+    /// The bytes that the heap and the loaded code take, garbage included.
+    pub fn bytes_in_use(&self) -> usize {
+        self.machine().heap.pages.bytes_in_use()
+    }
+}

@@ -1,0 +1,143 @@
+//! The hook that a debugger attaches to.
+//!
+//! The machine knows nothing of breakpoints or steps. It calls the hook before *marked*
+//! instructions (see `FunctionCode::set_marks`), when a *watched* function returns, and on a few
+//! rare events. All other code runs as it does with no hook. The program is stopped for as long
+//! as the hook takes, at whatever depth of native calls.
+
+use std::ops::{Deref, Range};
+use std::rc::Rc;
+
+use super::{Activation, Context, Value};
+use crate::engine::error::Halt;
+use crate::engine::interpreter::Chunk;
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, ThreadObject};
+
+/// Is told what a program does. It is not told of anything that it evaluates itself.
+pub trait Hook {
+    /// Handles one event, and says whether the program goes on.
+    fn event(&mut self, event: Event, paused: &mut Paused) -> Verdict;
+}
+
+/// Why the hook is called.
+pub enum Event {
+    /// The innermost function is about to run a marked instruction.
+    Mark,
+    /// A watched function has returned [`Paused::returned`]. Its caller is now the innermost, and
+    /// has yet to get the values. If it was a coroutine's body, that thread has no activation left.
+    Returned,
+    /// [`Paused::error`] has unwound a watched function. The innermost is now the one that gets
+    /// the error: `pcall`, say, or the `resume` of a coroutine that has died.
+    Unwound,
+    /// [`Paused::error`] has been raised, and all frames are as they were.
+    Error {
+        /// Whether `pcall`, `xpcall` or `coroutine.resume` will catch it.
+        is_caught: bool,
+    },
+    /// A chunk has been loaded, and none of it has run.
+    Loaded(Rc<Chunk>),
+}
+
+/// The hook's answer.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Verdict {
+    /// The program goes on.
+    GoOn,
+    /// The run halts: native frames unwind, and no more Lua code runs in it.
+    Halt(Halt),
+}
+
+/// Names an activation for as long as the program is stopped.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct FrameAddress {
+    /// A position in [`Context::active_threads`].
+    pub thread: usize,
+    /// A position in that thread's [`Context::activations`].
+    pub level: usize,
+}
+
+/// A program that is stopped in the hook. Its [`Context`] shows the stacks and values.
+pub struct Paused<'a> {
+    pub(super) context: &'a mut Context,
+    /// These are offsets in the running thread's stack.
+    returned: Range<usize>,
+    /// Starts above all that the program is using.
+    pub(super) evaluated: Range<usize>,
+}
+
+impl Deref for Paused<'_> {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        self.context
+    }
+}
+
+impl<'a> Paused<'a> {
+    pub(in crate::engine) fn new(machine: &'a mut Machine, returned: Range<usize>) -> Self {
+        let top = machine.offset_of(machine.top);
+        Self {
+            context: Context::of(machine),
+            returned,
+            evaluated: top..top,
+        }
+    }
+
+    pub(super) fn values(
+        &self,
+        offsets: &Range<usize>,
+    ) -> impl Iterator<Item = Value<'_>> + use<'_> {
+        self.machine()
+            .slot_at(offsets.start)
+            .values(offsets.len())
+            .map(Value::new)
+    }
+
+    /// The values of an [`Event::Returned`].
+    pub fn returned(&self) -> impl Iterator<Item = Value<'_>> {
+        self.values(&self.returned)
+    }
+
+    /// The value of an [`Event::Error`] or [`Event::Unwound`].
+    pub fn error(&self) -> Value<'_> {
+        Value::new(self.machine().error_in_hook)
+    }
+
+    /// Every chunk that has not been collected, the oldest first.
+    pub fn chunks(&self) -> Vec<Rc<Chunk>> {
+        self.machine().heap.chunks.all().to_vec()
+    }
+
+    /// The activation at an address, if there is one.
+    pub fn activation(&self, address: FrameAddress) -> Option<Activation<'_>> {
+        self.activations(self.active_threads().nth(address.thread)?)
+            .nth(address.level)
+    }
+
+    pub(super) fn thread_at(&self, address: FrameAddress) -> Option<Gc<ThreadObject>> {
+        self.machine().active_threads().nth(address.thread)
+    }
+
+    /// Asks for one [`Event::Returned`] or [`Event::Unwound`] when this activation ends, or when a
+    /// tail call that replaces it does. Nothing that runs meanwhile is any slower.
+    ///
+    /// Says whether it could: a thread has at most two watches, and the host's frame none.
+    pub fn watch(&mut self, address: FrameAddress) -> bool {
+        let target = self
+            .thread_at(address)
+            .zip(self.activation(address).map(|activation| activation.frame));
+        target.is_some_and(|(thread, frame)| self.machine().watch(thread, frame))
+    }
+
+    /// Takes back every watch, in every thread.
+    pub fn unwatch_all(&mut self) {
+        let threads = self.machine().heap.threads.all().iter().copied();
+        for thread in threads
+            .filter(|thread| thread.watches.get() > 0)
+            .collect::<Vec<_>>()
+        {
+            self.machine().unwatch(thread);
+        }
+    }
+}

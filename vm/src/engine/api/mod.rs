@@ -1,0 +1,27 @@
+//! The safe face of the machine, which the standard library and the hook are written against.
+//!
+//! A native function gets a [`Context`], and a frame of *slots* that starts with its arguments.
+//! Values borrow from the context. Allocating never collects, so it takes `&self`, and borrowed
+//! values stay good. Whatever can run Lua code or collect takes `&mut self`: the borrow checker
+//! then rejects any value that was kept across it, and what must survive goes in a slot.
+
+mod activations;
+mod arguments;
+mod calls;
+mod context;
+mod evaluation;
+mod hook;
+mod loading;
+mod objects;
+mod operations;
+mod program;
+mod values;
+
+pub use activations::{Activation, Depth};
+pub use calls::{Continuation, NativeFunction, Return};
+pub use context::Context;
+pub use evaluation::{Binding, EvaluationError};
+pub use hook::{Event, FrameAddress, Hook, Paused, Verdict};
+pub use loading::LoadError;
+pub use program::{Checkpoint, Program};
+pub use values::{Function, Kind, Str, Table, Thread, UserData, Value};

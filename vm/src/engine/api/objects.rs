@@ -1,0 +1,209 @@
+//! Making objects and changing them, without metamethods.
+
+use moonstep_compiler::number::Number;
+
+use super::{Context, Function, NativeFunction, Str, Table, Thread, UserData, Value};
+use crate::engine::error::Result;
+use crate::engine::object::{Metamethod, Role};
+use crate::engine::runtime::write_number;
+use crate::engine::value::{Raw, Type};
+
+impl Context {
+    #[inline(always)]
+    pub(crate) fn new_string(&self, bytes: impl AsRef<[u8]>) -> Result<Str<'_>> {
+        self.machine().string(bytes.as_ref()).map(Str::new)
+    }
+
+    /// An empty buffer for building a string, which usually has room already.
+    #[inline(always)]
+    pub(crate) fn buffer(&self) -> Vec<u8> {
+        self.machine().take_buffer()
+    }
+
+    /// Makes a string of a [`buffer`](Self::buffer), spends ticks for its length, and recycles it.
+    #[inline(always)]
+    pub(crate) fn finish_buffer(&self, buffer: Vec<u8>) -> Result<Str<'_>> {
+        self.machine().finish_buffer(buffer).map(Str::new)
+    }
+
+    /// A number as `tostring` writes it.
+    pub(crate) fn number_to_string(&self, number: Number) -> Result<Str<'_>> {
+        let mut buffer = self.buffer();
+        write_number(&mut buffer, number);
+        self.finish_buffer(buffer)
+    }
+
+    #[inline(always)]
+    pub(crate) fn name_of_type(&self, lua_type: Type) -> Str<'_> {
+        Str::new(self.machine().names.of_type(lua_type))
+    }
+
+    /// A table with room for this many list items and other keys.
+    #[inline]
+    pub(crate) fn new_table(&self, items: usize, fields: usize) -> Result<Table<'_>> {
+        self.machine().heap.table(items, fields).map(Table::new)
+    }
+
+    /// A table with the slots from `first` on as its list, and room for `fields` other keys.
+    pub(crate) fn new_list(&self, first: usize, fields: usize) -> Result<Table<'_>> {
+        let count = self.count().saturating_sub(first);
+        let (table, values) = (self.new_table(count, fields)?, self.base().add(first));
+        table
+            .0
+            .set_list(&mut self.machine().heap, 0, values, count)?;
+        Ok(table)
+    }
+
+    /// A native function that keeps `upvalues`.
+    #[inline]
+    pub(crate) fn new_function<'a>(
+        &'a self,
+        function: NativeFunction,
+        upvalues: &[Value<'a>],
+    ) -> Result<Function<'a>> {
+        let native = self.machine().heap.native(
+            function,
+            Role::Ordinary,
+            upvalues.iter().map(|value| value.0),
+        )?;
+        Ok(Function::new(native.into()))
+    }
+
+    /// One of the iterators whose work a generic `for` does itself.
+    pub(crate) fn new_iterator(
+        &self,
+        function: NativeFunction,
+        role: Role,
+    ) -> Result<Function<'_>> {
+        Ok(Function::new(
+            self.machine()
+                .heap
+                .native(function, role, std::iter::empty())?
+                .into(),
+        ))
+    }
+
+    pub(crate) fn new_user_data(&self, handle: u64) -> Result<UserData<'_>> {
+        self.machine().heap.user_data(handle).map(UserData::new)
+    }
+
+    /// A coroutine that will run `body`.
+    pub(crate) fn new_coroutine<'a>(&'a self, body: Function<'a>) -> Result<Thread<'a>> {
+        let thread = self.machine().heap.thread()?;
+        thread.stack.get().set(body.0);
+        thread.top.set(thread.stack.get().add(1));
+        Ok(Thread::new(thread))
+    }
+
+    /// `rawset`.
+    #[inline]
+    pub(crate) fn set<'a>(
+        &'a self,
+        table: Table<'a>,
+        key: impl Into<Value<'a>>,
+        value: impl Into<Value<'a>>,
+    ) -> Result<()> {
+        self.machine()
+            .set_raw(table.0, key.into().0, value.into().0)
+    }
+
+    #[inline(always)]
+    pub(crate) fn set_integer<'a>(
+        &'a self,
+        table: Table<'a>,
+        key: i64,
+        value: impl Into<Value<'a>>,
+    ) -> Result<()> {
+        table
+            .0
+            .set_integer(&mut self.machine().heap, key, value.into().0)
+    }
+
+    pub(crate) fn set_field<'a>(
+        &'a self,
+        table: Table<'a>,
+        name: impl AsRef<[u8]>,
+        value: impl Into<Value<'a>>,
+    ) -> Result<()> {
+        self.set(table, self.new_string(name)?, value)
+    }
+
+    /// The value of a string key, without metamethods. It allocates nothing.
+    pub fn field<'a>(&'a self, table: Table<'a>, name: impl AsRef<[u8]>) -> Value<'a> {
+        let name = name.as_ref();
+        if name.len() <= moonstep_compiler::MAX_SHORT_STRING {
+            return self
+                .machine()
+                .heap
+                .existing_string(name)
+                .map_or(Value::NIL, |name| table.get(Str::new(name)));
+        }
+        let mut pairs = table.pairs();
+        pairs
+            .find(|(key, _)| key.as_string().is_some_and(|key| key.bytes() == name))
+            .map_or(Value::NIL, |(_, value)| value)
+    }
+
+    /// Copies the list items at the positions `from`, counted from 0, to the position `to`.
+    /// Both ranges must be within the list.
+    #[inline]
+    pub(crate) fn move_items(&self, table: Table, from: std::ops::Range<usize>, to: usize) {
+        assert!(from.end <= table.length() && to <= table.length() - from.len());
+        let items = table.0.items();
+        items.add(from.start).move_to(items.add(to), from.len());
+        table.0.trim_list();
+    }
+
+    /// Any value's metatable, whether or not `__metatable` hides it.
+    #[inline(always)]
+    pub fn metatable<'a>(&'a self, value: impl Into<Value<'a>>) -> Option<Table<'a>> {
+        self.machine().metatable_of(value.into().0).map(Table::new)
+    }
+
+    /// Whether reads, writes and the length of a table are all free of metamethods.
+    #[inline(always)]
+    pub(crate) fn is_plain(&self, table: Table) -> bool {
+        [Metamethod::Index, Metamethod::NewIndex, Metamethod::Length]
+            .into_iter()
+            .all(|metamethod| table.0.is_free_of(metamethod))
+    }
+
+    /// A field of a value's metatable, or nil.
+    #[inline(always)]
+    pub(crate) fn metamethod<'a>(
+        &'a self,
+        value: impl Into<Value<'a>>,
+        metamethod: Metamethod,
+    ) -> Value<'a> {
+        Value::new(self.machine().metamethod(value.into().0, metamethod))
+    }
+
+    /// Sets the metatable of a table, of a userdata, or of all strings.
+    #[inline(always)]
+    pub(crate) fn set_metatable<'a>(
+        &'a self,
+        value: impl Into<Value<'a>>,
+        metatable: Option<Table<'a>>,
+    ) {
+        let (value, metatable): (Raw, _) = (value.into().0, metatable.map(|table| table.0));
+        let machine = self.machine();
+        match (value.as_table(), value.as_user_data()) {
+            (Some(table), _) => table.metatable.set(metatable),
+            (_, Some(data)) => data.metatable.set(metatable),
+            _ => {
+                assert!(value.as_string().is_some(), "no other type has a metatable");
+                machine.string_metatable = metatable;
+                return;
+            }
+        }
+        value
+            .as_object()
+            .into_iter()
+            .for_each(|object| machine.heap.remember(object));
+        if metatable.is_some_and(|table| !table.lacks(Metamethod::Finalizer))
+            && !machine.metamethod(value, Metamethod::Finalizer).is_nil()
+        {
+            machine.heap.add_finalizable(value);
+        }
+    }
+}

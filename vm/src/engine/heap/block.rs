@@ -1,0 +1,90 @@
+//! Memory from the system.
+
+use std::alloc::{self, Layout};
+use std::mem::MaybeUninit;
+use std::ptr::NonNull;
+
+use crate::engine::error::{Error, Result};
+
+/// One allocation. Checkpoints share it with the heap, which keeps its address theirs to restore.
+pub struct Block {
+    start: NonNull<u8>,
+    layout: Layout,
+}
+
+impl Block {
+    pub fn new(size: usize, alignment: usize) -> Result<Self> {
+        assert!(size > 0);
+        let layout = Layout::from_size_align(size, alignment).map_err(|_| Error::OutOfMemory)?;
+        // SAFETY: the size is not zero.
+        let start = NonNull::new(unsafe { alloc::alloc(layout) }).ok_or(Error::OutOfMemory)?;
+        Ok(Self { start, layout })
+    }
+
+    /// Changes the size, keeping the contents but perhaps not the address.
+    pub fn resize(&mut self, size: usize) -> Result<()> {
+        assert!(size > 0);
+        let layout =
+            Layout::from_size_align(size, self.layout.align()).map_err(|_| Error::OutOfMemory)?;
+        // SAFETY: the block was allocated with `self.layout`, and the new size makes a layout.
+        let start = unsafe { alloc::realloc(self.start.as_ptr(), self.layout, size) };
+        self.start = NonNull::new(start).ok_or(Error::OutOfMemory)?;
+        self.layout = layout;
+        Ok(())
+    }
+
+    pub fn start(&self) -> *mut u8 {
+        self.start.as_ptr()
+    }
+
+    pub fn size(&self) -> usize {
+        self.layout.size()
+    }
+
+    /// Asks for huge pages, which spare a large heap most page faults and TLB misses.
+    pub fn prefer_huge_pages(&self) {
+        #[cfg(all(target_os = "linux", not(miri)))]
+        // SAFETY: the range is this block's own, and the advice does not change its contents.
+        unsafe {
+            libc::madvise(self.start().cast(), self.size(), libc::MADV_HUGEPAGE);
+        }
+    }
+}
+
+impl Drop for Block {
+    fn drop(&mut self) {
+        // SAFETY: the block was allocated with this layout.
+        unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
+    }
+}
+
+/// A copy of some ranges of the heap's blocks.
+pub struct Image {
+    ranges: Vec<(*mut u8, usize)>,
+    bytes: Vec<MaybeUninit<u8>>,
+}
+
+impl Image {
+    /// # Safety
+    /// Each range must lie within a block, which must stay allocated as long as the image is.
+    pub unsafe fn copy_of(ranges: Vec<(*mut u8, usize)>) -> Result<Self> {
+        let mut bytes = Vec::new();
+        bytes.try_reserve_exact(ranges.iter().map(|&(_, size)| size).sum())?;
+        for &(start, size) in &ranges {
+            // SAFETY: the range is allocated, and its bytes need not be initialised.
+            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), size) });
+        }
+        Ok(Self { ranges, bytes })
+    }
+
+    /// Puts every byte back where it was. No object may be borrowed.
+    pub fn write_back(&self) {
+        let mut rest = self.bytes.as_slice();
+        for &(start, size) in &self.ranges {
+            let (bytes, later) = rest.split_at(size);
+            // SAFETY: the range is still allocated (see `copy_of`), and is not part of the image.
+            unsafe { start.copy_from_nonoverlapping(bytes.as_ptr().cast(), size) };
+            rest = later;
+        }
+    }
+}

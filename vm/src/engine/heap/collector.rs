@@ -1,0 +1,177 @@
+//! One collection from start to end, and when the next one happens.
+
+use super::tracer::{Tracer, is_unmarked};
+use super::{Heap, marks};
+use crate::engine::object::{Gc, StringObject};
+use crate::engine::value::Raw;
+
+/// The fewest bytes allocated between two collections: about what a core's own cache holds.
+const MIN_NURSERY: usize = 1 << 20;
+/// The bytes allocated for each value that the last minor collection looked at. This bounds the
+/// share of time that goes to rescanning deep stacks and large tables.
+const NURSERY_PER_WORK: usize = 64;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Collection {
+    Minor,
+    Major,
+}
+
+/// Decides when to collect, from the bytes charged alone, so that runs repeat.
+#[derive(Clone)]
+pub struct Pace {
+    /// Collect at every safe point, to find missing roots and barriers.
+    is_stressed: bool,
+    is_stopped: bool,
+    /// The next collection is major once this many bytes are old.
+    major_threshold: usize,
+    old_bytes: usize,
+    /// The bytes allocated between collections since the last major one.
+    turnover: usize,
+    collections: u64,
+}
+
+impl Pace {
+    pub fn new(is_stressed: bool) -> Self {
+        Self {
+            is_stressed,
+            is_stopped: false,
+            major_threshold: MIN_NURSERY,
+            old_bytes: 0,
+            turnover: 0,
+            collections: 0,
+        }
+    }
+
+    pub fn is_stopped(&self) -> bool {
+        self.is_stopped
+    }
+
+    /// The kind of collection that is due next.
+    pub fn next(&self) -> Collection {
+        let is_major = if self.is_stressed {
+            self.collections.is_multiple_of(7)
+        } else {
+            // Old garbage must go some time, for its finalizers, even if no more piles up.
+            self.old_bytes >= self.major_threshold || self.turnover / 32 >= self.major_threshold
+        };
+        if is_major {
+            Collection::Major
+        } else {
+            Collection::Minor
+        }
+    }
+}
+
+impl Heap {
+    /// Frees what `roots` cannot reach, and queues its finalizers. The running thread's `top` and
+    /// `frame` must be saved, and the thread remembered.
+    pub fn collect(
+        &mut self,
+        collection: Collection,
+        mode_key: Gc<StringObject>,
+        roots: impl Iterator<Item = Raw>,
+    ) {
+        let is_major = collection == Collection::Major;
+        if is_major {
+            self.pages.clear_marks();
+            self.remembered.clear();
+        }
+        let mut tracer = Tracer::new(
+            &mut self.pages,
+            mode_key,
+            std::mem::take(&mut self.remembered),
+        );
+        roots
+            .chain(self.to_finalize.iter().copied())
+            .for_each(|root| tracer.mark(root));
+        tracer.finish();
+
+        // An object that awaits its finalizer leaves weak values now, but weak keys only later.
+        clear_weak_values(&mut tracer);
+        let doomed = self
+            .finalizable
+            .remove(is_major, |&value| is_unmarked(tracer.pages, value));
+        doomed.iter().for_each(|&value| tracer.mark(value));
+        self.to_finalize.extend(doomed.into_iter().rev());
+        tracer.finish();
+        clear_weak_values(&mut tracer);
+        for table in &tracer.weak_keyed {
+            table.clear_dead_keys(|key| is_unmarked(tracer.pages, key));
+        }
+        let work = tracer.work;
+
+        self.forget_unmarked(is_major);
+        self.pages.reclaim(self.chunk_bytes);
+        self.pace.collections += 1;
+        self.pace.old_bytes = self.pages.bytes_in_use();
+        if is_major {
+            self.pace.major_threshold =
+                self.pace.old_bytes + (self.pace.old_bytes * 3 / 4).max(MIN_NURSERY);
+            self.pace.turnover = 0;
+            self.pages
+                .release_segments(self.pace.major_threshold + 8 * MIN_NURSERY);
+        }
+        self.schedule(if is_major { 0 } else { work });
+    }
+
+    /// Drops the dead from the lists that do not keep things alive.
+    fn forget_unmarked(&mut self, is_major: bool) {
+        for thread in self
+            .threads
+            .remove(is_major, |thread| !marks::is_marked(thread.address()))
+        {
+            // Closures outlive an abandoned coroutine, and must not point into its stack.
+            for upvalue in thread.all_open_upvalues() {
+                upvalue.close_with(upvalue.slot().get());
+            }
+        }
+        for chunk in self
+            .chunks
+            .remove(is_major, |chunk| !marks::is_marked(chunk.anchor.address()))
+        {
+            self.chunk_bytes -= chunk.byte_size;
+            chunk.sites().for_each(|site| self.sites.remove(site));
+        }
+        self.interner.sweep(is_major);
+    }
+
+    /// Sets the allowance, after a minor collection that looked at `work` values.
+    pub(super) fn schedule(&mut self, work: usize) {
+        let pace = &mut self.pace;
+        let limit = (pace.old_bytes / 4).max(4 * MIN_NURSERY);
+        let nursery = (work * NURSERY_PER_WORK)
+            .max(pace.old_bytes / 16)
+            .clamp(MIN_NURSERY, limit);
+        pace.turnover += nursery;
+        self.pages.single_cells = pace.is_stressed;
+        self.pages
+            .set_allowance(match (pace.is_stopped, pace.is_stressed) {
+                (true, _) => isize::MAX,
+                (_, true) => -1,
+                _ => nursery as isize,
+            });
+    }
+
+    /// Stops or restarts automatic collection.
+    pub fn set_stopped(&mut self, is_stopped: bool) {
+        if std::mem::replace(&mut self.pace.is_stopped, is_stopped) != is_stopped {
+            // What piled up meanwhile is not forgiven, or frequent stops would starve the collector.
+            let young = self
+                .pages
+                .bytes_in_use()
+                .saturating_sub(self.pace.old_bytes);
+            self.schedule(0);
+            self.pages.hasten_collection(young);
+        }
+    }
+}
+
+fn clear_weak_values(tracer: &mut Tracer) {
+    for table in std::mem::take(&mut tracer.weak_valued) {
+        // A string that is still unmarked waits for its key, and goes with it.
+        table.clear_dead_values(|value| {
+            value.as_object().is_some() && is_unmarked(tracer.pages, value)
+        });
+    }
+}

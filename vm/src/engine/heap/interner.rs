@@ -1,0 +1,64 @@
+//! The set of all short strings.
+
+use hashbrown::HashTable;
+
+use super::marks;
+use crate::engine::error::{Error, Result};
+use crate::engine::object::{Gc, StringObject};
+
+/// Strings made since the last collection are kept apart, so that a minor collection looks at
+/// no others, and most strings live and die in a table that fits the cache.
+#[derive(Clone, Default)]
+pub struct Interner {
+    young: HashTable<Gc<StringObject>>,
+    old: HashTable<Gc<StringObject>>,
+}
+
+/// The table takes bits from both ends of a hash.
+#[inline(always)]
+fn widen(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
+fn wide_hash(string: &Gc<StringObject>) -> u64 {
+    widen(string.short_hash())
+}
+
+impl Interner {
+    #[inline(always)]
+    pub fn find(&self, hash: u32, bytes: &[u8]) -> Option<Gc<StringObject>> {
+        let matches = |string: &Gc<StringObject>| string.bytes() == bytes;
+        self.old
+            .find(widen(hash), matches)
+            .or_else(|| self.young.find(widen(hash), matches))
+            .copied()
+    }
+
+    #[inline]
+    pub fn insert(&mut self, string: Gc<StringObject>) -> Result<()> {
+        self.young
+            .try_reserve(1, wide_hash)
+            .map_err(|_| Error::OutOfMemory)?;
+        self.young
+            .insert_unique(wide_hash(&string), string, wide_hash);
+        Ok(())
+    }
+
+    /// Forgets the unmarked strings.
+    pub fn sweep(&mut self, is_major: bool) {
+        if is_major {
+            self.old.retain(|string| marks::is_marked(string.address()));
+            self.old.shrink_to(self.old.len() * 4, wide_hash);
+        }
+        let made = self.young.len();
+        for string in self
+            .young
+            .drain()
+            .filter(|string| marks::is_marked(string.address()))
+        {
+            self.old
+                .insert_unique(wide_hash(&string), string, wide_hash);
+        }
+        self.young.shrink_to(made * 4, wide_hash);
+    }
+}

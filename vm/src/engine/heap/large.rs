@@ -1,0 +1,109 @@
+//! Allocations that are too large for a cell.
+
+use std::ptr::NonNull;
+use std::rc::Rc;
+
+use super::block::Block;
+use super::marks::GRANULE;
+use crate::engine::error::{Error, Result};
+
+/// Each block starts with its own position in the list.
+const PREFIX: usize = GRANULE;
+
+#[derive(Clone)]
+struct Large {
+    block: Rc<Block>,
+    is_marked: bool,
+}
+
+/// Every address that these methods take came from `allocate` or `try_resize`, and is live.
+#[derive(Clone, Default)]
+pub struct LargeBlocks {
+    list: Vec<Large>,
+}
+
+fn position(address: *mut u8) -> usize {
+    // SAFETY: the address is just past a block's prefix (see the type).
+    unsafe { address.sub(PREFIX).cast::<usize>().read() }
+}
+
+fn set_position(block: &Block, position: usize) {
+    // SAFETY: a block is aligned, and larger than its prefix.
+    unsafe { block.start().cast::<usize>().write(position) }
+}
+
+fn contents(block: &Block) -> NonNull<u8> {
+    NonNull::new(block.start().wrapping_add(PREFIX)).expect("a block is not at null")
+}
+
+fn with_prefix(size: usize) -> Result<usize> {
+    size.checked_add(PREFIX).ok_or(Error::OutOfMemory)
+}
+
+impl LargeBlocks {
+    pub fn allocate(&mut self, size: usize) -> Result<NonNull<u8>> {
+        let block = Block::new(with_prefix(size)?, GRANULE)?;
+        set_position(&block, self.list.len());
+        let address = contents(&block);
+        self.list.push(Large {
+            block: Rc::new(block),
+            is_marked: false,
+        });
+        Ok(address)
+    }
+
+    /// Resizes a block, which becomes unmarked as a new one would be, unless a checkpoint shares it.
+    pub fn try_resize(&mut self, address: *mut u8, size: usize) -> Result<Option<NonNull<u8>>> {
+        let large = &mut self.list[position(address)];
+        let Some(block) = Rc::get_mut(&mut large.block) else {
+            return Ok(None);
+        };
+        block.resize(with_prefix(size)?)?;
+        large.is_marked = false;
+        Ok(Some(contents(block)))
+    }
+
+    pub fn release(&mut self, address: *mut u8) {
+        self.remove(position(address));
+    }
+
+    fn remove(&mut self, position: usize) {
+        self.list.swap_remove(position);
+        if let Some(moved) = self.list.get(position) {
+            set_position(&moved.block, position);
+        }
+    }
+
+    pub fn mark(&mut self, address: *mut u8) {
+        self.list[position(address)].is_marked = true;
+    }
+
+    pub fn is_marked(&self, address: *mut u8) -> bool {
+        self.list[position(address)].is_marked
+    }
+
+    pub fn clear_marks(&mut self) {
+        self.list
+            .iter_mut()
+            .for_each(|large| large.is_marked = false);
+    }
+
+    /// Frees the unmarked blocks, and returns the size of the rest.
+    pub fn sweep(&mut self) -> usize {
+        let mut live = 0;
+        for position in (0..self.list.len()).rev() {
+            if self.list[position].is_marked {
+                live += self.list[position].block.size() - PREFIX;
+            } else {
+                self.remove(position);
+            }
+        }
+        live
+    }
+
+    pub fn ranges(&self) -> impl Iterator<Item = (*mut u8, usize)> {
+        self.list
+            .iter()
+            .map(|large| (large.block.start(), large.block.size()))
+    }
+}

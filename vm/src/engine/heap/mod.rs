@@ -1,0 +1,148 @@
+//! The heap: a non-moving allocator and a generational collector.
+//!
+//! Marks are sticky. An object that survives one collection stays marked, and is *old*. A minor
+//! collection traces only from the roots and from the old objects that were written to since; a
+//! major one clears all marks first. Allocating never collects: it only notes that a collection
+//! is due, and the interpreter runs it at its next safe point.
+
+mod block;
+mod collector;
+mod interner;
+mod large;
+mod marks;
+mod pages;
+mod size_class;
+mod tracer;
+
+use std::collections::VecDeque;
+use std::rc::Rc;
+
+pub use block::Image;
+pub use collector::{Collection, Pace};
+pub use size_class::SizeClass;
+
+use super::hints::unlikely;
+use super::interpreter::Chunk;
+use super::object::{Gc, Header, Serial, Sites, ThreadObject, flags};
+use super::value::Raw;
+
+#[derive(Clone)]
+pub struct Heap {
+    pub pages: pages::Pages,
+    pub serial: Serial,
+    pub sites: Sites,
+    /// Keys every hash.
+    pub seed: u64,
+    pub string_serial: u32,
+    pub interner: interner::Interner,
+    /// The old objects that may point to young ones.
+    remembered: Vec<Gc<Header>>,
+    pub threads: Generations<Gc<ThreadObject>>,
+    /// The code that closures point to. A chunk stays while its anchor is reachable.
+    pub chunks: Generations<Rc<Chunk>>,
+    /// The bytes that `chunks` take.
+    chunk_bytes: usize,
+    /// The objects with finalizers, in the order in which they got them.
+    finalizable: Generations<Raw>,
+    /// The unreachable objects whose finalizers have yet to run.
+    pub to_finalize: VecDeque<Raw>,
+    pub pace: Pace,
+}
+
+impl Heap {
+    pub fn new(seed: u64, pace: Pace) -> Self {
+        let mut heap = Self {
+            pages: pages::Pages::default(),
+            serial: Serial::default(),
+            sites: Sites::default(),
+            seed,
+            string_serial: 0,
+            interner: interner::Interner::default(),
+            remembered: Vec::new(),
+            threads: Generations::default(),
+            chunks: Generations::default(),
+            chunk_bytes: 0,
+            finalizable: Generations::default(),
+            to_finalize: VecDeque::new(),
+            pace,
+        };
+        heap.schedule(0);
+        heap
+    }
+
+    /// The write barrier: call it when an object is given a value, or a new buffer.
+    #[inline(always)]
+    pub fn remember(&mut self, object: impl Into<Gc<Header>>) {
+        let object = object.into();
+        if unlikely(object.has(flags::UNCHANGED)) {
+            self.add_remembered(object);
+        }
+    }
+
+    #[inline(never)]
+    fn add_remembered(&mut self, object: Gc<Header>) {
+        object.clear(flags::UNCHANGED);
+        self.remembered.push(object);
+    }
+
+    pub fn add_chunk(&mut self, chunk: Rc<Chunk>) {
+        self.chunk_bytes += chunk.byte_size;
+        self.pages.charge(chunk.byte_size);
+        self.chunks.push(chunk);
+    }
+
+    /// Has a table or userdata finalized once it is unreachable.
+    pub fn add_finalizable(&mut self, value: Raw) {
+        if let Some(object) = value
+            .as_object()
+            .filter(|object| !object.has(flags::FINALIZABLE))
+        {
+            object.set(flags::FINALIZABLE);
+            self.finalizable.push(value);
+        }
+    }
+
+    /// Queues every finalizer, reachable or not, as the program ends.
+    pub fn finalize_everything(&mut self) {
+        self.to_finalize
+            .extend(self.finalizable.remove(true, |_| true).into_iter().rev());
+    }
+}
+
+/// A list of things that the collector must check, the oldest first.
+#[derive(Clone)]
+pub struct Generations<T> {
+    list: Vec<T>,
+    /// How many have survived a collection.
+    old: usize,
+}
+
+impl<T> Default for Generations<T> {
+    fn default() -> Self {
+        Self {
+            list: Vec::new(),
+            old: 0,
+        }
+    }
+}
+
+impl<T> Generations<T> {
+    pub fn push(&mut self, item: T) {
+        self.list.push(item);
+    }
+
+    pub fn all(&self) -> &[T] {
+        &self.list
+    }
+
+    /// Takes out the dead, looking at the old only in a major collection.
+    fn remove(&mut self, is_major: bool, mut is_dead: impl FnMut(&T) -> bool) -> Vec<T> {
+        let start = if is_major { 0 } else { self.old };
+        let dead = self
+            .list
+            .extract_if(start.., |item| is_dead(item))
+            .collect();
+        self.old = self.list.len();
+        dead
+    }
+}

@@ -1,0 +1,269 @@
+//! Loaded code. It lives outside the heap, and no script can change it.
+
+use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::rc::{Rc, Weak};
+use std::sync::Arc;
+
+use moonstep_compiler::{Constant, Instruction, InstructionIndex, Proto, short_source};
+
+use super::op::{Op, Pc};
+use super::opcodes::Opcode;
+use crate::engine::error::{Error, Result};
+use crate::engine::heap::Heap;
+use crate::engine::object::{Gc, Shape, SiteId, TableObject};
+use crate::engine::value::{Raw, SLOT_SIZE};
+
+/// How many of a function's table constructors learn. A data file has many, which run once.
+const MAX_LEARNING_SITES: usize = 64;
+/// The most instructions in a function, since a jump is a 32-bit offset in bytes.
+const MAX_INSTRUCTIONS: usize = i32::MAX as usize / size_of::<Op>();
+
+/// All the functions of one loaded source.
+pub struct Chunk {
+    name: Box<[u8]>,
+    short_name: Box<[u8]>,
+    /// Each function comes before its children, which stand side by side.
+    pub(super) functions: Box<[Code]>,
+    /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
+    pub(in crate::engine) anchor: Gc<TableObject>,
+    pub(in crate::engine) byte_size: usize,
+}
+
+/// One function of a chunk. What a call needs comes first.
+#[repr(C)]
+pub struct Code {
+    pub entry: Cell<Pc>,
+    pub frame_bytes: usize,
+    pub parameter_bytes: usize,
+    upvalue_count: usize,
+    pub anchor: Gc<TableObject>,
+    pub proto: Arc<Proto>,
+    pub(super) chunk: Weak<Chunk>,
+    index: usize,
+    parent: Option<usize>,
+    pub(super) first_child: usize,
+    pub constants: Box<[Raw]>,
+    /// The sites of the first table constructors, in order.
+    pub(super) sites: Box<[SiteId]>,
+    pub(super) lowered: OnceCell<Lowered>,
+    /// The instructions at which the hook is called, in order.
+    pub(super) marks: RefCell<Vec<InstructionIndex>>,
+}
+
+pub(super) struct Lowered {
+    pub ops: Box<[UnsafeCell<Op>]>,
+    pub opcodes: Box<[Opcode]>,
+}
+
+impl Heap {
+    pub fn constant(&mut self, constant: &Constant) -> Result<Raw> {
+        Ok(match constant {
+            Constant::Nil => Raw::NIL,
+            Constant::Boolean(value) => Raw::boolean(*value),
+            Constant::Integer(value) => Raw::integer(*value),
+            Constant::Float(value) => Raw::float(*value),
+            Constant::String(bytes) => self.string(bytes)?.into(),
+        })
+    }
+
+    /// Loads a main function and all within it.
+    ///
+    /// All that the code needs of the heap is made here. Lowering then allocates nothing, so it
+    /// does not matter to a run when, or whether, a function is lowered.
+    pub fn load(&mut self, main: Arc<Proto>, name: &[u8]) -> Result<Rc<Chunk>> {
+        let anchor = self.table(0, 0)?;
+        let mut queue = vec![(main, None)];
+        let mut functions = Vec::new();
+        while let Some((proto, parent)) = queue.get(functions.len()).cloned() {
+            let (index, first_child) = (functions.len(), queue.len());
+            queue.extend(
+                proto
+                    .children
+                    .iter()
+                    .map(|child| (Arc::clone(child), Some(index))),
+            );
+            functions.push(Code {
+                entry: Cell::new(Pc::unlowered()),
+                frame_bytes: usize::from(proto.frame_size) * SLOT_SIZE,
+                parameter_bytes: usize::from(proto.parameters) * SLOT_SIZE,
+                upvalue_count: proto.upvalues.len(),
+                anchor,
+                chunk: Weak::new(),
+                index,
+                parent,
+                first_child,
+                constants: self.anchored_constants(&proto, anchor)?,
+                sites: self.learning_sites(&proto),
+                lowered: OnceCell::new(),
+                marks: RefCell::default(),
+                proto,
+            });
+        }
+        let chunk = Rc::new_cyclic(|chunk| {
+            functions
+                .iter_mut()
+                .for_each(|code| code.chunk = Weak::clone(chunk));
+            Chunk {
+                name: name.into(),
+                short_name: short_source(name).into(),
+                byte_size: name.len() + functions.iter().map(Code::byte_size).sum::<usize>(),
+                functions: functions.into(),
+                anchor,
+            }
+        });
+        self.add_chunk(Rc::clone(&chunk));
+        Ok(chunk)
+    }
+
+    fn anchored_constants(&mut self, proto: &Proto, anchor: Gc<TableObject>) -> Result<Box<[Raw]>> {
+        if proto.instructions.len() > MAX_INSTRUCTIONS {
+            return Err(Error::OutOfMemory);
+        }
+        let mut values = Vec::with_capacity(proto.constants.len());
+        for constant in &proto.constants {
+            let value = self.constant(constant)?;
+            if value.as_string().is_some() {
+                anchor.set_integer(self, anchor.length() as i64 + 1, value)?;
+            }
+            values.push(value);
+        }
+        Ok(values.into())
+    }
+
+    fn learning_sites(&mut self, proto: &Proto) -> Box<[SiteId]> {
+        let shapes = proto
+            .instructions
+            .iter()
+            .filter_map(|instruction| match *instruction {
+                Instruction::NewTable { items, fields, .. } => {
+                    Shape::new(items as usize, fields as usize)
+                }
+                _ => None,
+            });
+        shapes
+            .take(MAX_LEARNING_SITES)
+            .map(|shape| self.sites.add(shape))
+            .collect()
+    }
+}
+
+impl Chunk {
+    /// The name that it was loaded under: `@path`, `=label`, or the source text itself.
+    pub fn name(&self) -> &[u8] {
+        &self.name
+    }
+
+    /// The name as messages show it.
+    pub fn short_name(&self) -> &[u8] {
+        &self.short_name
+    }
+
+    /// Its functions, the main one first.
+    pub fn functions(self: &Rc<Self>) -> impl Iterator<Item = FunctionCode> {
+        self.functions.iter().map(Code::handle)
+    }
+
+    pub(in crate::engine) fn main(&self) -> &Code {
+        &self.functions[0]
+    }
+
+    pub(in crate::engine) fn sites(&self) -> impl Iterator<Item = SiteId> {
+        self.functions
+            .iter()
+            .flat_map(|code| code.sites.iter().copied())
+    }
+}
+
+impl Code {
+    #[inline(always)]
+    pub fn upvalue_count(&self) -> usize {
+        self.upvalue_count
+    }
+
+    /// Counts the code as if it were lowered.
+    fn byte_size(&self) -> usize {
+        let lowered = self.proto.instructions.len() * size_of::<Op>();
+        size_of::<Self>() + size_of_val(&*self.constants) + self.proto.byte_size() + lowered
+    }
+
+    pub fn handle(&self) -> FunctionCode {
+        FunctionCode {
+            chunk: self.chunk.upgrade().expect("a chunk owns its code"),
+            index: self.index,
+        }
+    }
+
+    /// The index of the op at `pc`. A function that has yet to be lowered is at its first.
+    #[inline]
+    pub fn index_of(&self, pc: Pc) -> usize {
+        let Some(Lowered { ops, .. }) = self.lowered.get() else {
+            return 0;
+        };
+        let index = pc.0.addr().wrapping_sub(ops.as_ptr().addr()) / size_of::<Op>();
+        if index < ops.len() { index } else { 0 }
+    }
+
+    #[inline]
+    pub fn instruction_at(&self, pc: Pc) -> Instruction {
+        self.proto.instructions[self.index_of(pc)]
+    }
+
+    #[inline(never)]
+    pub(super) fn opcode_at(&self, pc: Pc) -> Opcode {
+        self.lowered.get().expect("a running op is lowered").opcodes[self.index_of(pc)]
+    }
+
+    /// The code that a `Closure` op points to.
+    #[inline(always)]
+    pub fn of_closure_op<'a>(pc: Pc) -> &'a Self {
+        // SAFETY: lowering put there the address of a function in the op's own chunk.
+        unsafe { &*std::ptr::with_exposed_provenance(pc.constant() as usize) }
+    }
+}
+
+/// One function of a loaded chunk, of which there may be many closures.
+///
+/// Holding it keeps no Lua value alive, so it does not change when the collector frees anything.
+#[derive(Clone)]
+pub struct FunctionCode {
+    chunk: Rc<Chunk>,
+    index: usize,
+}
+
+impl FunctionCode {
+    pub(super) fn code(&self) -> &Code {
+        &self.chunk.functions[self.index]
+    }
+
+    /// The chunk that it is part of.
+    pub fn chunk(&self) -> &Rc<Chunk> {
+        &self.chunk
+    }
+
+    /// Its instructions and debug information.
+    pub fn proto(&self) -> &Arc<Proto> {
+        &self.code().proto
+    }
+
+    /// The function that it is defined in.
+    pub fn parent(&self) -> Option<Self> {
+        self.code().parent.map(|index| Self {
+            chunk: Rc::clone(&self.chunk),
+            index,
+        })
+    }
+}
+
+impl PartialEq for FunctionCode {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self.code(), other.code())
+    }
+}
+
+impl Eq for FunctionCode {}
+
+impl std::hash::Hash for FunctionCode {
+    fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
+        std::ptr::hash(self.code(), hasher);
+    }
+}

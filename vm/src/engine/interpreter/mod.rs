@@ -1,0 +1,20 @@
+//! The dispatch loop, and the form of code that it runs.
+//!
+//! A function is lowered, when first called, to one [`Op`](op::Op) for each instruction. An
+//! opcode's *body* handles the common cases with no call and no failure. For anything else it
+//! names a *slow path* in `runtime`, which completes the instruction and says where to go on.
+
+mod code;
+mod dispatch;
+mod link;
+mod lower;
+mod op;
+mod opcodes;
+mod state;
+mod stub;
+
+pub use code::{Chunk, Code, FunctionCode};
+pub use dispatch::{IS_THREADED, run};
+pub use op::Pc;
+pub use state::Step;
+pub use stub::Stub;

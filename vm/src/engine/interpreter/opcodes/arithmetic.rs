@@ -1,0 +1,128 @@
+//! Opcodes for operators. The result goes to register `a`.
+
+use moonstep_compiler::BinaryOperator;
+use moonstep_compiler::arithmetic::apply;
+use moonstep_compiler::number::Number;
+
+use super::define_bodies;
+use super::operands::{B, Source};
+use crate::engine::hints::likely;
+use crate::engine::interpreter::state::{Flow, State};
+use crate::engine::machine::Machine;
+use crate::engine::object::Metamethod;
+use crate::engine::value::{Raw, Tag};
+
+pub trait Operator {
+    const OPERATOR: BinaryOperator;
+}
+
+macro_rules! operators {
+    ($($name:ident)*) => {$(
+        pub struct $name;
+
+        impl Operator for $name {
+            const OPERATOR: BinaryOperator = BinaryOperator::$name;
+        }
+    )*};
+}
+
+operators!(Add Subtract Multiply Divide FloorDivide Modulo Power BitAnd BitOr BitXor ShiftLeft ShiftRight);
+
+/// Runs `action`, inlined once for each mix of integer and float, if both operands are numbers.
+macro_rules! with_numbers {
+    ($state:ident, $left:ident, $right:ident, $action:expr, $otherwise:expr) => {{
+        let integer = |value| Number::Integer(value);
+        if $left::tag($state) == Tag::Integer {
+            if likely($right::tag($state) == Tag::Integer) {
+                $action(
+                    $state,
+                    integer($left::integer($state)),
+                    integer($right::integer($state)),
+                )
+            } else if likely($right::tag($state) == Tag::Float) {
+                $action(
+                    $state,
+                    integer($left::integer($state)),
+                    Number::Float($right::float($state)),
+                )
+            } else {
+                $otherwise
+            }
+        } else if likely($left::tag($state) == Tag::Float) {
+            if likely($right::tag($state) == Tag::Float) {
+                $action(
+                    $state,
+                    Number::Float($left::float($state)),
+                    Number::Float($right::float($state)),
+                )
+            } else if likely($right::tag($state) == Tag::Integer) {
+                $action(
+                    $state,
+                    Number::Float($left::float($state)),
+                    integer($right::integer($state)),
+                )
+            } else {
+                $otherwise
+            }
+        } else {
+            $otherwise
+        }
+    }};
+}
+
+pub(super) use with_numbers;
+
+#[inline(always)]
+fn calculate<O: Operator>(state: &State, left: Number, right: Number) -> Flow {
+    match apply(O::OPERATOR, left, right) {
+        Ok(result) => {
+            state.a().set(result.into());
+            Flow::Next
+        }
+        Err(_) => Flow::Slow(Machine::binary_slowly),
+    }
+}
+
+define_bodies! {
+    Binary<O: Operator, Left: Source, Right: Source>(state) {
+        with_numbers!(state, Left, Right, calculate::<O>, Flow::Slow(Machine::binary_slowly))
+    }
+
+    Negate(state) {
+        state.a().set(match B::tag(state) {
+            Tag::Integer => Raw::integer(B::integer(state).wrapping_neg()),
+            Tag::Float => Raw::float(-B::float(state)),
+            _ => return Flow::Slow(Machine::unary_slowly),
+        });
+        Flow::Next
+    }
+
+    BitNot(state) {
+        let Some(value) = B::value(state).as_integer() else {
+            return Flow::Slow(Machine::unary_slowly);
+        };
+        state.a().set(Raw::integer(!value));
+        Flow::Next
+    }
+
+    Not(state) {
+        state.a().set(Raw::boolean(!B::value(state).is_truthy()));
+        Flow::Next
+    }
+
+    Length(state) {
+        let value = B::value(state);
+        let length = match (value.as_table(), value.as_string()) {
+            (Some(table), _) if likely(table.is_free_of(Metamethod::Length)) => table.length(),
+            (_, Some(string)) => string.length(),
+            _ => return Flow::Slow(Machine::unary_slowly),
+        };
+        state.a().set(Raw::integer(length as i64));
+        Flow::Next
+    }
+
+    /// Joins `c` values from register `b` on.
+    Concat(_state) {
+        Flow::Slow(|machine, pc, _| machine.concatenate(pc, pc.c() as usize))
+    }
+}

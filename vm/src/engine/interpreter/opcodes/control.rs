@@ -1,0 +1,33 @@
+//! Opcodes that stand for no instruction.
+
+use super::define_bodies;
+use crate::engine::interpreter::state::{Flow, State};
+use crate::engine::machine::Machine;
+
+define_bodies! {
+    /// The entry of a function that has not run yet.
+    Lower(_state) {
+        Flow::Slow(|_, _, base| Ok(Machine::closure_at(base).code().lower()))
+    }
+
+    /// The second op of a stub.
+    Finish(_state) {
+        Flow::Slow(Machine::finish_stub)
+    }
+
+    /// The second op of the `Exit` stub.
+    Leave(_state) {
+        Flow::Leave
+    }
+
+    /// Takes the place of a marked op's handler: it calls the hook, if there is one, and then runs
+    /// the op. Nothing else in the loop tests for a hook.
+    Marked(state) {
+        state.save();
+        if let Err(error) = state.machine().reach_mark() {
+            return Flow::Stepped(Err(error));
+        }
+        *state = State::load(state.machine, state.pc);
+        Flow::Via(state.closure().code().opcode_at(state.pc))
+    }
+}

@@ -1,0 +1,215 @@
+//! The list of opcodes, from which both dispatch loops are made.
+
+mod arithmetic;
+mod branches;
+mod calls;
+mod control;
+mod loops;
+mod moves;
+mod operands;
+mod reads;
+mod writes;
+
+pub mod bodies {
+    pub use super::arithmetic::*;
+    pub use super::branches::*;
+    pub use super::calls::*;
+    pub use super::control::*;
+    pub use super::loops::*;
+    pub use super::moves::*;
+    pub use super::operands::*;
+    pub use super::reads::*;
+    pub use super::writes::*;
+}
+
+/// Defines a [`Body`](super::state::Body) for each function-like item.
+macro_rules! define_bodies {
+    ($(
+        $(#[$doc:meta])*
+        $name:ident $(<$($parameter:ident: $bound:path),*>)? ($state:ident) $block:block
+    )*) => {$(
+        $(#[$doc])*
+        pub struct $name $(<$($parameter),*>(std::marker::PhantomData<($($parameter,)*)>))?;
+
+        impl $(<$($parameter: $bound),*>)? $crate::engine::interpreter::state::Body
+            for $name $(<$($parameter),*>)?
+        {
+            #[inline(always)]
+            fn run($state: &mut $crate::engine::interpreter::state::State) -> Flow $block
+        }
+    )*};
+}
+
+/// Passes `Opcode = Body` for every opcode to a macro.
+///
+/// In names, the operands are registers unless said otherwise: `AddInteger` adds a constant on
+/// the right, and `IntegerLess` has one on the left. `Unless` jumps when the test fails.
+macro_rules! for_each_opcode {
+    ($consumer:ident) => {
+        $consumer! {
+            Nop = Nop,
+            Move = Move,
+            LoadNil = LoadNil,
+            LoadConstant = LoadConstant,
+            GetUpvalue = GetUpvalue,
+            SetUpvalue = SetUpvalue,
+            Closure = Closure,
+            Close = Close,
+            ToBeClosed = ToBeClosed,
+            Vararg = Vararg,
+            VarargPrepare = VarargPrepare,
+
+            GetField = GetField<B>,
+            GetFieldSearch = GetFieldSearch<B>,
+            GetUpvalueField = GetField<UpvalueB>,
+            GetUpvalueFieldSearch = GetFieldSearch<UpvalueB>,
+            GetMethod = GetMethod,
+            GetMethodSearch = GetMethodSearch,
+            GetIndex = GetIndex<C>,
+            GetIndexSearch = GetIndexSearch<C>,
+            GetInteger = GetIndex<Integer>,
+            GetIntegerSearch = GetIndexSearch<Integer>,
+            SetField = SetField<B>,
+            SetFieldSearch = SetFieldSearch<B>,
+            SetUpvalueField = SetField<UpvalueB>,
+            SetUpvalueFieldSearch = SetFieldSearch<UpvalueB>,
+            SetIndex = SetIndex<C>,
+            SetInteger = SetIndex<Integer>,
+            NewTable = NewTable,
+            NewLargeTable = NewLargeTable,
+            InitField = InitField,
+            SetList = SetList<Fixed>,
+            SetListOpen = SetList<Open>,
+
+            Add = Binary<Add, B, C>,
+            AddInteger = Binary<Add, B, Integer>,
+            AddFloat = Binary<Add, B, Float>,
+            Subtract = Binary<Subtract, B, C>,
+            SubtractInteger = Binary<Subtract, B, Integer>,
+            SubtractFloat = Binary<Subtract, B, Float>,
+            NumberSubtract = Binary<Subtract, Number, B>,
+            Multiply = Binary<Multiply, B, C>,
+            MultiplyInteger = Binary<Multiply, B, Integer>,
+            MultiplyFloat = Binary<Multiply, B, Float>,
+            Divide = Binary<Divide, B, C>,
+            DivideFloat = Binary<Divide, B, Float>,
+            FloatDivide = Binary<Divide, Float, B>,
+            FloorDivide = Binary<FloorDivide, B, C>,
+            FloorDivideNumber = Binary<FloorDivide, B, Number>,
+            NumberFloorDivide = Binary<FloorDivide, Number, B>,
+            Modulo = Binary<Modulo, B, C>,
+            ModuloNumber = Binary<Modulo, B, Number>,
+            NumberModulo = Binary<Modulo, Number, B>,
+            Power = Binary<Power, B, C>,
+            PowerFloat = Binary<Power, B, Float>,
+            FloatPower = Binary<Power, Float, B>,
+            BitAnd = Binary<BitAnd, B, C>,
+            BitAndNumber = Binary<BitAnd, B, Number>,
+            BitOr = Binary<BitOr, B, C>,
+            BitOrNumber = Binary<BitOr, B, Number>,
+            BitXor = Binary<BitXor, B, C>,
+            BitXorNumber = Binary<BitXor, B, Number>,
+            ShiftLeft = Binary<ShiftLeft, B, C>,
+            ShiftLeftNumber = Binary<ShiftLeft, B, Number>,
+            NumberShiftLeft = Binary<ShiftLeft, Number, B>,
+            ShiftRight = Binary<ShiftRight, B, C>,
+            ShiftRightNumber = Binary<ShiftRight, B, Number>,
+            NumberShiftRight = Binary<ShiftRight, Number, B>,
+            Negate = Negate,
+            BitNot = BitNot,
+            Not = Not,
+            Length = Length,
+            Concat = Concat,
+
+            Jump = Jump,
+            JumpBack = JumpBack,
+            IfTrue = Test<If>,
+            UnlessTrue = Test<Unless>,
+            IfTag = HasTag<If>,
+            UnlessTag = HasTag<Unless>,
+            IfString = IsString<If>,
+            UnlessString = IsString<Unless>,
+            IfEqual = Equal<If>,
+            UnlessEqual = Equal<Unless>,
+            IfEqualInteger = EqualNumber<If, Integer>,
+            UnlessEqualInteger = EqualNumber<Unless, Integer>,
+            IfEqualFloat = EqualNumber<If, Float>,
+            UnlessEqualFloat = EqualNumber<Unless, Float>,
+            IfLess = Order<If, Less, A, B>,
+            UnlessLess = Order<Unless, Less, A, B>,
+            IfLessInteger = Order<If, Less, A, Integer>,
+            UnlessLessInteger = Order<Unless, Less, A, Integer>,
+            IfLessFloat = Order<If, Less, A, Float>,
+            UnlessLessFloat = Order<Unless, Less, A, Float>,
+            IfIntegerLess = Order<If, Less, Integer, A>,
+            UnlessIntegerLess = Order<Unless, Less, Integer, A>,
+            IfFloatLess = Order<If, Less, Float, A>,
+            UnlessFloatLess = Order<Unless, Less, Float, A>,
+            IfAtMost = Order<If, AtMost, A, B>,
+            UnlessAtMost = Order<Unless, AtMost, A, B>,
+            IfAtMostInteger = Order<If, AtMost, A, Integer>,
+            UnlessAtMostInteger = Order<Unless, AtMost, A, Integer>,
+            IfAtMostFloat = Order<If, AtMost, A, Float>,
+            UnlessAtMostFloat = Order<Unless, AtMost, A, Float>,
+            IfIntegerAtMost = Order<If, AtMost, Integer, A>,
+            UnlessIntegerAtMost = Order<Unless, AtMost, Integer, A>,
+            IfFloatAtMost = Order<If, AtMost, Float, A>,
+            UnlessFloatAtMost = Order<Unless, AtMost, Float, A>,
+
+            ForPrepare = ForPrepare,
+            ForLoop = ForLoop,
+            FloatLoop = FloatLoop,
+            IteratorPrepare = IteratorPrepare,
+            IteratorCall = IteratorCall,
+            IteratorCallPlainly = IteratorCallPlainly,
+            IteratorLoop = IteratorLoop,
+
+            Call = Call<Fixed>,
+            CallOpen = Call<Open>,
+            CallNative = CallNative<Fixed>,
+            CallNativeOpen = CallNative<Open>,
+            TailCall = TailCall<Fixed>,
+            TailCallOpen = TailCall<Open>,
+            ReturnNone = ReturnNone,
+            ReturnOne = ReturnOne,
+            Return = Return<Fixed>,
+            ReturnOpen = Return<Open>,
+            CloseAndReturnNone = CloseAnd<ReturnNone>,
+            CloseAndReturnOne = CloseAnd<ReturnOne>,
+            CloseAndReturn = CloseAnd<Return<Fixed>>,
+            CloseAndReturnOpen = CloseAnd<Return<Open>>,
+
+            Lower = Lower,
+            Finish = Finish,
+            Leave = Leave,
+            Marked = Marked,
+        }
+    };
+}
+
+/// Passes a macro the pairs of opcodes that get a handler of their own: any of the first group,
+/// then any of the second.
+#[cfg(threaded_dispatch)]
+macro_rules! for_each_pair {
+    ($consumer:ident) => {
+        $consumer! {
+            [Move LoadConstant GetUpvalue GetField GetUpvalueField GetIndex SetField AddInteger]
+            then
+            [Move LoadConstant GetField Call ReturnOne]
+        }
+    };
+}
+
+macro_rules! define_opcode {
+    ($($name:ident = $body:ty,)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Opcode { $($name),* }
+    };
+}
+
+for_each_opcode!(define_opcode);
+
+use define_bodies;
+pub(super) use for_each_opcode;
+#[cfg(threaded_dispatch)]
+pub(super) use for_each_pair;

@@ -1,0 +1,137 @@
+//! The places that a generic body can take an operand from.
+
+use super::Opcode;
+use crate::engine::interpreter::state::State;
+use crate::engine::value::{Raw, Slot, Tag};
+
+/// The parts of a value are loaded apart, so that a body loads only what its branch needs.
+pub trait Source {
+    fn tag(state: &State) -> Tag;
+    fn payload(state: &State) -> u64;
+
+    #[inline(always)]
+    fn float(state: &State) -> f64 {
+        f64::from_bits(Self::payload(state))
+    }
+
+    #[inline(always)]
+    fn integer(state: &State) -> i64 {
+        Self::payload(state) as i64
+    }
+
+    #[inline(always)]
+    fn value(state: &State) -> Raw {
+        Raw {
+            payload: Self::payload(state),
+            tag: Self::tag(state),
+        }
+    }
+}
+
+macro_rules! slot_sources {
+    ($($(#[$doc:meta])* $name:ident($state:ident) = $slot:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name;
+
+        impl Source for $name {
+            #[inline(always)]
+            fn tag($state: &State) -> Tag { $slot.tag() }
+            #[inline(always)]
+            fn payload($state: &State) -> u64 { $slot.payload() }
+            #[inline(always)]
+            fn float($state: &State) -> f64 { $slot.float() }
+        }
+    )*};
+}
+
+slot_sources! {
+    /// Register `a`.
+    A(state) = state.a();
+    /// Register `b`.
+    B(state) = state.b();
+    /// Register `c`.
+    C(state) = state.c();
+    /// The upvalue at offset `b` of the running closure.
+    UpvalueB(state) = state.closure().upvalue_at_offset(state.pc.b()).slot();
+}
+
+macro_rules! constant_sources {
+    ($($(#[$doc:meta])* $name:ident($state:pat) = $tag:expr;)*) => {$(
+        $(#[$doc])*
+        pub struct $name;
+
+        impl Source for $name {
+            #[inline(always)]
+            fn tag($state: &State) -> Tag { $tag }
+            #[inline(always)]
+            fn payload(state: &State) -> u64 { state.pc.constant() }
+        }
+    )*};
+}
+
+constant_sources! {
+    /// The op's constant, an integer.
+    Integer(_) = Tag::Integer;
+    /// The op's constant, a float.
+    Float(_) = Tag::Float;
+    /// The op's constant, a short string.
+    Field(_) = Tag::ShortString;
+    /// The op's constant, a number whose tag is in `c`.
+    Number(state) = if state.pc.c() == Tag::Integer as i32 { Tag::Integer } else { Tag::Float };
+}
+
+/// Where the table of a field access is, and the opcodes that take over on a miss.
+pub trait Holder: Source {
+    const GET_SEARCH: Opcode;
+    const SET_SEARCH: Opcode;
+}
+
+impl Holder for B {
+    const GET_SEARCH: Opcode = Opcode::GetFieldSearch;
+    const SET_SEARCH: Opcode = Opcode::SetFieldSearch;
+}
+
+impl Holder for UpvalueB {
+    const GET_SEARCH: Opcode = Opcode::GetUpvalueFieldSearch;
+    const SET_SEARCH: Opcode = Opcode::SetUpvalueFieldSearch;
+}
+
+/// Where the key of an indexing is, and the opcode that takes over on a miss.
+pub trait Key: Source {
+    const SEARCH: Opcode;
+}
+
+impl Key for C {
+    const SEARCH: Opcode = Opcode::GetIndexSearch;
+}
+
+impl Key for Integer {
+    const SEARCH: Opcode = Opcode::GetIntegerSearch;
+}
+
+/// How far the values that start at register `a` reach.
+pub trait Extent {
+    const IS_OPEN: bool;
+
+    #[inline(always)]
+    fn end(state: &State) -> Slot {
+        if Self::IS_OPEN {
+            state.machine().top
+        } else {
+            state.b()
+        }
+    }
+}
+
+/// Up to register `b`.
+pub struct Fixed;
+/// Up to the top of the stack.
+pub struct Open;
+
+impl Extent for Fixed {
+    const IS_OPEN: bool = false;
+}
+
+impl Extent for Open {
+    const IS_OPEN: bool = true;
+}

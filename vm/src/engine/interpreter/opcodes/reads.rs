@@ -1,0 +1,146 @@
+//! Opcodes that read a table into register `a`.
+//!
+//! Each has two tiers. The first tries only the likeliest place, and is small enough to need no
+//! saved registers. The second searches, and follows `__index` through tables.
+
+use super::operands::{B, Holder, Key, Source};
+use super::{Opcode, define_bodies};
+use crate::engine::hints::likely;
+use crate::engine::interpreter::op::Pc;
+use crate::engine::interpreter::state::{Flow, State};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Metamethod, TableObject};
+use crate::engine::value::{Raw, Tag};
+
+/// How many tables the second tier looks in. A longer chain takes the slow path.
+const MAX_CHAIN: usize = 16;
+
+/// The op's field, if it is where it was last found and is not nil.
+#[inline(always)]
+fn hinted_field(table: Gc<TableObject>, pc: Pc) -> Option<Raw> {
+    let value = table.field_at(pc.hint(), pc.key())?.value();
+    likely(!value.is_nil()).then_some(value)
+}
+
+/// The op's field in this one table. It notes where that was.
+#[inline(always)]
+fn searched_field(table: Gc<TableObject>, pc: Pc) -> Raw {
+    if !table.may_have(pc.filter_bit()) {
+        return Raw::NIL;
+    }
+    if let Some(entry) = table.field_at(pc.hint(), pc.key()) {
+        return entry.value();
+    }
+    let Some(entry) = table.find_field(pc.key()) else {
+        return Raw::NIL;
+    };
+    pc.set_hint(table.position_of(entry));
+    entry.value()
+}
+
+/// Indexes `object`, with `get` to look in each table, unless that takes a call or fails.
+#[inline(always)]
+fn inherited(machine: &Machine, object: Raw, get: impl Fn(Gc<TableObject>) -> Raw) -> Option<Raw> {
+    let index = machine.names.metamethod(Metamethod::Index);
+    let mut table = match object.as_table() {
+        Some(table) => table,
+        None => machine
+            .metatable_of(object)?
+            .index_metamethod(index)
+            .as_table()?,
+    };
+    for _ in 0..MAX_CHAIN {
+        let value = get(table);
+        if !value.is_nil() || table.is_free_of(Metamethod::Index) {
+            return Some(value);
+        }
+        table = table.metatable.get()?.index_metamethod(index).as_table()?;
+    }
+    None
+}
+
+#[inline(always)]
+fn store_or_take_slow_path(state: &State, value: Option<Raw>) -> Flow {
+    let Some(value) = value else {
+        return Flow::Slow(Machine::get_slowly);
+    };
+    state.a().set(value);
+    Flow::Next
+}
+
+/// The op's method, if the object's class has it where it was last found.
+#[inline(always)]
+fn hinted_method(state: &State) -> Option<Raw> {
+    let machine = state.machine();
+    let metatable = match B::value(state).as_table() {
+        Some(object) if likely(!object.may_have(state.pc.filter_bit())) => object.metatable.get(),
+        Some(object) => return hinted_field(object, state.pc),
+        None if B::value(state).as_string().is_some() => machine.string_metatable,
+        None => None,
+    };
+    let index = metatable?.hinted_index_entry(machine.names.metamethod(Metamethod::Index))?;
+    hinted_field(index.value().as_table()?, state.pc)
+}
+
+#[inline(always)]
+fn store_method(state: &State, method: Raw) -> Flow {
+    let to = state.a();
+    to.add(1).set(B::value(state));
+    to.set(method);
+    Flow::Next
+}
+
+define_bodies! {
+    GetField<Table: Holder>(state) {
+        if likely(Table::tag(state) == Tag::Table)
+            && let Some(table) = Table::value(state).as_table()
+            && let Some(value) = hinted_field(table, state.pc)
+        {
+            state.a().set(value);
+            return Flow::Next;
+        }
+        Flow::Via(Table::GET_SEARCH)
+    }
+
+    GetFieldSearch<Table: Source>(state) {
+        let pc = state.pc;
+        let value = inherited(state.machine(), Table::value(state), #[inline(always)] move |table| searched_field(table, pc));
+        store_or_take_slow_path(state, value)
+    }
+
+    /// The object is register `b`, and is copied to the register after `a`.
+    GetMethod(state) {
+        match hinted_method(state) {
+            Some(method) => store_method(state, method),
+            None => Flow::Via(Opcode::GetMethodSearch),
+        }
+    }
+
+    GetMethodSearch(state) {
+        let pc = state.pc;
+        match inherited(state.machine(), B::value(state), #[inline(always)] move |table| searched_field(table, pc)) {
+            Some(method) => store_method(state, method),
+            None => Flow::Slow(Machine::get_slowly),
+        }
+    }
+
+    /// The table is register `b`.
+    GetIndex<Index: Key>(state) {
+        if likely(B::tag(state) == Tag::Table)
+            && Index::tag(state) == Tag::Integer
+            && let Some(table) = B::value(state).as_table()
+            && let Some(item) = table.item(Index::integer(state))
+            && likely(item.tag() != Tag::Nil)
+        {
+            state.a().set(item.get());
+            return Flow::Next;
+        }
+        Flow::Via(Index::SEARCH)
+    }
+
+    GetIndexSearch<Index: Source>(state) {
+        let key = Index::value(state);
+        let value = inherited(state.machine(), B::value(state), #[inline(always)] move |table| table.get(key));
+        store_or_take_slow_path(state, value)
+    }
+}

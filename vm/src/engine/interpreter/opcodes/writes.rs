@@ -1,0 +1,133 @@
+//! Opcodes that make tables and write to them. A store's value is register `a`.
+
+use super::define_bodies;
+use super::operands::{B, Extent, Field, Holder, Source};
+use crate::engine::hints::likely;
+use crate::engine::interpreter::state::{Flow, State};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Entry, Gc, Metamethod, SiteId, TableObject};
+use crate::engine::value::{Raw, Tag};
+
+/// The value as a table that needs no barrier.
+#[inline(always)]
+fn writable(value: Raw) -> Option<Gc<TableObject>> {
+    likely(value.tag == Tag::Table).then_some(())?;
+    value.as_table().filter(|table| likely(table.is_writable()))
+}
+
+/// Stores the op's value, whatever that takes, with the op's table and key.
+#[inline(always)]
+fn set_slowly<Table: Source, Key: Source>() -> Flow {
+    Flow::Slow(|machine, pc, base| {
+        let state = State {
+            pc,
+            base,
+            machine,
+            fuel: 0,
+        };
+        state.machine().set_and_go_on(
+            pc,
+            Table::value(&state),
+            Key::value(&state),
+            state.a().get(),
+        )
+    })
+}
+
+/// Stores to a field that has an entry, unless `__newindex` has a say.
+#[inline(always)]
+fn replace<Table: Source>(state: &State, table: Gc<TableObject>, entry: &Entry) -> Flow {
+    if likely(!entry.value().is_nil()) || table.is_free_of(Metamethod::NewIndex) {
+        entry.set_value(state.a().get());
+        return Flow::Next;
+    }
+    set_slowly::<Table, Field>()
+}
+
+/// Stores to a field that has no entry. A nil gets one too, so that objects that are built alike
+/// keep their later fields in the same places.
+#[inline(always)]
+fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
+    if likely(table.is_free_of(Metamethod::NewIndex))
+        && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
+    {
+        return Flow::Next;
+    }
+    set_slowly::<Table, Field>()
+}
+
+define_bodies! {
+    SetField<Table: Holder>(state) {
+        let Some(table) = writable(Table::value(state)) else { return set_slowly::<Table, Field>() };
+        match table.field_at(state.pc.hint(), state.pc.key()) {
+            Some(entry) => replace::<Table>(state, table, entry),
+            None if table.may_have(state.pc.filter_bit()) => Flow::Via(Table::SET_SEARCH),
+            None => add_field::<Table>(state, table),
+        }
+    }
+
+    SetFieldSearch<Table: Source>(state) {
+        let Some(table) = writable(Table::value(state)) else { return set_slowly::<Table, Field>() };
+        let Some(entry) = table.find_field(state.pc.key()) else { return add_field::<Table>(state, table) };
+        state.pc.set_hint(table.position_of(entry));
+        replace::<Table>(state, table, entry)
+    }
+
+    /// The table is register `b`.
+    SetIndex<Index: Source>(state) {
+        if let Some(table) = writable(B::value(state))
+            && Index::tag(state) == Tag::Integer
+            && likely(state.a().tag() != Tag::Nil)
+        {
+            let (key, value) = (Index::integer(state), state.a().get());
+            if let Some(item) = table.item(key) {
+                if likely(item.tag() != Tag::Nil) || table.is_free_of(Metamethod::NewIndex) {
+                    item.set(value);
+                    return Flow::Next;
+                }
+            } else if key == table.length() as i64 + 1
+                && table.is_free_of(Metamethod::NewIndex)
+                && table.try_push(value)
+            {
+                return Flow::Next;
+            }
+        }
+        set_slowly::<B, Index>()
+    }
+
+    /// Goes to register `a`. The site is `c`, and the live registers end at `b`.
+    NewTable(state) {
+        let Some(table) = state.machine().heap.try_table_from(SiteId(state.pc.c() as u16)) else {
+            return Flow::Slow(Machine::make_table);
+        };
+        state.a().set(table.into());
+        Flow::Next
+    }
+
+    /// The constant counts its items, and `c` its other keys.
+    NewLargeTable(_state) {
+        Flow::Slow(Machine::make_large_table)
+    }
+
+    InitField(state) {
+        if let Some(table) = writable(B::value(state))
+            && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
+        {
+            return Flow::Next;
+        }
+        set_slowly::<B, Field>()
+    }
+
+    /// The table is register `a`, and the constant says how many items are stored already.
+    SetList<Values: Extent>(state) {
+        let values = state.a().add(1);
+        let count = Values::end(state).since(values);
+        if let Some(table) = writable(state.a().get())
+            && table.try_set_list(state.pc.constant() as usize, values, count)
+        {
+            return Flow::Next;
+        }
+        state.machine().top = Values::end(state);
+        Flow::Slow(Machine::set_list)
+    }
+}

@@ -1,0 +1,120 @@
+//! What an opcode's body works with, and what it answers.
+
+use super::op::Pc;
+use super::opcodes::Opcode;
+use crate::engine::error::Result;
+use crate::engine::hints::{opaque, unlikely};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Closure, Gc};
+use crate::engine::value::Slot;
+
+/// The op to go on with, in the machine's newest frame.
+pub type Step = Result<Pc>;
+
+/// Completes the op at `pc`, for the frame at `base`.
+pub type SlowPath = fn(&mut Machine, Pc, Slot) -> Step;
+
+/// What stays in processor registers from one op to the next.
+///
+/// Only inlined code may borrow it: once its address is taken, it lives in memory, and the
+/// handlers no longer chain by sibling calls.
+pub struct State {
+    pub pc: Pc,
+    pub base: Slot,
+    pub machine: *mut Machine,
+    /// The ticks that are left before the next poll.
+    pub fuel: isize,
+}
+
+pub enum Flow {
+    /// Go on with the following op.
+    Next,
+    /// Go on at the state's `pc`.
+    Jumped,
+    /// Run this same op as another opcode, which handles rarer cases.
+    Via(Opcode),
+    Slow(SlowPath),
+    /// The state was saved, and code outside the loop has taken this step.
+    Stepped(Step),
+    /// Return from the loop.
+    Leave,
+}
+
+/// One opcode.
+pub trait Body {
+    fn run(state: &mut State) -> Flow;
+}
+
+impl State {
+    /// The machine, which the caller must not keep across another call to this.
+    #[inline(always)]
+    pub fn machine<'a>(&self) -> &'a mut Machine {
+        // SAFETY: the loop has the machine to itself while it runs.
+        unsafe { &mut *self.machine }
+    }
+
+    #[inline(always)]
+    pub fn a(&self) -> Slot {
+        self.base.add_bytes(self.pc.a())
+    }
+
+    #[inline(always)]
+    pub fn b(&self) -> Slot {
+        self.base.add_bytes(self.pc.b())
+    }
+
+    #[inline(always)]
+    pub fn c(&self) -> Slot {
+        self.base.add_bytes(self.pc.c() as u32 as usize)
+    }
+
+    #[inline(always)]
+    pub fn closure(&self) -> Gc<Closure> {
+        Machine::closure_at(self.base)
+    }
+
+    /// Takes a forward jump, or does not.
+    #[inline(always)]
+    pub fn jump_if(&mut self, condition: bool) -> Flow {
+        if !condition {
+            return Flow::Next;
+        }
+        // A real branch can be predicted; a conditional move would make the fetch wait.
+        self.pc = Pc(opaque(self.pc.target().0));
+        Flow::Jumped
+    }
+
+    /// Goes on at `pc`, and counts a tick.
+    #[inline(always)]
+    pub fn tick_to(&mut self, pc: Pc) -> Flow {
+        self.pc = pc;
+        self.fuel = self.fuel.wrapping_sub(1);
+        if unlikely(self.fuel < 0) {
+            Flow::Slow(Machine::poll_before)
+        } else {
+            Flow::Jumped
+        }
+    }
+
+    /// Hands the state to the machine, before code outside the loop runs.
+    #[inline(always)]
+    pub fn save(&self) {
+        let machine = self.machine();
+        machine.frame.pc.set(self.pc);
+        machine.clock.fuel = self.fuel;
+    }
+
+    /// Takes the state back, to go on at `pc`.
+    #[inline(always)]
+    pub fn load(machine: *mut Machine, pc: Pc) -> Self {
+        let mut state = Self {
+            pc,
+            base: Slot::NOWHERE,
+            machine,
+            fuel: 0,
+        };
+        state.base = state.machine().frame.base.get();
+        state.fuel = state.machine().clock.fuel;
+        state
+    }
+}

@@ -1,0 +1,146 @@
+//! All the state of one Lua program.
+
+use std::cell::{Cell, RefCell};
+use std::rc::Rc;
+
+use super::api::Hook;
+use super::error::{Halt, Result};
+use super::heap::{Heap, Pace};
+use super::interpreter::Stub;
+use super::names::Names;
+use super::object::{
+    Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
+};
+use super::runtime::Clock;
+use super::value::{Raw, Slot, Tag};
+use crate::host::Host;
+
+/// A clone of this, with a copy of the heap's memory, is a checkpoint. So any state that a script
+/// can observe belongs here, and anything that must not go back in time belongs in [`Outside`].
+///
+/// What the dispatch loop touches comes first, within reach of short offsets.
+#[derive(Clone)]
+#[repr(C)]
+pub struct Machine {
+    /// The running thread's newest frame.
+    pub frame: FramePointer,
+    /// The end of a native function's slots, or of an open list of values. While a Lua function
+    /// runs it is otherwise stale, but still within the stack.
+    pub top: Slot,
+    pub last_frame: FramePointer,
+    pub stack_end: Slot,
+    pub thread: Gc<ThreadObject>,
+    pub string_metatable: Option<Gc<TableObject>>,
+    pub clock: Clock,
+    pub names: Names,
+    pub heap: Heap,
+    pub main_thread: Gc<ThreadObject>,
+    pub globals: Gc<TableObject>,
+    /// The standard library's own table, which no script can reach.
+    pub registry: Gc<TableObject>,
+    /// The value of the error that is being raised.
+    pub error: Raw,
+    /// Whether the hook has been told of that error.
+    pub is_error_reported: bool,
+    pub is_in_hook: bool,
+    /// The error that the hook is being told of, or nil.
+    pub error_in_hook: Raw,
+    /// Why the run is halting.
+    pub halt: Halt,
+    /// How many dispatch loops are active, one within the other.
+    pub native_depth: u16,
+    pub is_finalizing: bool,
+    pub are_warnings_on: bool,
+    /// The state of `math.random`.
+    pub random: [u64; 4],
+    /// Spare room for building strings.
+    pub scratch: Vec<u8>,
+    pub outside: Rc<Outside>,
+}
+
+pub struct Outside {
+    pub host: RefCell<Box<dyn Host>>,
+    /// Taken out while it runs, so that it is not called for the code that it evaluates.
+    pub hook: Cell<Option<Box<dyn Hook>>>,
+}
+
+impl Machine {
+    /// A machine whose main thread has one native frame, which stands for the host program.
+    pub fn new(mut host: Box<dyn Host>, collects_at_every_safe_point: bool) -> Result<Self> {
+        let mut heap = Heap::new(host.seed(), Pace::new(collects_at_every_safe_point));
+        let thread = heap.thread()?;
+        thread.status.set(Status::Running);
+        let program = heap.native(
+            |context| context.return_none(),
+            Role::Ordinary,
+            std::iter::empty(),
+        )?;
+        thread.stack.get().set(program.into());
+        let frame = thread.frames.get().above();
+        frame.begin(thread.stack.get().add(1));
+        frame.pc.set(Stub::Native.pc());
+        Ok(Self {
+            frame,
+            top: frame.base.get(),
+            last_frame: thread.last_frame(),
+            stack_end: thread.stack_end(),
+            thread,
+            string_metatable: None,
+            clock: Clock::default(),
+            names: Names::new(&mut heap)?,
+            main_thread: thread,
+            globals: heap.table(0, 64)?,
+            registry: heap.table(0, 8)?,
+            heap,
+            error: Raw::NIL,
+            is_error_reported: false,
+            is_in_hook: false,
+            error_in_hook: Raw::NIL,
+            halt: Halt::Abandoned,
+            native_depth: 0,
+            is_finalizing: false,
+            are_warnings_on: false,
+            random: [0; 4],
+            scratch: Vec::new(),
+            outside: Rc::new(Outside {
+                host: RefCell::new(host),
+                hook: Cell::new(None),
+            }),
+        })
+    }
+
+    /// The function of the Lua frame that starts at `base`.
+    #[inline(always)]
+    pub fn closure_at(base: Slot) -> Gc<Closure> {
+        debug_assert_eq!(base.sub(1).tag(), Tag::Closure);
+        // SAFETY: a call leaves its function below the frame, and nothing writes there until the
+        // function returns.
+        unsafe { Gc::from_bits(base.sub(1).payload()) }
+    }
+
+    #[inline(always)]
+    pub fn metatable_of(&self, value: Raw) -> Option<Gc<TableObject>> {
+        match (value.as_table(), value.as_user_data()) {
+            (Some(table), _) => table.metatable.get(),
+            (_, Some(data)) => data.metatable.get(),
+            _ => value.as_string().and(self.string_metatable),
+        }
+    }
+
+    /// A value's metamethod, or nil.
+    #[inline]
+    pub fn metamethod(&self, value: Raw, metamethod: Metamethod) -> Raw {
+        self.metatable_of(value).map_or(Raw::NIL, |table| {
+            table.get_field(self.names.metamethod(metamethod))
+        })
+    }
+
+    #[inline(always)]
+    pub fn string(&mut self, bytes: &[u8]) -> Result<Gc<StringObject>> {
+        match bytes {
+            [] => Ok(self.names.empty),
+            &[byte] => Ok(self.names.byte(byte)),
+            _ => self.heap.string(bytes),
+        }
+    }
+}

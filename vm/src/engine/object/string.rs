@@ -1,0 +1,203 @@
+//! Strings: immutable bytes, followed by a NUL.
+
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hasher};
+
+use moonstep_compiler::{BinaryOperator, MAX_SHORT_STRING};
+
+use super::Gc;
+use crate::engine::error::{Error, Result};
+use crate::engine::heap::Heap;
+
+/// The most bytes in one string, since its length is kept in 32 bits.
+pub const MAX_STRING_LENGTH: usize = u32::MAX as usize - 64;
+
+#[repr(C)]
+pub struct StringObject {
+    length: u32,
+    /// A long string has none until it is used as a key.
+    hash: Cell<u32>,
+    serial: u32,
+    /// Which bit stands for this key in a table's filter.
+    filter_bit: Cell<u8>,
+    is_hashed: Cell<bool>,
+    _padding: u16,
+}
+
+/// Defines the keys of a metatable that the engine looks up.
+macro_rules! metamethods {
+    ($($variant:ident $name:literal)*) => {
+        /// A key of a metatable that has a meaning.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+        pub enum Metamethod { $($variant),* }
+
+        impl Metamethod {
+            pub const NAMES: [&str; [$($name),*].len()] = [$($name),*];
+        }
+    };
+}
+
+metamethods! {
+    Index "__index" NewIndex "__newindex" Equal "__eq" Length "__len" Finalizer "__gc"
+    Mode "__mode" Protection "__metatable" Call "__call" Close "__close" Concat "__concat"
+    Less "__lt" LessOrEqual "__le" Negate "__unm" BitNot "__bnot" Add "__add" Subtract "__sub"
+    Multiply "__mul" Divide "__div" FloorDivide "__idiv" Modulo "__mod" Power "__pow"
+    BitAnd "__band" BitOr "__bor" BitXor "__bxor" ShiftLeft "__shl" ShiftRight "__shr"
+    ToString "__tostring" Name "__name" Pairs "__pairs"
+}
+
+impl Metamethod {
+    /// The first few are usually absent, and each has a filter bit to itself to show it.
+    pub const WITH_OWN_BIT: u8 = 7;
+}
+
+impl From<BinaryOperator> for Metamethod {
+    fn from(operator: BinaryOperator) -> Self {
+        match operator {
+            BinaryOperator::Add => Self::Add,
+            BinaryOperator::Subtract => Self::Subtract,
+            BinaryOperator::Multiply => Self::Multiply,
+            BinaryOperator::Divide => Self::Divide,
+            BinaryOperator::FloorDivide => Self::FloorDivide,
+            BinaryOperator::Modulo => Self::Modulo,
+            BinaryOperator::Power => Self::Power,
+            BinaryOperator::BitAnd => Self::BitAnd,
+            BinaryOperator::BitOr => Self::BitOr,
+            BinaryOperator::BitXor => Self::BitXor,
+            BinaryOperator::ShiftLeft => Self::ShiftLeft,
+            BinaryOperator::ShiftRight => Self::ShiftRight,
+        }
+    }
+}
+
+/// The filter bits from this one up are shared among all other short strings.
+const FIRST_SHARED_BIT: u32 = Metamethod::WITH_OWN_BIT as u32 + 2;
+
+#[inline]
+fn hash_bytes(seed: u64, bytes: &[u8]) -> u32 {
+    let mut hasher = foldhash::fast::FixedState::with_seed(seed).build_hasher();
+    hasher.write(bytes);
+    hasher.finish() as u32
+}
+
+impl Heap {
+    /// A string with these bytes: the existing one, if it is short and there is one.
+    #[inline]
+    pub fn string(&mut self, bytes: &[u8]) -> Result<Gc<StringObject>> {
+        if bytes.len() > MAX_SHORT_STRING {
+            return self.joined_string(bytes.len(), [bytes]);
+        }
+        let hash = hash_bytes(self.seed, bytes);
+        match self.interner.find(hash, bytes) {
+            Some(string) => Ok(string),
+            None => self.intern(hash, bytes),
+        }
+    }
+
+    /// The short string with these bytes, if one exists.
+    pub fn existing_string(&self, bytes: &[u8]) -> Option<Gc<StringObject>> {
+        self.interner.find(hash_bytes(self.seed, bytes), bytes)
+    }
+
+    fn intern(&mut self, hash: u32, bytes: &[u8]) -> Result<Gc<StringObject>> {
+        let string = self.joined_string(bytes.len(), [bytes])?;
+        string.hash.set(hash);
+        // Taking bits in turn keeps apart the fields that a source file names together.
+        string
+            .filter_bit
+            .set((FIRST_SHARED_BIT + string.serial % (64 - FIRST_SHARED_BIT)) as u8);
+        self.interner.insert(string)?;
+        Ok(string)
+    }
+
+    /// A string that is not interned, from `parts` that add up to `length`.
+    #[inline]
+    pub fn joined_string<'a>(
+        &mut self,
+        length: usize,
+        parts: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<Gc<StringObject>> {
+        if length > MAX_STRING_LENGTH {
+            return Err(Error::OutOfMemory);
+        }
+        self.string_serial = self.string_serial.wrapping_add(1);
+        let object = StringObject {
+            length: length as u32,
+            hash: Cell::new(0),
+            serial: self.string_serial,
+            filter_bit: Cell::new(0),
+            is_hashed: Cell::new(false),
+            _padding: 0,
+        };
+        let string = Gc::place(self.pages.allocate(object.size())?, object);
+        let mut written = 0;
+        for part in parts {
+            assert!(part.len() <= length - written);
+            // SAFETY: the cell has room for `length` bytes, and is new, so overlaps no part.
+            unsafe {
+                string
+                    .trailer()
+                    .add(written)
+                    .copy_from_nonoverlapping(part.as_ptr(), part.len())
+            };
+            written += part.len();
+        }
+        assert!(written == length);
+        // SAFETY: the cell's size includes this byte.
+        unsafe { string.trailer().add(length).write(0) };
+        Ok(string)
+    }
+}
+
+impl StringObject {
+    #[inline(always)]
+    pub fn length(&self) -> usize {
+        self.length as usize
+    }
+
+    #[inline(always)]
+    pub fn is_short(&self) -> bool {
+        self.length() <= MAX_SHORT_STRING
+    }
+
+    /// The bytes that the string takes in the heap.
+    #[inline(always)]
+    pub fn size(&self) -> usize {
+        size_of::<Self>() + self.length() + 1
+    }
+
+    pub fn serial(&self) -> u32 {
+        self.serial
+    }
+
+    #[inline(always)]
+    pub fn short_hash(&self) -> u32 {
+        self.hash.get()
+    }
+
+    #[inline(always)]
+    pub fn filter_bit(&self) -> u8 {
+        self.filter_bit.get()
+    }
+
+    /// Gives a metamethod's name, which no table has as a key yet, its own filter bit.
+    pub fn reserve_filter_bit(&self, bit: u8) {
+        self.filter_bit.set(bit);
+    }
+}
+
+impl Gc<StringObject> {
+    /// The bytes, which the caller must not keep longer than it could keep this pointer.
+    #[inline(always)]
+    pub fn bytes<'a>(self) -> &'a [u8] {
+        // SAFETY: `length` bytes follow the fields, and never change.
+        unsafe { std::slice::from_raw_parts(self.trailer(), self.length()) }
+    }
+
+    pub fn long_hash(self, seed: u64) -> u32 {
+        if !self.is_hashed.replace(true) {
+            self.hash.set(hash_bytes(seed, self.bytes()));
+        }
+        self.hash.get()
+    }
+}

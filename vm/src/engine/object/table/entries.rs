@@ -1,0 +1,372 @@
+//! The part of a table that holds all keys but those of its list.
+
+use std::cell::Cell;
+use std::ptr::NonNull;
+
+use super::{OTHER_KEYS, POSITIVE_KEYS, TableObject};
+use crate::engine::error::{Error, Result};
+use crate::engine::heap::Heap;
+use crate::engine::hints::likely;
+use crate::engine::object::{Gc, StringObject, flags};
+use crate::engine::value::{Raw, Tag};
+
+/// The most entries that growth leaves without an index.
+const MAX_UNINDEXED: usize = 8;
+/// The most entries in a table, which then takes 28 GiB.
+const MAX_ENTRIES: usize = 1 << 30;
+/// Ends a chain of the index.
+const NONE: u32 = u32::MAX;
+
+/// A key and its value. One whose key is nil is dead: nothing finds it again.
+#[repr(C)]
+pub struct Entry {
+    value: Cell<u64>,
+    key: Cell<u64>,
+    value_tag: Cell<Tag>,
+    key_tag: Cell<Tag>,
+    /// The position of the next entry in the same chain of the index.
+    next: Cell<u32>,
+}
+
+/// Stands just before indexed entries. The heads of its chains, one for each entry, stand before
+/// it in turn, backwards, so that finding one takes no capacity.
+#[repr(C)]
+struct Index {
+    seed: u64,
+    /// The capacity, which is a power of two, less one.
+    mask: u64,
+}
+
+impl Entry {
+    #[inline(always)]
+    pub fn key(&self) -> Raw {
+        Raw {
+            payload: self.key.get(),
+            tag: self.key_tag.get(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn value(&self) -> Raw {
+        Raw {
+            payload: self.value.get(),
+            tag: self.value_tag.get(),
+        }
+    }
+
+    #[inline(always)]
+    pub fn set_value(&self, value: Raw) {
+        self.value.set(value.payload);
+        self.value_tag.set(value.tag);
+    }
+
+    /// Kills the entry, and returns its value.
+    pub(super) fn take(&self) -> Raw {
+        let value = self.value();
+        self.set_value(Raw::NIL);
+        self.key_tag.set(Tag::Nil);
+        value
+    }
+
+    #[inline(always)]
+    fn fill(&self, key: Raw, value: Raw) {
+        self.key.set(key.payload);
+        self.key_tag.set(key.tag);
+        self.set_value(value);
+    }
+
+    #[inline(always)]
+    fn has_bits(&self, key: Raw) -> bool {
+        likely(self.key.get() == key.payload) && likely(self.key_tag.get() == key.tag)
+    }
+}
+
+#[inline(always)]
+fn field_key(key: Gc<StringObject>) -> Raw {
+    debug_assert!(key.is_short());
+    Raw {
+        payload: key.bits(),
+        tag: Tag::ShortString,
+    }
+}
+
+#[inline(always)]
+fn filter_bits(key: Raw) -> u64 {
+    match key.as_string() {
+        Some(string) if key.tag == Tag::ShortString => 1 << string.filter_bit(),
+        _ if key.as_integer().is_some_and(|key| key > 0) => POSITIVE_KEYS,
+        _ => OTHER_KEYS,
+    }
+}
+
+/// No script can see a hash, so an object's address will do for one.
+#[inline(always)]
+fn hash(key: Raw, seed: u64) -> u64 {
+    match key.as_string() {
+        Some(string) if key.tag == Tag::ShortString => string.short_hash().into(),
+        Some(string) => string.long_hash(seed).into(),
+        None => {
+            let product = u128::from(key.payload ^ seed) * 0x9e37_79b9_7f4a_7c15;
+            (product >> 64) as u64 ^ product as u64
+        }
+    }
+}
+
+/// How many bytes stand before the first of `capacity` indexed entries.
+fn index_size(capacity: usize) -> usize {
+    capacity * size_of::<u32>() + size_of::<Index>()
+}
+
+// The references that these return must be dropped before the entries can move.
+impl Gc<TableObject> {
+    #[inline(always)]
+    pub(super) fn entry<'a>(self, position: usize) -> &'a Entry {
+        debug_assert!(position < self.entry_capacity());
+        // SAFETY: callers stay below the capacity, and entries change only through their cells.
+        unsafe { &*self.entries.get().add(position) }
+    }
+
+    #[inline(always)]
+    pub fn position_of(self, entry: &Entry) -> usize {
+        (std::ptr::from_ref(entry).addr() - self.entries.get().addr()) / size_of::<Entry>()
+    }
+
+    /// The entries in order, with the cleared and dead ones.
+    #[inline(always)]
+    pub fn all_entries<'a>(self) -> std::slice::Iter<'a, Entry> {
+        // SAFETY: the first `used` entries are filled.
+        unsafe { std::slice::from_raw_parts(self.entries.get(), self.used.get() as usize) }.iter()
+    }
+
+    pub(super) fn live_entries(self) -> usize {
+        self.all_entries()
+            .filter(|entry| !entry.value().is_nil())
+            .count()
+    }
+
+    #[inline(always)]
+    fn index<'a>(self) -> Option<&'a Index> {
+        // SAFETY: the flag says that an index stands before the entries.
+        self.header
+            .has(flags::INDEXED)
+            .then(|| unsafe { &*self.entries.get().cast::<Index>().sub(1) })
+    }
+
+    #[inline(always)]
+    fn chain_head<'a>(self, index: &Index, key: Raw) -> &'a Cell<u32> {
+        let chain = (hash(key, index.seed) & index.mask) as usize;
+        // SAFETY: `mask + 1` heads stand before the index.
+        unsafe {
+            &*self
+                .entries
+                .get()
+                .cast::<Index>()
+                .sub(1)
+                .cast::<Cell<u32>>()
+                .sub(chain + 1)
+        }
+    }
+
+    #[inline(always)]
+    fn entry_capacity(self) -> usize {
+        self.index()
+            .map_or(self.room.get().into(), |index| index.mask as usize + 1)
+    }
+
+    /// The entries' buffer and its size, if they are not in the table's cell.
+    #[inline(always)]
+    pub fn entry_buffer(self) -> Option<(*mut u8, usize)> {
+        self.header.has(flags::SEPARATE_ENTRIES).then(|| {
+            let capacity = self.entry_capacity();
+            let before = self.index().map_or(0, |_| index_size(capacity));
+            let start = self.entries.get().cast::<u8>().wrapping_sub(before);
+            (start, before + capacity * size_of::<Entry>())
+        })
+    }
+
+    /// Whether a short string with this filter bit may be among the keys.
+    #[inline(always)]
+    pub fn may_have(self, filter_bit: u8) -> bool {
+        self.filter.get() & 1u64.wrapping_shl(filter_bit.into()) != 0
+    }
+
+    /// The entry at `position`, if there is one and it has this short string as its key.
+    #[inline(always)]
+    pub fn field_at<'a>(self, position: usize, key: Gc<StringObject>) -> Option<&'a Entry> {
+        likely(position < self.used.get() as usize)
+            .then(|| self.entry(position))
+            .filter(|entry| entry.has_bits(field_key(key)))
+    }
+
+    /// The entry of `__index`, whose name is `key`, if it is where it was last found.
+    #[inline(always)]
+    pub fn hinted_index_entry<'a>(self, key: Gc<StringObject>) -> Option<&'a Entry> {
+        self.field_at(self.index_hint.get().into(), key)
+    }
+
+    /// The value of `__index`, whose name is `key`.
+    #[inline(always)]
+    pub fn index_metamethod(self, key: Gc<StringObject>) -> Raw {
+        let entry = self.hinted_index_entry(key).or_else(|| {
+            self.find_field(key)
+                .inspect(|entry| self.index_hint.set(self.position_of(entry) as u8))
+        });
+        entry.map_or(Raw::NIL, Entry::value)
+    }
+
+    #[inline(always)]
+    fn search<'a>(self, key: Raw, matches: impl Fn(&Entry) -> bool) -> Option<&'a Entry> {
+        if self.filter.get() & filter_bits(key) == 0 {
+            return None;
+        }
+        let Some(index) = self.index() else {
+            return self.all_entries().find(|entry| matches(entry));
+        };
+        let mut position = self.chain_head(index, key).get();
+        while position != NONE {
+            let entry = self.entry(position as usize);
+            if matches(entry) {
+                return Some(entry);
+            }
+            position = entry.next.get();
+        }
+        None
+    }
+
+    /// The entry of a short string. Its value is nil if the key was cleared.
+    #[inline(always)]
+    pub fn find_field<'a>(self, key: Gc<StringObject>) -> Option<&'a Entry> {
+        let key = field_key(key);
+        self.search(key, |entry| entry.has_bits(key))
+    }
+
+    /// The entry of any other key, which is in the form of [`Raw::as_key`].
+    pub(super) fn find_other<'a>(self, key: Raw) -> Option<&'a Entry> {
+        match key.tag {
+            Tag::Nil => None,
+            Tag::LongString => self.find_long_string(key),
+            _ => self.search(key, |entry| entry.has_bits(key)),
+        }
+    }
+
+    #[inline(never)]
+    fn find_long_string<'a>(self, key: Raw) -> Option<&'a Entry> {
+        self.search(key, |entry| key.has_same_bytes(entry.key()))
+    }
+
+    #[inline(always)]
+    pub(super) fn find<'a>(self, key: Raw) -> Option<&'a Entry> {
+        match key.as_string() {
+            Some(string) if key.tag == Tag::ShortString => self.find_field(string),
+            _ => self.find_other(key),
+        }
+    }
+
+    /// Adds a short string that has no entry to a writable table, if that takes only stores.
+    #[inline(always)]
+    pub fn try_add_field(self, key: Gc<StringObject>, filter_bit: u8, value: Raw) -> bool {
+        let used = self.used.get();
+        let fits = likely(used < self.room.get().into());
+        if fits {
+            self.entry(used as usize).fill(field_key(key), value);
+            self.used.set(used + 1);
+            self.filter
+                .set(self.filter.get() | 1u64.wrapping_shl(filter_bit.into()));
+        }
+        fits
+    }
+
+    /// Adds a key that has no entry, where there is room for it.
+    #[inline(always)]
+    pub(super) fn append_entry(self, key: Raw, value: Raw) {
+        let position = self.used.get();
+        let entry = self.entry(position as usize);
+        entry.fill(key, value);
+        if let Some(index) = self.index() {
+            entry
+                .next
+                .set(self.chain_head(index, key).replace(position));
+        }
+        self.used.set(position + 1);
+        self.filter.set(self.filter.get() | filter_bits(key));
+    }
+
+    /// Sets a key that does not belong in the list.
+    #[inline]
+    pub(super) fn set_entry(self, heap: &mut Heap, key: Raw, value: Raw) -> Result<()> {
+        if let Some(entry) = self.find(key) {
+            entry.set_value(value);
+        } else if value.is_nil() {
+            // There is nothing to clear.
+        } else if (self.used.get() as usize) < self.entry_capacity() {
+            self.append_entry(key, value);
+        } else {
+            return self.grow_and_add(heap, key, value);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn grow_and_add(self, heap: &mut Heap, key: Raw, value: Raw) -> Result<()> {
+        heap.sites.note_more_fields(self);
+        self.gather_dense_keys(heap, key)?;
+        if let Some(item) = key.as_integer().and_then(|key| self.item(key)) {
+            item.set(value);
+            return Ok(());
+        }
+        // Leaving a quarter free makes the cost of rebuilding constant for each key added.
+        let live = self.live_entries();
+        self.rebuild_entries(heap, live + live / 4 + 1)?;
+        self.append_entry(key, value);
+        Ok(())
+    }
+
+    /// Moves the entries that have values to a new buffer with room for `needed` or more.
+    pub(super) fn rebuild_entries(self, heap: &mut Heap, needed: usize) -> Result<()> {
+        if needed > MAX_ENTRIES.min(isize::MAX as usize / 64) {
+            return Err(Error::OutOfMemory);
+        }
+        let capacity = needed.next_power_of_two().max(4);
+        let before = if capacity > MAX_UNINDEXED {
+            index_size(capacity)
+        } else {
+            0
+        };
+        let buffer = heap
+            .pages
+            .allocate(before + capacity * size_of::<Entry>())?;
+        let (old_entries, old_buffer) = (self.all_entries(), self.entry_buffer());
+        self.adopt_buffer(buffer, before, capacity, heap.seed);
+        for entry in old_entries.filter(|entry| !entry.value().is_nil()) {
+            self.append_entry(entry.key(), entry.value());
+        }
+        if let Some((start, size)) = old_buffer {
+            heap.pages.release(start, size);
+        }
+        Ok(())
+    }
+
+    /// Starts afresh in `buffer`, whose first `before` bytes, if any, are for an index.
+    fn adopt_buffer(self, buffer: NonNull<u8>, before: usize, capacity: usize, seed: u64) {
+        let entries = buffer.as_ptr().wrapping_add(before);
+        if before == 0 {
+            self.header.clear(flags::INDEXED);
+            self.room.set(capacity as u8);
+        } else {
+            // SAFETY: `before` bytes hold the heads, which become `NONE`, and then the index.
+            unsafe {
+                buffer.cast::<u32>().write_bytes(0xff, capacity);
+                entries.cast::<Index>().sub(1).write(Index {
+                    seed,
+                    mask: capacity as u64 - 1,
+                });
+            }
+            self.header.set(flags::INDEXED);
+            self.room.set(0);
+        }
+        self.header.set(flags::SEPARATE_ENTRIES);
+        self.entries.set(entries.cast());
+        self.used.set(0);
+        self.filter.set(0);
+    }
+}

@@ -1,0 +1,139 @@
+//! Entering and leaving functions.
+//!
+//! A function stands in a slot, with its arguments from there up to the top of the stack. Its
+//! results take its place.
+
+use super::MAX_CHAIN;
+use crate::engine::api::{Context, Return};
+use crate::engine::error::Result;
+use crate::engine::hints::unlikely;
+use crate::engine::interpreter::{Code, Pc, Step, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Metamethod, Native};
+use crate::engine::value::{SLOT_SIZE, Slot};
+
+impl Machine {
+    /// Gives each parameter that has no argument nil.
+    #[inline(always)]
+    fn fill_parameters(&self, base: Slot, code: &Code) {
+        let end = base.add_bytes(code.parameter_bytes);
+        if unlikely(self.top < end) {
+            self.top.clear_until(end);
+        }
+    }
+
+    /// Starts a frame, for which there is room, for the call op at `call`.
+    #[inline(always)]
+    pub fn push_lua_frame(&mut self, call: Pc, base: Slot, code: &Code) {
+        let caller = self.frame;
+        self.fill_parameters(base, code);
+        self.frame = caller.above();
+        caller.pc.set(call);
+        caller.above().begin(base);
+    }
+
+    /// Gives the newest frame to a function that it calls, and returns the new base.
+    #[inline(always)]
+    pub fn replace_frame(&mut self, function: Slot, code: &Code) -> Slot {
+        let (frame, caller) = (self.frame, self.frame.below());
+        let to = caller.base.get().add_bytes(caller.pc.get().a());
+        let count = self.top.since(function);
+        function.copy_to(to, count);
+        self.top = to.add(count);
+        let base = to.add(1);
+        frame.base.set(base);
+        frame.extra.set(0);
+        frame
+            .tail_calls
+            .set(frame.tail_calls.get().saturating_add(1));
+        self.fill_parameters(base, code);
+        base
+    }
+
+    /// Runs a native function in a frame of its own, for which there is room.
+    #[inline(always)]
+    pub fn call_native(&mut self, call: Pc, native: Gc<Native>, function: Slot) -> Result<Return> {
+        let (caller, frame) = (self.frame, self.frame.above());
+        self.frame = frame;
+        self.clock.fuel -= 1;
+        caller.pc.set(call);
+        frame.pc.set(Stub::Native.pc());
+        frame.base.set(function.add(1));
+        (native.function)(Context::of(self))
+    }
+
+    /// Does what the native function in the newest frame answered. This is a safe point.
+    #[inline(never)]
+    pub fn finish_native(&mut self, outcome: Return) -> Step {
+        let next = match outcome {
+            Return::ONE => self.return_values(self.frame.base.get().sub(1), 1),
+            Return::CALL => return Ok(self.frame.pc.get()),
+            Return::YIELD => self.yield_to_resumer()?,
+            Return::RESUMED => self.start_resumed_thread()?,
+            many => self.return_values(self.top.sub(many.count()), many.count()),
+        };
+        // A stub that has yet to make its call has its arguments up to the top too.
+        self.collect_if_due()?;
+        Ok(next)
+    }
+
+    /// Pops the newest frame, and gives its caller as many of these values as that wants.
+    #[inline(always)]
+    pub fn return_values(&mut self, first: Slot, count: usize) -> Pc {
+        let caller = self.frame.below();
+        let call = caller.pc.get();
+        let to = caller.base.get().add_bytes(call.a());
+        let wanted = usize::try_from(call.c()).unwrap_or(count);
+        first.copy_to(to, count.min(wanted));
+        to.add(count).clear_until(to.add(wanted));
+        self.frame = caller;
+        self.top = to.add(wanted);
+        call.next()
+    }
+
+    /// Puts `__call` metamethods before the value at `function` until a function stands there.
+    fn resolve_callable(&mut self, mut function: Slot) -> Result<Slot> {
+        for step in 0..MAX_CHAIN {
+            let value = function.get();
+            if value.is_function() {
+                return Ok(function);
+            }
+            let handler = self.metamethod(value, Metamethod::Call);
+            if handler.is_nil() {
+                return Err(self.call_error(value));
+            }
+            let count = self.top.since(function);
+            self.spend(step)?;
+            function = self.reserve(function, count + 1)?;
+            function.move_to(function.add(1), count);
+            function.set(handler);
+            self.top = self.top.add(1);
+        }
+        Err(self.runtime_error("'__call' chain too long; possible loop"))
+    }
+
+    pub fn call_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let function = self.resolve_callable(base.add_bytes(pc.a()))?;
+        self.reserve_frame()?;
+        if let Some(native) = function.get().as_native() {
+            let outcome = self.call_native(pc, native, function)?;
+            return self.finish_native(outcome);
+        }
+        let code = Self::closure_at(function.add(1)).code();
+        let base = self.reserve(function.add(1), code.frame_bytes / SLOT_SIZE)?;
+        self.push_lua_frame(pc, base, code);
+        self.tick_before(code.entry.get())
+    }
+
+    pub fn tail_call_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let function = self.resolve_callable(base.add_bytes(pc.a()))?;
+        let Some(closure) = function.get().as_closure() else {
+            return self.call_slowly(pc, self.frame.base.get());
+        };
+        let code = closure.code();
+        let base = self.reserve(self.frame.base.get(), code.frame_bytes / SLOT_SIZE)?;
+        self.close_upvalues(base);
+        self.replace_frame(base.add_bytes(pc.a()), code);
+        self.tick_before(code.entry.get())
+    }
+}

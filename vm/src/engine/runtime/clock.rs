@@ -1,0 +1,112 @@
+//! Ticks: the measure of a run's progress.
+//!
+//! Calls and backward jumps count one each, and native code that can run long spends more. The
+//! same program with the same inputs always counts the same, whichever loop runs it.
+
+use crate::engine::error::{Error, Halt, Result};
+use crate::engine::interpreter::{Pc, Step};
+use crate::engine::machine::Machine;
+use crate::engine::value::Slot;
+
+/// The most ticks between two polls.
+const POLL_INTERVAL: u64 = 10_000;
+
+#[derive(Clone, Copy)]
+#[repr(C)]
+pub struct Clock {
+    /// Counts down to the next poll, which comes once it is negative.
+    pub fuel: isize,
+    /// What the count of ticks will be when the fuel is zero.
+    horizon: u64,
+    /// The run halts once the count is past this.
+    limit: u64,
+    /// The run pauses at its first chance once the count is past this.
+    pause: u64,
+}
+
+impl Default for Clock {
+    fn default() -> Self {
+        Self {
+            fuel: 0,
+            horizon: 0,
+            limit: u64::MAX,
+            pause: u64::MAX,
+        }
+    }
+}
+
+impl Clock {
+    pub fn ticks(&self) -> u64 {
+        self.horizon.wrapping_sub(self.fuel as u64)
+    }
+
+    /// Allows this many more ticks.
+    pub fn limit_to(&mut self, ticks: u64) {
+        self.limit = self.ticks().saturating_add(ticks);
+        self.refuel();
+    }
+
+    pub fn pause_after(&mut self, ticks: u64) {
+        self.pause = self.ticks().saturating_add(ticks);
+        self.refuel();
+    }
+
+    fn refuel(&mut self) {
+        let now = self.ticks();
+        let fuel = self
+            .limit
+            .min(self.pause)
+            .saturating_sub(now)
+            .min(POLL_INTERVAL);
+        self.fuel = fuel as isize;
+        self.horizon = now + fuel;
+    }
+}
+
+impl Machine {
+    pub fn halt(&mut self, reason: Halt) -> Error {
+        self.halt = reason;
+        Error::Halted
+    }
+
+    #[inline(always)]
+    pub fn spend(&mut self, ticks: usize) -> Result<()> {
+        self.clock.fuel -= ticks.min(i32::MAX as usize / 2) as isize;
+        if self.clock.fuel < 0 {
+            self.poll()
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn poll(&mut self) -> Result<()> {
+        self.clock.refuel();
+        if self.clock.ticks() > self.clock.limit {
+            Err(self.halt(Halt::OutOfTicks))
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Counts a tick, and goes on at `pc`, which is where the newest frame starts.
+    pub fn tick_before(&mut self, pc: Pc) -> Step {
+        self.frame.pc.set(pc);
+        self.clock.fuel -= 1;
+        if self.clock.fuel < 0 {
+            self.poll_before(pc, Slot::NOWHERE)
+        } else {
+            Ok(pc)
+        }
+    }
+
+    /// Polls between two ops. If no native code is waiting, all the run's state is in the machine,
+    /// and it can pause.
+    pub fn poll_before(&mut self, pc: Pc, _: Slot) -> Step {
+        self.poll()?;
+        if self.clock.ticks() > self.clock.pause && self.native_depth == 1 {
+            return Err(self.halt(Halt::Paused));
+        }
+        Ok(pc)
+    }
+}

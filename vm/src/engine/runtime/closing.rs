@@ -1,0 +1,174 @@
+//! Upvalues and to-be-closed variables, from their opening to the end of their scope.
+
+use moonstep_compiler::Storage;
+
+use crate::engine::error::Result;
+use crate::engine::heap::Heap;
+use crate::engine::interpreter::{Pc, Step, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Metamethod, ThreadObject, Upvalue};
+use crate::engine::value::{Raw, Slot};
+
+impl Gc<ThreadObject> {
+    /// The open upvalue of `slot`, which is made if there is none.
+    #[inline]
+    pub fn capture(self, heap: &mut Heap, slot: Slot) -> Result<Gc<Upvalue>> {
+        let (mut higher, mut next) = (None, self.open_upvalues.get());
+        while let Some(upvalue) = next.filter(|upvalue| upvalue.slot() >= slot) {
+            if upvalue.slot() == slot {
+                return Ok(upvalue);
+            }
+            (higher, next) = (Some(upvalue), upvalue.next_open());
+        }
+        let upvalue = heap.open_upvalue(slot, next)?;
+        self.relink(higher, Some(upvalue));
+        self.open_end.set(self.open_end.get().max(slot.add(1)));
+        Ok(upvalue)
+    }
+
+    #[inline(always)]
+    fn relink(self, higher: Option<Gc<Upvalue>>, next: Option<Gc<Upvalue>>) {
+        match higher {
+            Some(higher) => higher.link(next),
+            None => self.open_upvalues.set(next),
+        }
+    }
+
+    /// Closes the upvalue of this one slot, if it has one.
+    pub fn release(self, heap: &mut Heap, slot: Slot) {
+        let higher = self
+            .all_open_upvalues()
+            .take_while(|upvalue| upvalue.slot() > slot)
+            .last();
+        if let Some(upvalue) = self
+            .all_open_upvalues()
+            .find(|upvalue| upvalue.slot() == slot)
+        {
+            self.relink(higher, upvalue.next_open());
+            upvalue.close_with(slot.get());
+            heap.remember(upvalue);
+            self.update_open_end();
+        }
+    }
+
+    #[inline(always)]
+    fn last_to_close(self) -> Option<Slot> {
+        let list = self.to_close.get()?;
+        Some(
+            self.stack
+                .get()
+                .add(list.item(list.length() as i64)?.payload() as usize),
+        )
+    }
+
+    #[inline(always)]
+    fn update_open_end(self) {
+        let highest = self
+            .open_upvalues
+            .get()
+            .map(Gc::slot)
+            .max(self.last_to_close());
+        self.open_end
+            .set(highest.map_or(self.stack.get(), |slot| slot.add(1)));
+    }
+}
+
+impl Machine {
+    #[inline]
+    pub fn close_upvalues(&mut self, level: Slot) {
+        let thread = self.thread;
+        while let Some(upvalue) = thread
+            .open_upvalues
+            .get()
+            .filter(|upvalue| upvalue.slot() >= level)
+        {
+            thread.open_upvalues.set(upvalue.next_open());
+            upvalue.close_with(upvalue.slot().get());
+            self.heap.remember(upvalue);
+        }
+        thread.update_open_end();
+    }
+
+    /// Takes the newest to-be-closed variable at or above `level` off the list.
+    #[inline]
+    pub fn take_to_close(&mut self, level: Slot) -> Option<Slot> {
+        let slot = self.thread.last_to_close().filter(|&slot| slot >= level)?;
+        let list = self.thread.to_close.get()?;
+        list.item(list.length() as i64)?.set(Raw::NIL);
+        list.trim_list();
+        self.thread.update_open_end();
+        Some(slot)
+    }
+
+    pub fn set_old_upvalue(&mut self, pc: Pc, base: Slot) -> Step {
+        let upvalue = Self::closure_at(base).upvalue_at_offset(pc.b());
+        self.heap.remember(upvalue);
+        upvalue.slot().set(base.add_bytes(pc.a()).get());
+        Ok(pc.next())
+    }
+
+    pub fn declare_to_be_closed(&mut self, pc: Pc, base: Slot) -> Step {
+        self.add_to_close(pc, base, base.add_bytes(pc.a()))
+    }
+
+    pub fn declare_closing_value(&mut self, pc: Pc, base: Slot) -> Step {
+        self.add_to_close(pc, base, base.add_bytes(pc.a()).sub(1))
+    }
+
+    fn add_to_close(&mut self, pc: Pc, base: Slot, slot: Slot) -> Step {
+        if !slot.get().is_truthy() {
+            return Ok(pc.next());
+        }
+        if self.metamethod(slot.get(), Metamethod::Close).is_nil() {
+            let code = Self::closure_at(base).code();
+            let storage = Storage::Register(slot.since(base) as u8);
+            let mut locals = code.proto.locals_at(code.index_of(pc.next()) as u32);
+            let name = locals
+                .find(|local| local.storage == storage)
+                .map_or("?", |local| &local.name);
+            return Err(self.runtime_error(format!("variable '{name}' got a non-closable value")));
+        }
+        let list = self
+            .thread
+            .to_close
+            .get()
+            .map_or_else(|| self.heap.table(4, 0), Ok)?;
+        self.thread.to_close.set(Some(list));
+        let offset = Raw::integer(self.offset_of(slot) as i64);
+        list.set_integer(&mut self.heap, list.length() as i64 + 1, offset)?;
+        self.thread.update_open_end();
+        Ok(pc.next())
+    }
+
+    /// Closes from `level` up. If that takes a `__close`, it returns the call, after which the op
+    /// starts again.
+    #[inline]
+    fn close_from(&mut self, level: Slot) -> Option<Step> {
+        self.close_upvalues(level);
+        let value = self.take_to_close(level)?.get();
+        let top = self.offset_of(self.top) as u32;
+        self.cover_frame();
+        Some(self.push_call(
+            Stub::Close,
+            top,
+            &[self.metamethod(value, Metamethod::Close), value, Raw::NIL],
+        ))
+    }
+
+    pub fn close_scope(&mut self, pc: Pc, base: Slot) -> Step {
+        self.close_from(base.add_bytes(pc.a()))
+            .unwrap_or(Ok(pc.next()))
+    }
+
+    pub fn close_and_return(&mut self, pc: Pc, base: Slot) -> Step {
+        self.close_from(base).unwrap_or_else(|| {
+            let first = base.add_bytes(pc.a());
+            let end = if pc.c() == 0 {
+                base.add_bytes(pc.b())
+            } else {
+                self.top
+            };
+            Ok(self.return_values(first, end.since(first)))
+        })
+    }
+}

@@ -1,0 +1,119 @@
+//! Indexing in full: any value, any key, and chains of `__index` and `__newindex`.
+
+use moonstep_compiler::{Instruction, Operand};
+
+use super::MAX_CHAIN;
+use crate::engine::error::Result;
+use crate::engine::interpreter::{Pc, Step, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Metamethod, TableObject};
+use crate::engine::value::{Raw, Slot, Tag};
+
+/// How far an operation gets without calling a function.
+pub enum Resolved<T> {
+    Done(T),
+    /// It takes a call of `handler`, whose first argument is `object`.
+    Call {
+        handler: Raw,
+        object: Raw,
+    },
+}
+
+impl Machine {
+    pub fn resolve_get(&mut self, mut object: Raw, key: Raw) -> Result<Resolved<Raw>> {
+        for step in 0..MAX_CHAIN {
+            let value = object.as_table().map(|table| table.get(key));
+            if let Some(value) = value.filter(|value| !value.is_nil()) {
+                return Ok(Resolved::Done(value));
+            }
+            match self.metamethod(object, Metamethod::Index) {
+                handler if handler.is_function() => return Ok(Resolved::Call { handler, object }),
+                handler if !handler.is_nil() => object = handler,
+                _ => {
+                    return value
+                        .map(Resolved::Done)
+                        .ok_or_else(|| self.index_error(object, step == 0));
+                }
+            }
+        }
+        Err(self.runtime_error("'__index' chain too long; possible loop"))
+    }
+
+    pub fn resolve_set(&mut self, mut object: Raw, key: Raw, value: Raw) -> Result<Resolved<()>> {
+        for step in 0..MAX_CHAIN {
+            let handler = self.metamethod(object, Metamethod::NewIndex);
+            if let Some(table) = object
+                .as_table()
+                .filter(|table| handler.is_nil() || !table.get(key).is_nil())
+            {
+                return self.set_raw(table, key, value).map(Resolved::Done);
+            } else if handler.is_nil() {
+                return Err(self.index_error(object, step == 0));
+            } else if handler.is_function() {
+                return Ok(Resolved::Call { handler, object });
+            }
+            object = handler;
+        }
+        Err(self.runtime_error("'__newindex' chain too long; possible loop"))
+    }
+
+    #[inline(always)]
+    pub fn set_raw(&mut self, table: Gc<TableObject>, key: Raw, value: Raw) -> Result<()> {
+        match key.tag {
+            Tag::Nil => Err(self.runtime_error("table index is nil")),
+            Tag::Float if f64::from_bits(key.payload).is_nan() => {
+                Err(self.runtime_error("table index is NaN"))
+            }
+            _ => table.set(&mut self.heap, key, value),
+        }
+    }
+
+    /// The value of an operand of an instruction in the frame at `base`.
+    #[inline(always)]
+    pub fn operand(base: Slot, operand: Operand) -> Raw {
+        match operand {
+            Operand::Register(register) => base.add(register.into()).get(),
+            Operand::Constant(index) => Self::closure_at(base).code().constants[index as usize],
+        }
+    }
+
+    pub fn get_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let (closure, to) = (Self::closure_at(base), base.add_bytes(pc.a()));
+        let register = |register: u8| base.add(register.into()).get();
+        let (object, key) = match closure.code().instruction_at(pc) {
+            Instruction::GetField { table, .. } => (register(table), pc.key().into()),
+            Instruction::GetIndex { table, key, .. } => (register(table), Self::operand(base, key)),
+            Instruction::GetUpvalueField { upvalue, .. } => (
+                closure.upvalue(upvalue.into()).slot().get(),
+                pc.key().into(),
+            ),
+            Instruction::GetMethod { object, .. } => {
+                to.add(1).set(register(object));
+                (register(object), pc.key().into())
+            }
+            other => unreachable!("{other:?} reads no table"),
+        };
+        match self.resolve_get(object, key)? {
+            Resolved::Done(value) => to.set(value),
+            Resolved::Call { handler, object } => {
+                return self.call_metamethod(Stub::Store, 0, &[handler, object, key]);
+            }
+        }
+        Ok(pc.next())
+    }
+
+    #[inline(always)]
+    pub fn set_and_go_on(&mut self, pc: Pc, object: Raw, key: Raw, value: Raw) -> Step {
+        match object.as_table() {
+            Some(table) if table.is_free_of(Metamethod::NewIndex) => {
+                self.set_raw(table, key, value)?
+            }
+            _ => {
+                if let Resolved::Call { handler, object } = self.resolve_set(object, key, value)? {
+                    return self.call_metamethod(Stub::Discard, 0, &[handler, object, key, value]);
+                }
+            }
+        }
+        Ok(pc.next())
+    }
+}

@@ -1,0 +1,173 @@
+//! Raising errors, and wording those that the machine itself finds.
+
+use moonstep_compiler::{
+    Instruction, InstructionIndex, Operand, Origin, OriginKind, Proto, Register,
+};
+
+use crate::engine::error::Error;
+use crate::engine::interpreter::Stub;
+use crate::engine::machine::Machine;
+use crate::engine::object::{FramePointer, Metamethod};
+use crate::engine::value::Raw;
+
+impl FramePointer {
+    /// Whether this is the frame of a Lua or native function, and not a stub.
+    pub fn is_function(self) -> bool {
+        matches!(self.pc.get().stub(), None | Some(Stub::Native))
+    }
+
+    /// A Lua frame's function, and the instruction that it is at.
+    pub fn instruction<'a>(self) -> Option<(&'a Proto, InstructionIndex)> {
+        self.pc.get().stub().is_none().then(|| {
+            let code = Machine::closure_at(self.base.get()).code();
+            (
+                &*code.proto,
+                code.index_of(self.pc.get()) as InstructionIndex,
+            )
+        })
+    }
+
+    /// `source:line: ` for a Lua frame, and nothing for any other.
+    pub fn location(self) -> Vec<u8> {
+        self.instruction().map_or_else(Vec::new, |(proto, at)| {
+            let code = Machine::closure_at(self.base.get()).code().handle();
+            let line = proto.positions[at as usize].line;
+            [code.chunk().short_name(), format!(":{line}: ").as_bytes()].concat()
+        })
+    }
+
+    /// What the code in this frame, or in the function whose stub it is, calls its callee.
+    pub fn callee_origin(mut self) -> Option<Origin> {
+        loop {
+            match self.pc.get().stub() {
+                None => {
+                    return self
+                        .instruction()
+                        .and_then(|(proto, at)| proto.callee_origin(at));
+                }
+                Some(Stub::Finalizer) => {
+                    return Some(Origin {
+                        kind: OriginKind::Metamethod,
+                        name: b"__gc".to_vec(),
+                    });
+                }
+                Some(Stub::Native | Stub::Bottom | Stub::Exit | Stub::Exited) => return None,
+                Some(_) => self = self.below(),
+            }
+        }
+    }
+}
+
+impl Machine {
+    pub fn raise(&mut self, value: Raw) -> Error {
+        self.error = value;
+        self.is_error_reported = false;
+        Error::Raised
+    }
+
+    pub fn raise_message(&mut self, message: &[u8]) -> Error {
+        self.string(message)
+            .map_or_else(|error| error, |message| self.raise(message.into()))
+    }
+
+    /// The running thread's function frames, newest first.
+    pub fn function_frames(&self) -> impl Iterator<Item = FramePointer> + use<> {
+        self.thread
+            .frames_from(self.frame)
+            .filter(|frame| frame.is_function())
+    }
+
+    /// Raises a message, after the place of the running function if that is a Lua one.
+    #[cold]
+    pub fn runtime_error(&mut self, message: impl AsRef<[u8]>) -> Error {
+        let location = self
+            .function_frames()
+            .next()
+            .map_or_else(Vec::new, FramePointer::location);
+        self.raise_message(&[&location, message.as_ref()].concat())
+    }
+
+    /// A value's type, or the `__name` that its own metatable gives it.
+    pub fn type_name<'a>(&self, value: Raw) -> &'a [u8] {
+        let name = value
+            .as_object()
+            .and_then(|_| self.metamethod(value, Metamethod::Name).as_string());
+        name.map_or(value.tag.lua_type().name().as_bytes(), |name| name.bytes())
+    }
+
+    pub(super) fn describe(origin: Option<Origin>) -> Vec<u8> {
+        origin.map_or_else(Vec::new, |Origin { kind, name }| {
+            [b" (", kind.as_str().as_bytes(), b" '", &name, b"')"].concat()
+        })
+    }
+
+    #[cold]
+    pub fn type_error(&mut self, value: Raw, action: &str, origin: Option<Origin>) -> Error {
+        let (kind, origin) = (self.type_name(value), Self::describe(origin));
+        self.runtime_error(
+            [
+                b"attempt to ",
+                action.as_bytes(),
+                b" a ",
+                kind,
+                b" value",
+                &origin,
+            ]
+            .concat(),
+        )
+    }
+
+    pub(super) fn register_origin(&self, register: Register) -> Option<Origin> {
+        self.frame
+            .instruction()
+            .and_then(|(proto, at)| proto.register_origin(at, register))
+    }
+
+    pub(super) fn operand_origin(&self, operand: Operand) -> Option<Origin> {
+        match operand {
+            Operand::Register(register) => self.register_origin(register),
+            Operand::Constant(_) => None,
+        }
+    }
+
+    #[cold]
+    pub(super) fn call_error(&mut self, value: Raw) -> Error {
+        self.type_error(value, "call", self.frame.callee_origin())
+    }
+
+    /// `is_operand` says that the value is the instruction's own, not one further along a chain.
+    #[cold]
+    pub(super) fn index_error(&mut self, value: Raw, is_operand: bool) -> Error {
+        use Instruction::*;
+        let running = self.frame.instruction().filter(|_| is_operand);
+        let origin = running.and_then(|(proto, at)| match proto.instructions[at as usize] {
+            GetField { table, .. }
+            | SetField { table, .. }
+            | GetIndex { table, .. }
+            | SetIndex { table, .. }
+            | GetMethod { object: table, .. } => proto.register_origin(at, table),
+            GetUpvalueField { upvalue, .. } | SetUpvalueField { upvalue, .. } => {
+                let name = proto.upvalues[usize::from(upvalue)]
+                    .name
+                    .as_bytes()
+                    .to_vec();
+                Some(Origin {
+                    kind: OriginKind::Upvalue,
+                    name,
+                })
+            }
+            _ => None,
+        });
+        self.type_error(value, "index", origin)
+    }
+
+    #[cold]
+    pub(super) fn order_error(&mut self, left: Raw, right: Raw) -> Error {
+        let (left, right) = (self.type_name(left), self.type_name(right));
+        self.runtime_error(if left == right {
+            [b"attempt to compare two ", left, b" values"].concat()
+        } else {
+            [b"attempt to compare ", left, b" with ", right].concat()
+        })
+    }
+}

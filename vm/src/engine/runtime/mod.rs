@@ -1,0 +1,34 @@
+//! The slow paths of the interpreter, and all else that the machine does outside its loop.
+//!
+//! A slow path takes the op and its frame's base. Anything that grows the stack or collects may
+//! move the stack, and the base must then be read from the frame again.
+
+mod allocation;
+mod calls;
+mod clock;
+mod closing;
+mod collection;
+mod concatenation;
+mod coroutines;
+mod events;
+mod indexing;
+mod messages;
+mod numeric_loop;
+mod operators;
+mod reentry;
+mod stack;
+mod stubs;
+mod unwinding;
+mod varargs;
+
+pub use clock::Clock;
+pub use concatenation::write_number;
+pub use indexing::Resolved;
+pub use stack::MAX_STACK_SIZE;
+
+/// How deep each of these can nest: native code that calls Lua, protected calls in one thread,
+/// coroutines that resume one another, and message handlers that fail. The first uses the native
+/// stack, and must fit 2 MiB; for the others, work would grow with the square of the depth.
+const MAX_NESTING: u16 = 200;
+/// The most steps along a chain of `__index`, `__newindex` or `__call` values.
+const MAX_CHAIN: usize = 2000;

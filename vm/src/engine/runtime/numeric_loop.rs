@@ -1,0 +1,84 @@
+//! Starting a numeric `for` loop, with any start, limit and step.
+
+use moonstep_compiler::number::{Number, float_to_integer};
+
+use crate::engine::error::Result;
+use crate::engine::interpreter::{Pc, Step};
+use crate::engine::machine::Machine;
+use crate::engine::value::{Raw, Slot};
+
+/// The last value of an integer loop, unless it has no pass.
+fn last_value(start: i64, limit: Number, step: i64) -> Option<i64> {
+    let limit = match limit {
+        Number::Integer(limit) => limit,
+        Number::Float(limit) => match float_to_integer(if step > 0 {
+            limit.floor()
+        } else {
+            limit.ceil()
+        }) {
+            Some(limit) => limit,
+            None if limit > 0.0 => (step > 0).then_some(i64::MAX)?,
+            None => (step < 0).then_some(i64::MIN)?,
+        },
+    };
+    let has_pass = if step > 0 {
+        start <= limit
+    } else {
+        start >= limit
+    };
+    let passes = limit.abs_diff(start) / step.unsigned_abs();
+    has_pass.then(|| start.wrapping_add((passes as i64).wrapping_mul(step)))
+}
+
+impl Machine {
+    fn loop_number(&mut self, slot: Slot, what: &str) -> Result<Number> {
+        slot.get().to_number().ok_or_else(|| {
+            let kind = self.type_name(slot.get());
+            self.runtime_error(
+                [
+                    b"bad 'for' ",
+                    what.as_bytes(),
+                    b" (number expected, got ",
+                    kind,
+                    b")",
+                ]
+                .concat(),
+            )
+        })
+    }
+
+    pub fn prepare_numeric_loop(&mut self, pc: Pc, base: Slot) -> Step {
+        const ZERO_STEP: &str = "'for' step is zero";
+        let index = base.add_bytes(pc.a());
+        let (last, step) = (index.add(1), index.add(2));
+        if let (Some(start), Some(step)) = (index.get().as_integer(), step.get().as_integer()) {
+            if step == 0 {
+                return Err(self.runtime_error(ZERO_STEP));
+            }
+            let limit = self.loop_number(last, "limit")?;
+            let Some(value) = last_value(start, limit, step) else {
+                return Ok(pc.target());
+            };
+            last.set(Raw::integer(value));
+        } else {
+            for (slot, what) in [(last, "limit"), (step, "step"), (index, "initial value")] {
+                slot.set(Raw::float(match self.loop_number(slot, what)? {
+                    Number::Integer(value) => value as f64,
+                    Number::Float(value) => value,
+                }));
+            }
+            if step.float() == 0.0 {
+                return Err(self.runtime_error(ZERO_STEP));
+            }
+            if if step.float() > 0.0 {
+                last.float() < index.float()
+            } else {
+                index.float() < last.float()
+            } {
+                return Ok(pc.target());
+            }
+        }
+        index.add(3).set(index.get());
+        Ok(pc.next())
+    }
+}

@@ -1,0 +1,209 @@
+//! Operators on values that are not plain numbers.
+
+use std::cmp::Ordering;
+
+use moonstep_compiler::arithmetic::{self, ArithmeticError};
+use moonstep_compiler::number::{Number, float_to_integer};
+use moonstep_compiler::{BinaryOperator, Comparison, Instruction, Operand, UnaryOperator};
+
+use super::Resolved;
+use crate::engine::error::{Error, Result};
+use crate::engine::interpreter::{Pc, Step, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::object::Metamethod;
+use crate::engine::value::{Raw, Slot, Tag};
+
+fn is_bitwise(operator: BinaryOperator) -> bool {
+    use BinaryOperator::{BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight};
+    matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
+}
+
+fn exact_integer(number: Number) -> Option<i64> {
+    match number {
+        Number::Integer(value) => Some(value),
+        Number::Float(value) => float_to_integer(value),
+    }
+}
+
+impl Machine {
+    /// The left operand's metamethod, or else the right one's.
+    #[inline]
+    pub fn binary_metamethod(&self, left: Raw, right: Raw, metamethod: Metamethod) -> Raw {
+        let handler = self.metamethod(left, metamethod);
+        if handler.is_nil() {
+            self.metamethod(right, metamethod)
+        } else {
+            handler
+        }
+    }
+
+    pub fn binary_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let Instruction::Binary {
+            operator,
+            left,
+            right,
+            ..
+        } = Self::closure_at(base).code().instruction_at(pc)
+        else {
+            unreachable!("only a binary operator takes this path");
+        };
+        let values = [left, right].map(|operand| Self::operand(base, operand));
+        if let [Some(first), Some(second)] = values.map(Raw::as_number) {
+            match arithmetic::apply(operator, first, second) {
+                Err(ArithmeticError::NoIntegerRepresentation) => {}
+                Err(error) => return Err(self.arithmetic_error(error)),
+                Ok(_) => unreachable!("the opcode handles all numbers that have a result"),
+            }
+        }
+        self.call_operator(operator.into(), is_bitwise(operator), base, [left, right])
+    }
+
+    pub fn arithmetic_error(&mut self, error: ArithmeticError) -> Error {
+        self.runtime_error(match error {
+            ArithmeticError::DivideByZero => "attempt to divide by zero",
+            ArithmeticError::ModuloByZero => "attempt to perform 'n%0'",
+            ArithmeticError::NoIntegerRepresentation => "number has no integer representation",
+        })
+    }
+
+    /// Calls an operator's metamethod, or says which operand is at fault.
+    fn call_operator(
+        &mut self,
+        metamethod: Metamethod,
+        is_bitwise: bool,
+        base: Slot,
+        operands: [Operand; 2],
+    ) -> Step {
+        let [left, right] = operands.map(|operand| Self::operand(base, operand));
+        let handler = self.binary_metamethod(left, right, metamethod);
+        if !handler.is_nil() {
+            return self.call_metamethod(Stub::Store, 0, &[handler, left, right]);
+        }
+        Err(match (left.as_number(), right.as_number()) {
+            (Some(first), Some(_)) => {
+                let origin =
+                    self.operand_origin(operands[usize::from(exact_integer(first).is_some())]);
+                self.runtime_error(
+                    [
+                        b"number",
+                        &*Self::describe(origin),
+                        b" has no integer representation",
+                    ]
+                    .concat(),
+                )
+            }
+            (first, _) => {
+                let culprit = operands[usize::from(first.is_some())];
+                let action = if is_bitwise {
+                    "perform bitwise operation on"
+                } else {
+                    "perform arithmetic on"
+                };
+                self.type_error(
+                    Self::operand(base, culprit),
+                    action,
+                    self.operand_origin(culprit),
+                )
+            }
+        })
+    }
+
+    pub fn unary_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let Instruction::Unary { operator, from, .. } =
+            Self::closure_at(base).code().instruction_at(pc)
+        else {
+            unreachable!("only a unary operator takes this path");
+        };
+        let (value, operands) = (base.add(from.into()).get(), [Operand::Register(from); 2]);
+        let result = match operator {
+            UnaryOperator::Length => match self.resolve_length(value) {
+                Some(Resolved::Done(length)) => length,
+                Some(Resolved::Call { handler, .. }) => {
+                    return self.call_metamethod(Stub::Store, 0, &[handler, value, value]);
+                }
+                None => {
+                    return Err(self.type_error(value, "get length of", self.register_origin(from)));
+                }
+            },
+            UnaryOperator::BitNot => match value.as_number().and_then(exact_integer) {
+                Some(integer) => !integer,
+                None => return self.call_operator(Metamethod::BitNot, true, base, operands),
+            },
+            _ => return self.call_operator(Metamethod::Negate, false, base, operands),
+        };
+        base.add_bytes(pc.a()).set(Raw::integer(result));
+        Ok(pc.next())
+    }
+
+    /// Nothing if the value has no length.
+    pub fn resolve_length(&self, object: Raw) -> Option<Resolved<i64>> {
+        if let Some(string) = object.as_string() {
+            return Some(Resolved::Done(string.length() as i64));
+        }
+        match self.metamethod(object, Metamethod::Length) {
+            handler if handler.is_nil() => object
+                .as_table()
+                .map(|table| Resolved::Done(table.length() as i64)),
+            handler => Some(Resolved::Call { handler, object }),
+        }
+    }
+
+    #[inline]
+    pub fn resolve_comparison(
+        &mut self,
+        comparison: Comparison,
+        left: Raw,
+        right: Raw,
+    ) -> Result<Resolved<bool>> {
+        let (metamethod, holds): (_, fn(Ordering) -> bool) = match comparison {
+            Comparison::Equal => (Metamethod::Equal, Ordering::is_eq),
+            Comparison::Less => (Metamethod::Less, Ordering::is_lt),
+            Comparison::LessOrEqual => (Metamethod::LessOrEqual, Ordering::is_le),
+        };
+        if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
+            return Ok(Resolved::Done(
+                arithmetic::compare(left, right).is_some_and(holds),
+            ));
+        }
+        if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
+            return Ok(Resolved::Done(holds(left.bytes().cmp(right.bytes()))));
+        }
+        let handler = self.binary_metamethod(left, right, metamethod);
+        if comparison == Comparison::Equal {
+            let may_call = left.tag == right.tag && matches!(left.tag, Tag::Table | Tag::UserData);
+            if left.equals(right) || !may_call || handler.is_nil() {
+                return Ok(Resolved::Done(left.equals(right)));
+            }
+        } else if handler.is_nil() {
+            return Err(self.order_error(left, right));
+        }
+        Ok(Resolved::Call {
+            handler,
+            object: left,
+        })
+    }
+
+    pub fn compare_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let Instruction::Compare {
+            comparison,
+            left,
+            right,
+            when,
+            ..
+        } = Self::closure_at(base).code().instruction_at(pc)
+        else {
+            unreachable!("only a comparison takes this path");
+        };
+        let (left, right) = (Self::operand(base, left), Self::operand(base, right));
+        match self.resolve_comparison(comparison, left, right)? {
+            Resolved::Done(holds) => Ok(if holds == when {
+                pc.target()
+            } else {
+                pc.next()
+            }),
+            Resolved::Call { handler, .. } => {
+                self.call_metamethod(Stub::Branch, when.into(), &[handler, left, right])
+            }
+        }
+    }
+}

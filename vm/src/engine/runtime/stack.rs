@@ -1,0 +1,183 @@
+//! Room on the running thread's stack, and in its array of frames.
+
+use crate::engine::error::Result;
+use crate::engine::hints::likely;
+use crate::engine::interpreter::{Code, Pc, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, ThreadObject};
+use crate::engine::value::{Raw, Slot};
+
+/// The most slots in a thread's stack, which is what ends endless recursion.
+pub const MAX_STACK_SIZE: usize = 1_000_000;
+/// The further slots that a message handler, or the hook, may use after an overflow.
+const HANDLER_ALLOWANCE: usize = 5_000;
+/// No Lua frame reaches further than this past the top of the stack.
+const MAX_FRAME_SIZE: usize = moonstep_compiler::MAX_REGISTERS + 1;
+
+impl Machine {
+    #[inline(always)]
+    pub fn has_stack_for(&self, base: Slot, code: &Code) -> bool {
+        base.add_bytes(code.frame_bytes) <= self.stack_end
+    }
+
+    #[inline(always)]
+    pub fn has_spare_frame(&self) -> bool {
+        self.frame < self.last_frame
+    }
+
+    /// Where the registers of the Lua frame at `base` end.
+    #[inline(always)]
+    pub fn frame_end(base: Slot) -> Slot {
+        base.add_bytes(Self::closure_at(base).code().frame_bytes)
+    }
+
+    /// Raises the top above all that the newest frame may be using.
+    pub fn cover_frame(&mut self) {
+        if self.frame.pc.get().stub().is_none() {
+            self.top = self.top.max(Self::frame_end(self.frame.base.get()));
+        }
+    }
+
+    /// A slot's place in the running thread's stack, which stays good when the stack moves.
+    #[inline(always)]
+    pub fn offset_of(&self, slot: Slot) -> usize {
+        slot.since(self.thread.stack.get())
+    }
+
+    #[inline(always)]
+    pub fn slot_at(&self, offset: usize) -> Slot {
+        self.thread.stack.get().add(offset)
+    }
+
+    /// Stores in the thread what the machine holds for it.
+    #[inline(always)]
+    pub fn save_thread(&mut self) {
+        self.thread.frame.set(self.frame);
+        self.thread.top.set(self.top);
+    }
+
+    #[inline(always)]
+    pub fn load_thread(&mut self, thread: Gc<ThreadObject>) {
+        self.thread = thread;
+        self.frame = thread.frame.get();
+        self.top = thread.top.get();
+        self.last_frame = thread.last_frame();
+        self.stack_end = thread.stack_end();
+        // Writes to a stack have no barrier.
+        self.heap.remember(thread);
+    }
+
+    /// Makes room for `count` slots from `from` on, and returns where `from` then is.
+    #[inline(always)]
+    pub fn reserve(&mut self, from: Slot, count: usize) -> Result<Slot> {
+        if likely(count <= self.stack_end.since(from)) {
+            Ok(from)
+        } else {
+            self.grow_stack(from, count)
+        }
+    }
+
+    #[cold]
+    fn grow_stack(&mut self, from: Slot, count: usize) -> Result<Slot> {
+        let offset = self.offset_of(from);
+        let needed = offset.saturating_add(count);
+        let is_in_handler = || {
+            self.thread
+                .frames_from(self.frame)
+                .any(|frame| frame.pc.get().stub() == Some(Stub::Handler))
+        };
+        let size = if needed <= MAX_STACK_SIZE {
+            needed
+                .max(self.thread.stack_size.get() * 2)
+                .min(MAX_STACK_SIZE)
+        } else if !self.is_in_hook && !is_in_handler() {
+            return Err(self.runtime_error("stack overflow"));
+        } else if needed <= MAX_STACK_SIZE + HANDLER_ALLOWANCE {
+            MAX_STACK_SIZE + HANDLER_ALLOWANCE
+        } else {
+            return Err(self.raise(self.names.error_in_handler.into()));
+        };
+        self.resize_stack(size)?;
+        Ok(self.slot_at(offset))
+    }
+
+    fn resize_stack(&mut self, size: usize) -> Result<()> {
+        self.save_thread();
+        self.heap.resize_stack(self.thread, size)?;
+        self.load_thread(self.thread);
+        Ok(())
+    }
+
+    /// Gives back most of a stack that a deep recursion has left large. Nothing above the top may
+    /// be in use. If there is no memory for the smaller copy, the larger one serves.
+    pub fn shrink_stack(&mut self) {
+        let (used, size) = (
+            self.offset_of(self.top) + MAX_FRAME_SIZE,
+            self.thread.stack_size.get(),
+        );
+        if size > used * 8 {
+            let _ = self.resize_stack(used * 2);
+        } else if size > MAX_STACK_SIZE && used <= MAX_STACK_SIZE {
+            let _ = self.resize_stack(MAX_STACK_SIZE);
+        }
+        let used = self.frame.since(self.thread.frames.get()) + 32;
+        if self.thread.frame_capacity.get() > used * 8 {
+            let _ = self.resize_frames(used * 2);
+        }
+    }
+
+    #[inline(always)]
+    pub fn reserve_frame(&mut self) -> Result<()> {
+        if likely(self.has_spare_frame()) {
+            Ok(())
+        } else {
+            self.resize_frames(self.thread.frame_capacity.get() * 2)
+        }
+    }
+
+    #[cold]
+    fn resize_frames(&mut self, capacity: usize) -> Result<()> {
+        self.save_thread();
+        self.heap.resize_frames(self.thread, capacity)?;
+        self.load_thread(self.thread);
+        Ok(())
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, value: Raw) -> Result<()> {
+        self.reserve(self.top, 1)?.set(value);
+        self.top = self.top.add(1);
+        Ok(())
+    }
+
+    /// Pushes a stub that calls the function at `function`, with the arguments up to the top.
+    #[inline(always)]
+    pub fn push_stub(&mut self, stub: Stub, function: Slot) -> Result<Pc> {
+        self.reserve_frame()?;
+        self.frame = self.frame.above();
+        self.frame.begin(function);
+        self.frame.pc.set(stub.pc());
+        Ok(stub.pc())
+    }
+
+    /// Pushes a function and its arguments, and a stub that calls it and remembers `extra`.
+    #[inline(always)]
+    pub fn push_call(&mut self, stub: Stub, extra: u32, values: &[Raw]) -> Result<Pc> {
+        // The stub comes first, so that a handler can be seen to be one if the stack is full.
+        let pc = self.push_stub(stub, self.top)?;
+        self.frame.extra.set(extra);
+        let function = self.reserve(self.top, values.len())?;
+        for (offset, &value) in values.iter().enumerate() {
+            function.add(offset).set(value);
+        }
+        self.top = function.add(values.len());
+        Ok(pc)
+    }
+
+    /// [`push_call`](Self::push_call) for an op of the newest frame, which is a Lua function's.
+    #[inline(always)]
+    pub fn call_metamethod(&mut self, stub: Stub, extra: u32, values: &[Raw]) -> Result<Pc> {
+        self.top = Self::frame_end(self.frame.base.get());
+        self.push_call(stub, extra, values)
+    }
+}

@@ -1,0 +1,65 @@
+//! What each stub does when its call has returned.
+
+use moonstep_compiler::Instruction;
+
+use crate::engine::api::{Context, Event};
+use crate::engine::interpreter::{Pc, Step, Stub};
+use crate::engine::machine::Machine;
+use crate::engine::value::Slot;
+
+impl Machine {
+    /// The results stand from `results` on.
+    pub fn finish_stub(&mut self, pc: Pc, results: Slot) -> Step {
+        let stub = pc.stub().expect("only stubs have this opcode");
+        let frame = self.frame;
+        match stub {
+            Stub::Bottom => return self.finish_coroutine(None),
+            Stub::Protected | Stub::Handled | Stub::Outermost | Stub::Finalizer => {
+                return Ok(self.finish_protected(true));
+            }
+            _ => self.frame = frame.below(),
+        }
+        // For a metamethod, these are the op that needed it, and that op's frame.
+        let (op, base) = (self.frame.pc.get(), self.frame.base.get());
+        match stub {
+            Stub::Store => {
+                base.add_bytes(op.a()).set(results.get());
+                Ok(op.next())
+            }
+            Stub::Discard => Ok(op.next()),
+            Stub::Branch if results.get().is_truthy() == (frame.extra.get() != 0) => {
+                Ok(op.target())
+            }
+            Stub::Branch => Ok(op.next()),
+            Stub::Concat => {
+                let count = frame.extra.get() as usize;
+                base.add_bytes(op.b()).add(count - 1).set(results.get());
+                self.concatenate(op, count)
+            }
+            Stub::Close => {
+                // A top that was stale may lie beyond a stack that has shrunk since.
+                self.top = self.slot_at(frame.extra.get() as usize).min(results);
+                match Self::closure_at(base).code().instruction_at(op) {
+                    Instruction::Close { .. } => self.close_scope(op, base),
+                    _ => self.close_and_return(op, base),
+                }
+            }
+            Stub::Continue => {
+                // SAFETY: whoever pushes this stub gives it a continuation.
+                let continuation = unsafe { frame.continuation.get().assume_init() };
+                let outcome = continuation(Context::of(self), results.since(base))?;
+                self.finish_native(outcome)
+            }
+            Stub::Handler => self.unwind(results.get()),
+            Stub::Unwinding => self.close_for_catcher(results.sub(1).get()),
+            Stub::Watch => {
+                self.forget_watches(1);
+                let (first, count) = (self.offset_of(results), self.top.since(results));
+                self.notify(Event::Returned, count)?;
+                self.frame = self.frame.above();
+                Ok(self.return_values(self.slot_at(first), count))
+            }
+            _ => unreachable!("nothing returns to {stub:?}"),
+        }
+    }
+}

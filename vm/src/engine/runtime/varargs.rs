@@ -1,0 +1,61 @@
+//! Extra arguments.
+//!
+//! They stay where the caller put them. The function and its parameters are copied above them,
+//! and the frame starts there.
+
+use crate::engine::interpreter::{Pc, Step};
+use crate::engine::machine::Machine;
+use crate::engine::value::{SLOT_SIZE, Slot};
+
+impl Machine {
+    /// Returns the frame's new base, unless the stack has no room for it.
+    #[inline(always)]
+    pub fn try_set_varargs_aside(&mut self, base: Slot) -> Option<Slot> {
+        let code = Self::closure_at(base).code();
+        let (first, top) = (base.add_bytes(code.parameter_bytes), self.top);
+        if top <= first {
+            return Some(base);
+        }
+        let new_base = top.add(1);
+        self.has_stack_for(new_base, code).then(|| {
+            base.sub(1).copy_to(top, first.since(base) + 1);
+            base.clear_until(first);
+            self.frame.base.set(new_base);
+            self.frame.extra.set(top.since(first) as u32);
+            new_base
+        })
+    }
+
+    pub fn set_varargs_aside(&mut self, pc: Pc, base: Slot) -> Step {
+        self.reserve(
+            self.top,
+            1 + Self::closure_at(base).code().frame_bytes / SLOT_SIZE,
+        )?;
+        self.try_set_varargs_aside(self.frame.base.get())
+            .expect("there is room now");
+        Ok(pc.next())
+    }
+
+    /// Does a `Vararg` op, unless the stack has no room for the values.
+    #[inline(always)]
+    pub fn try_copy_varargs(&mut self, pc: Pc, base: Slot) -> bool {
+        let (to, count) = (base.add_bytes(pc.a()), self.frame.extra.get() as usize);
+        let wanted = usize::try_from(pc.c()).unwrap_or(count);
+        let fits = to.add(wanted) <= self.stack_end;
+        if fits {
+            base.sub(1 + count).copy_to(to, count.min(wanted));
+            to.add(count).clear_until(to.add(wanted));
+            self.top = to.add(wanted);
+        }
+        fits
+    }
+
+    pub fn copy_varargs(&mut self, pc: Pc, base: Slot) -> Step {
+        self.reserve(base.add_bytes(pc.a()), self.frame.extra.get() as usize)?;
+        assert!(
+            self.try_copy_varargs(pc, self.frame.base.get()),
+            "there is room now"
+        );
+        Ok(pc.next())
+    }
+}

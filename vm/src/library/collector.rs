@@ -1,0 +1,98 @@
+//! `collectgarbage`.
+//!
+//! There is one collector, which paces itself. The mode and the tuning parameters are kept only to
+//! be given back.
+
+use crate::engine::{Context, Function, Result, Return, Value};
+
+/// The function's upvalues.
+const MODE: usize = 0;
+const PAUSE: usize = 1;
+const STEP_MULTIPLIER: usize = 2;
+/// The kilobytes that steps have asked for since the last full collection.
+const STEP_CREDIT: usize = 3;
+
+/// What a step of size 0 counts as, in kilobytes.
+const BASIC_STEP: i64 = 64;
+
+pub fn new_function(context: &Context) -> Result<Function<'_>> {
+    context.new_function(
+        collectgarbage,
+        &[
+            context.new_string("generational")?.into(),
+            200.into(),
+            100.into(),
+            0.into(),
+        ],
+    )
+}
+
+fn collectgarbage(context: &mut Context) -> Result<Return> {
+    let options: [(&str, fn(&mut Context) -> Result<Return>); _] = [
+        ("collect", |context| {
+            context.collect().and_then(|()| context.return_one(0))
+        }),
+        ("count", |context| {
+            context.return_one(context.bytes_in_use() as f64 / 1024.0)
+        }),
+        ("step", step),
+        ("stop", |context| set_stopped(context, true)),
+        ("restart", |context| set_stopped(context, false)),
+        ("isrunning", |context| {
+            context.return_one(!context.is_collector_stopped())
+        }),
+        ("setpause", |context| {
+            exchange(context, PAUSE, context.integer_or(1, 0)?.into())
+        }),
+        ("setstepmul", |context| {
+            exchange(context, STEP_MULTIPLIER, context.integer_or(1, 0)?.into())
+        }),
+        ("incremental", set_mode),
+        ("generational", set_mode),
+    ];
+    let action = context.choice(0, Some("collect"), &options)?;
+    if context.is_finalizing() {
+        context.return_one(Value::NIL)
+    } else {
+        action(context)
+    }
+}
+
+fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
+    context.set_collector_stopped(is_stopped);
+    context.return_one(0)
+}
+
+fn set_mode(context: &mut Context) -> Result<Return> {
+    (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
+    exchange(context, MODE, context.slot(0))
+}
+
+fn exchange<'a>(context: &'a Context, setting: usize, value: Value<'a>) -> Result<Return> {
+    let old = context.upvalue(setting);
+    context.set_upvalue(setting, value);
+    context.return_one(old)
+}
+
+/// A cycle cannot be split, so steps save up until they have paid for one. That keeps a step for
+/// each frame of a game as cheap, on average, as its author expects.
+fn step(context: &mut Context) -> Result<Return> {
+    let size = context.integer_or(1, 0)?;
+    let credit = context
+        .upvalue(STEP_CREDIT)
+        .as_integer()
+        .unwrap_or(0)
+        .saturating_add(if size > 0 { size } else { BASIC_STEP });
+    let is_generational = context
+        .upvalue(MODE)
+        .as_string()
+        .is_some_and(|mode| mode.bytes() == b"generational");
+    let is_paid = credit as u64 >= context.bytes_in_use() as u64 / 1024;
+    context.set_upvalue(STEP_CREDIT, if is_paid { 0 } else { credit });
+    if is_paid {
+        context.collect()?;
+    } else if is_generational && size == 0 {
+        context.collect_young()?;
+    }
+    context.return_one(is_paid)
+}

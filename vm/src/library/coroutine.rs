@@ -1,0 +1,88 @@
+//! The `coroutine` library.
+
+use super::new_module;
+use crate::engine::{Context, Result, ResumeStyle, Return, Status, Value};
+
+pub fn open(context: &Context) -> Result<()> {
+    new_module(
+        context,
+        "coroutine",
+        &[
+            ("close", close),
+            ("create", create),
+            ("isyieldable", isyieldable),
+            ("resume", resume),
+            ("running", running),
+            ("status", status),
+            ("wrap", wrap),
+            ("yield", |context| context.return_yield()),
+        ],
+    )
+    .map(drop)
+}
+
+fn status_name(status: Status) -> &'static str {
+    match status {
+        Status::Suspended => "suspended",
+        Status::Running => "running",
+        Status::Normal => "normal",
+        Status::Dead => "dead",
+    }
+}
+
+fn return_failure(context: &Context, message: &str) -> Result<Return> {
+    context.return_all([false.into(), context.new_string(message)?.into()])
+}
+
+fn create(context: &mut Context) -> Result<Return> {
+    context.return_one(context.new_coroutine(context.function(0)?)?)
+}
+
+fn resume(context: &mut Context) -> Result<Return> {
+    context
+        .return_resume(context.thread(0)?, 1, ResumeStyle::Resume)?
+        .or_else(|problem| return_failure(context, problem))
+}
+
+fn wrap(context: &mut Context) -> Result<Return> {
+    let coroutine = context.new_coroutine(context.function(0)?)?;
+    context.return_one(context.new_function(resume_wrapped, &[coroutine.into()])?)
+}
+
+fn resume_wrapped(context: &mut Context) -> Result<Return> {
+    let coroutine = context
+        .upvalue(0)
+        .as_thread()
+        .expect("a wrapper keeps its coroutine");
+    context
+        .return_resume(coroutine, 0, ResumeStyle::Wrap)?
+        .map_err(|problem| context.error(problem))
+}
+
+fn close(context: &mut Context) -> Result<Return> {
+    let coroutine = context.thread(0)?;
+    if let status @ (Status::Running | Status::Normal) = coroutine.status() {
+        return Err(context.error(format!("cannot close a {} coroutine", status_name(status))));
+    }
+    context
+        .return_resume(coroutine, context.count(), ResumeStyle::Close)?
+        .or_else(|problem| return_failure(context, problem))
+}
+
+fn isyieldable(context: &mut Context) -> Result<Return> {
+    let thread = if context.count() == 0 {
+        context.running_thread()
+    } else {
+        context.thread(0)?
+    };
+    context.return_one(context.is_yieldable(thread))
+}
+
+fn running(context: &mut Context) -> Result<Return> {
+    let thread = Value::from(context.running_thread());
+    context.return_all([thread, (thread == context.main_thread().into()).into()])
+}
+
+fn status(context: &mut Context) -> Result<Return> {
+    context.return_one(context.new_string(status_name(context.thread(0)?.status()))?)
+}

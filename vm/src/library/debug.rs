@@ -1,0 +1,168 @@
+//! The `debug` library.
+
+use moonstep_compiler::Instruction;
+
+use super::new_module;
+use crate::engine::{Activation, Context, Function, Result, Return, Table, Thread, Value};
+
+pub fn open(context: &Context) -> Result<()> {
+    new_module(
+        context,
+        "debug",
+        &[("getinfo", getinfo), ("traceback", traceback)],
+    )
+    .map(drop)
+}
+
+/// The thread that a function is about, and the slot of its next argument.
+fn subject(context: &Context) -> (Thread<'_>, usize) {
+    context
+        .slot(0)
+        .as_thread()
+        .map_or((context.running_thread(), 0), |thread| (thread, 1))
+}
+
+fn traceback(context: &mut Context) -> Result<Return> {
+    let (thread, slot) = subject(context);
+    let message = context.slot(slot);
+    if !message.is_nil() && message.as_string().is_none() && message.as_number().is_none() {
+        return context.return_one(message);
+    }
+    let is_running = Value::from(thread) == context.running_thread().into();
+    let level =
+        usize::try_from(context.integer_or(slot + 1, is_running.into())?).unwrap_or(usize::MAX);
+    context.return_one(context.new_string(context.traceback(
+        thread,
+        context.optional(slot, Context::bytes)?,
+        level,
+    ))?)
+}
+
+fn getinfo(context: &mut Context) -> Result<Return> {
+    let (thread, slot) = subject(context);
+    let options = context
+        .optional(slot + 1, Context::bytes)?
+        .unwrap_or(b"flnSrtu");
+    if options.starts_with(b">") {
+        return Err(context.argument_error(slot + 1, "invalid option '>'"));
+    }
+    let (function, activation) = match context.slot(slot).as_function() {
+        Some(function) => (function, None),
+        None => {
+            let level = usize::try_from(context.integer(slot)?).ok();
+            let Some(activation) = level.and_then(|level| context.activations(thread).nth(level))
+            else {
+                return context.return_one(Value::NIL);
+            };
+            (activation.function(), Some(activation))
+        }
+    };
+    let info = Info {
+        context,
+        table: context.new_table(0, 16)?,
+        function,
+        activation,
+    };
+    for option in options {
+        match option {
+            b'S' => info.add_source(),
+            b'l' => info.set(
+                "currentline",
+                activation.and_then(Activation::line).map_or(-1, i64::from),
+            ),
+            b'u' => info.add_signature(),
+            b'n' => info.add_name(),
+            b'r' => info.set("ftransfer", 0).and(info.set("ntransfer", 0)),
+            b't' => info.set(
+                "istailcall",
+                activation.is_some_and(Activation::is_tail_call),
+            ),
+            b'L' => info.add_active_lines(),
+            b'f' => info.set("func", function),
+            _ => Err(context.argument_error(slot + 1, "invalid option")),
+        }?;
+    }
+    context.return_one(info.table)
+}
+
+/// The table that `getinfo` is filling.
+struct Info<'a> {
+    context: &'a Context,
+    table: Table<'a>,
+    function: Function<'a>,
+    activation: Option<Activation<'a>>,
+}
+
+impl<'a> Info<'a> {
+    fn set(&self, name: &str, value: impl Into<Value<'a>>) -> Result<()> {
+        self.context.set_field(self.table, name, value)
+    }
+
+    fn set_text(&self, name: &str, text: impl AsRef<[u8]>) -> Result<()> {
+        self.set(name, self.context.new_string(text)?)
+    }
+
+    fn add_source(&self) -> Result<()> {
+        let code = self.function.code();
+        let (source, short_source, first, last) =
+            code.as_ref()
+                .map_or((&b"=[C]"[..], &b"[C]"[..], -1, -1), |code| {
+                    (
+                        code.chunk().name(),
+                        code.chunk().short_name(),
+                        code.proto().first_line.into(),
+                        code.proto().last_line.into(),
+                    )
+                });
+        self.set_text("source", source)?;
+        self.set_text("short_src", short_source)?;
+        self.set("linedefined", first)?;
+        self.set("lastlinedefined", last)?;
+        self.set_text(
+            "what",
+            match first {
+                -1i64 => "C",
+                0 => "main",
+                _ => "Lua",
+            },
+        )
+    }
+
+    fn add_signature(&self) -> Result<()> {
+        let code = self.function.code();
+        self.set("nups", self.function.upvalues().count() as i64)?;
+        self.set(
+            "nparams",
+            code.as_ref()
+                .map_or(0, |code| i64::from(code.proto().parameters)),
+        )?;
+        self.set("isvararg", code.is_none_or(|code| code.proto().is_vararg))
+    }
+
+    fn add_name(&self) -> Result<()> {
+        let Some(origin) = self.activation.and_then(Activation::origin) else {
+            return self.set_text("namewhat", "");
+        };
+        self.set_text("name", origin.name)?;
+        self.set_text("namewhat", origin.kind.as_str())
+    }
+
+    fn add_active_lines(&self) -> Result<()> {
+        let Some(code) = self.function.code() else {
+            return Ok(());
+        };
+        let lines = self.context.new_table(0, 0)?;
+        for (instruction, position) in code
+            .proto()
+            .instructions
+            .iter()
+            .zip(&code.proto().positions)
+        {
+            if !matches!(instruction, Instruction::Nop | Instruction::VarargPrepare) {
+                self.context
+                    .set_integer(lines, position.line.into(), true)?;
+            }
+        }
+        self.set("activelines", lines)
+    }
+}

@@ -1,0 +1,258 @@
+//! The `table` library.
+//!
+//! Each function works on the list of a table that has no metamethods in one go, and otherwise
+//! reads and writes item by item.
+
+mod sort;
+
+use moonstep_compiler::Comparison;
+
+use super::new_module;
+use crate::engine::{Context, Metamethod, Result, Return, Table, Value};
+
+/// Moving this many items within a list counts as one tick.
+const ITEMS_PER_TICK: usize = 16;
+
+const READ: &[Metamethod] = &[Metamethod::Index, Metamethod::Length];
+const READ_AND_WRITE: &[Metamethod] =
+    &[Metamethod::Index, Metamethod::NewIndex, Metamethod::Length];
+
+pub fn open(context: &Context) -> Result<()> {
+    new_module(
+        context,
+        "table",
+        &[
+            ("concat", concat),
+            ("insert", insert),
+            ("move", move_items),
+            ("pack", pack),
+            ("remove", remove),
+            ("sort", sort::sort),
+            ("unpack", unpack),
+        ],
+    )
+    .map(drop)
+}
+
+/// The table in a slot, if it has no metamethod for reads, writes or its length.
+#[inline(always)]
+fn plain(context: &Context, slot: usize) -> Option<Table<'_>> {
+    context
+        .slot(slot)
+        .as_table()
+        .filter(|&table| context.is_plain(table))
+}
+
+/// Checks that an argument is a table, or has the metamethods to act as one.
+fn check_table(context: &Context, slot: usize, needed: &[Metamethod]) -> Result<()> {
+    let value = context.slot(slot);
+    if value.as_table().is_some()
+        || needed
+            .iter()
+            .all(|&metamethod| !context.metamethod(value, metamethod).is_nil())
+    {
+        return Ok(());
+    }
+    Err(context.argument_type_error(slot, "table"))
+}
+
+/// The length of the first argument.
+#[inline(always)]
+fn length(context: &mut Context, needed: &[Metamethod]) -> Result<i64> {
+    if let Some(table) = plain(context, 0) {
+        return Ok(table.length() as i64);
+    }
+    check_table(context, 0, needed)?;
+    context.length(0)
+}
+
+/// Pushes the item `key` of the object in a slot.
+#[inline(always)]
+fn push_item(context: &mut Context, object: usize, key: i64) -> Result<usize> {
+    match plain(context, object) {
+        Some(table) => context.push(table.get_integer(key)),
+        None => context.push_item(object, key),
+    }
+}
+
+/// Pops a value into the item `key` of the object in a slot.
+#[inline(always)]
+fn pop_into_item(context: &mut Context, object: usize, key: i64) -> Result<()> {
+    let value = context.pop();
+    if let Some(table) = plain(context, object) {
+        return context.set_integer(table, key, value);
+    }
+    context.push(key)?;
+    context.push(value)?;
+    context.assign(object)
+}
+
+/// Copies `count` items from one object's key `from` on to another's key `to` on.
+fn copy_items(
+    context: &mut Context,
+    (source, from): (usize, i64),
+    (target, to): (usize, i64),
+    count: i64,
+    backwards: bool,
+) -> Result<()> {
+    if let Some(table) =
+        plain(context, source).filter(|&table| context.slot(target) == table.into())
+    {
+        let is_within = |first: i64| first >= 1 && count <= table.length() as i64 - (first - 1);
+        if is_within(from) && is_within(to) {
+            let (first, count) = (from as usize - 1, count as usize);
+            context.move_items(table, first..first + count, to as usize - 1);
+            return context.spend(count / ITEMS_PER_TICK);
+        }
+    }
+    for step in 0..count {
+        let offset = if backwards { count - 1 - step } else { step };
+        push_item(context, source, from.wrapping_add(offset))?;
+        pop_into_item(context, target, to.wrapping_add(offset))?;
+        context.spend(1)?;
+    }
+    Ok(())
+}
+
+fn insert(context: &mut Context) -> Result<Return> {
+    if context.count() == 2
+        && let Some(table) = plain(context, 0)
+    {
+        context.set_integer(table, table.length() as i64 + 1, context.slot(1))?;
+        return context.return_none();
+    }
+    insert_anywhere(context)
+}
+
+#[inline(never)]
+fn insert_anywhere(context: &mut Context) -> Result<Return> {
+    let end = length(context, READ_AND_WRITE)?.wrapping_add(1);
+    let position = match context.count() {
+        2 => end,
+        3 => context.integer(1)?,
+        _ => return Err(context.error("wrong number of arguments to 'insert'")),
+    };
+    if context.count() == 3 && (position as u64).wrapping_sub(1) >= end as u64 {
+        return Err(context.argument_error(1, "position out of bounds"));
+    }
+    if position < end {
+        // The last item goes first, which lengthens the list to take the rest.
+        push_item(context, 0, end - 1)?;
+        pop_into_item(context, 0, end)?;
+        copy_items(
+            context,
+            (0, position),
+            (0, position + 1),
+            (end - 1).wrapping_sub(position),
+            true,
+        )?;
+    }
+    pop_into_item(context, 0, position)?;
+    context.return_none()
+}
+
+fn remove(context: &mut Context) -> Result<Return> {
+    let last = length(context, READ_AND_WRITE)?;
+    let position = context.integer_or(1, last)?;
+    if position != last && (position as u64).wrapping_sub(1) > last as u64 {
+        return Err(context.argument_error(1, "position out of bounds"));
+    }
+    push_item(context, 0, position)?;
+    if position < last {
+        copy_items(
+            context,
+            (0, position + 1),
+            (0, position),
+            last.wrapping_sub(position),
+            false,
+        )?;
+    }
+    context.push(Value::NIL)?;
+    pop_into_item(context, 0, position.max(last))?;
+    context.return_one(context.last())
+}
+
+fn move_items(context: &mut Context) -> Result<Return> {
+    let (from, last, to) = (
+        context.integer(1)?,
+        context.integer(2)?,
+        context.integer(3)?,
+    );
+    let target = if context.slot(4).is_nil() { 0 } else { 4 };
+    check_table(context, 0, &[Metamethod::Index])?;
+    check_table(context, target, &[Metamethod::NewIndex])?;
+    if from <= last {
+        let span = last.checked_sub(from).filter(|&span| span < i64::MAX);
+        let span = span.ok_or_else(|| context.argument_error(2, "too many elements to move"))?;
+        to.checked_add(span)
+            .ok_or_else(|| context.argument_error(3, "destination wrap around"))?;
+        let overlaps = from < to
+            && to <= last
+            && (target == 0 || context.compare(Comparison::Equal, 0, target)?);
+        copy_items(context, (0, from), (target, to), span + 1, overlaps)?;
+    }
+    context.return_one(context.slot(target))
+}
+
+fn concat(context: &mut Context) -> Result<Return> {
+    let length = length(context, READ)?;
+    context.optional(1, Context::string)?;
+    let (first, last) = (context.integer_or(2, 1)?, context.integer_or(3, length)?);
+    context.set_count(2)?;
+    let mut out = context.buffer();
+    for key in first..=last {
+        let item = match plain(context, 0) {
+            Some(table) => table.get_integer(key),
+            None => context.push_item(0, key).map(|_| context.pop())?,
+        };
+        let separator = context
+            .slot(1)
+            .as_string()
+            .filter(|_| key < last)
+            .map_or(&[][..], |separator| separator.bytes());
+        if let Some(string) = item.as_string() {
+            out.try_reserve(string.bytes().len() + separator.len())?;
+            out.extend_from_slice(string.bytes());
+        } else if item.as_number().is_some() {
+            out.try_reserve(32 + separator.len())?;
+            context.write_plainly(&mut out, item);
+        } else {
+            let kind = item.lua_type().name();
+            return Err(context.error(format!(
+                "invalid value ({kind}) at index {key} in table for 'concat'"
+            )));
+        }
+        if !separator.is_empty() {
+            out.extend_from_slice(separator);
+        }
+        context.spend(1)?;
+    }
+    context.return_one(context.finish_buffer(out)?)
+}
+
+fn pack(context: &mut Context) -> Result<Return> {
+    let table = context.new_list(0, 1)?;
+    context.set_field(table, "n", context.count() as i64)?;
+    context.return_one(table)
+}
+
+fn unpack(context: &mut Context) -> Result<Return> {
+    let first = context.integer_or(1, 1)?;
+    let last = match (context.optional(2, Context::integer)?, plain(context, 0)) {
+        (Some(last), _) => last,
+        (None, Some(table)) => table.length() as i64,
+        (None, None) => context.length(0)?,
+    };
+    if first <= last && !context.has_room_for(last.abs_diff(first).saturating_add(1)) {
+        return Err(context.error("too many results to unpack"));
+    }
+    context.set_count(1)?;
+    match plain(context, 0) {
+        Some(table) => {
+            (first..=last).try_for_each(|key| context.push(table.get_integer(key)).map(drop))
+        }
+        None => (first..=last).try_for_each(|key| context.push_item(0, key).map(drop)),
+    }?;
+    context.spend(context.count() / ITEMS_PER_TICK)?;
+    context.return_from(1)
+}

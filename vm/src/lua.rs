@@ -1,0 +1,309 @@
+//! One Lua state, as a program that runs scripts uses it.
+
+use crate::engine::{
+    Checkpoint as Saved, Context, Error, Halt, LoadError, Metamethod, Program, Result, Return,
+};
+use crate::host::Host;
+use crate::library;
+
+/// How a state is set up.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Options {
+    /// Do not read `LUA_PATH` and the like.
+    pub ignores_environment: bool,
+    /// Collect at every safe point. This is very slow, and is for testing the VM.
+    pub collects_at_every_safe_point: bool,
+}
+
+/// Where a chunk comes from.
+#[derive(Clone, Copy, Debug)]
+pub enum Source<'a> {
+    /// The file at this path.
+    File(&'a [u8]),
+    /// All of standard input.
+    Stdin,
+    /// Source text.
+    Text {
+        /// The chunk's name, such as `=(command line)`.
+        name: &'a [u8],
+        /// Its code.
+        text: &'a [u8],
+    },
+}
+
+/// Why a chunk did not run to its end.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Failure {
+    /// It could not be read or compiled.
+    Load(LoadError),
+    /// It raised an error that nothing caught: the message, with a traceback.
+    Error(Vec<u8>),
+    /// It called `os.exit`, was abandoned by the hook, or is paused.
+    Halted(Halt),
+}
+
+/// How running a chunk ended.
+pub type Outcome = std::result::Result<(), Failure>;
+
+/// A Lua state with the standard library. Dropping it runs the finalizers that are left.
+pub struct Lua {
+    program: Program,
+    phase: Phase,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Idle,
+    /// A chunk has been started, and has not ended.
+    Paused,
+    /// It ended in a way after which no finalizer may run.
+    Halted,
+}
+
+/// A saved moment of a state. The host is not part of it: what was written stays written.
+pub struct Checkpoint {
+    saved: Saved,
+    phase: Phase,
+}
+
+/// The message handler of a whole program.
+fn describe_error(context: &mut Context) -> Result<Return> {
+    let error = context.slot(0);
+    let message = if error.as_string().is_some() || error.as_number().is_some() {
+        context.bytes(0)?.to_vec()
+    } else {
+        let handler = context.metamethod(error, Metamethod::ToString);
+        if !handler.is_nil() {
+            let function = context.push(handler)?;
+            context.push(error)?;
+            context.call_for_one(function)?;
+            if context.last().as_string().is_some() {
+                return context.return_one(context.last());
+            }
+        }
+        format!(
+            "(error object is a {} value)",
+            context.slot(0).lua_type().name()
+        )
+        .into_bytes()
+    };
+    context.return_one(context.new_string(context.traceback(
+        context.running_thread(),
+        Some(&message),
+        1,
+    ))?)
+}
+
+fn out_of_memory() -> Failure {
+    Failure::Error(b"not enough memory".to_vec())
+}
+
+impl Lua {
+    /// A new state, which reaches the world only through `host`.
+    pub fn new(host: Box<dyn Host>, options: Options) -> std::result::Result<Self, Failure> {
+        let mut program = Program::new(host, options.collects_at_every_safe_point)
+            .map_err(|_| out_of_memory())?;
+        library::open(program.context(), options).map_err(|_| out_of_memory())?;
+        Ok(Self {
+            program,
+            phase: Phase::Idle,
+        })
+    }
+
+    /// Attaches a hook, or takes it off.
+    #[cfg(feature = "hook")]
+    pub fn set_hook(&mut self, hook: Option<Box<dyn crate::engine::Hook>>) {
+        self.program.set_hook(hook);
+    }
+
+    /// Turns the output of `warn` on or off.
+    pub fn set_warnings(&mut self, are_on: bool) {
+        self.program.context().set_warnings(are_on);
+    }
+
+    /// Sets the global `arg` to a command line, with the word at `script` under the key 0.
+    pub fn set_arguments(&mut self, words: &[impl AsRef<[u8]>], script: usize) -> Outcome {
+        self.prepare(|context| {
+            let table = context.new_table(words.len(), 0)?;
+            for (key, word) in (-(script as i64)..).zip(words) {
+                context.set_integer(table, key, context.new_string(word)?)?;
+            }
+            context.set_field(context.globals(), "arg", table)
+        })
+    }
+
+    /// Runs a chunk to its end, with `arguments` as its `...`.
+    pub fn run(&mut self, source: Source, arguments: &[&[u8]]) -> Outcome {
+        self.start(source, arguments)?;
+        self.proceed(u64::MAX)
+    }
+
+    /// Runs a chunk, and passes its results, if it has any, to the global `print`.
+    pub fn run_and_print(&mut self, source: Source) -> Outcome {
+        self.run(source, &[])?;
+        if self.program.context().count() == 1 {
+            return Ok(());
+        }
+        let outcome = (|| {
+            let context = self.program.context();
+            let results = context.count();
+            context.push(context.new_function(describe_error, &[])?)?;
+            context.push(context.field(context.globals(), "print"))?;
+            (1..results).try_for_each(|slot| context.push(context.slot(slot)).map(drop))?;
+            (results..context.count())
+                .for_each(|slot| context.set_slot(slot - results, context.slot(slot)));
+            context.set_count(results + 1)
+        })();
+        self.begin(outcome)?;
+        self.proceed(u64::MAX)
+    }
+
+    /// Does `global = require(module)`.
+    pub fn require(&mut self, global: &[u8], module: &[u8]) -> Outcome {
+        let outcome = self.prepare(|context| {
+            context.push(context.new_function(describe_error, &[])?)?;
+            context.push(context.field(context.globals(), "require"))?;
+            context.push(context.new_string(module)?).map(drop)
+        });
+        outcome.and_then(|()| self.begin(Ok(())))?;
+        self.proceed(u64::MAX)?;
+        let context = self.program.context();
+        let outcome = context.set_field(context.globals(), global, context.slot(1));
+        self.settle(outcome)
+    }
+
+    /// Loads a chunk, to be run by [`proceed`](Self::proceed). One that was paused is dropped.
+    pub fn start(&mut self, source: Source, arguments: &[&[u8]]) -> Outcome {
+        self.prepare(|context| {
+            context.push(context.new_function(describe_error, &[])?)?;
+            let loaded = match source {
+                Source::File(path) => context.load_file(Some(path), b"bt", None),
+                Source::Stdin => context.load_file(None, b"bt", None),
+                Source::Text { name, text } => context.load(text, name, b"bt", None),
+            }?;
+            arguments
+                .iter()
+                .try_for_each(|argument| context.push(context.new_string(argument)?).map(drop))?;
+            Ok(loaded)
+        })?
+        .map_err(Failure::Load)?;
+        self.begin(Ok(()))
+    }
+
+    /// Runs the chunk that was started. After about `ticks` it stops with [`Halt::Paused`], at the
+    /// first moment when no native function is waiting for a callback, and can be proceeded again.
+    pub fn proceed(&mut self, ticks: u64) -> Outcome {
+        if self.phase != Phase::Paused {
+            return Ok(());
+        }
+        let outcome = self.program.proceed(ticks);
+        self.settle(outcome)?;
+        let context = self.program.context();
+        if context.slot(0).is_truthy() {
+            return Ok(());
+        }
+        let mut message = Vec::new();
+        context.write_plainly(&mut message, context.slot(1));
+        Err(Failure::Error(message))
+    }
+
+    /// How many ticks the state has run for.
+    pub fn ticks(&mut self) -> u64 {
+        self.program.context().ticks()
+    }
+
+    /// Saves the whole state, paused or not.
+    pub fn checkpoint(&self) -> std::result::Result<Checkpoint, Failure> {
+        Ok(Checkpoint {
+            saved: self.program.checkpoint().map_err(|_| out_of_memory())?,
+            phase: self.phase,
+        })
+    }
+
+    /// Puts the state back as it was at a checkpoint, any number of times.
+    ///
+    /// # Panics
+    /// If the checkpoint is another state's.
+    pub fn restore(&mut self, checkpoint: &Checkpoint) {
+        assert!(
+            self.program.restore(&checkpoint.saved),
+            "the checkpoint is another state's"
+        );
+        self.phase = checkpoint.phase;
+    }
+
+    /// Runs the finalizers that are left, as dropping the state does, and says if one halted.
+    pub fn close(mut self) -> Outcome {
+        self.finalize()
+    }
+
+    fn finalize(&mut self) -> Outcome {
+        let outcome = if self.phase == Phase::Halted {
+            Ok(())
+        } else {
+            self.program.abandon();
+            let outcome = self.program.finalize();
+            self.settle(outcome)
+        };
+        self.phase = Phase::Halted;
+        self.program.context().host().flush_all();
+        outcome
+    }
+
+    /// Runs native code on an empty stack.
+    fn prepare<T>(
+        &mut self,
+        action: impl FnOnce(&mut Context) -> Result<T>,
+    ) -> std::result::Result<T, Failure> {
+        self.program.abandon();
+        let outcome = action(self.program.context());
+        self.settle(outcome)
+    }
+
+    /// Readies the call that the slots hold, unless putting them there failed.
+    fn begin(&mut self, pushed: Result<()>) -> Outcome {
+        let outcome = pushed.and_then(|()| self.program.begin());
+        self.settle(outcome)?;
+        self.phase = Phase::Paused;
+        Ok(())
+    }
+
+    /// Notes how the machine came back, and cleans up after a failure.
+    fn settle<T>(&mut self, outcome: Result<T>) -> std::result::Result<T, Failure> {
+        self.phase = Phase::Idle;
+        let failure = match outcome {
+            Ok(value) => return Ok(value),
+            Err(Error::OutOfMemory) => out_of_memory(),
+            Err(Error::Raised) => Failure::Error(
+                self.program
+                    .error()
+                    .as_string()
+                    .map_or_else(Vec::new, |text| text.bytes().to_vec()),
+            ),
+            Err(Error::Halted) => Failure::Halted(self.program.halt()),
+        };
+        match failure {
+            Failure::Halted(Halt::Paused) => {
+                self.phase = Phase::Paused;
+                return Err(failure);
+            }
+            Failure::Halted(Halt::Exit { close: true, .. }) => {
+                let closed = self.program.close_variables();
+                self.settle(closed)?;
+            }
+            Failure::Halted(_) => self.phase = Phase::Halted,
+            _ => {}
+        }
+        self.program.abandon();
+        Err(failure)
+    }
+}
+
+impl Drop for Lua {
+    fn drop(&mut self) {
+        if !std::thread::panicking() {
+            // Nobody is left to tell of a finalizer that halts.
+            let _ = self.finalize();
+        }
+    }
+}
