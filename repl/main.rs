@@ -2,4 +2,49 @@
 
 #![forbid(unsafe_code)]
 
-fn main() {}
+mod line_reader;
+mod options;
+mod prompt;
+mod run;
+mod terminal;
+
+use std::io;
+use std::process::ExitCode;
+
+use moonstep_vm::host::{self, FileHandle, Host, SystemHost};
+use moonstep_vm::{Lua, Options};
+
+use crate::options::{Command, Script, USAGE};
+
+fn main() -> ExitCode {
+    host::end_process_on_broken_pipe();
+    match options::parse(std::env::args_os().collect()) {
+        Ok(Command::Run(options)) => run::run(&options),
+        Ok(Command::Disassemble(script)) => disassemble(&script),
+        Ok(Command::Help) => show(USAGE.as_bytes()),
+        Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),
+    }
+}
+
+fn disassemble(script: &Script) -> ExitCode {
+    let lua = Lua::new(Box::new(SystemHost::new()), Options::default());
+    match lua.and_then(|mut lua| lua.compile(script.source())) {
+        Ok(proto) => show(moonstep_compiler::disassemble(&proto).as_bytes()),
+        Err(failure) => run::conclude(&mut SystemHost::new(), Err(failure)),
+    }
+}
+
+/// Ends a command by writing its result.
+fn show(text: &[u8]) -> ExitCode {
+    let mut host = SystemHost::new();
+    let written = host.write(FileHandle::STDOUT, &terminal::fit_for(&io::stdout(), text));
+    match written.and_then(|()| host.flush(FileHandle::STDOUT)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(format!("cannot write the output: {error}").as_bytes()),
+    }
+}
+
+fn fail(message: &[u8]) -> ExitCode {
+    terminal::report(&mut SystemHost::new(), message);
+    ExitCode::FAILURE
+}

@@ -1,5 +1,7 @@
 //! One Lua state, as a program that runs scripts uses it.
 
+mod standalone;
+
 use crate::engine::{
     Checkpoint as Saved, Context, Error, Halt, LoadError, Metamethod, Program, Result, Return,
 };
@@ -174,20 +176,25 @@ impl Lua {
 
     /// Loads a chunk, to be run by [`proceed`](Self::proceed). One that was paused is dropped.
     pub fn start(&mut self, source: Source, arguments: &[&[u8]]) -> Outcome {
+        self.load(source)?;
+        let context = self.program.context();
+        let pushed = arguments
+            .iter()
+            .try_for_each(|argument| context.push(context.new_string(argument)?).map(drop));
+        self.begin(pushed)
+    }
+
+    /// Leaves the message handler and the chunk's function in the slots.
+    fn load(&mut self, source: Source) -> Outcome {
         self.prepare(|context| {
             context.push(context.new_function(describe_error, &[])?)?;
-            let loaded = match source {
+            match source {
                 Source::File(path) => context.load_file(Some(path), b"bt", None),
                 Source::Stdin => context.load_file(None, b"bt", None),
                 Source::Text { name, text } => context.load(text, name, b"bt", None),
-            }?;
-            arguments
-                .iter()
-                .try_for_each(|argument| context.push(context.new_string(argument)?).map(drop))?;
-            Ok(loaded)
+            }
         })?
-        .map_err(Failure::Load)?;
-        self.begin(Ok(()))
+        .map_err(Failure::Load)
     }
 
     /// Runs the chunk that was started. After about `ticks` it stops with [`Halt::Paused`], at the

@@ -12,6 +12,11 @@ pub struct HostError {
 }
 
 impl HostError {
+    /// Whether there was no memory for the operation.
+    pub fn is_out_of_memory(self) -> bool {
+        self == Errno::NOMEM.into()
+    }
+
     /// Whether closing other files might let the operation succeed.
     pub fn is_out_of_descriptors(self) -> bool {
         self == Errno::MFILE.into() || self == Errno::NFILE.into()

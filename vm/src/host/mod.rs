@@ -103,6 +103,9 @@ pub enum ExitStatus {
     Signalled(i32),
 }
 
+/// The length of 400 years, after which the calendar repeats exactly.
+pub(crate) const GREGORIAN_CYCLE_SECONDS: i64 = 146_097 * 86_400;
+
 /// The rule of a time zone at one moment.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Zone {

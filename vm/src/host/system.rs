@@ -13,8 +13,8 @@ use rustix::time::{ClockId, clock_gettime};
 use super::process::Process;
 use super::stream::{Device, Direction, Stream};
 use super::{
-    Access, Buffering, Capture, ExitStatus, FileHandle, Host, HostError, OpenMode, Origin, Pipe,
-    Zone,
+    Access, Buffering, Capture, ExitStatus, FileHandle, GREGORIAN_CYCLE_SECONDS, Host, HostError,
+    OpenMode, Origin, Pipe, Zone,
 };
 
 /// The real files, clocks, environment and processes. Creating one makes no system call.
@@ -309,12 +309,14 @@ impl Host for SystemHost {
     }
 
     fn zone(&mut self, time: i64) -> Zone {
-        let nearest = if time < 0 {
-            Timestamp::MIN
+        // Beyond the range of `jiff`, a zone's last rule repeats with the calendar.
+        let last_cycle = Timestamp::MAX.as_second() - GREGORIAN_CYCLE_SECONDS;
+        let time = if time > last_cycle {
+            last_cycle + (time - last_cycle) % GREGORIAN_CYCLE_SECONDS
         } else {
-            Timestamp::MAX
+            time
         };
-        let moment = Timestamp::from_second(time).unwrap_or(nearest);
+        let moment = Timestamp::from_second(time).unwrap_or(Timestamp::MIN);
         let rule = self
             .time_zone
             .get_or_insert_with(TimeZone::system)

@@ -4,7 +4,11 @@ mod base;
 mod collector;
 mod coroutine;
 mod debug;
+mod io;
 mod loading;
+mod os;
+mod outcome;
+mod package;
 mod table;
 
 use crate::Options;
@@ -14,9 +18,12 @@ use crate::engine::{Context, NativeFunction, Result, Table};
 const LOADED: &str = "_LOADED";
 
 /// Opens every library.
-pub fn open(context: &mut Context, _options: Options) -> Result<()> {
+pub fn open(context: &mut Context, options: Options) -> Result<()> {
     context.set_field(context.registry(), LOADED, context.new_table(0, 16)?)?;
     base::open(context)?;
+    package::open(context, options)?;
+    io::open(context)?;
+    os::open(context)?;
     coroutine::open(context)?;
     table::open(context)?;
     debug::open(context)

@@ -26,6 +26,12 @@ impl Context {
         self.machine().finish_buffer(buffer).map(Str::new)
     }
 
+    /// Gives back a [`buffer`](Self::buffer) that is not to become a string.
+    #[inline(always)]
+    pub(crate) fn recycle_buffer(&self, buffer: Vec<u8>) {
+        self.machine().recycle_buffer(buffer);
+    }
+
     /// A number as `tostring` writes it.
     pub(crate) fn number_to_string(&self, number: Number) -> Result<Str<'_>> {
         let mut buffer = self.buffer();

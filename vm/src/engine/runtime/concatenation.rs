@@ -104,16 +104,22 @@ impl Machine {
         std::mem::take(&mut self.scratch)
     }
 
-    /// Makes a string of a buffer's bytes, and keeps the buffer for next time unless it is large.
+    /// Makes a string of a buffer's bytes, and recycles the buffer.
     #[inline]
-    pub fn finish_buffer(&mut self, mut buffer: Vec<u8>) -> Result<Gc<StringObject>> {
-        const MAX_KEPT_CAPACITY: usize = 1 << 16;
+    pub fn finish_buffer(&mut self, buffer: Vec<u8>) -> Result<Gc<StringObject>> {
         self.spend(buffer.len() / BYTES_PER_TICK)?;
         let string = self.string(&buffer);
+        self.recycle_buffer(buffer);
+        string
+    }
+
+    /// Keeps a buffer for next time, unless it is large.
+    #[inline]
+    pub fn recycle_buffer(&mut self, mut buffer: Vec<u8>) {
+        const MAX_KEPT_CAPACITY: usize = 1 << 16;
         if buffer.capacity() <= MAX_KEPT_CAPACITY {
             buffer.clear();
             self.scratch = buffer;
         }
-        string
     }
 }

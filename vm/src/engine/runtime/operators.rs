@@ -122,7 +122,11 @@ impl Machine {
                     return self.call_metamethod(Stub::Store, 0, &[handler, value, value]);
                 }
                 None => {
-                    return Err(self.type_error(value, "get length of", self.register_origin(from)));
+                    return Err(self.type_error(
+                        value,
+                        "get length of",
+                        self.register_origin(from),
+                    ));
                 }
             },
             UnaryOperator::BitNot => match value.as_number().and_then(exact_integer) {

@@ -1,0 +1,183 @@
+//! The command line's grammar.
+//!
+//! It is that of `lua5.4`, so options cannot be bundled, `-e`, `-l` and `-W` act in the order given,
+//! and everything after the script belongs to the script. A subcommand is only ever the first word.
+
+use std::ffi::OsString;
+use std::os::unix::ffi::{OsStrExt, OsStringExt};
+
+use lexopt::{Arg, Error, Parser, ValueExt};
+use moonstep_vm::Source;
+
+pub const USAGE: &str = "\
+usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
+       moonstep disasm SCRIPT
+
+Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
+input, or opens a prompt on a terminal.
+
+Commands:
+  disasm SCRIPT  show the script's bytecode, with lines and live ranges
+
+Options:
+  -e STAT        run the statement STAT
+  -l MOD         require the module MOD into the global MOD
+  -l NAME=MOD    require the module MOD into the global NAME
+  -i             open a prompt after running the script
+  -v, --version  show the version
+  -E             ignore LUA_INIT, LUA_PATH and LUA_CPATH
+  -W             turn warnings on
+  --seed N       fix the order of pairs and the numbers of math.random
+  --help         show this help
+  --             end the options
+";
+
+/// What the command line asks for.
+pub enum Command {
+    Run(Run),
+    Disassemble(Script),
+    Help,
+}
+
+/// Where a script comes from.
+pub enum Script {
+    File(Vec<u8>),
+    Stdin,
+}
+
+impl Script {
+    fn named(name: OsString) -> Self {
+        if name == "-" {
+            Self::Stdin
+        } else {
+            Self::File(name.into_vec())
+        }
+    }
+
+    pub fn source(&self) -> Source<'_> {
+        match self {
+            Self::File(path) => Source::File(path),
+            Self::Stdin => Source::Stdin,
+        }
+    }
+}
+
+/// An option that acts before the script runs.
+pub enum Action {
+    Execute(Vec<u8>),
+    Require { global: Vec<u8>, module: Vec<u8> },
+    TurnWarningsOn,
+}
+
+/// A run in the manner of `lua5.4`.
+#[derive(Default)]
+pub struct Run {
+    /// The whole command line, from which `arg` is made.
+    pub words: Vec<Vec<u8>>,
+    /// Which of `words` is `arg[0]`: the script's name, or the program's if there is no script.
+    pub script_index: usize,
+    pub script: Option<Script>,
+    pub actions: Vec<Action>,
+    pub seed: Option<u64>,
+    pub is_interactive: bool,
+    pub shows_version: bool,
+    pub ignores_environment: bool,
+}
+
+/// Parses a command line that begins with the program's name.
+pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
+    match words.get(1).and_then(|word| word.to_str()) {
+        Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
+        _ => parse_run(words),
+    }
+}
+
+fn parse_disassemble(mut parser: Parser) -> Result<Command, Error> {
+    let mut script = None;
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Value(name) if script.is_none() => script = Some(Script::named(name)),
+            other => return Err(other.unexpected()),
+        }
+    }
+    Ok(Command::Disassemble(
+        script.ok_or("'disasm' needs a script")?,
+    ))
+}
+
+fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
+    let mut parser = Parser::from_iter(&words);
+    parser.set_short_equals(false);
+    let mut run = Run::default();
+    loop {
+        let word = parser.raw_args()?.peek().unwrap_or_default().to_owned();
+        let is_lone_letter = word.len() == 2;
+        match parser.next()? {
+            Some(Arg::Short('e')) => run
+                .actions
+                .push(Action::Execute(operand(&mut parser, 'e')?)),
+            Some(Arg::Short('l')) => run.actions.push(require(&operand(&mut parser, 'l')?)),
+            Some(Arg::Short('W')) if is_lone_letter => run.actions.push(Action::TurnWarningsOn),
+            Some(Arg::Short('E')) if is_lone_letter => run.ignores_environment = true,
+            Some(Arg::Short('i')) if is_lone_letter => {
+                (run.is_interactive, run.shows_version) = (true, true)
+            }
+            Some(Arg::Short('v')) if is_lone_letter => run.shows_version = true,
+            Some(Arg::Long("version")) => run.shows_version = true,
+            Some(Arg::Long("seed")) => run.seed = Some(seed(&mut parser)?),
+            Some(Arg::Long("help")) => return Ok(Command::Help),
+            Some(Arg::Value(name)) => {
+                // After `--`, even `-` is the name of a file.
+                run.script = Some(if word == "--" {
+                    Script::File(name.into_vec())
+                } else {
+                    Script::named(name)
+                });
+                run.script_index = words.len() - 1 - parser.raw_args()?.count();
+                break;
+            }
+            Some(_) => return Err(format!("unrecognized option '{}'", word.display()).into()),
+            None => break,
+        }
+    }
+    run.words = words.into_iter().map(OsString::into_vec).collect();
+    Ok(Command::Run(run))
+}
+
+/// The rest of the option's word, or else the next word if that is not an option.
+fn operand(parser: &mut Parser, option: char) -> Result<Vec<u8>, Error> {
+    let value = match parser.optional_value() {
+        Some(attached) => Some(attached),
+        None => parser
+            .raw_args()?
+            .next_if(|word| !word.as_bytes().starts_with(b"-")),
+    };
+    Ok(value
+        .ok_or_else(|| format!("'-{option}' needs argument"))?
+        .into_vec())
+}
+
+fn seed(parser: &mut Parser) -> Result<u64, Error> {
+    let text = parser.value()?.string()?;
+    text.parse().map_err(|_| {
+        format!(
+            "'--seed' needs a whole number from 0 to {}, not '{text}'",
+            u64::MAX
+        )
+        .into()
+    })
+}
+
+/// Reads `NAME=MODULE`, or a lone `MODULE`, whose global leaves out a suffix such as `-v2`.
+fn require(operand: &[u8]) -> Action {
+    let find = |wanted: u8| operand.iter().position(|&byte| byte == wanted);
+    let (global, module) = match find(b'=') {
+        Some(equals) => (&operand[..equals], &operand[equals + 1..]),
+        None => (&operand[..find(b'-').unwrap_or(operand.len())], operand),
+    };
+    Action::Require {
+        global: global.to_vec(),
+        module: module.to_vec(),
+    }
+}

@@ -1,0 +1,186 @@
+//! The `io` library.
+
+mod file;
+mod numeral;
+mod read;
+mod write;
+
+use self::file::{Entry, File, push_opened};
+use super::new_module;
+use super::outcome::return_failure;
+use crate::engine::{Context, Result, Return, Value};
+use crate::host::{Access, FileHandle, HostError, OpenMode, Pipe};
+
+pub fn open(context: &Context) -> Result<()> {
+    file::create_metatable(context)?;
+    let module = new_module(
+        context,
+        "io",
+        &[
+            ("close", close),
+            ("flush", |context| {
+                file::flush(context, default_output(context)?)
+            }),
+            ("input", |context| {
+                choose_default(context, Entry::DefaultInput, Access::Read)
+            }),
+            ("lines", lines),
+            ("open", open_file),
+            ("output", |context| {
+                choose_default(context, Entry::DefaultOutput, Access::Write)
+            }),
+            ("popen", popen),
+            ("read", |context| {
+                read::read(context, default_input(context)?, 0)
+            }),
+            ("tmpfile", tmpfile),
+            ("type", type_of),
+            ("write", write),
+        ],
+    )?;
+    let add_standard = |name, handle| {
+        let file = File::new(context, Some(handle))?;
+        context.set_field(module, name, file).map(|()| file)
+    };
+    Entry::DefaultInput.set(context, add_standard("stdin", FileHandle::STDIN)?)?;
+    Entry::DefaultOutput.set(context, add_standard("stdout", FileHandle::STDOUT)?)?;
+    add_standard("stderr", FileHandle::STDERR).map(drop)
+}
+
+#[inline]
+fn default_handle(context: &Context, entry: Entry, if_closed: &str) -> Result<FileHandle> {
+    File::of(context, entry.get(context))
+        .and_then(File::handle)
+        .ok_or_else(|| context.error(if_closed))
+}
+
+fn default_input(context: &Context) -> Result<FileHandle> {
+    default_handle(context, Entry::DefaultInput, "default input file is closed")
+}
+
+fn default_output(context: &Context) -> Result<FileHandle> {
+    default_handle(
+        context,
+        Entry::DefaultOutput,
+        "default output file is closed",
+    )
+}
+
+fn write(context: &mut Context) -> Result<Return> {
+    write::write(
+        context,
+        default_output(context)?,
+        0,
+        Entry::DefaultOutput.get(context),
+    )
+}
+
+fn close(context: &mut Context) -> Result<Return> {
+    if context.count() == 0 {
+        context.push(Entry::DefaultOutput.get(context))?;
+    }
+    file::close(context)
+}
+
+/// `io.input` and `io.output`.
+fn choose_default(context: &mut Context, entry: Entry, access: Access) -> Result<Return> {
+    let choice = context.slot(0);
+    if !choice.is_nil() {
+        if choice.as_string().is_some() || choice.as_number().is_some() {
+            replace_path_with_file(context, access)?;
+        }
+        file::open_argument(context)?;
+        entry.set(context, context.slot(0))?;
+    }
+    context.return_one(entry.get(context))
+}
+
+fn lines(context: &mut Context) -> Result<Return> {
+    if context.slot(0).is_nil() {
+        context.set_count(context.count().max(1))?;
+        context.set_slot(0, Entry::DefaultInput.get(context));
+        return file::lines(context);
+    }
+    replace_path_with_file(context, Access::Read)?;
+    let iterator = read::new_iterator(context, read::AtEnd::Close)?;
+    context.return_all([iterator.into(), Value::NIL, Value::NIL, context.slot(0)])
+}
+
+/// Opens the path in slot 0, for the functions that raise an error if they cannot.
+fn replace_path_with_file(context: &mut Context, access: Access) -> Result<()> {
+    let path = context.bytes(0)?.to_vec();
+    if let Err(error) = push_opened(context, |host| host.open(&path, access.into()))? {
+        return Err(context.error(
+            [
+                b"cannot open file '",
+                &*path,
+                format!("' ({error})").as_bytes(),
+            ]
+            .concat(),
+        ));
+    }
+    context.set_slot(0, context.pop());
+    Ok(())
+}
+
+fn open_file(context: &mut Context) -> Result<Return> {
+    let path = context.bytes(0)?.to_vec();
+    let mode = mode_argument(context, parse_mode)?;
+    let opened = push_opened(context, |host| host.open(&path, mode))?;
+    return_opened(context, opened, Some(&path))
+}
+
+fn popen(context: &mut Context) -> Result<Return> {
+    let command = context.bytes(0)?.to_vec();
+    let pipe = mode_argument(context, |mode| match mode {
+        b"r" => Some(Pipe::FromChild),
+        b"w" => Some(Pipe::ToChild),
+        _ => None,
+    })?;
+    let opened = push_opened(context, |host| host.open_process(&command, pipe))?;
+    return_opened(context, opened, Some(&command))
+}
+
+fn tmpfile(context: &mut Context) -> Result<Return> {
+    let opened = push_opened(context, |host| host.open_temporary())?;
+    return_opened(context, opened, None)
+}
+
+fn return_opened(
+    context: &Context,
+    opened: std::result::Result<(), HostError>,
+    name: Option<&[u8]>,
+) -> Result<Return> {
+    match opened {
+        Ok(()) => context.return_one(context.last()),
+        Err(error) => return_failure(context, error, name),
+    }
+}
+
+fn mode_argument<T>(context: &Context, parse: fn(&[u8]) -> Option<T>) -> Result<T> {
+    let mode = context.optional(1, Context::bytes)?.unwrap_or(b"r");
+    parse(mode).ok_or_else(|| context.argument_error(1, "invalid mode"))
+}
+
+fn parse_mode(mode: &[u8]) -> Option<OpenMode> {
+    let (letter, rest) = mode.split_first()?;
+    let access = match letter {
+        b'r' => Access::Read,
+        b'w' => Access::Write,
+        b'a' => Access::Append,
+        _ => return None,
+    };
+    let update = rest.starts_with(b"+");
+    rest[usize::from(update)..]
+        .iter()
+        .all(|&flag| flag == b'b')
+        .then_some(OpenMode { access, update })
+}
+
+fn type_of(context: &mut Context) -> Result<Return> {
+    match File::of(context, context.any(0)?).map(File::handle) {
+        Some(Some(_)) => context.return_one(context.new_string("file")?),
+        Some(None) => context.return_one(context.new_string("closed file")?),
+        None => context.return_one(Value::NIL),
+    }
+}

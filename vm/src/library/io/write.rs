@@ -1,0 +1,44 @@
+//! `write`.
+
+use moonstep_compiler::number::Number;
+
+use crate::engine::{Context, Result, Return, Value};
+use crate::host::FileHandle;
+use crate::library::outcome::return_failure;
+use crate::text::{write_float, write_integer};
+
+/// Writes the slots from `first` on to `handle`, and returns `file`.
+pub(super) fn write<'a>(
+    context: &'a Context,
+    handle: FileHandle,
+    first: usize,
+    file: Value<'a>,
+) -> Result<Return> {
+    for slot in first..context.count() {
+        let written = match context.slot(slot).as_number() {
+            Some(number) => {
+                let mut buffer = context.buffer();
+                let written = context.host().write(handle, spell(number, &mut buffer));
+                context.recycle_buffer(buffer);
+                written
+            }
+            None => {
+                let bytes = context.bytes(slot)?;
+                context.host().write(handle, bytes)
+            }
+        };
+        if let Err(error) = written {
+            return return_failure(context, error, None);
+        }
+    }
+    context.return_one(file)
+}
+
+/// Unlike `tostring`, `write` does not mark a whole float with `.0`.
+fn spell(number: Number, buffer: &mut Vec<u8>) -> &[u8] {
+    match number {
+        Number::Integer(value) => write_integer(buffer, value),
+        Number::Float(value) => write_float(buffer, value),
+    }
+    buffer.strip_suffix(b".0").unwrap_or(buffer)
+}

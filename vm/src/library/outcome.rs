@@ -1,0 +1,42 @@
+//! How `io` and `os` hand the host's answers to a script.
+
+use crate::engine::{Context, Result, Return, Value};
+use crate::host::{ExitStatus, HostError};
+
+/// Returns nil, a message that names `path` if there is one, and the error's number.
+#[cold]
+pub(super) fn return_failure(
+    context: &Context,
+    error: HostError,
+    path: Option<&[u8]>,
+) -> Result<Return> {
+    let subject = path.map_or_else(Vec::new, |path| [path, b": "].concat());
+    let message = context.new_string([subject, error.to_string().into_bytes()].concat())?;
+    context.return_all([Value::NIL, message.into(), i64::from(error.code).into()])
+}
+
+/// Returns true, or else the failure.
+pub(super) fn return_outcome(
+    context: &Context,
+    outcome: std::result::Result<(), HostError>,
+    path: Option<&[u8]>,
+) -> Result<Return> {
+    match outcome {
+        Ok(()) => context.return_one(true),
+        Err(error) => return_failure(context, error, path),
+    }
+}
+
+/// Returns true or nil for a child's success, how it ended, and its code or signal.
+pub(super) fn return_exit_status(context: &Context, status: ExitStatus) -> Result<Return> {
+    let (how, number) = match status {
+        ExitStatus::Exited(code) => ("exit", code),
+        ExitStatus::Signalled(signal) => ("signal", signal),
+    };
+    let success = (status == ExitStatus::Exited(0)).then_some(true);
+    context.return_all([
+        success.into(),
+        context.new_string(how)?.into(),
+        i64::from(number).into(),
+    ])
+}

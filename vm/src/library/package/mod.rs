@@ -1,0 +1,180 @@
+//! The `package` library, and the searchers that `require` starts out with.
+
+mod path;
+mod require;
+
+use super::{loaded_modules, new_module};
+use crate::Options;
+use crate::engine::{Context, Error, NativeFunction, Result, Return, Value};
+
+const NO_C_MODULES: &[u8] = b"C modules are not supported by Moonstep";
+
+pub fn open(context: &Context, options: Options) -> Result<()> {
+    let package = new_module(
+        context,
+        "package",
+        &[("loadlib", loadlib), ("searchpath", searchpath)],
+    )?;
+    let preload = context.new_table(0, 0)?;
+    context.set_field(package, "config", context.new_string(path::CONFIGURATION)?)?;
+    context.set_field(package, "loaded", loaded_modules(context))?;
+    context.set_field(package, "preload", preload)?;
+
+    let paths = [
+        ("path", "LUA_PATH", path::DEFAULT_LUA_PATH),
+        ("cpath", "LUA_CPATH", &path::default_c_path()),
+    ];
+    for (field, variable, default) in paths {
+        let default = default.as_bytes();
+        let chosen = if options.ignores_environment {
+            None
+        } else {
+            path::from_environment(context, variable, default)
+        };
+        context.set_field(
+            package,
+            field,
+            context.new_string(chosen.as_deref().unwrap_or(default))?,
+        )?;
+    }
+
+    // Each has one upvalue: the table that it consults.
+    let searchers: [(NativeFunction, _); 4] = [
+        (search_preload, preload),
+        (search_lua, package),
+        (search_c, package),
+        (search_c_root, package),
+    ];
+    let list = context.new_table(searchers.len(), 0)?;
+    for (position, (searcher, table)) in (1..).zip(searchers) {
+        context.set_integer(
+            list,
+            position,
+            context.new_function(searcher, &[table.into()])?,
+        )?;
+    }
+    context.set_field(package, "searchers", list)?;
+    context.set_field(
+        context.globals(),
+        "require",
+        context.new_function(require::require, &[package.into()])?,
+    )
+}
+
+fn loadlib(context: &mut Context) -> Result<Return> {
+    context.string(0)?;
+    context.string(1)?;
+    context.return_all([
+        Value::NIL,
+        context.new_string(NO_C_MODULES)?.into(),
+        context.new_string("absent")?.into(),
+    ])
+}
+
+fn searchpath(context: &mut Context) -> Result<Return> {
+    let (name, templates) = (context.bytes(0)?, context.bytes(1)?);
+    let separator = context.optional(2, Context::bytes)?.unwrap_or(b".");
+    let replacement = context.optional(3, Context::bytes)?.unwrap_or(b"/");
+    match path::search(
+        context,
+        &path::replace(name, separator, replacement)?,
+        templates,
+    )? {
+        Ok(file) => context.return_one(context.new_string(file)?),
+        Err(tried) => context.return_all([Value::NIL, context.new_string(tried)?.into()]),
+    }
+}
+
+/// Pushes a field of the table that the running searcher consults.
+fn push_setting(context: &mut Context, name: &[u8]) -> Result<usize> {
+    let table = context.push(context.upvalue(0))?;
+    context.push_field(table, name)
+}
+
+fn search_preload(context: &mut Context) -> Result<Return> {
+    let name = context.bytes(0)?.to_vec();
+    push_setting(context, &name)?;
+    if context.last().is_nil() {
+        return context.return_one(
+            context.new_string([b"no field package.preload['", &*name, b"']"].concat())?,
+        );
+    }
+    context.return_all([context.last(), context.new_string(":preload:")?.into()])
+}
+
+fn search_lua(context: &mut Context) -> Result<Return> {
+    let name = context.bytes(0)?.to_vec();
+    find_file(context, &name, "path", |context, file| {
+        match context.load_file(Some(file), b"bt", None)? {
+            Ok(()) => context.return_all([context.last(), context.new_string(file)?.into()]),
+            Err(error) => Err(load_error(context, &name, file, &error.message)),
+        }
+    })
+}
+
+fn search_c(context: &mut Context) -> Result<Return> {
+    let name = context.bytes(0)?.to_vec();
+    find_file(context, &name, "cpath", |context, file| {
+        Err(load_error(context, &name, file, NO_C_MODULES))
+    })
+}
+
+/// Looks for a C library that holds a whole package, such as `a.so` for `a.b`.
+fn search_c_root(context: &mut Context) -> Result<Return> {
+    let name = context.bytes(0)?.to_vec();
+    let Some(dot) = memchr::memchr(b'.', &name) else {
+        return context.return_none();
+    };
+    // The library may well not hold this module, so later searchers still get their turn.
+    find_file(context, &name[..dot], "cpath", |context, file| {
+        context.return_one(
+            context.new_string(
+                [
+                    b"no module '",
+                    &*name,
+                    b"' in file '",
+                    file,
+                    b"' (",
+                    NO_C_MODULES,
+                    b")",
+                ]
+                .concat(),
+            )?,
+        )
+    })
+}
+
+/// Goes on with the file for `name` on the path `package[field]`, or returns the files it tried.
+fn find_file(
+    context: &mut Context,
+    name: &[u8],
+    field: &str,
+    found: impl FnOnce(&mut Context, &[u8]) -> Result<Return>,
+) -> Result<Return> {
+    let templates = push_setting(context, field.as_bytes())?;
+    if context.last().as_string().is_none() && context.last().as_number().is_none() {
+        return Err(context.error(format!("'package.{field}' must be a string")));
+    }
+    match path::search(
+        context,
+        &path::replace(name, b".", b"/")?,
+        context.bytes(templates)?,
+    )? {
+        Ok(file) => found(context, &file),
+        Err(tried) => context.return_one(context.new_string(tried)?),
+    }
+}
+
+fn load_error(context: &Context, name: &[u8], file: &[u8], reason: &[u8]) -> Error {
+    context.error(
+        [
+            b"error loading module '",
+            name,
+            b"' from file '",
+            file,
+            b"':\n\t",
+            reason,
+        ]
+        .concat(),
+    )
+}
