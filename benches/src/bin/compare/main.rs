@@ -1,0 +1,74 @@
+//! Compares the CPU time and peak memory of Lua interpreters on a folder of programs.
+
+mod measure;
+mod plan;
+mod report;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use anyhow::{Context, Result, ensure};
+
+use measure::{Cost, measure};
+use plan::{Plan, Run, USAGE};
+
+/// What one run costs on each interpreter. They take turns, so that a slow spell falls on them all.
+fn take_turns(plan: &Plan, run: &Run) -> Result<Vec<Cost>> {
+    let mut costs = Vec::new();
+    let mut baseline = None;
+    for interpreter in &plan.interpreters {
+        let (cost, output) = measure(interpreter, run, &plan.folder)
+            .with_context(|| format!("{} failed on {}", run.name, interpreter.label))?;
+        costs.push(cost);
+        match &baseline {
+            None => baseline = Some(output),
+            Some(expected) => ensure!(
+                !plan.checks_output || output.equals(expected)?,
+                "{} prints something else on {} than on {}",
+                run.name,
+                interpreter.label,
+                plan.interpreters[0].label
+            ),
+        }
+    }
+    Ok(costs)
+}
+
+fn compare() -> Result<()> {
+    let Some(plan) = Plan::from_command_line()? else {
+        return Ok(io::stdout().write_all(USAGE.as_bytes())?);
+    };
+    let mut best = vec![vec![Cost::WORST; plan.interpreters.len()]; plan.runs.len()];
+    for round in 1..=plan.rounds.get() {
+        eprintln!("round {round} of {}", plan.rounds);
+        for (run, best) in plan.runs.iter().zip(&mut best) {
+            for (best, cost) in best.iter_mut().zip(take_turns(&plan, run)?) {
+                *best = best.least(cost);
+            }
+        }
+    }
+    Ok(io::stdout().write_all(report::render(&plan, &best).as_bytes())?)
+}
+
+/// Escapes control characters, since a message may quote whatever a program wrote.
+fn printable(text: &str) -> String {
+    let mut shown = String::new();
+    for character in text.chars() {
+        if character.is_control() && !matches!(character, '\n' | '\t') {
+            shown.extend(character.escape_default());
+        } else {
+            shown.push(character);
+        }
+    }
+    shown
+}
+
+fn main() -> ExitCode {
+    match compare() {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("compare: {}", printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
