@@ -27,7 +27,7 @@ Options:
   -v, --version  show the version
   -E             ignore LUA_INIT, LUA_PATH and LUA_CPATH
   -W             turn warnings on
-  --seed N       fix the order of pairs and the numbers of math.random
+  --seed N       seed the run, so that math.random repeats
   --help         show this help
   --             end the options
 ";

@@ -1,6 +1,6 @@
 //! The Lua prompt.
 
-use moonstep_vm::{Failure, Lua, Outcome, Source};
+use moonstep_vm::{Failure, Lua, Outcome, Source, host};
 use rustyline::error::ReadlineError;
 
 use crate::line_reader::{Input, LineReader};
@@ -21,6 +21,7 @@ pub fn run(lua: &mut Lua) -> Outcome {
             Input::Interrupted => continue,
             Input::End => break,
         };
+        host::catch_next_interrupt();
         match lua.run_and_print(source(&text)) {
             Err(Failure::Load(error)) => terminal::report_bare(&mut *lua.host(), &error.message),
             Err(Failure::Error(message)) => terminal::report_bare(&mut *lua.host(), &message),

@@ -3,7 +3,7 @@
 use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
-use moonstep_vm::host::{Host, SystemHost};
+use moonstep_vm::host::{self, Host, SystemHost};
 use moonstep_vm::{Failure, Halt, Lua, Options, Outcome, Source};
 
 use crate::options::{Action, Run};
@@ -17,6 +17,7 @@ pub fn run(options: &Run) -> ExitCode {
         Ok(lua) => lua,
         Err(failure) => return conclude(&mut SystemHost::new(), Err(failure)),
     };
+    host::catch_next_interrupt();
     let outcome = run_in(&mut lua, options);
     let code = conclude(&mut *lua.host(), outcome);
     match lua.close() {

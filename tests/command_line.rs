@@ -3,12 +3,15 @@
 mod support;
 
 use std::ffi::OsStr;
-use std::io::{BufRead, BufReader};
+use std::io::{BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::process::ExitStatusExt;
-use std::process::Stdio;
+use std::process::{ExitStatus, Stdio};
 
 use support::{BINARY, Outcome, Scratch};
+
+const SIGINT: i32 = 2;
+const SIGPIPE: i32 = 13;
 
 fn run(arguments: &[&str]) -> Outcome {
     Scratch::new().run(arguments)
@@ -330,6 +333,48 @@ mod ending {
     }
 }
 
+mod interrupt {
+    use super::*;
+
+    /// Sends Ctrl-C's signal each time the program prints `ready`, until it ends.
+    fn interrupt(program: &str) -> (ExitStatus, String) {
+        let scratch = Scratch::new();
+        let mut command = scratch.command(&["-e", program]);
+        let mut child = command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap();
+        let mut stdout = String::new();
+        for line in BufReader::new(child.stdout.take().unwrap()).lines() {
+            match &*line.unwrap() {
+                "ready" => scratch
+                    .shell(&format!("kill -INT {}", child.id()))
+                    .prints(""),
+                line => stdout += line,
+            }
+        }
+        (child.wait().unwrap(), stdout)
+    }
+
+    #[test]
+    fn it_is_an_error_that_loses_no_output() {
+        let (status, stdout) = interrupt("print('ready') io.write('pending') while true do end");
+        assert_eq!((status.code(), &*stdout), (Some(1), "pending"));
+    }
+
+    #[test]
+    fn the_first_can_be_caught_and_the_second_ends_the_process() {
+        let (status, stdout) = interrupt(
+            "while true do print(pcall(function() print('ready') while true do end end)) end",
+        );
+        assert_eq!(
+            (status.signal(), &*stdout),
+            (Some(SIGINT), "false\tinterrupted!")
+        );
+    }
+}
+
 mod streams {
     use super::*;
 
@@ -357,12 +402,41 @@ mod streams {
 
     #[test]
     fn a_closed_pipe_ends_the_process() {
-        const SIGPIPE: i32 = 13;
         let scratch = Scratch::new();
         let mut command = scratch.command(&["-e", "while true do print(1) end"]);
         let mut child = command.stdout(Stdio::piped()).spawn().unwrap();
         drop(child.stdout.take());
         assert_eq!(child.wait().unwrap().signal(), Some(SIGPIPE));
+    }
+
+    #[test]
+    #[cfg(target_os = "linux")]
+    fn a_failed_write_is_reported_even_if_a_child_caused_the_flush() {
+        run(&["-e", "local file = io.open('/dev/full', 'w'):write('x') os.execute('true') print(file:close())"])
+            .prints("nil\tNo space left on device\t28\n");
+    }
+
+    #[test]
+    fn a_question_is_shown_before_waiting_for_its_answer() {
+        let scratch = Scratch::new();
+        let mut command =
+            scratch.command(&["-e", "for _ = 1, 2 do io.write('name?\\n') io.read() end"]);
+        let mut child = command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()
+            .unwrap();
+        let mut lines = BufReader::new(child.stdout.take().unwrap()).lines();
+        for answer in ["one\nhalf of t", "wo\n"] {
+            assert_eq!(lines.next().unwrap().unwrap(), "name?");
+            child
+                .stdin
+                .as_mut()
+                .unwrap()
+                .write_all(answer.as_bytes())
+                .unwrap();
+        }
+        assert!(child.wait().unwrap().success());
     }
 
     #[test]

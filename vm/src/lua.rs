@@ -157,7 +157,12 @@ impl Lua {
             context.set_count(results + 1)
         })();
         self.begin(outcome)?;
-        self.proceed(u64::MAX)
+        self.proceed(u64::MAX).map_err(|failure| match failure {
+            Failure::Error(message) => {
+                Failure::Error([b"error calling 'print': ", &*message].concat())
+            }
+            other => other,
+        })
     }
 
     /// Does `global = require(module)`.

@@ -22,5 +22,5 @@ print(arrived()) -- expect: [part two]
 print(pcall(function() reader:setvbuf("some") end))
 -- expect: false	tests/lua/io/buffering.lua:22: bad argument #1 to 'setvbuf' (invalid option 'some')
 print(pcall(function() reader:setvbuf() end))
--- expect: false	tests/lua/io/buffering.lua:23: bad argument #1 to 'setvbuf' (string expected, got no value)
+-- expect: false	tests/lua/io/buffering.lua:24: bad argument #1 to 'setvbuf' (string expected, got no value)
 os.remove(name)

@@ -30,7 +30,7 @@ print(pcall(io.lines, "no/such/file"))
 -- expect: false	cannot open file 'no/such/file' (No such file or directory)
 print(pcall(io.open(name, "a"):lines())) -- expect: false	Bad file descriptor
 print(pcall(function() for _ in io.lines(name, "x") do end end))
--- expect: false	tests/lua/io/lines.lua:22: bad argument #2 to 'for iterator' (invalid format)
+-- expect: false	tests/lua/io/lines.lua:32: bad argument #2 to 'for iterator' (invalid format)
 
 local formats = {}
 for index = 1, 251 do formats[index] = 0 end

@@ -12,7 +12,7 @@ print(file:close(), io.type(file), tostring(file)) -- expect: true	closed file	f
 print(pcall(file.read, file)) -- expect: false	attempt to use a closed file
 print(pcall(io.close, file)) -- expect: false	attempt to use a closed file
 print(pcall(function() io.stdout.write(42) end))
--- expect: false	tests/lua/io/open_and_close.lua:13: bad argument #1 to 'write' (FILE* expected, got number)
+-- expect: false	tests/lua/io/open_and_close.lua:14: bad argument #1 to 'write' (FILE* expected, got number)
 print(pcall(io.type)) -- expect: false	bad argument #1 to 'io.type' (value expected)
 print(pcall(string.rep, file))
 -- expect: false	bad argument #1 to 'string.rep' (string expected, got FILE*)

@@ -23,11 +23,11 @@ print(file:read() == long, file:read(#long - 1) == long:sub(1, -2), file:read("a
 -- expect: true	true	9
 
 print(pcall(function() return file:read("x") end))
--- expect: false	tests/lua/io/read_formats.lua:24: bad argument #1 to 'read' (invalid format)
+-- expect: false	tests/lua/io/read_formats.lua:25: bad argument #1 to 'read' (invalid format)
 print(pcall(function() return file:read(1.5) end))
--- expect: false	tests/lua/io/read_formats.lua:25: bad argument #1 to 'read' (number has no integer representation)
+-- expect: false	tests/lua/io/read_formats.lua:27: bad argument #1 to 'read' (number has no integer representation)
 print(pcall(function() return file:read({}) end))
--- expect: false	tests/lua/io/read_formats.lua:26: bad argument #1 to 'read' (string expected, got table)
+-- expect: false	tests/lua/io/read_formats.lua:29: bad argument #1 to 'read' (string expected, got table)
 print(pcall(function() return file:read("5") end))
--- expect: false	tests/lua/io/read_formats.lua:27: bad argument #1 to 'read' (invalid format)
+-- expect: false	tests/lua/io/read_formats.lua:31: bad argument #1 to 'read' (invalid format)
 print(pcall(function() return file:read(-1) end)) -- expect: false	not enough memory

@@ -12,9 +12,9 @@ print(file:seek(), file:seek("set", 1), file:read(1), file:seek("cur"), file:see
 print(file:read("a")) -- expect: a1 2.5 3 1e+100 -9223372036854775808
 print(file:seek("set", -1)) -- expect: nil	Invalid argument	22
 print(pcall(function() file:seek("middle") end))
--- expect: false	tests/lua/io/write_and_seek.lua:12: bad argument #1 to 'seek' (invalid option 'middle')
+-- expect: false	tests/lua/io/write_and_seek.lua:14: bad argument #1 to 'seek' (invalid option 'middle')
 print(pcall(function() file:write("x", {}) end))
--- expect: false	tests/lua/io/write_and_seek.lua:13: bad argument #2 to 'write' (string expected, got table)
+-- expect: false	tests/lua/io/write_and_seek.lua:16: bad argument #2 to 'write' (string expected, got table)
 file:close()
 
 -- A write lands where reading has got to, not where the buffer has.

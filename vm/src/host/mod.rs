@@ -13,7 +13,7 @@ mod system;
 
 pub use capture::Capture;
 pub use error::{HostError, SourceError};
-pub use posix::end_process_on_broken_pipe;
+pub use posix::{catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
 
 /// An open file or pipe. Its number may be given to another file once it is closed.
@@ -189,6 +189,12 @@ pub trait Host {
 
     /// The local time zone's rule at `time`.
     fn zone(&mut self, time: i64) -> Zone;
+
+    /// Whether the user has asked to interrupt the script since this was last called. The VM asks
+    /// every few thousand ticks, and raises an error in the script if so.
+    fn take_interrupt(&mut self) -> bool {
+        false
+    }
 
     /// Reads a whole script from `path`, or from standard input if there is none.
     fn read_source(&mut self, path: Option<&[u8]>) -> Result<Vec<u8>, SourceError> {

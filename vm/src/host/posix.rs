@@ -2,8 +2,9 @@
 
 #![allow(unsafe_code)]
 
-use std::io;
 use std::os::fd::{IntoRawFd, OwnedFd};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::{io, mem};
 
 /// Makes a write to a closed pipe end the process quietly, as it does a C program. Rust programs
 /// start with that signal ignored, which would keep `while true do print(1) end` running for ever
@@ -11,6 +12,56 @@ use std::os::fd::{IntoRawFd, OwnedFd};
 pub fn end_process_on_broken_pipe() {
     // SAFETY: restoring a signal's default action installs no handler and touches no memory.
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
+}
+
+static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
+static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Makes the next Ctrl-C an interrupt that a [`SystemHost`](super::SystemHost) reports. The one
+/// after that ends the process, so that a script which catches errors can still be stopped.
+pub fn catch_next_interrupt() {
+    extern "C" fn note(_: libc::c_int) {
+        IS_INTERRUPTED.store(true, Ordering::Relaxed);
+    }
+    CATCHES_INTERRUPTS.store(true, Ordering::Relaxed);
+    IS_INTERRUPTED.store(false, Ordering::Relaxed);
+    swap_interrupt_action(&action(note as *const () as libc::sighandler_t));
+}
+
+pub(super) fn is_interrupted() -> bool {
+    IS_INTERRUPTED.load(Ordering::Relaxed)
+}
+
+pub(super) fn take_interrupt() -> bool {
+    is_interrupted() && IS_INTERRUPTED.swap(false, Ordering::Relaxed)
+}
+
+/// Leaves Ctrl-C to a child process for the length of `wait`, as C's `system` does.
+pub(super) fn ignoring_interrupts<T>(wait: impl FnOnce() -> T) -> T {
+    if !CATCHES_INTERRUPTS.load(Ordering::Relaxed) {
+        return wait();
+    }
+    let previous = swap_interrupt_action(&action(libc::SIG_IGN));
+    let result = wait();
+    swap_interrupt_action(&previous);
+    result
+}
+
+/// An action that is taken once. It does not restart system calls, so it ends a wait for input.
+fn action(handler: libc::sighandler_t) -> libc::sigaction {
+    // SAFETY: the structure is plain data, in which zeros mean no flags and no blocked signals.
+    let mut action: libc::sigaction = unsafe { mem::zeroed() };
+    action.sa_sigaction = handler;
+    action.sa_flags = libc::SA_RESETHAND;
+    action
+}
+
+fn swap_interrupt_action(new: &libc::sigaction) -> libc::sigaction {
+    let mut previous = *new;
+    // SAFETY: both pointers are valid. The action is one that the system gave us, or ignores the
+    // signal, or has a handler that only stores to an atomic.
+    unsafe { libc::sigaction(libc::SIGINT, new, &mut previous) };
+    previous
 }
 
 /// Closes a descriptor. Dropping it would hide a write that a network file system fails late.

@@ -38,7 +38,12 @@ impl Device {
         let Some(descriptor) = self.descriptor() else {
             return Ok(0);
         };
-        retry_on_intr(|| rustix::io::read(descriptor, spare_capacity(into)))
+        loop {
+            match rustix::io::read(descriptor, spare_capacity(into)) {
+                Err(Errno::INTR) if !posix::is_interrupted() => {}
+                outcome => return outcome,
+            }
+        }
     }
 
     fn write_all(&self, mut bytes: &[u8]) -> Result<(), Errno> {
@@ -74,6 +79,8 @@ pub(super) struct Stream {
     input: Vec<u8>,
     consumed: usize,
     output: Vec<u8>,
+    /// A failure to write that the script has yet to be told of.
+    unreported: Option<Errno>,
 }
 
 impl Stream {
@@ -85,6 +92,7 @@ impl Stream {
             input: Vec::new(),
             consumed: 0,
             output: Vec::new(),
+            unreported: None,
         }
     }
 
@@ -96,21 +104,25 @@ impl Stream {
     }
 
     /// The bytes that can be read without asking the system.
-    pub fn unread(&self) -> &[u8] {
+    fn unread(&self) -> &[u8] {
         &self.input[self.consumed..]
     }
 
-    /// The next bytes of the file; none only at its end.
+    /// The next bytes of the file; none only at its end. If that could mean waiting for an answer,
+    /// the question in `prompt` is written out first.
     #[inline]
-    pub fn fill(&mut self) -> Result<&[u8], Errno> {
+    pub fn fill(&mut self, prompt: Option<&mut Self>) -> Result<&[u8], Errno> {
         if self.unread().is_empty() {
-            self.refill()?;
+            self.refill(prompt)?;
         }
         Ok(self.unread())
     }
 
     #[cold]
-    fn refill(&mut self) -> Result<usize, Errno> {
+    fn refill(&mut self, prompt: Option<&mut Self>) -> Result<usize, Errno> {
+        if let Some(prompt) = prompt {
+            prompt.write_out_unasked();
+        }
         self.write_out()?;
         if self.direction == Direction::Out {
             return Err(Errno::BADF);
@@ -133,9 +145,10 @@ impl Stream {
         mut limit: usize,
         delimiter: Option<u8>,
         into: &mut Vec<u8>,
+        mut prompt: Option<&mut Self>,
     ) -> Result<(), Errno> {
         while limit > 0 {
-            let available = self.fill()?;
+            let available = self.fill(prompt.as_deref_mut())?;
             let window = &available[..available.len().min(limit)];
             let found = delimiter.and_then(|byte| memchr::memchr(byte, window));
             let count = found.map_or(window.len(), |index| index + 1);
@@ -202,13 +215,21 @@ impl Stream {
     }
 
     /// Writes what is pending. A failure is reported once, and drops those bytes, as in C.
-    pub fn write_out(&mut self) -> Result<(), Errno> {
-        if self.output.is_empty() {
-            return Ok(());
+    fn write_out(&mut self) -> Result<(), Errno> {
+        self.write_out_unasked();
+        self.unreported.take().map_or(Ok(()), Err)
+    }
+
+    /// Writes what is pending to keep output in order, and saves a failure for the next flush.
+    pub fn write_out_unasked(&mut self) {
+        if !self.output.is_empty() {
+            self.unreported = self
+                .device
+                .write_all(&self.output)
+                .err()
+                .or(self.unreported);
+            self.output.clear();
         }
-        let outcome = self.device.write_all(&self.output);
-        self.output.clear();
-        outcome
     }
 
     /// Moves the descriptor back to where the script has read to. A pipe keeps its bytes instead.

@@ -14,7 +14,7 @@ use super::process::Process;
 use super::stream::{Device, Direction, Stream};
 use super::{
     Access, Buffering, Capture, ExitStatus, FileHandle, GREGORIAN_CYCLE_SECONDS, Host, HostError,
-    OpenMode, Origin, Pipe, Zone,
+    OpenMode, Origin, Pipe, Zone, posix,
 };
 
 /// The real files, clocks, environment and processes. Creating one makes no system call.
@@ -116,24 +116,28 @@ impl SystemHost {
         }
     }
 
-    /// A stream to read from. If reading could wait for an answer, the question is shown first.
+    /// A stream to read from and, if that is standard input, standard output.
     #[inline]
-    fn input(&mut self, file: FileHandle) -> Result<&mut Stream, Errno> {
-        if file == FileHandle::STDIN && self.stream(file)?.unread().is_empty() {
-            self.flush_stdout();
+    fn input(&mut self, file: FileHandle) -> Result<(&mut Stream, Option<&mut Stream>), Errno> {
+        if file != FileHandle::STDIN {
+            return Ok((self.stream(file)?, None));
         }
-        self.stream(file)
+        let [Some(input), Some(output), ..] = &mut self.files[..] else {
+            return Err(Errno::BADF);
+        };
+        Ok((&mut input.stream, Some(&mut output.stream)))
     }
 
-    /// Keeps output in order. A failure here is no fault of the operation that follows.
     fn flush_stdout(&mut self) {
-        let _ = self.flush(FileHandle::STDOUT);
+        if let Ok(stdout) = self.stream(FileHandle::STDOUT) {
+            stdout.write_out_unasked();
+        }
     }
 
     fn start(&mut self, command: &[u8], pipe: Option<Pipe>) -> Result<Process, HostError> {
         for file in self.files.iter_mut().flatten() {
-            // The child may read these files. A failure here is no fault of the command.
-            let _ = file.stream.write_out();
+            // The child may read these files.
+            file.stream.write_out_unasked();
         }
         let device = |index: usize| {
             self.files[index]
@@ -227,7 +231,8 @@ impl Host for SystemHost {
         limit: usize,
         into: &mut Vec<u8>,
     ) -> Result<(), HostError> {
-        Ok(self.input(file)?.read(limit, None, into)?)
+        let (stream, prompt) = self.input(file)?;
+        Ok(stream.read(limit, None, into, prompt)?)
     }
 
     fn read_line(
@@ -236,11 +241,13 @@ impl Host for SystemHost {
         limit: usize,
         into: &mut Vec<u8>,
     ) -> Result<(), HostError> {
-        Ok(self.input(file)?.read(limit, Some(b'\n'), into)?)
+        let (stream, prompt) = self.input(file)?;
+        Ok(stream.read(limit, Some(b'\n'), into, prompt)?)
     }
 
     fn peek(&mut self, file: FileHandle) -> Result<Option<u8>, HostError> {
-        Ok(self.input(file)?.fill()?.first().copied())
+        let (stream, prompt) = self.input(file)?;
+        Ok(stream.fill(prompt)?.first().copied())
     }
 
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {
@@ -291,7 +298,8 @@ impl Host for SystemHost {
     }
 
     fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError> {
-        Ok(self.start(command, None)?.wait()?)
+        let process = self.start(command, None)?;
+        Ok(posix::ignoring_interrupts(|| process.wait())?)
     }
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
@@ -306,6 +314,10 @@ impl Host for SystemHost {
         let time = clock_gettime(ClockId::ProcessCPUTime);
         // Whole microseconds, like C's clock, which print without a tail of noise.
         (time.tv_sec * 1_000_000 + time.tv_nsec / 1_000) as f64 / 1e6
+    }
+
+    fn take_interrupt(&mut self) -> bool {
+        posix::take_interrupt()
     }
 
     fn zone(&mut self, time: i64) -> Zone {

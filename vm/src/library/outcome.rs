@@ -10,6 +10,7 @@ pub(super) fn return_failure(
     error: HostError,
     path: Option<&[u8]>,
 ) -> Result<Return> {
+    context.check_interrupt()?;
     let subject = path.map_or_else(Vec::new, |path| [path, b": "].concat());
     let message = context.new_string([subject, error.to_string().into_bytes()].concat())?;
     context.return_all([Value::NIL, message.into(), i64::from(error.code).into()])
@@ -29,6 +30,7 @@ pub(super) fn return_outcome(
 
 /// Returns true or nil for a child's success, how it ended, and its code or signal.
 pub(super) fn return_exit_status(context: &Context, status: ExitStatus) -> Result<Return> {
+    context.check_interrupt()?;
     let (how, number) = match status {
         ExitStatus::Exited(code) => ("exit", code),
         ExitStatus::Signalled(signal) => ("signal", signal),

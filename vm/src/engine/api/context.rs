@@ -166,6 +166,12 @@ impl Context {
         self.machine().spend(ticks)
     }
 
+    /// Raises an interrupt now and not at the next poll, which a script that mostly waits for the
+    /// host may take long to reach.
+    pub(crate) fn check_interrupt(&self) -> Result<()> {
+        self.machine().check_interrupt()
+    }
+
     /// Ends the run, in a way that no Lua code can catch.
     pub(crate) fn halt(&self, reason: Halt) -> Error {
         self.machine().halt(reason)

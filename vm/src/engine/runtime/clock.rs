@@ -85,8 +85,16 @@ impl Machine {
         if self.clock.ticks() > self.clock.limit {
             Err(self.halt(Halt::OutOfTicks))
         } else {
-            Ok(())
+            self.check_interrupt()
         }
+    }
+
+    /// Raises the error that Ctrl-C causes, if the host has seen one.
+    pub fn check_interrupt(&mut self) -> Result<()> {
+        if self.outside.host.borrow_mut().take_interrupt() {
+            return Err(self.raise_message(b"interrupted!"));
+        }
+        Ok(())
     }
 
     /// Counts a tick, and goes on at `pc`, which is where the newest frame starts.

@@ -93,6 +93,7 @@ pub(super) fn push_opened(
     context: &mut Context,
     open: impl Fn(&mut dyn Host) -> std::result::Result<FileHandle, HostError>,
 ) -> Result<std::result::Result<(), HostError>> {
+    context.check_interrupt()?;
     let slot = context.push(File::new(context, None)?)?;
     let mut opened = open(context.host().as_mut());
     let may_collect = !context.is_collector_stopped() && !context.is_finalizing();

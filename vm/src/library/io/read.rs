@@ -184,7 +184,10 @@ fn next_line(context: &mut Context) -> Result<Return> {
         context.push(context.upvalue(FIRST_FORMAT + index))?;
     }
     read_into_slots(context, handle, 1).map_err(|failure| match failure {
-        Failure::Host(error) => context.error(error.to_string()),
+        Failure::Host(error) => context
+            .check_interrupt()
+            .err()
+            .unwrap_or_else(|| context.error(error.to_string())),
         Failure::Lua(error) => error,
     })?;
     if !context.slot(1).is_nil() {
