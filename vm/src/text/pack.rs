@@ -1,0 +1,240 @@
+//! The format strings of `string.pack`, and the encoding of its numbers.
+
+use std::ffi::{c_int, c_long, c_short};
+
+/// The reference's limit on a size in a format, and on a whole format's size.
+pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
+const MAX_INTEGER_SIZE: usize = 16;
+/// What `!` alone aligns to: the strictest of Lua's own types.
+const NATIVE_ALIGNMENT: usize = align_of::<f64>();
+
+/// What is wrong with a format.
+#[derive(Debug)]
+pub(crate) enum FormatError {
+    UnknownOption(u8),
+    SizeOutOfLimits(usize),
+    MissingSize,
+    NothingToAlignTo,
+    AlignmentNotPowerOfTwo,
+}
+
+/// What a field holds.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Kind {
+    Signed,
+    Unsigned,
+    Float,
+    /// `cn`.
+    FixedString,
+    /// `s`: the field is the length, and the text follows it.
+    CountedString,
+    /// `z`: the field is empty, and the text and a zero follow it.
+    TerminatedString,
+    /// No value: `x`, `X`, a space, or an option that changes a setting.
+    Filler,
+}
+
+/// One option of a format.
+pub(crate) struct Field {
+    pub kind: Kind,
+    /// How many zeros come first, to align the field.
+    pub padding: usize,
+    pub size: usize,
+    is_little_endian: bool,
+}
+
+/// Reads a format one option at a time. It holds no borrow, so the caller may allocate in between.
+pub(crate) struct FormatReader {
+    position: usize,
+    is_little_endian: bool,
+    max_alignment: usize,
+}
+
+impl FormatReader {
+    pub fn new() -> Self {
+        Self {
+            position: 0,
+            is_little_endian: cfg!(target_endian = "little"),
+            max_alignment: 1,
+        }
+    }
+
+    /// The next field of `format`, where `offset` bytes of data come before it.
+    #[inline]
+    pub fn next_field(
+        &mut self,
+        format: &[u8],
+        offset: usize,
+    ) -> Result<Option<Field>, FormatError> {
+        let Some(option) = self.next_byte(format) else {
+            return Ok(None);
+        };
+        let (kind, size) = self.read_option(format, option)?;
+        let alignment = match kind {
+            _ if option == b'X' => self.read_alignment(format)?,
+            Kind::FixedString => 1,
+            _ => size,
+        };
+        let alignment = alignment.min(self.max_alignment).max(1);
+        if !alignment.is_power_of_two() {
+            return Err(FormatError::AlignmentNotPowerOfTwo);
+        }
+        let padding = offset.wrapping_neg() & (alignment - 1);
+        Ok(Some(Field {
+            kind,
+            padding,
+            size,
+            is_little_endian: self.is_little_endian,
+        }))
+    }
+
+    /// As in the reference, a zero byte ends the format.
+    fn next_byte(&mut self, format: &[u8]) -> Option<u8> {
+        let byte = *format.get(self.position).filter(|&&byte| byte != 0)?;
+        self.position += 1;
+        Some(byte)
+    }
+
+    fn read_option(&mut self, format: &[u8], option: u8) -> Result<(Kind, usize), FormatError> {
+        let integer = if option.is_ascii_lowercase() {
+            Kind::Signed
+        } else {
+            Kind::Unsigned
+        };
+        Ok(match option {
+            b'b' | b'B' => (integer, 1),
+            b'h' | b'H' => (integer, size_of::<c_short>()),
+            b'i' | b'I' => (integer, self.read_integer_size(format, size_of::<c_int>())?),
+            b'l' | b'L' => (integer, size_of::<c_long>()),
+            b'j' | b'J' => (integer, size_of::<i64>()),
+            b'T' => (integer, size_of::<usize>()),
+            b'f' => (Kind::Float, size_of::<f32>()),
+            b'd' | b'n' => (Kind::Float, size_of::<f64>()),
+            b'c' => (
+                Kind::FixedString,
+                self.read_size(format).ok_or(FormatError::MissingSize)?,
+            ),
+            b's' => (
+                Kind::CountedString,
+                self.read_integer_size(format, size_of::<usize>())?,
+            ),
+            b'z' => (Kind::TerminatedString, 0),
+            b'x' => (Kind::Filler, 1),
+            _ => {
+                match option {
+                    b' ' | b'X' => {}
+                    b'<' => self.is_little_endian = true,
+                    b'>' => self.is_little_endian = false,
+                    b'=' => self.is_little_endian = cfg!(target_endian = "little"),
+                    b'!' => {
+                        self.max_alignment = self.read_integer_size(format, NATIVE_ALIGNMENT)?
+                    }
+                    _ => return Err(FormatError::UnknownOption(option)),
+                }
+                (Kind::Filler, 0)
+            }
+        })
+    }
+
+    /// Reads the option after an `X`.
+    fn read_alignment(&mut self, format: &[u8]) -> Result<usize, FormatError> {
+        let option = self
+            .next_byte(format)
+            .ok_or(FormatError::NothingToAlignTo)?;
+        match self.read_option(format, option)? {
+            (Kind::FixedString, _) | (_, 0) => Err(FormatError::NothingToAlignTo),
+            (_, size) => Ok(size),
+        }
+    }
+
+    /// Reads digits for as long as one more cannot pass the limit.
+    fn read_size(&mut self, format: &[u8]) -> Option<usize> {
+        let mut size = None;
+        while let Some(digit @ b'0'..=b'9') = format.get(self.position)
+            && size <= Some((MAX_SIZE - 9) / 10)
+        {
+            size = Some(size.unwrap_or(0) * 10 + usize::from(digit - b'0'));
+            self.position += 1;
+        }
+        size
+    }
+
+    fn read_integer_size(&mut self, format: &[u8], default: usize) -> Result<usize, FormatError> {
+        match self.read_size(format).unwrap_or(default) {
+            size @ 1..=MAX_INTEGER_SIZE => Ok(size),
+            size => Err(FormatError::SizeOutOfLimits(size)),
+        }
+    }
+}
+
+impl Field {
+    /// Appends `value`, unless the field is too narrow for it.
+    #[must_use]
+    pub fn write_integer(&self, out: &mut Vec<u8>, value: i64) -> bool {
+        let wide = self.widen(value);
+        self.write_bits(out, wide);
+        self.narrow(wide) == wide
+    }
+
+    /// Appends `value`, rounded to the field's precision.
+    pub fn write_float(&self, out: &mut Vec<u8>, value: f64) {
+        let is_single = self.size == size_of::<f32>();
+        let bits = if is_single {
+            (value as f32).to_bits().into()
+        } else {
+            value.to_bits().into()
+        };
+        self.write_bits(out, bits);
+    }
+
+    /// The integer in the field's `bytes`, if Lua's integers can hold it.
+    pub fn read_integer(&self, bytes: &[u8]) -> Option<i64> {
+        let wide = self.narrow(self.read_bits(bytes));
+        (self.widen(wide as i64) == wide).then_some(wide as i64)
+    }
+
+    /// The float in the field's `bytes`.
+    pub fn read_float(&self, bytes: &[u8]) -> f64 {
+        let bits = self.read_bits(bytes);
+        if self.size == size_of::<f32>() {
+            f32::from_bits(bits as u32).into()
+        } else {
+            f64::from_bits(bits as u64)
+        }
+    }
+
+    fn widen(&self, value: i64) -> u128 {
+        if self.kind == Kind::Signed {
+            value as u128
+        } else {
+            (value as u64).into()
+        }
+    }
+
+    /// What is left of `bits` after a trip through the field.
+    fn narrow(&self, bits: u128) -> u128 {
+        let unused = 8 * (MAX_INTEGER_SIZE - self.size);
+        if self.kind == Kind::Signed {
+            ((bits << unused) as i128 >> unused) as u128
+        } else {
+            bits << unused >> unused
+        }
+    }
+
+    fn write_bits(&self, out: &mut Vec<u8>, bits: u128) {
+        if self.is_little_endian {
+            out.extend_from_slice(&bits.to_le_bytes()[..self.size]);
+        } else {
+            out.extend_from_slice(&bits.to_be_bytes()[MAX_INTEGER_SIZE - self.size..]);
+        }
+    }
+
+    fn read_bits(&self, bytes: &[u8]) -> u128 {
+        let append = |bits, &byte| bits << 8 | u128::from(byte);
+        if self.is_little_endian {
+            bytes.iter().rfold(0, append)
+        } else {
+            bytes.iter().fold(0, append)
+        }
+    }
+}
