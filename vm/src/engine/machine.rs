@@ -14,6 +14,7 @@ use super::object::{
 use super::runtime::Clock;
 use super::value::{Raw, Slot, Tag};
 use crate::host::Host;
+use crate::text::pattern::PatternCache;
 
 /// A clone of this, with a copy of the heap's memory, is a checkpoint. So any state that a script
 /// can observe belongs here, and anything that must not go back in time belongs in [`Outside`].
@@ -62,6 +63,7 @@ pub struct Outside {
     pub host: RefCell<Box<dyn Host>>,
     /// Taken out while it runs, so that it is not called for the code that it evaluates.
     pub hook: Cell<Option<Box<dyn Hook>>>,
+    pub patterns: RefCell<PatternCache>,
 }
 
 impl Machine {
@@ -105,6 +107,7 @@ impl Machine {
             outside: Rc::new(Outside {
                 host: RefCell::new(host),
                 hook: Cell::new(None),
+                patterns: RefCell::new(PatternCache::new()),
             }),
         })
     }

@@ -6,10 +6,14 @@ mod coroutine;
 mod debug;
 mod io;
 mod loading;
+mod math;
 mod os;
 mod outcome;
 mod package;
+mod random;
+mod string;
 mod table;
+mod utf8;
 
 use crate::Options;
 use crate::engine::{Context, NativeFunction, Result, Table};
@@ -26,6 +30,9 @@ pub fn open(context: &mut Context, options: Options) -> Result<()> {
     os::open(context)?;
     coroutine::open(context)?;
     table::open(context)?;
+    string::open(context)?;
+    utf8::open(context)?;
+    math::open(context)?;
     debug::open(context)
 }
 

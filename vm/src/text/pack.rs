@@ -43,35 +43,31 @@ pub(crate) struct Field {
     is_little_endian: bool,
 }
 
-/// Reads a format one option at a time. It holds no borrow, so the caller may allocate in between.
-pub(crate) struct FormatReader {
-    position: usize,
+/// Reads a format one option at a time.
+pub(crate) struct FormatReader<'a> {
+    rest: &'a [u8],
     is_little_endian: bool,
     max_alignment: usize,
 }
 
-impl FormatReader {
-    pub fn new() -> Self {
+impl<'a> FormatReader<'a> {
+    pub fn new(format: &'a [u8]) -> Self {
         Self {
-            position: 0,
+            rest: format,
             is_little_endian: cfg!(target_endian = "little"),
             max_alignment: 1,
         }
     }
 
-    /// The next field of `format`, where `offset` bytes of data come before it.
+    /// The next field, where `offset` bytes of data come before it.
     #[inline]
-    pub fn next_field(
-        &mut self,
-        format: &[u8],
-        offset: usize,
-    ) -> Result<Option<Field>, FormatError> {
-        let Some(option) = self.next_byte(format) else {
+    pub fn next_field(&mut self, offset: usize) -> Result<Option<Field>, FormatError> {
+        let Some(option) = self.next_byte() else {
             return Ok(None);
         };
-        let (kind, size) = self.read_option(format, option)?;
+        let (kind, size) = self.read_option(option)?;
         let alignment = match kind {
-            _ if option == b'X' => self.read_alignment(format)?,
+            _ if option == b'X' => self.read_alignment()?,
             Kind::FixedString => 1,
             _ => size,
         };
@@ -89,13 +85,14 @@ impl FormatReader {
     }
 
     /// As in the reference, a zero byte ends the format.
-    fn next_byte(&mut self, format: &[u8]) -> Option<u8> {
-        let byte = *format.get(self.position).filter(|&&byte| byte != 0)?;
-        self.position += 1;
-        Some(byte)
+    fn next_byte(&mut self) -> Option<u8> {
+        self.rest
+            .split_off_first()
+            .copied()
+            .filter(|&byte| byte != 0)
     }
 
-    fn read_option(&mut self, format: &[u8], option: u8) -> Result<(Kind, usize), FormatError> {
+    fn read_option(&mut self, option: u8) -> Result<(Kind, usize), FormatError> {
         let integer = if option.is_ascii_lowercase() {
             Kind::Signed
         } else {
@@ -104,7 +101,7 @@ impl FormatReader {
         Ok(match option {
             b'b' | b'B' => (integer, 1),
             b'h' | b'H' => (integer, size_of::<c_short>()),
-            b'i' | b'I' => (integer, self.read_integer_size(format, size_of::<c_int>())?),
+            b'i' | b'I' => (integer, self.read_integer_size(size_of::<c_int>())?),
             b'l' | b'L' => (integer, size_of::<c_long>()),
             b'j' | b'J' => (integer, size_of::<i64>()),
             b'T' => (integer, size_of::<usize>()),
@@ -112,11 +109,11 @@ impl FormatReader {
             b'd' | b'n' => (Kind::Float, size_of::<f64>()),
             b'c' => (
                 Kind::FixedString,
-                self.read_size(format).ok_or(FormatError::MissingSize)?,
+                self.read_size().ok_or(FormatError::MissingSize)?,
             ),
             b's' => (
                 Kind::CountedString,
-                self.read_integer_size(format, size_of::<usize>())?,
+                self.read_integer_size(size_of::<usize>())?,
             ),
             b'z' => (Kind::TerminatedString, 0),
             b'x' => (Kind::Filler, 1),
@@ -126,9 +123,7 @@ impl FormatReader {
                     b'<' => self.is_little_endian = true,
                     b'>' => self.is_little_endian = false,
                     b'=' => self.is_little_endian = cfg!(target_endian = "little"),
-                    b'!' => {
-                        self.max_alignment = self.read_integer_size(format, NATIVE_ALIGNMENT)?
-                    }
+                    b'!' => self.max_alignment = self.read_integer_size(NATIVE_ALIGNMENT)?,
                     _ => return Err(FormatError::UnknownOption(option)),
                 }
                 (Kind::Filler, 0)
@@ -137,30 +132,28 @@ impl FormatReader {
     }
 
     /// Reads the option after an `X`.
-    fn read_alignment(&mut self, format: &[u8]) -> Result<usize, FormatError> {
-        let option = self
-            .next_byte(format)
-            .ok_or(FormatError::NothingToAlignTo)?;
-        match self.read_option(format, option)? {
+    fn read_alignment(&mut self) -> Result<usize, FormatError> {
+        let option = self.next_byte().ok_or(FormatError::NothingToAlignTo)?;
+        match self.read_option(option)? {
             (Kind::FixedString, _) | (_, 0) => Err(FormatError::NothingToAlignTo),
             (_, size) => Ok(size),
         }
     }
 
     /// Reads digits for as long as one more cannot pass the limit.
-    fn read_size(&mut self, format: &[u8]) -> Option<usize> {
+    fn read_size(&mut self) -> Option<usize> {
         let mut size = None;
-        while let Some(digit @ b'0'..=b'9') = format.get(self.position)
+        while let [digit @ b'0'..=b'9', rest @ ..] = self.rest
             && size <= Some((MAX_SIZE - 9) / 10)
         {
             size = Some(size.unwrap_or(0) * 10 + usize::from(digit - b'0'));
-            self.position += 1;
+            self.rest = rest;
         }
         size
     }
 
-    fn read_integer_size(&mut self, format: &[u8], default: usize) -> Result<usize, FormatError> {
-        match self.read_size(format).unwrap_or(default) {
+    fn read_integer_size(&mut self, default: usize) -> Result<usize, FormatError> {
+        match self.read_size().unwrap_or(default) {
             size @ 1..=MAX_INTEGER_SIZE => Ok(size),
             size => Err(FormatError::SizeOutOfLimits(size)),
         }

@@ -2,6 +2,8 @@
 
 /// The largest code that can be encoded.
 pub(crate) const MAX_CODE: u32 = 0x7fff_ffff;
+/// How many bytes that takes.
+pub(crate) const MAX_SEQUENCE_LENGTH: usize = 6;
 
 /// Whether `text` has a byte at `position` that cannot start a sequence.
 #[inline]

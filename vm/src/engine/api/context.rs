@@ -5,7 +5,7 @@ use std::cell::{RefMut, UnsafeCell};
 use super::{Table, Thread, Value};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::heap::Collection;
-use crate::engine::machine::Machine;
+use crate::engine::machine::{Machine, Outside};
 use crate::engine::value::{Raw, Slot};
 use crate::host::Host;
 
@@ -151,13 +151,16 @@ impl Context {
         self.machine().clock.ticks()
     }
 
+    #[inline(always)]
+    pub(super) fn outside(&self) -> &Outside {
+        // SAFETY: the machine keeps the same `Outside` all its life, in an allocation of its own.
+        unsafe { &*std::rc::Rc::as_ptr(&self.machine().outside) }
+    }
+
     /// The world outside. Drop the borrow before anything else might want it.
     #[inline]
     pub(crate) fn host(&self) -> RefMut<'_, Box<dyn Host>> {
-        // SAFETY: the machine keeps the same `Outside` all its life, in an allocation of its own.
-        unsafe { &*std::rc::Rc::as_ptr(&self.machine().outside) }
-            .host
-            .borrow_mut()
+        self.outside().host.borrow_mut()
     }
 
     /// Counts long work as ticks, which lets a limit end it.

@@ -15,6 +15,7 @@ mod loading;
 mod objects;
 mod operations;
 mod program;
+mod text;
 mod values;
 
 pub use activations::{Activation, Depth};

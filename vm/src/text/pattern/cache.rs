@@ -16,7 +16,7 @@ pub(crate) struct PatternCache {
 }
 
 /// Where a lent matcher goes back to.
-pub(crate) struct Slot(u8);
+pub(crate) struct CacheSlot(u8);
 
 impl PatternCache {
     pub const fn new() -> Self {
@@ -27,14 +27,14 @@ impl PatternCache {
 
     /// A matcher for `pattern`, in which `^` is an ordinary byte.
     #[inline]
-    pub fn take(&mut self, pattern: &[u8]) -> (Box<Matcher>, Slot) {
+    pub fn take(&mut self, pattern: &[u8]) -> (Box<Matcher>, CacheSlot) {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(pattern);
         let slot = hasher.finish() as u8;
         let matcher = self.slots[usize::from(slot)]
             .take_if(|matcher| matcher.pattern.text == pattern)
             .unwrap_or_else(|| self.take_older(pattern, slot.into()));
-        (matcher, Slot(slot))
+        (matcher, CacheSlot(slot))
     }
 
     #[cold]
@@ -51,7 +51,7 @@ impl PatternCache {
 
     /// Keeps `matcher` for the next use of its pattern.
     #[inline]
-    pub fn put_back(&mut self, mut matcher: Box<Matcher>, slot: Slot) {
+    pub fn put_back(&mut self, mut matcher: Box<Matcher>, slot: CacheSlot) {
         if matcher.pattern.text.len() <= MAX_CACHED_LENGTH {
             matcher.take_work();
             self.slots[usize::from(slot.0)] = Some(matcher);

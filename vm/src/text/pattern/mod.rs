@@ -12,7 +12,7 @@ mod set;
 
 use std::fmt;
 
-pub(crate) use cache::PatternCache;
+pub(crate) use cache::{CacheSlot, PatternCache};
 pub(crate) use matcher::{Capture, Matcher, Outcome};
 
 /// What is wrong with a pattern. As in the reference, it counts only once a match gets that far.

@@ -1,0 +1,184 @@
+//! The `string` library.
+
+mod arithmetic;
+mod format;
+mod pack;
+mod replace;
+mod search;
+
+use std::iter;
+use std::ops::Range;
+
+use super::new_module;
+use crate::engine::{Context, Result, Return, Str};
+
+/// Copying or scanning this many bytes counts as one tick.
+pub(super) const BYTES_PER_TICK: usize = 64;
+/// The reference's limit on the result of `rep`.
+const MAX_REPEATED_LENGTH: usize = i32::MAX as usize;
+
+pub fn open(context: &Context) -> Result<()> {
+    let module = new_module(
+        context,
+        "string",
+        &[
+            ("byte", byte),
+            ("char", char),
+            ("find", search::find),
+            ("format", format::format),
+            ("gmatch", search::gmatch),
+            ("gsub", replace::gsub),
+            ("len", len),
+            ("lower", |context| {
+                transform(context, <[u8]>::make_ascii_lowercase)
+            }),
+            ("match", search::first_match),
+            ("pack", pack::pack),
+            ("packsize", pack::packsize),
+            ("rep", rep),
+            ("reverse", |context| transform(context, <[u8]>::reverse)),
+            ("sub", sub),
+            ("unpack", pack::unpack),
+            ("upper", |context| {
+                transform(context, <[u8]>::make_ascii_uppercase)
+            }),
+        ],
+    )?;
+    let metatable = context.new_table(0, 1 + arithmetic::METAMETHODS.len())?;
+    context.set_field(metatable, "__index", module)?;
+    super::add_functions(context, metatable, arithmetic::METAMETHODS)?;
+    context.set_metatable(context.new_string("")?, Some(metatable));
+    Ok(())
+}
+
+/// The offset at which a slice starts, from a script's position. It may be past the end.
+#[inline(always)]
+fn start_offset(position: i64, length: usize) -> usize {
+    match position {
+        1.. => usize::try_from(position - 1).unwrap_or(usize::MAX),
+        0 => 0,
+        _ => (length as i64 + position).max(0) as usize,
+    }
+}
+
+/// The offsets from position `first` to position `last`. They are in order or there are none.
+#[inline(always)]
+fn offsets(first: i64, last: i64, length: usize) -> Range<usize> {
+    let end = if last < 0 {
+        (length as i64 + last + 1).max(0)
+    } else {
+        last.min(length as i64)
+    } as usize;
+    start_offset(first, length).min(end)..end
+}
+
+/// A part of `whole` as a string.
+#[inline(always)]
+fn substring<'a>(context: &'a Context, whole: Str<'a>, range: Range<usize>) -> Result<Str<'a>> {
+    let part = &whole.bytes()[range];
+    if part.len() == whole.bytes().len() {
+        return Ok(whole);
+    }
+    if part.len() >= BYTES_PER_TICK {
+        context.spend(part.len() / BYTES_PER_TICK)?;
+    }
+    context.new_string(part)
+}
+
+/// Checks that the stack can take one result for each of `length` bytes, and spends ticks for them.
+pub(super) fn prepare_for_slice(context: &Context, length: usize) -> Result<()> {
+    if !context.has_room_for(length as u64) {
+        return Err(context.error("stack overflow (string slice too long)"));
+    }
+    context.spend(length / 8)
+}
+
+fn len(context: &mut Context) -> Result<Return> {
+    context.return_one(context.bytes(0)?.len() as i64)
+}
+
+fn sub(context: &mut Context) -> Result<Return> {
+    let string = context.string(0)?;
+    let (first, last) = (context.integer(1)?, context.integer_or(2, -1)?);
+    let range = offsets(first, last, string.bytes().len());
+    context.return_one(substring(context, string, range)?)
+}
+
+fn byte(context: &mut Context) -> Result<Return> {
+    let text = context.bytes(0)?;
+    let first = context.integer_or(1, 1)?;
+    match &text[offsets(first, context.integer_or(2, first)?, text.len())] {
+        &[byte] => context.return_one(i64::from(byte)),
+        bytes => return_bytes(context, bytes),
+    }
+}
+
+#[inline(never)]
+fn return_bytes(context: &Context, bytes: &[u8]) -> Result<Return> {
+    prepare_for_slice(context, bytes.len())?;
+    let first = context.count();
+    for &byte in bytes {
+        context.push(i64::from(byte))?;
+    }
+    context.return_from(first)
+}
+
+fn char(context: &mut Context) -> Result<Return> {
+    if context.count() == 1 {
+        return context.return_one(context.new_string([byte_argument(context, 0)?])?);
+    }
+    return_chars(context)
+}
+
+#[inline(never)]
+fn return_chars(context: &Context) -> Result<Return> {
+    let mut out = context.buffer();
+    context.reserve(&mut out, context.count())?;
+    for slot in 0..context.count() {
+        out.push(byte_argument(context, slot)?);
+    }
+    context.return_one(context.finish_buffer(out)?)
+}
+
+#[inline(always)]
+fn byte_argument(context: &Context, slot: usize) -> Result<u8> {
+    u8::try_from(context.integer(slot)?)
+        .map_err(|_| context.argument_error(slot, "value out of range"))
+}
+
+/// Returns a copy of the first argument, after `change` has been at it.
+fn transform(context: &Context, change: fn(&mut [u8])) -> Result<Return> {
+    let mut out = context.buffer();
+    context.append(&mut out, context.bytes(0)?)?;
+    change(&mut out);
+    context.return_one(context.finish_buffer(out)?)
+}
+
+fn rep(context: &mut Context) -> Result<Return> {
+    /// Copies are doubled up to a block this long, and a longer result is made of blocks.
+    const BLOCK_LENGTH: usize = 4096;
+    let (text, count) = (context.bytes(0)?, context.integer(1)?.max(0) as u64);
+    let separator = context.optional(2, Context::bytes)?.unwrap_or_default();
+    let length = count.saturating_mul((text.len() + separator.len()) as u64);
+    if length > MAX_REPEATED_LENGTH as u64 {
+        return Err(context.error("resulting string too large"));
+    }
+    let length = (length as usize).saturating_sub(separator.len());
+    let mut block = context.buffer();
+    if length > 0 {
+        context.append(&mut block, text)?;
+        context.append(&mut block, separator)?;
+    }
+    while block.len() < length.min(BLOCK_LENGTH) {
+        block.extend_from_within(..);
+    }
+    if length <= block.len() {
+        block.truncate(length);
+        return context.return_one(context.finish_buffer(block)?);
+    }
+    context.spend(length / BYTES_PER_TICK)?;
+    let blocks = iter::repeat_n(&block[..], length / block.len());
+    let string = context.new_long_string(length, blocks.chain([&block[..length % block.len()]]))?;
+    context.recycle_buffer(block);
+    context.return_one(string)
+}
