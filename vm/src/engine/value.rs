@@ -43,7 +43,7 @@ macro_rules! object_conversions {
             #[inline(always)]
             pub fn $accessor(self) -> Option<Gc<$object>> {
                 // SAFETY: the tag says what the payload points to.
-                (self.tag == Tag::$tag).then(|| unsafe { Gc::from_bits(self.payload) })
+                if self.tag == Tag::$tag { Some(unsafe { Gc::from_bits(self.payload) }) } else { None }
             }
         }
 

@@ -18,25 +18,28 @@ pub type Continuation = fn(&mut Context, usize) -> Result<Return>;
 pub struct Return(usize);
 
 impl Return {
-    /// One result, which is already in the function's place.
-    pub(in crate::engine) const ONE: Self = Self(0);
+    /// No result, and nil in the function's place.
+    const NONE: Self = Self(0);
+    /// One result, in the function's place.
+    const ONE: Self = Self(1);
     /// A stub has been pushed, and must make its call.
-    pub(in crate::engine) const CALL: Self = Self(1);
-    pub(in crate::engine) const YIELD: Self = Self(2);
+    pub(in crate::engine) const CALL: Self = Self(2);
+    pub(in crate::engine) const YIELD: Self = Self(3);
     /// A coroutine has been switched to, and must be set going.
-    pub(in crate::engine) const RESUMED: Self = Self(3);
+    pub(in crate::engine) const RESUMED: Self = Self(4);
     /// The rest stand for as many values from the top of the stack as they exceed this by.
-    const NONE: Self = Self(4);
+    const FROM_TOP: usize = 5;
 
-    pub(in crate::engine) fn count(self) -> usize {
-        self.0 - Self::NONE.0
-    }
+ #[inline(always)] pub(in crate::engine) fn is_in_place(self) -> bool { self.0 <= Self::ONE.0 }
+
+
+    #[inline(always)] pub(in crate::engine) fn count(self) -> usize { if self.is_in_place() { self.0 } else { self.0 - Self::FROM_TOP } }
 }
 
 impl Context {
     #[inline(always)]
     pub(crate) fn return_none(&self) -> Result<Return> {
-        Ok(Return::NONE)
+self.base().sub(1).set(Value::NIL.0); Ok(Return::NONE)
     }
 
     #[inline(always)]
@@ -56,7 +59,7 @@ impl Context {
             first.add(offset).set(value.0);
         }
         machine.top = first.add(N);
-        Ok(Return(Return::NONE.0 + N))
+        Ok(Return(Return::FROM_TOP + N))
     }
 
     /// Returns the slots from `first` to the last.
@@ -64,7 +67,7 @@ impl Context {
     pub(crate) fn return_from(&self, first: usize) -> Result<Return> {
         match self.count().saturating_sub(first) {
             1 => self.return_one(self.last()),
-            count => Ok(Return(Return::NONE.0 + count)),
+            count => Ok(Return(Return::FROM_TOP + count)),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use super::op::Pc;
 use super::opcodes::Opcode;
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
 use crate::engine::hints::{opaque, unlikely};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Closure, Gc};
@@ -22,8 +22,6 @@ pub struct State {
     pub pc: Pc,
     pub base: Slot,
     pub machine: *mut Machine,
-    /// The ticks that are left before the next poll.
-    pub fuel: isize,
 }
 
 pub enum Flow {
@@ -34,10 +32,19 @@ pub enum Flow {
     /// Run this same op as another opcode, which handles rarer cases.
     Via(Opcode),
     Slow(SlowPath),
-    /// The state was saved, and code outside the loop has taken this step.
-    Stepped(Step),
+    /// Code outside the loop has run, and says to go on here, in the machine's newest frame.
+    Resume(Pc),
+    /// Code outside the loop has failed.
+    Fail(Error),
     /// Return from the loop.
     Leave,
+}
+
+impl From<Step> for Flow {
+    #[inline(always)]
+    fn from(step: Step) -> Self {
+        step.map_or_else(Self::Fail, Self::Resume)
+    }
 }
 
 /// One opcode.
@@ -88,8 +95,7 @@ impl State {
     #[inline(always)]
     pub fn tick_to(&mut self, pc: Pc) -> Flow {
         self.pc = pc;
-        self.fuel = self.fuel.wrapping_sub(1);
-        if unlikely(self.fuel < 0) {
+        let fuel = &mut self.machine().clock.fuel; *fuel = fuel.wrapping_sub(1); if unlikely(*fuel < 0) {
             Flow::Slow(Machine::poll_before)
         } else {
             Flow::Jumped
@@ -99,9 +105,7 @@ impl State {
     /// Hands the state to the machine, before code outside the loop runs.
     #[inline(always)]
     pub fn save(&self) {
-        let machine = self.machine();
-        machine.frame.pc.set(self.pc);
-        machine.clock.fuel = self.fuel;
+        self.machine().frame.pc.set(self.pc);
     }
 
     /// Takes the state back, to go on at `pc`.
@@ -110,11 +114,8 @@ impl State {
         let mut state = Self {
             pc,
             base: Slot::NOWHERE,
-            machine,
-            fuel: 0,
-        };
+            machine };
         state.base = state.machine().frame.base.get();
-        state.fuel = state.machine().clock.fuel;
         state
     }
 }

@@ -30,7 +30,9 @@ impl<T> Gc<T> {
     /// `bits` must come from [`Gc::bits`] of a live `T`, or of an object that starts with one.
     #[inline(always)]
     pub unsafe fn from_bits(bits: u64) -> Self {
-        // SAFETY: an object's address is not null.
+        // SAFETY: an object's address is not null. Saying so lets an `Option` of it fold away.
+ unsafe { std::hint::assert_unchecked(bits != 0) };
+ // SAFETY: as above.
         Self(unsafe {
             NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize))
         })

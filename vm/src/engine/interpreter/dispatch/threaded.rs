@@ -10,7 +10,7 @@ use crate::engine::interpreter::state::{Body, Flow, SlowPath, State};
 use crate::engine::machine::Machine;
 use crate::engine::value::Slot;
 
-pub type Handler = fn(Pc, Slot, *mut Machine, isize) -> Result<()>;
+pub type Handler = fn(Pc, Slot, *mut Machine) -> Result<()>;
 
 /// Runs from `pc` until the newest `Exit` stub is returned to, or an error passes it.
 #[inline(always)]
@@ -24,10 +24,9 @@ fn dispatch(
         pc,
         base,
         machine,
-        fuel,
     }: State,
 ) -> Result<()> {
-    pc.handler()(pc, base, machine, fuel)
+    pc.handler()(pc, base, machine)
 }
 
 #[inline(always)]
@@ -36,7 +35,6 @@ fn follow(flow: Flow, state: State) -> Result<()> {
         pc,
         base,
         machine,
-        fuel,
     } = state;
     match flow {
         Flow::Next => dispatch(State {
@@ -44,10 +42,10 @@ fn follow(flow: Flow, state: State) -> Result<()> {
             ..state
         }),
         Flow::Jumped => dispatch(state),
-        Flow::Via(opcode) => handler_of(opcode)(pc, base, machine, fuel),
-        Flow::Slow(path) => detour(pc, base, machine, fuel, path),
-        Flow::Stepped(Ok(pc)) => dispatch(State::load(machine, pc)),
-        Flow::Stepped(Err(error)) => fail(machine, error),
+        Flow::Via(opcode) => handler_of(opcode)(pc, base, machine),
+        Flow::Slow(path) => detour(pc, base, machine, path),
+        Flow::Resume(pc) => dispatch(State::load(machine, pc)),
+        Flow::Fail(error) => fail(machine, error),
         Flow::Leave => {
             state.save();
             Ok(())
@@ -56,12 +54,11 @@ fn follow(flow: Flow, state: State) -> Result<()> {
 }
 
 #[inline(never)]
-fn single<B: Body>(pc: Pc, base: Slot, machine: *mut Machine, fuel: isize) -> Result<()> {
+fn single<B: Body>(pc: Pc, base: Slot, machine: *mut Machine) -> Result<()> {
     let mut state = State {
         pc,
         base,
         machine,
-        fuel,
     };
     follow(B::run(&mut state), state)
 }
@@ -72,13 +69,11 @@ fn pair<First: Body, Second: Body>(
     pc: Pc,
     base: Slot,
     machine: *mut Machine,
-    fuel: isize,
 ) -> Result<()> {
     let mut state = State {
         pc,
         base,
         machine,
-        fuel,
     };
     match First::run(&mut state) {
         Flow::Next => {
@@ -92,15 +87,14 @@ fn pair<First: Body, Second: Body>(
 /// Takes a slow path on a handler's behalf, so that the handler need save no registers.
 #[cold]
 #[inline(never)]
-fn detour(pc: Pc, base: Slot, machine: *mut Machine, fuel: isize, path: SlowPath) -> Result<()> {
+fn detour(pc: Pc, base: Slot, machine: *mut Machine, path: SlowPath) -> Result<()> {
     let state = State {
         pc,
         base,
         machine,
-        fuel,
     };
     state.save();
-    follow(Flow::Stepped(path(state.machine(), pc, base)), state)
+    follow(path(state.machine(), pc, base).into(), state)
 }
 
 #[cold]

@@ -5,7 +5,6 @@
 
 use super::operands::Extent;
 use super::{Opcode, define_bodies};
-use crate::engine::api::Return as NativeReturn;
 use crate::engine::hints::{likely, opaque, unlikely};
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Body, Flow, State};
@@ -66,22 +65,23 @@ define_bodies! {
         let (function, end) = (state.a(), Arguments::end(state));
         let machine = state.machine();
         machine.top = end;
-        let Some(native) = function.get().as_native().filter(|_| likely(machine.has_spare_frame())) else {
+        let (Some(native), true) = (function.get().as_native(), likely(machine.has_spare_frame())) else {
             return Flow::Slow(Machine::call_slowly);
         };
-        machine.clock.fuel = state.fuel;
-        let outcome = machine.call_native(state.pc, native, function);
-        if likely(matches!(outcome, Ok(NativeReturn::ONE))) && likely(!machine.heap.pages.is_collection_due) {
-            // The result is in place, where the function was.
+        let outcome = match machine.call_native(state.pc, native, function) {
+            Ok(outcome) => outcome,
+            Err(error) => return Flow::Fail(error),
+        };
+        if likely(outcome.is_in_place()) && likely(!machine.heap.pages.is_collection_due) {
             let caller = machine.frame.below();
             let call = caller.pc.get();
             if likely(call.c() <= 1) {
-                machine.top = machine.frame.base.get();
+                machine.top = machine.frame.base.get().sub(1).add(outcome.count());
                 machine.frame = caller;
-                return Flow::Stepped(Ok(call.next()));
+                return Flow::Resume(call.next());
             }
         }
-        Flow::Stepped(outcome.and_then(|outcome| machine.finish_native(outcome)))
+        machine.finish_native(outcome).into()
     }
 
     /// Its operands are those of a `Call` that wants all results.

@@ -25,7 +25,7 @@ define_bodies! {
     Marked(state) {
         state.save();
         if let Err(error) = state.machine().reach_mark() {
-            return Flow::Stepped(Err(error));
+            return Flow::Fail(error);
         }
         *state = State::load(state.machine, state.pc);
         Flow::Via(state.closure().code().opcode_at(state.pc))

@@ -83,16 +83,19 @@ constant_sources! {
 /// Where the table of a field access is, and the opcodes that take over on a miss.
 pub trait Holder: Source {
     const GET_SEARCH: Opcode;
+    const ADD: Opcode;
     const SET_SEARCH: Opcode;
 }
 
 impl Holder for B {
     const GET_SEARCH: Opcode = Opcode::GetFieldSearch;
+    const ADD: Opcode = Opcode::AddField;
     const SET_SEARCH: Opcode = Opcode::SetFieldSearch;
 }
 
 impl Holder for UpvalueB {
     const GET_SEARCH: Opcode = Opcode::GetUpvalueFieldSearch;
+    const ADD: Opcode = Opcode::AddUpvalueField;
     const SET_SEARCH: Opcode = Opcode::SetUpvalueFieldSearch;
 }
 

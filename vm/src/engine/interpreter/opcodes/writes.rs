@@ -22,9 +22,7 @@ fn set_slowly<Table: Source, Key: Source>() -> Flow {
         let state = State {
             pc,
             base,
-            machine,
-            fuel: 0,
-        };
+            machine };
         state.machine().set_and_go_on(
             pc,
             Table::value(&state),
@@ -61,8 +59,14 @@ define_bodies! {
         let Some(table) = writable(Table::value(state)) else { return set_slowly::<Table, Field>() };
         match table.field_at(state.pc.hint(), state.pc.key()) {
             Some(entry) => replace::<Table>(state, table, entry),
-            None if table.may_have(state.pc.filter_bit()) => Flow::Via(Table::SET_SEARCH),
-            None => add_field::<Table>(state, table),
+            None => Flow::Via(Table::ADD),
+        }
+    }
+
+    AddField<Table: Holder>(state) {
+        match Table::value(state).as_table() {
+            Some(table) if likely(!table.may_have(state.pc.filter_bit())) => add_field::<Table>(state, table),
+            _ => Flow::Via(Table::SET_SEARCH),
         }
     }
 

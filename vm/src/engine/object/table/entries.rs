@@ -123,19 +123,19 @@ impl Gc<TableObject> {
     pub(super) fn entry<'a>(self, position: usize) -> &'a Entry {
         debug_assert!(position < self.entry_capacity());
         // SAFETY: callers stay below the capacity, and entries change only through their cells.
-        unsafe { &*self.entries.get().add(position) }
+        unsafe { self.entries.get().add(position).as_ref() }
     }
 
     #[inline(always)]
     pub fn position_of(self, entry: &Entry) -> usize {
-        (std::ptr::from_ref(entry).addr() - self.entries.get().addr()) / size_of::<Entry>()
+        (std::ptr::from_ref(entry).addr() - self.entries.get().as_ptr().addr()) / size_of::<Entry>()
     }
 
     /// The entries in order, with the cleared and dead ones.
     #[inline(always)]
     pub fn all_entries<'a>(self) -> std::slice::Iter<'a, Entry> {
         // SAFETY: the first `used` entries are filled.
-        unsafe { std::slice::from_raw_parts(self.entries.get(), self.used.get() as usize) }.iter()
+        unsafe { std::slice::from_raw_parts(self.entries.get().as_ptr(), self.used.get() as usize) }.iter()
     }
 
     pub(super) fn live_entries(self) -> usize {
@@ -149,7 +149,7 @@ impl Gc<TableObject> {
         // SAFETY: the flag says that an index stands before the entries.
         self.header
             .has(flags::INDEXED)
-            .then(|| unsafe { &*self.entries.get().cast::<Index>().sub(1) })
+            .then(|| unsafe { &*self.entries.get().as_ptr().cast::<Index>().sub(1) })
     }
 
     #[inline(always)]
@@ -157,9 +157,7 @@ impl Gc<TableObject> {
         let chain = (hash(key, index.seed) & index.mask) as usize;
         // SAFETY: `mask + 1` heads stand before the index.
         unsafe {
-            &*self
-                .entries
-                .get()
+            &*self.entries.get().as_ptr()
                 .cast::<Index>()
                 .sub(1)
                 .cast::<Cell<u32>>()
@@ -179,7 +177,7 @@ impl Gc<TableObject> {
         self.header.has(flags::SEPARATE_ENTRIES).then(|| {
             let capacity = self.entry_capacity();
             let before = self.index().map_or(0, |_| index_size(capacity));
-            let start = self.entries.get().cast::<u8>().wrapping_sub(before);
+            let start = self.entries.get().as_ptr().cast::<u8>().wrapping_sub(before);
             (start, before + capacity * size_of::<Entry>())
         })
     }
@@ -365,7 +363,7 @@ impl Gc<TableObject> {
             self.room.set(0);
         }
         self.header.set(flags::SEPARATE_ENTRIES);
-        self.entries.set(entries.cast());
+        self.entries.set(NonNull::new(entries.cast()).expect("a buffer is not at null"));
         self.used.set(0);
         self.filter.set(0);
     }

@@ -19,6 +19,7 @@ mod site;
 mod weak;
 
 use std::cell::Cell;
+use std::ptr::NonNull;
 
 pub use entries::Entry;
 pub use site::{Shape, SiteId, Sites};
@@ -37,7 +38,7 @@ const OTHER_KEYS: u64 = POSITIVE_KEYS << 1;
 pub struct TableObject {
     pub header: Header,
     items: Cell<Slot>,
-    entries: Cell<*mut Entry>,
+    entries: Cell<NonNull<Entry>>,
     pub metatable: Cell<Option<Gc<TableObject>>>,
     filter: Cell<u64>,
     length: Cell<u32>,

@@ -169,7 +169,8 @@ impl Heap {
             items: Cell::new(Slot::at(
                 cell.as_ptr().wrapping_add(site.items_offset.into()),
             )),
-            entries: Cell::new(cell.as_ptr().wrapping_add(size_of::<TableObject>()).cast()),
+            // SAFETY: the cell is at least as large as a table.
+ entries: Cell::new(unsafe { cell.add(size_of::<TableObject>()) }.cast()),
             metatable: Cell::new(None),
             filter: Cell::new(0),
             length: Cell::new(0),
