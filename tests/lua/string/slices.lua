@@ -24,3 +24,15 @@ print(pcall(string.char, 65, 256))
 -- expect: false	bad argument #2 to 'string.char' (value out of range)
 print(pcall(string.char, -1))
 -- expect: false	bad argument #1 to 'string.char' (value out of range)
+
+-- One position twice, inside the string and outside it.
+for _, position in ipairs({ 1, 8, -1, 0, 9, math.mininteger }) do
+  print("[" .. word:sub(position, position) .. "]", word:byte(position, position))
+  -- expect: [m]	109
+  -- expect: [p]	112
+  -- expect: [p]	112
+  -- expect: []
+  -- expect: []
+  -- expect: []
+end
+print(word:byte(2, 3, 2)) -- expect: 111	111

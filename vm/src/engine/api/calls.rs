@@ -30,16 +30,26 @@ impl Return {
     /// The rest stand for as many values from the top of the stack as they exceed this by.
     const FROM_TOP: usize = 5;
 
- #[inline(always)] pub(in crate::engine) fn is_in_place(self) -> bool { self.0 <= Self::ONE.0 }
+    #[inline(always)]
+    pub(in crate::engine) fn is_in_place(self) -> bool {
+        self.0 <= Self::ONE.0
+    }
 
-
-    #[inline(always)] pub(in crate::engine) fn count(self) -> usize { if self.is_in_place() { self.0 } else { self.0 - Self::FROM_TOP } }
+    #[inline(always)]
+    pub(in crate::engine) fn count(self) -> usize {
+        if self.is_in_place() {
+            self.0
+        } else {
+            self.0 - Self::FROM_TOP
+        }
+    }
 }
 
 impl Context {
     #[inline(always)]
     pub(crate) fn return_none(&self) -> Result<Return> {
-self.base().sub(1).set(Value::NIL.0); Ok(Return::NONE)
+        self.base().sub(1).set(Value::NIL.0);
+        Ok(Return::NONE)
     }
 
     #[inline(always)]

@@ -95,7 +95,9 @@ impl State {
     #[inline(always)]
     pub fn tick_to(&mut self, pc: Pc) -> Flow {
         self.pc = pc;
-        let fuel = &mut self.machine().clock.fuel; *fuel = fuel.wrapping_sub(1); if unlikely(*fuel < 0) {
+        let fuel = &mut self.machine().clock.fuel;
+        *fuel = fuel.wrapping_sub(1);
+        if unlikely(*fuel < 0) {
             Flow::Slow(Machine::poll_before)
         } else {
             Flow::Jumped
@@ -114,7 +116,8 @@ impl State {
         let mut state = Self {
             pc,
             base: Slot::NOWHERE,
-            machine };
+            machine,
+        };
         state.base = state.machine().frame.base.get();
         state
     }

@@ -31,8 +31,8 @@ impl<T> Gc<T> {
     #[inline(always)]
     pub unsafe fn from_bits(bits: u64) -> Self {
         // SAFETY: an object's address is not null. Saying so lets an `Option` of it fold away.
- unsafe { std::hint::assert_unchecked(bits != 0) };
- // SAFETY: as above.
+        unsafe { std::hint::assert_unchecked(bits != 0) };
+        // SAFETY: as above.
         Self(unsafe {
             NonNull::new_unchecked(std::ptr::with_exposed_provenance_mut(bits as usize))
         })

@@ -66,7 +66,9 @@ impl Machine {
     #[inline(never)]
     pub fn finish_native(&mut self, outcome: Return) -> Step {
         let next = match outcome {
-            few if few.is_in_place() => self.return_values(self.frame.base.get().sub(1), few.count()),
+            few if few.is_in_place() => {
+                self.return_values(self.frame.base.get().sub(1), few.count())
+            }
             Return::CALL => return Ok(self.frame.pc.get()),
             Return::YIELD => self.yield_to_resumer()?,
             Return::RESUMED => self.start_resumed_thread()?,

@@ -10,7 +10,7 @@ use std::iter;
 use std::ops::Range;
 
 use super::new_module;
-use crate::engine::{Context, Result, Return, Str};
+use crate::engine::{Context, Result, Return, Str, Value};
 
 /// Copying or scanning this many bytes counts as one tick.
 pub(super) const BYTES_PER_TICK: usize = 64;
@@ -97,7 +97,28 @@ fn len(context: &mut Context) -> Result<Return> {
     context.return_one(context.bytes(0)?.len() as i64)
 }
 
+/// The one byte that the arguments pick, if they are a string and twice the same position in it.
+/// Scanners ask for little else. `last` is the second position.
+#[inline(always)]
+fn single_byte(context: &Context, last: Value) -> Option<u8> {
+    let (string, position) = (context.slot(0).as_string()?, context.slot(1).as_integer()?);
+    let offset = usize::try_from(position as u64).ok()?.wrapping_sub(1);
+    string
+        .bytes()
+        .get(offset)
+        .copied()
+        .filter(|_| last.as_integer() == Some(position))
+}
+
 fn sub(context: &mut Context) -> Result<Return> {
+    match single_byte(context, context.slot(2)) {
+        Some(byte) => context.return_one(context.new_string([byte])?),
+        None => return_substring(context),
+    }
+}
+
+#[inline(never)]
+fn return_substring(context: &Context) -> Result<Return> {
     let string = context.string(0)?;
     let (first, last) = (context.integer(1)?, context.integer_or(2, -1)?);
     let range = offsets(first, last, string.bytes().len());
@@ -105,6 +126,14 @@ fn sub(context: &mut Context) -> Result<Return> {
 }
 
 fn byte(context: &mut Context) -> Result<Return> {
+    match single_byte(context, context.last()).filter(|_| context.count() <= 3) {
+        Some(byte) => context.return_one(i64::from(byte)),
+        None => return_slice(context),
+    }
+}
+
+#[inline(never)]
+fn return_slice(context: &Context) -> Result<Return> {
     let text = context.bytes(0)?;
     let first = context.integer_or(1, 1)?;
     match &text[offsets(first, context.integer_or(2, first)?, text.len())] {

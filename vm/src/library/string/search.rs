@@ -34,7 +34,7 @@ impl Search {
             // A long pattern may be compiled at each call, at about a tick a byte.
             context.spend(pattern.len())?;
         }
-        let (matcher, slot) = context.patterns().take(pattern);
+        let (matcher, slot) = context.patterns().take(pattern)?;
         Ok(Self {
             matcher,
             slot,

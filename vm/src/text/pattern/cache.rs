@@ -1,5 +1,6 @@
 //! The matchers of recent patterns.
 
+use std::collections::TryReserveError;
 use std::hash::{BuildHasher, Hasher};
 
 use super::Matcher;
@@ -27,26 +28,26 @@ impl PatternCache {
 
     /// A matcher for `pattern`, in which `^` is an ordinary byte.
     #[inline]
-    pub fn take(&mut self, pattern: &[u8]) -> (Box<Matcher>, CacheSlot) {
+    pub fn take(&mut self, pattern: &[u8]) -> Result<(Box<Matcher>, CacheSlot), TryReserveError> {
         let mut hasher = foldhash::fast::FixedState::default().build_hasher();
         hasher.write(pattern);
         let slot = hasher.finish() as u8;
         let matcher = self.slots[usize::from(slot)]
             .take_if(|matcher| matcher.pattern.text == pattern)
-            .unwrap_or_else(|| self.take_older(pattern, slot.into()));
-        (matcher, CacheSlot(slot))
+            .map_or_else(|| self.take_older(pattern, slot.into()), Ok)?;
+        Ok((matcher, CacheSlot(slot)))
     }
 
     #[cold]
-    fn take_older(&mut self, pattern: &[u8], slot: usize) -> Box<Matcher> {
+    fn take_older(&mut self, pattern: &[u8], slot: usize) -> Result<Box<Matcher>, TryReserveError> {
         self.slots.swap(slot, slot ^ 1);
         let mut matcher = self.slots[slot]
             .take()
             .unwrap_or_else(|| Box::new(Matcher::new()));
         if matcher.pattern.text != pattern {
-            matcher.pattern.compile(pattern);
+            matcher.pattern.compile(pattern)?;
         }
-        matcher
+        Ok(matcher)
     }
 
     /// Keeps `matcher` for the next use of its pattern.

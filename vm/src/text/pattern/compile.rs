@@ -4,6 +4,7 @@
 //! pass, from the end, finds which bytes can follow each repeat. Most repeats then turn out to have
 //! one useful length, and leave nothing to backtrack to.
 
+use std::collections::TryReserveError;
 use std::ops::Range;
 
 use super::PatternError;
@@ -97,18 +98,22 @@ pub(super) struct Pattern {
 
 impl Pattern {
     /// Becomes the pattern that `text` spells, keeping its buffers.
-    pub fn compile(&mut self, text: &[u8]) {
-        text.clone_into(&mut self.text);
+    pub fn compile(&mut self, text: &[u8]) -> Result<(), TryReserveError> {
+        self.text.clear();
+        self.text.try_reserve(text.len())?;
+        self.text.extend_from_slice(text);
         self.items.clear();
         self.captures.clear();
         let mut rest = text;
         while !rest.is_empty() {
+            self.items.try_reserve(2)?;
             if let Err(error) = self.parse_item(&mut rest) {
                 self.items.push(Item::Invalid(error));
                 break;
             }
         }
         self.plan_repeats();
+        Ok(())
     }
 
     fn parse_item(&mut self, rest: &mut &[u8]) -> Result<(), PatternError> {

@@ -69,6 +69,7 @@ impl Matcher {
     }
 
     /// Goes on with the search. `subject` is the same at each call.
+    #[inline(never)]
     pub fn resume(&mut self, subject: &[u8]) -> Result<Outcome, PatternError> {
         while self.work < WORK_PER_PAUSE {
             let (item, position) = if self.choices.is_empty() {

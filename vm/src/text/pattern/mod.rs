@@ -79,7 +79,7 @@ mod tests {
         subject: &str,
         pattern: &str,
     ) -> (Option<Capture>, usize, usize) {
-        let (mut matcher, slot) = cache.take(pattern.as_bytes());
+        let (mut matcher, slot) = cache.take(pattern.as_bytes()).unwrap();
         matcher.begin(subject.len(), 0, false);
         let (mut pauses, mut work) = (0, 0);
         let found = loop {

@@ -57,7 +57,8 @@ pub fn run(machine: &mut Machine, pc: Pc) -> Result<()> {
                 state.save();
                 path(state.machine(), state.pc, state.base)
             }
-            Err(Flow::Resume(pc)) => Ok(pc), Err(Flow::Fail(error)) => Err(error),
+            Err(Flow::Resume(pc)) => Ok(pc),
+            Err(Flow::Fail(error)) => Err(error),
             Err(_) => {
                 state.save();
                 return Ok(());

@@ -19,23 +19,13 @@ pub fn run(machine: &mut Machine, pc: Pc) -> Result<()> {
 }
 
 #[inline(always)]
-fn dispatch(
-    State {
-        pc,
-        base,
-        machine,
-    }: State,
-) -> Result<()> {
+fn dispatch(State { pc, base, machine }: State) -> Result<()> {
     pc.handler()(pc, base, machine)
 }
 
 #[inline(always)]
 fn follow(flow: Flow, state: State) -> Result<()> {
-    let State {
-        pc,
-        base,
-        machine,
-    } = state;
+    let State { pc, base, machine } = state;
     match flow {
         Flow::Next => dispatch(State {
             pc: pc.next(),
@@ -55,26 +45,14 @@ fn follow(flow: Flow, state: State) -> Result<()> {
 
 #[inline(never)]
 fn single<B: Body>(pc: Pc, base: Slot, machine: *mut Machine) -> Result<()> {
-    let mut state = State {
-        pc,
-        base,
-        machine,
-    };
+    let mut state = State { pc, base, machine };
     follow(B::run(&mut state), state)
 }
 
 /// Runs two ops in one dispatch. The second stays as it is, for whoever jumps to it.
 #[inline(never)]
-fn pair<First: Body, Second: Body>(
-    pc: Pc,
-    base: Slot,
-    machine: *mut Machine,
-) -> Result<()> {
-    let mut state = State {
-        pc,
-        base,
-        machine,
-    };
+fn pair<First: Body, Second: Body>(pc: Pc, base: Slot, machine: *mut Machine) -> Result<()> {
+    let mut state = State { pc, base, machine };
     match First::run(&mut state) {
         Flow::Next => {
             state.pc = state.pc.next();
@@ -88,11 +66,7 @@ fn pair<First: Body, Second: Body>(
 #[cold]
 #[inline(never)]
 fn detour(pc: Pc, base: Slot, machine: *mut Machine, path: SlowPath) -> Result<()> {
-    let state = State {
-        pc,
-        base,
-        machine,
-    };
+    let state = State { pc, base, machine };
     state.save();
     follow(path(state.machine(), pc, base).into(), state)
 }

@@ -19,10 +19,7 @@ fn writable(value: Raw) -> Option<Gc<TableObject>> {
 #[inline(always)]
 fn set_slowly<Table: Source, Key: Source>() -> Flow {
     Flow::Slow(|machine, pc, base| {
-        let state = State {
-            pc,
-            base,
-            machine };
+        let state = State { pc, base, machine };
         state.machine().set_and_go_on(
             pc,
             Table::value(&state),

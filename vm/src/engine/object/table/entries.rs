@@ -135,7 +135,8 @@ impl Gc<TableObject> {
     #[inline(always)]
     pub fn all_entries<'a>(self) -> std::slice::Iter<'a, Entry> {
         // SAFETY: the first `used` entries are filled.
-        unsafe { std::slice::from_raw_parts(self.entries.get().as_ptr(), self.used.get() as usize) }.iter()
+        unsafe { std::slice::from_raw_parts(self.entries.get().as_ptr(), self.used.get() as usize) }
+            .iter()
     }
 
     pub(super) fn live_entries(self) -> usize {
@@ -157,7 +158,10 @@ impl Gc<TableObject> {
         let chain = (hash(key, index.seed) & index.mask) as usize;
         // SAFETY: `mask + 1` heads stand before the index.
         unsafe {
-            &*self.entries.get().as_ptr()
+            &*self
+                .entries
+                .get()
+                .as_ptr()
                 .cast::<Index>()
                 .sub(1)
                 .cast::<Cell<u32>>()
@@ -177,7 +181,12 @@ impl Gc<TableObject> {
         self.header.has(flags::SEPARATE_ENTRIES).then(|| {
             let capacity = self.entry_capacity();
             let before = self.index().map_or(0, |_| index_size(capacity));
-            let start = self.entries.get().as_ptr().cast::<u8>().wrapping_sub(before);
+            let start = self
+                .entries
+                .get()
+                .as_ptr()
+                .cast::<u8>()
+                .wrapping_sub(before);
             (start, before + capacity * size_of::<Entry>())
         })
     }
@@ -363,7 +372,8 @@ impl Gc<TableObject> {
             self.room.set(0);
         }
         self.header.set(flags::SEPARATE_ENTRIES);
-        self.entries.set(NonNull::new(entries.cast()).expect("a buffer is not at null"));
+        self.entries
+            .set(NonNull::new(entries.cast()).expect("a buffer is not at null"));
         self.used.set(0);
         self.filter.set(0);
     }

@@ -170,7 +170,7 @@ impl Heap {
                 cell.as_ptr().wrapping_add(site.items_offset.into()),
             )),
             // SAFETY: the cell is at least as large as a table.
- entries: Cell::new(unsafe { cell.add(size_of::<TableObject>()) }.cast()),
+            entries: Cell::new(unsafe { cell.add(size_of::<TableObject>()) }.cast()),
             metatable: Cell::new(None),
             filter: Cell::new(0),
             length: Cell::new(0),
