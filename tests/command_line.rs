@@ -320,6 +320,16 @@ mod ending {
             ("pcall(os.exit, 3)", 3, "ran "),
             ("coroutine.wrap(os.exit)(260)", 4, "ran "),
             ("os.exit(5, true)", 5, "ran closed finalized "),
+            (
+                "last = setmetatable({}, { __gc = function() os.exit(6) end })",
+                6,
+                "ran closed ",
+            ),
+            (
+                "last = setmetatable({}, { __gc = function() os.exit(7, true) end })",
+                7,
+                "ran closed finalized ",
+            ),
         ] {
             let scratch = Scratch::new();
             let outcome = scratch.run(&["-e", &format!("{GUARDS} {ending}")]);

@@ -254,8 +254,17 @@ impl Lua {
             Ok(())
         } else {
             self.program.abandon();
-            let outcome = self.program.finalize();
-            self.settle(outcome)
+            let first = self.program.finalize();
+            let mut outcome = self.settle(first);
+            // A finalizer that exits and closes the state leaves the others their turn.
+            while let Err(Failure::Halted(Halt::Exit { close: true, .. })) = outcome {
+                let rest = self.program.run_queued_finalizers();
+                let Err(failure) = self.settle(rest) else {
+                    break;
+                };
+                outcome = Err(failure);
+            }
+            outcome
         };
         self.phase = Phase::Halted;
         self.program.context().host().flush_all();

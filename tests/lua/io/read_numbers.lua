@@ -20,3 +20,11 @@ show("") -- expect: nil	[]
 show(("0"):rep(199) .. "7") -- expect: 7	[]
 show(("0"):rep(200) .. "78") -- expect: nil	[78]
 show((" "):rep(500) .. "1") -- expect: 1	[]
+
+-- Numerals that lie across the ends of buffers.
+local file <close> = assert(io.tmpfile())
+for number = 1, 10000 do file:write((" "):rep(number % 40 + 1), number, ".5") end
+file:seek("set")
+local sum = 0
+for number in file:lines("n") do sum = sum + number end
+print(sum) -- expect: 50010000.0

@@ -147,8 +147,9 @@ pub trait Host {
         into: &mut Vec<u8>,
     ) -> Result<(), HostError>;
 
-    /// The next byte, which stays unread, or `None` at the end of the file.
-    fn peek(&mut self, file: FileHandle) -> Result<Option<u8>, HostError>;
+    /// Copies some of the next bytes, which stay unread, and returns how many. Only at the end of
+    /// the file are there none.
+    fn peek(&mut self, file: FileHandle, into: &mut [u8]) -> Result<usize, HostError>;
 
     /// Writes all of `bytes`, perhaps only as far as the file's buffer.
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError>;

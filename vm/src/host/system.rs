@@ -3,6 +3,7 @@
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
+use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use jiff::Timestamp;
@@ -245,9 +246,9 @@ impl Host for SystemHost {
         Ok(stream.read(limit, Some(b'\n'), into, prompt)?)
     }
 
-    fn peek(&mut self, file: FileHandle) -> Result<Option<u8>, HostError> {
+    fn peek(&mut self, file: FileHandle, into: &mut [u8]) -> Result<usize, HostError> {
         let (stream, prompt) = self.input(file)?;
-        Ok(stream.fill(prompt)?.first().copied())
+        Ok(stream.fill(prompt)?.read(into)?)
     }
 
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {

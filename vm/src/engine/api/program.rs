@@ -105,6 +105,11 @@ impl Program {
     pub fn finalize(&mut self) -> Result<()> {
         self.machine.heap.finalize_everything();
         self.machine.heap.set_stopped(true);
+        self.run_queued_finalizers()
+    }
+
+    /// Goes on with the finalizers after one that halted.
+    pub fn run_queued_finalizers(&mut self) -> Result<()> {
         self.machine.run_finalizers()
     }
 

@@ -1,6 +1,6 @@
 //! The `n` format of `read`.
 //!
-//! It takes the longest run of bytes that could begin a numeral, looking only one byte ahead, and
+//! It takes the longest run of bytes that could begin a numeral, deciding on each byte alone, and
 //! then converts that. What it took stays consumed even if it is no numeral.
 
 use moonstep_compiler::number::{self, Number};
@@ -10,77 +10,121 @@ use crate::host::{FileHandle, Host, HostError};
 /// The longest numeral that can be read, as in the reference implementation.
 const LENGTH_LIMIT: usize = 200;
 
-/// Reads a number, using `text` as scratch space.
+/// How far to peek at a time: enough for most numerals and the byte after.
+const WINDOW_SIZE: usize = 32;
+
+/// Reads a number, using the empty `text` as scratch space.
 pub(super) fn read(
     host: &mut dyn Host,
     file: FileHandle,
     text: &mut Vec<u8>,
 ) -> Result<Option<Number>, HostError> {
-    text.clear();
-    let next = host.peek(file)?;
-    let mut scanner = Scanner {
-        host,
-        file,
-        text,
-        next,
-        is_too_long: false,
-    };
+    let mut scanner = Scanner::new(host, file, text)?;
     while scanner.take(|byte| number::is_space(*byte))? {
-        scanner.text.clear();
+        scanner.length = 0;
     }
     scanner.take_numeral()?;
-    Ok(number::parse(scanner.text).filter(|_| !scanner.is_too_long))
+    scanner.consume()?;
+    let numeral = &scanner.text[scanner.text.len() - scanner.length..];
+    Ok(number::parse(numeral).filter(|_| !scanner.is_too_long))
 }
 
 struct Scanner<'a> {
     host: &'a mut dyn Host,
     file: FileHandle,
+    /// The bytes consumed lately, which end with those of the numeral.
     text: &'a mut Vec<u8>,
-    next: Option<u8>,
+    /// The file's next bytes: `peeked` of them, of which the first `taken` are to be consumed.
+    window: [u8; WINDOW_SIZE],
+    peeked: usize,
+    taken: usize,
+    /// How many bytes of the numeral have been taken.
+    length: usize,
     is_too_long: bool,
 }
 
-impl Scanner<'_> {
+impl<'a> Scanner<'a> {
+    fn new(
+        host: &'a mut dyn Host,
+        file: FileHandle,
+        text: &'a mut Vec<u8>,
+    ) -> Result<Self, HostError> {
+        let mut window = [0; WINDOW_SIZE];
+        let peeked = host.peek(file, &mut window)?;
+        Ok(Self {
+            host,
+            file,
+            text,
+            window,
+            peeked,
+            taken: 0,
+            length: 0,
+            is_too_long: false,
+        })
+    }
+
     fn take_numeral(&mut self) -> Result<(), HostError> {
-        self.take_one_of(b"+-")?;
-        let has_zero = self.take_one_of(b"0")?;
-        let is_hexadecimal = has_zero && self.take_one_of(b"xX")?;
+        self.take_either(b"+-")?;
+        let has_zero = self.take(|&byte| byte == b'0')?;
+        let is_hexadecimal = has_zero && self.take_either(b"xX")?;
         let mut has_digits = has_zero && !is_hexadecimal;
         has_digits |= self.take_digits(is_hexadecimal)?;
-        if self.take_one_of(b".")? {
+        if self.take(|&byte| byte == b'.')? {
             has_digits |= self.take_digits(is_hexadecimal)?;
         }
-        if has_digits && self.take_one_of(if is_hexadecimal { b"pP" } else { b"eE" })? {
-            self.take_one_of(b"+-")?;
+        if has_digits && self.take_either(if is_hexadecimal { b"pP" } else { b"eE" })? {
+            self.take_either(b"+-")?;
             self.take_digits(false)?;
         }
         Ok(())
     }
 
     fn take_digits(&mut self, is_hexadecimal: bool) -> Result<bool, HostError> {
-        let start = self.text.len();
+        let start = self.length;
         while self
             .take(|byte| byte.is_ascii_digit() || is_hexadecimal && byte.is_ascii_hexdigit())?
         {
         }
-        Ok(self.text.len() > start)
+        Ok(self.length > start)
     }
 
-    fn take_one_of(&mut self, bytes: &[u8]) -> Result<bool, HostError> {
-        self.take(|byte| bytes.contains(byte))
+    #[inline]
+    fn take_either(&mut self, [one, other]: &[u8; 2]) -> Result<bool, HostError> {
+        self.take(|byte| byte == one || byte == other)
     }
 
-    /// Moves the next byte to the text if it is wanted.
+    /// Takes the next byte if it is wanted.
+    #[inline]
     fn take(&mut self, is_wanted: impl Fn(&u8) -> bool) -> Result<bool, HostError> {
-        if !self.next.as_ref().is_some_and(is_wanted) {
+        if !self.window[..self.peeked]
+            .get(self.taken)
+            .is_some_and(is_wanted)
+        {
             return Ok(false);
         }
-        if self.text.len() == LENGTH_LIMIT {
+        if self.length == LENGTH_LIMIT {
             self.is_too_long = true;
             return Ok(false);
         }
-        self.host.read(self.file, 1, self.text)?;
-        self.next = self.host.peek(self.file)?;
+        self.length += 1;
+        self.taken += 1;
+        if self.taken == self.peeked {
+            self.move_window()?;
+        }
         Ok(true)
+    }
+
+    #[cold]
+    fn move_window(&mut self) -> Result<(), HostError> {
+        self.consume()?;
+        // White space before the numeral may be of any length.
+        self.text.drain(..self.text.len() - self.length);
+        self.peeked = self.host.peek(self.file, &mut self.window)?;
+        Ok(())
+    }
+
+    fn consume(&mut self) -> Result<(), HostError> {
+        self.host
+            .read(self.file, std::mem::take(&mut self.taken), self.text)
     }
 }

@@ -101,7 +101,7 @@ fn read_value(context: &Context, handle: FileHandle, format: Format) -> Reading<
             context.recycle_buffer(text);
             return Ok(number.into());
         }
-        Format::Count(0) => context.host().peek(handle)?.is_some(),
+        Format::Count(0) => context.host().peek(handle, &mut [0])? > 0,
         _ => {
             read_text(context, handle, format, &mut text)?;
             format == Format::All || !text.is_empty()
