@@ -1,0 +1,20 @@
+local function attempt(...) print(coroutine.resume(coroutine.create(...))) end
+attempt(function() table.sort({ 1, 2, 3 }, coroutine.yield) end)
+-- expect: false	attempt to yield across a C-call boundary
+attempt(function() string.gsub("a", ".", coroutine.yield) end)
+-- expect: false	attempt to yield across a C-call boundary
+attempt(function() table.sort({ 1, 2 }, function() print(coroutine.isyieldable()) end) end)
+-- expect: false
+-- expect: true
+
+-- After such an error is caught, yielding works again.
+attempt(function()
+  pcall(table.sort, { 1, 2 }, function() error() end)
+  coroutine.yield("yielded")
+end) -- expect: true	yielded
+
+-- A callback may run coroutines of its own.
+local letters = coroutine.wrap(function(text)
+  while true do text = coroutine.yield(text:upper()) end
+end)
+attempt(function() return ("abc"):gsub(".", letters) end) -- expect: true	ABC	3
