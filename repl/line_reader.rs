@@ -22,7 +22,11 @@ pub struct LineReader {
 
 impl LineReader {
     pub fn new() -> rustyline::Result<Self> {
-        let config = Config::builder().auto_add_history(true).build();
+        // Without the check, the prompt would erase output that did not end its line.
+        let config = Config::builder()
+            .auto_add_history(true)
+            .check_cursor_position(true)
+            .build();
         let editor = io::stdin()
             .is_terminal()
             .then(|| DefaultEditor::with_config(config));
