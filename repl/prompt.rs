@@ -46,7 +46,8 @@ fn source(text: &[u8]) -> Source<'_> {
 fn read_chunk(lua: &mut Lua, reader: &mut LineReader, line: Vec<u8>) -> Result<Vec<u8>, Failure> {
     // Lua 5.2 wanted `=` before an expression, and 5.4 still allows it.
     let expression = [b"return ", line.strip_prefix(b"=").unwrap_or(&line)].concat();
-    if moonstep_compiler::compile(&expression).is_ok() {
+    // With this `;`, a call that ends in its own is a statement, and its results are not printed.
+    if moonstep_compiler::compile(&[&*expression, b";"].concat()).is_ok() {
         return Ok(expression);
     }
     let mut text = if line.starts_with(b"=") {

@@ -492,6 +492,14 @@ mod prompt {
     }
 
     #[test]
+    fn a_semicolon_hides_the_results_of_a_call() {
+        assert_eq!(
+            session("type(1);\n=type(1);\n").0,
+            "> type(1);\n> =type(1);\nnumber\n> \n"
+        );
+    }
+
+    #[test]
     fn an_error_does_not_end_the_session() {
         let (stdout, stderr) = session("x x\nerror('no')\n_PROMPT = '$ '\nf(\n");
         assert_eq!(
