@@ -1,30 +1,21 @@
 //! `collectgarbage`.
 //!
-//! There is one collector, which paces itself. The mode and the tuning parameters are kept only to
-//! be given back.
+//! There is one collector, which paces itself. In incremental mode its every cycle is a full one.
+//! The tuning parameters are kept only to be given back.
 
 use crate::engine::{Context, Function, Result, Return, Value};
 
 /// The function's upvalues.
-const MODE: usize = 0;
-const PAUSE: usize = 1;
-const STEP_MULTIPLIER: usize = 2;
+const PAUSE: usize = 0;
+const STEP_MULTIPLIER: usize = 1;
 /// The kilobytes that steps have asked for since the last full collection.
-const STEP_CREDIT: usize = 3;
+const STEP_CREDIT: usize = 2;
 
 /// What a step of size 0 counts as, in kilobytes.
 const BASIC_STEP: i64 = 64;
 
 pub fn new_function(context: &Context) -> Result<Function<'_>> {
-    context.new_function(
-        collectgarbage,
-        &[
-            context.new_string("generational")?.into(),
-            200.into(),
-            100.into(),
-            0.into(),
-        ],
-    )
+    context.new_function(collectgarbage, &[200.into(), 100.into(), 0.into()])
 }
 
 fn collectgarbage(context: &mut Context) -> Result<Return> {
@@ -47,8 +38,8 @@ fn collectgarbage(context: &mut Context) -> Result<Return> {
         ("setstepmul", |context| {
             exchange(context, STEP_MULTIPLIER, context.integer_or(1, 0)?.into())
         }),
-        ("incremental", set_mode),
-        ("generational", set_mode),
+        ("incremental", |context| set_mode(context, false)),
+        ("generational", |context| set_mode(context, true)),
     ];
     let action = context.choice(0, Some("collect"), &options)?;
     if context.is_finalizing() {
@@ -63,9 +54,15 @@ fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
     context.return_one(0)
 }
 
-fn set_mode(context: &mut Context) -> Result<Return> {
+fn set_mode(context: &Context, is_generational: bool) -> Result<Return> {
     (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
-    exchange(context, MODE, context.slot(0))
+    let old = if context.is_collector_generational() {
+        "generational"
+    } else {
+        "incremental"
+    };
+    context.set_collector_generational(is_generational);
+    context.return_one(context.new_string(old)?)
 }
 
 fn exchange<'a>(context: &'a Context, setting: usize, value: Value<'a>) -> Result<Return> {
@@ -83,15 +80,12 @@ fn step(context: &mut Context) -> Result<Return> {
         .as_integer()
         .unwrap_or(0)
         .saturating_add(if size > 0 { size } else { BASIC_STEP });
-    let is_generational = context
-        .upvalue(MODE)
-        .as_string()
-        .is_some_and(|mode| mode.bytes() == b"generational");
+
     let is_paid = credit as u64 >= context.bytes_in_use() as u64 / 1024;
     context.set_upvalue(STEP_CREDIT, if is_paid { 0 } else { credit });
     if is_paid {
         context.collect()?;
-    } else if is_generational && size == 0 {
+    } else if context.is_collector_generational() && size == 0 {
         context.collect_young()?;
     }
     context.return_one(is_paid)

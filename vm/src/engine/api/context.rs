@@ -225,6 +225,15 @@ impl Context {
         self.machine().heap.set_stopped(is_stopped);
     }
 
+    /// Whether minor collections are allowed.
+    pub(crate) fn is_collector_generational(&self) -> bool {
+        self.machine().heap.pace.is_generational
+    }
+
+    pub(crate) fn set_collector_generational(&self, is_generational: bool) {
+        self.machine().heap.pace.is_generational = is_generational;
+    }
+
     pub(crate) fn is_finalizing(&self) -> bool {
         self.machine().is_finalizing
     }

@@ -23,6 +23,8 @@ pub struct Pace {
     /// Collect at every safe point, to find missing roots and barriers.
     is_stressed: bool,
     is_stopped: bool,
+    /// Whether minor collections are allowed.
+    pub is_generational: bool,
     /// The next collection is major once this many bytes are old.
     major_threshold: usize,
     old_bytes: usize,
@@ -36,6 +38,7 @@ impl Pace {
         Self {
             is_stressed,
             is_stopped: false,
+            is_generational: true,
             major_threshold: MIN_NURSERY,
             old_bytes: 0,
             turnover: 0,
@@ -55,7 +58,7 @@ impl Pace {
             // Old garbage must go some time, for its finalizers, even if no more piles up.
             self.old_bytes >= self.major_threshold || self.turnover / 32 >= self.major_threshold
         };
-        if is_major {
+        if is_major || !self.is_generational {
             Collection::Major
         } else {
             Collection::Minor
@@ -143,6 +146,11 @@ impl Heap {
         let nursery = (work * NURSERY_PER_WORK)
             .max(pace.old_bytes / 16)
             .clamp(MIN_NURSERY, limit);
+        let nursery = if pace.is_generational {
+            nursery
+        } else {
+            nursery.max(pace.old_bytes)
+        };
         pace.turnover += nursery;
         self.pages.single_cells = pace.is_stressed;
         self.pages
@@ -173,5 +181,11 @@ fn clear_weak_values(tracer: &mut Tracer) {
         table.clear_dead_values(|value| {
             value.as_object().is_some() && is_unmarked(tracer.pages, value)
         });
+        let keys = table
+            .all_entries()
+            .filter(|entry| !entry.value().is_nil())
+            .map(|entry| entry.key());
+        keys.filter(|key| key.as_string().is_some())
+            .for_each(|key| tracer.mark(key));
     }
 }

@@ -170,7 +170,10 @@ impl<'heap> Tracer<'heap> {
         }
         for entry in table.all_entries().filter(|entry| !entry.value().is_nil()) {
             let (key, value) = (entry.key(), entry.value());
-            if is_strong(key, weak_keys) {
+            // A string key waits to see whether its weak value lives.
+            if is_strong(key, weak_keys)
+                && (is_strong(value, weak_values) || key.as_string().is_none())
+            {
                 self.mark(key);
             }
             if !is_strong(value, weak_values) || !is_unmarked(self.pages, value) {

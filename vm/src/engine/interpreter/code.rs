@@ -1,10 +1,13 @@
 //! Loaded code. It lives outside the heap, and no script can change it.
 
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::collections::hash_map::Entry;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use moonstep_compiler::{Constant, Instruction, InstructionIndex, Proto, short_source};
+use moonstep_compiler::{
+    Constant, Instruction, InstructionIndex, MAX_SHORT_STRING, Proto, short_source,
+};
 
 use super::op::{Op, Pc};
 use super::opcodes::Opcode;
@@ -55,6 +58,9 @@ pub(super) struct Lowered {
     pub opcodes: Box<[Opcode]>,
 }
 
+/// A chunk's long strings, by the address of the bytes that its functions share.
+type LongStrings = foldhash::HashMap<*const u8, Raw>;
+
 impl Heap {
     pub fn constant(&mut self, constant: &Constant) -> Result<Raw> {
         Ok(match constant {
@@ -73,7 +79,7 @@ impl Heap {
     pub fn load(&mut self, main: Arc<Proto>, name: &[u8]) -> Result<Rc<Chunk>> {
         let anchor = self.table(0, 0)?;
         let mut queue = vec![(main, None)];
-        let mut functions = Vec::new();
+        let (mut functions, mut long_strings) = (Vec::new(), LongStrings::default());
         while let Some((proto, parent)) = queue.get(functions.len()).cloned() {
             let (index, first_child) = (functions.len(), queue.len());
             queue.extend(
@@ -92,7 +98,7 @@ impl Heap {
                 index,
                 parent,
                 first_child,
-                constants: self.anchored_constants(&proto, anchor)?,
+                constants: self.anchored_constants(&proto, anchor, &mut long_strings)?,
                 sites: self.learning_sites(&proto),
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
@@ -115,13 +121,26 @@ impl Heap {
         Ok(chunk)
     }
 
-    fn anchored_constants(&mut self, proto: &Proto, anchor: Gc<TableObject>) -> Result<Box<[Raw]>> {
+    fn anchored_constants(
+        &mut self,
+        proto: &Proto,
+        anchor: Gc<TableObject>,
+        long_strings: &mut LongStrings,
+    ) -> Result<Box<[Raw]>> {
         if proto.instructions.len() > MAX_INSTRUCTIONS {
             return Err(Error::OutOfMemory);
         }
         let mut values = Vec::with_capacity(proto.constants.len());
         for constant in &proto.constants {
-            let value = self.constant(constant)?;
+            let value = match constant {
+                Constant::String(bytes) if bytes.len() > MAX_SHORT_STRING => {
+                    match long_strings.entry(bytes.as_ptr()) {
+                        Entry::Occupied(known) => *known.get(),
+                        Entry::Vacant(unknown) => *unknown.insert(self.constant(constant)?),
+                    }
+                }
+                _ => self.constant(constant)?,
+            };
             if value.as_string().is_some() {
                 anchor.set_integer(self, anchor.length() as i64 + 1, value)?;
             }

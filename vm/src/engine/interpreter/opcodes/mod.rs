@@ -190,14 +190,24 @@ macro_rules! for_each_opcode {
 }
 
 /// Passes a macro the pairs of opcodes that get a handler of their own: any of the first group,
-/// then any of the second.
+/// then any of the second. They are the most frequent in real programs.
 #[cfg(threaded_dispatch)]
 macro_rules! for_each_pair {
     ($consumer:ident) => {
         $consumer! {
-            [Move LoadConstant GetUpvalue GetField GetUpvalueField GetIndex SetField AddInteger]
-            then
-            [Move LoadConstant GetField Call ReturnOne]
+            [
+                Move LoadConstant GetUpvalue GetField GetUpvalueField GetMethod GetIndex GetInteger
+                SetField SetIndex InitField Add AddInteger Subtract SubtractInteger Multiply Length
+                UnlessTrue IfTrue UnlessString
+            ] then [
+                Move LoadConstant GetUpvalue GetField GetUpvalueField GetMethod GetIndex
+                SetField SetIndex Add AddInteger Subtract SubtractInteger Multiply
+                UnlessTrue IfTrue UnlessString UnlessLess UnlessLessInteger UnlessEqual
+                Jump JumpBack ForLoop Call ReturnOne ReturnNone
+            ]
+            [Move LoadConstant GetField GetInteger InitField NewTable] then [InitField GetInteger TailCall Length]
+            [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
+            [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
         }
     };
 }
