@@ -135,10 +135,7 @@ fn pairs(context: &mut Context) -> Result<Return> {
 }
 
 fn ipairs(context: &mut Context) -> Result<Return> {
-    if context.count() == 0 {
-        return Err(context.argument_type_error(0, "table"));
-    }
-    context.return_all([context.upvalue(0), context.slot(0), 0.into()])
+    context.return_all([context.upvalue(0), context.any(0)?, 0.into()])
 }
 
 fn next_item(context: &mut Context) -> Result<Return> {

@@ -3,7 +3,7 @@
 //! There is one collector, which paces itself. In incremental mode its every cycle is a full one.
 //! The tuning parameters are kept only to be given back.
 
-use crate::engine::{Context, Function, Result, Return, Value};
+use crate::engine::{Context, Function, NativeFunction, Result, Return, Value};
 
 /// The function's upvalues.
 const PAUSE: usize = 0;
@@ -19,7 +19,7 @@ pub fn new_function(context: &Context) -> Result<Function<'_>> {
 }
 
 fn collectgarbage(context: &mut Context) -> Result<Return> {
-    let options: [(&str, fn(&mut Context) -> Result<Return>); _] = [
+    let options: [(&str, NativeFunction); _] = [
         ("collect", |context| {
             context.collect().and_then(|()| context.return_one(0))
         }),

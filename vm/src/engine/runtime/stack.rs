@@ -9,7 +9,7 @@ use crate::engine::value::{Raw, Slot};
 
 /// The most slots in a thread's stack, which is what ends endless recursion.
 pub const MAX_STACK_SIZE: usize = 1_000_000;
-/// The further slots that a message handler, or the hook, may use after an overflow.
+/// The further slots that a message handler, a `__close` or the hook may use after an overflow.
 const HANDLER_ALLOWANCE: usize = 5_000;
 /// No Lua frame reaches further than this past the top of the stack.
 const MAX_FRAME_SIZE: usize = moonstep_compiler::MAX_REGISTERS + 1;
@@ -84,7 +84,14 @@ impl Machine {
         let is_in_handler = || {
             self.thread
                 .frames_from(self.frame)
-                .any(|frame| frame.pc.get().stub() == Some(Stub::Handler))
+                .any(|frame| match frame.pc.get().stub() {
+                    Some(Stub::Handler) => true,
+                    // The variables of the frames that overflowed must still be closed.
+                    Some(Stub::Unwinding) => {
+                        self.offset_of(frame.base.get()) + HANDLER_ALLOWANCE > MAX_STACK_SIZE
+                    }
+                    _ => false,
+                })
         };
         let size = if needed <= MAX_STACK_SIZE {
             needed
