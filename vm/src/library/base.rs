@@ -174,7 +174,7 @@ fn print(context: &mut Context) -> Result<Return> {
     write_out(context, &mut line);
     // As in the reference, `print` reports no failure.
     let _ = context.host().flush(FileHandle::STDOUT);
-    context.finish_buffer(line)?;
+    context.recycle_buffer(line);
     context.return_none()
 }
 
