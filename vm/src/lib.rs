@@ -13,6 +13,6 @@ mod traceback;
 pub use engine::{
     Activation, Binding, Chunk, Context, Depth, EvaluationError, Event, FrameAddress, Function,
     FunctionCode, Halt, Hook, IS_THREADED, Kind, LoadError, MAX_STACK_SIZE, MAX_STRING_LENGTH,
-    Paused, Status, Str, Table, Thread, Type, UserData, Value, Verdict,
+    Paused, Snippet, Status, Str, Table, Thread, ThreadId, Type, UserData, Value, Verdict,
 };
 pub use lua::{Checkpoint, Failure, Lua, Options, Outcome, Source};

@@ -7,7 +7,7 @@ const SHOWN_LEVELS: (usize, usize) = (10, 11);
 
 impl Context {
     /// A function's name in the module that exports it, such as `string.rep` or `print`.
-    pub(crate) fn library_name(&self, function: Function) -> Option<Vec<u8>> {
+    pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
         let function = Value::from(function);
         crate::library::loaded_modules(self)
             .pairs()
@@ -29,15 +29,14 @@ impl Context {
             })
     }
 
-    /// One level of a traceback, such as `main.lua:3: in local 'f'`.
-    pub fn describe_activation(&self, activation: Activation) -> Vec<u8> {
+    /// One level of a traceback, such as `main.lua:3: in local 'f'`. The `line` is the
+    /// activation's own, or that of the statement which a debugger has stopped before.
+    pub fn describe_activation(&self, activation: Activation, line: Option<u32>) -> Vec<u8> {
         let code = activation.code();
         let source = code
             .as_ref()
             .map_or(&b"[C]"[..], |code| code.chunk().short_name());
-        let line = activation
-            .line()
-            .map_or_else(String::new, |line| format!("{line}:"));
+        let line = line.map_or_else(String::new, |line| format!("{line}:"));
         let function = if let Some(name) = self.library_name(activation.function()) {
             [b"function '", &*name, b"'"].concat()
         } else if let Some(origin) = activation.origin() {
@@ -66,7 +65,7 @@ impl Context {
         for (index, activation) in self.activations(thread).skip(level).enumerate() {
             if !hidden.contains(&index) {
                 out.extend_from_slice(b"\n\t");
-                out.extend(self.describe_activation(activation));
+                out.extend(self.describe_activation(activation, activation.line()));
                 if activation.is_tail_call() {
                     out.extend_from_slice(b"\n\t(...tail calls...)");
                 }

@@ -106,6 +106,15 @@ impl<'a> Activation<'a> {
             .then(|| Value::new(self.frame.base.get().add(register.into()).get()))
     }
 
+    /// The register of this Lua function that an upvalue of `closure` still stands for, if any.
+    pub fn register_shared_with(self, closure: Function, upvalue: usize) -> Option<Register> {
+        let (proto, _) = self.frame.instruction()?;
+        let slot = closure.0.as_closure()?.upvalues().nth(upvalue)?.slot();
+        let base = self.frame.base.get();
+        (base <= slot && slot < base.add(proto.frame_size.into()))
+            .then(|| slot.since(base) as Register)
+    }
+
     /// The values of a Lua function's `...`.
     pub fn varargs(self) -> impl Iterator<Item = Value<'a>> {
         let count = self

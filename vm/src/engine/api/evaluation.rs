@@ -23,6 +23,16 @@ pub enum Binding {
     Globals,
 }
 
+/// Code to run in a stopped program.
+pub struct Snippet<'a> {
+    /// Its main function.
+    pub main: Arc<Proto>,
+    /// The name of its chunk.
+    pub name: &'a [u8],
+    /// The text that it was compiled from.
+    pub source: &'a [u8],
+}
+
 /// Why an evaluation gave no results.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum EvaluationError {
@@ -38,13 +48,12 @@ pub enum EvaluationError {
 type Borrowed = Vec<(Gc<ThreadObject>, usize)>;
 
 impl Paused<'_> {
-    /// Runs a main function, with one binding for each of its upvalues, and with the `...` of the
+    /// Runs a snippet, with one binding for each of its upvalues, and with the `...` of the
     /// activation at `varargs`. It may spend `budget` ticks, which the program's clock does not
     /// count. Whatever it changes stays changed.
     pub fn evaluate(
         &mut self,
-        main: Arc<Proto>,
-        name: &[u8],
+        snippet: Snippet,
         bindings: &[Binding],
         varargs: FrameAddress,
         budget: u64,
@@ -55,7 +64,7 @@ impl Paused<'_> {
         self.machine().top = self.machine().slot_at(start);
         self.machine().clock.limit_to(budget);
         let outcome = self
-            .push_evaluation(main, name, bindings, varargs, &mut borrowed)
+            .push_evaluation(snippet, bindings, varargs, &mut borrowed)
             .and_then(|()| {
                 let machine = self.machine();
                 machine.reenter(machine.slot_at(start), Some(Stub::Protected))
@@ -87,8 +96,7 @@ impl Paused<'_> {
     /// Pushes a slot for the status, the function, and its arguments.
     fn push_evaluation(
         &self,
-        main: Arc<Proto>,
-        name: &[u8],
+        snippet: Snippet,
         bindings: &[Binding],
         varargs: FrameAddress,
         borrowed: &mut Borrowed,
@@ -104,7 +112,8 @@ impl Paused<'_> {
             .map(|value| value.0)
             .collect();
         let machine = self.machine();
-        let chunk = machine.heap.load(main, name)?;
+        let chunk = machine.heap.load(snippet.main, snippet.name)?;
+        machine.keep_source(&chunk, snippet.source);
         let closure = machine.heap.closure(chunk.main(), |_, index| {
             upvalues.get(index).copied().ok_or(Error::Raised)
         })?;

@@ -8,7 +8,7 @@
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use super::{Activation, Context, Value};
+use super::{Activation, Context, Thread, Value};
 use crate::engine::error::Halt;
 use crate::engine::interpreter::Chunk;
 use crate::engine::machine::Machine;
@@ -26,6 +26,7 @@ pub enum Event {
     Mark,
     /// A watched function has returned [`Paused::returned`]. Its caller is now the innermost, and
     /// has yet to get the values. If it was a coroutine's body, that thread has no activation left.
+    /// A coroutine that is closed without an error counts as returning nothing.
     Returned,
     /// [`Paused::error`] has unwound a watched function. The innermost is now the one that gets
     /// the error: `pcall`, say, or the `resume` of a coroutine that has died.
@@ -55,6 +56,17 @@ pub struct FrameAddress {
     pub thread: usize,
     /// A position in that thread's [`Context::activations`].
     pub level: usize,
+}
+
+/// Names a thread from one event to the next, without keeping it alive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct ThreadId(u64);
+
+impl Thread<'_> {
+    /// What [`Paused::thread`] finds it by.
+    pub fn id(self) -> ThreadId {
+        ThreadId(Value::from(self).serial().expect("a thread is an object"))
+    }
 }
 
 /// A program that is stopped in the hook. Its [`Context`] shows the stacks and values.
@@ -109,6 +121,13 @@ impl<'a> Paused<'a> {
         self.machine().heap.chunks.all().to_vec()
     }
 
+    /// A thread in any state, unless it has been collected.
+    pub fn thread(&self, id: ThreadId) -> Option<Thread<'_>> {
+        let oldest_first = self.machine().heap.threads.all();
+        let index = oldest_first.binary_search_by_key(&id, |&thread| Thread::new(thread).id());
+        index.ok().map(|index| Thread::new(oldest_first[index]))
+    }
+
     /// The activation at an address, if there is one.
     pub fn activation(&self, address: FrameAddress) -> Option<Activation<'_>> {
         self.activations(self.active_threads().nth(address.thread)?)
@@ -124,9 +143,15 @@ impl<'a> Paused<'a> {
     ///
     /// Says whether it could: a thread has at most two watches, and the host's frame none.
     pub fn watch(&mut self, address: FrameAddress) -> bool {
+        let thread = self.active_threads().nth(address.thread).map(Thread::id);
+        thread.is_some_and(|thread| self.watch_in(thread, address.level))
+    }
+
+    /// [`watch`](Self::watch) for a level of any thread, such as one that is suspended.
+    pub fn watch_in(&mut self, thread: ThreadId, level: usize) -> bool {
         let target = self
-            .thread_at(address)
-            .zip(self.activation(address).map(|activation| activation.frame));
+            .thread(thread)
+            .and_then(|thread| Some((thread.0, self.activations(thread).nth(level)?.frame)));
         target.is_some_and(|(thread, frame)| self.machine().watch(thread, frame))
     }
 

@@ -85,6 +85,7 @@ impl Context {
         let environment: Value = environment.map_or(self.globals().into(), |slot| self.slot(slot));
         let (environment, machine) = (environment.0, self.machine());
         let chunk = machine.heap.load(main, name)?;
+        machine.keep_source(&chunk, source);
         let closure = machine
             .heap
             .closure(chunk.main(), |heap, _| heap.closed_upvalue(environment))?;

@@ -25,6 +25,8 @@ const MAX_INSTRUCTIONS: usize = i32::MAX as usize / size_of::<Op>();
 pub struct Chunk {
     name: Box<[u8]>,
     short_name: Box<[u8]>,
+    /// Kept only for a hook, and so not charged to the program.
+    pub(in crate::engine) source: OnceCell<Box<[u8]>>,
     /// Each function comes before its children, which stand side by side.
     pub(super) functions: Box<[Code]>,
     /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
@@ -112,6 +114,7 @@ impl Heap {
             Chunk {
                 name: name.into(),
                 short_name: short_source(name).into(),
+                source: OnceCell::new(),
                 byte_size: name.len() + functions.iter().map(Code::byte_size).sum::<usize>(),
                 functions: functions.into(),
                 anchor,
@@ -175,6 +178,11 @@ impl Chunk {
     /// The name as messages show it.
     pub fn short_name(&self) -> &[u8] {
         &self.short_name
+    }
+
+    /// The text that it was compiled from, if a hook was attached at the time.
+    pub fn source(&self) -> Option<&[u8]> {
+        self.source.get().map(|source| &**source)
     }
 
     /// Its functions, the main one first.

@@ -88,7 +88,9 @@ impl Machine {
     pub fn start_resumed_thread(&mut self) -> Step {
         let bottom = self.thread.frames.get();
         if self.thread.style.get() == ResumeStyle::Close {
-            self.drop_frames_above(bottom);
+            if self.drop_frames_above(bottom) {
+                bottom.extra.set(Self::WATCH_WAS_UNWOUND);
+            }
             return self.close_for_catcher(self.thread.error.get().unwrap_or(Raw::NIL));
         }
         if self.frame == bottom {

@@ -93,11 +93,12 @@ impl Machine {
                     _ => false,
                 })
         };
+        let hook_allowance = usize::from(self.is_in_hook) * HANDLER_ALLOWANCE;
         let size = if needed <= MAX_STACK_SIZE {
             needed
                 .max(self.thread.stack_size.get() * 2)
                 .min(MAX_STACK_SIZE)
-        } else if !self.is_in_hook && !is_in_handler() {
+        } else if needed > MAX_STACK_SIZE + hook_allowance && !is_in_handler() {
             return Err(self.runtime_error("stack overflow"));
         } else if needed <= MAX_STACK_SIZE + HANDLER_ALLOWANCE {
             MAX_STACK_SIZE + HANDLER_ALLOWANCE
@@ -127,7 +128,9 @@ impl Machine {
         } else if size > MAX_STACK_SIZE && used <= MAX_STACK_SIZE {
             let _ = self.resize_stack(MAX_STACK_SIZE);
         }
-        let used = self.frame.since(self.thread.frames.get()) + 32;
+        // Watches do not count, or a debugger would change how much memory the program has.
+        let watches = usize::from(self.thread.watches.get());
+        let used = self.frame.since(self.thread.frames.get()) - watches + 32;
         if self.thread.frame_capacity.get() > used * 8 {
             let _ = self.resize_frames(used * 2);
         }

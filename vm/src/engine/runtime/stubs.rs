@@ -54,6 +54,7 @@ impl Machine {
             Stub::Unwinding => self.close_for_catcher(results.sub(1).get()),
             Stub::Watch => {
                 self.forget_watches(1);
+                let results = results.add(frame.extra.get() as usize);
                 let (first, count) = (self.offset_of(results), self.top.since(results));
                 self.notify(Event::Returned, count)?;
                 self.frame = self.frame.above();

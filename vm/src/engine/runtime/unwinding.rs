@@ -160,7 +160,11 @@ impl Machine {
         }
         self.top = level;
         if self.frame == self.thread.frames.get() {
-            return self.finish_coroutine(self.thread.error.take());
+            let error = self.thread.error.take();
+            if error.is_none() && self.frame.extra.take() == Self::WATCH_WAS_UNWOUND {
+                self.notify(Event::Returned, 0)?;
+            }
+            return self.finish_coroutine(error);
         }
         self.push(error)?;
         if self.thread.stack_size.get() > MAX_STACK_SIZE {
