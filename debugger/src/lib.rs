@@ -1,3 +1,50 @@
-//! The core of the Moonstep debugger.
+//! The core of the Moonstep debugger. It knows no terminal and no protocol.
+//!
+//! A [`Debugger`] attaches a [`Frontend`] to a Lua state. At each stop the front end is handed the
+//! [`Stopped`] program, which takes commands and answers with plain, bounded data, until the front
+//! end says how to [`Resume`]. Every string in an answer is one line of printable text.
+//!
+//! ```
+//! use moonstep_debugger::{Debugger, Frontend, Move, Resume, Stop, Stopped};
+//! use moonstep_vm::{Lua, Options, Source, host::SystemHost};
+//!
+//! struct Tracer(Vec<u32>);
+//!
+//! impl Frontend for Tracer {
+//!     fn stopped(&mut self, stop: &Stop, _: &mut Stopped) -> Resume {
+//!         self.0.push(stop.location.line);
+//!         Resume::Move(Move::Over)
+//!     }
+//! }
+//!
+//! let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+//! let debugger = Debugger::attach(&mut lua, Tracer(Vec::new()));
+//! debugger.stop_on_entry();
+//! let text = b"local a = 1\n\nlocal b = a";
+//! lua.run(Source::Text { name: b"=demo", text }, &[]).unwrap();
+//! assert_eq!(debugger.frontend().0, [1, 3]);
+//! ```
 
 #![forbid(unsafe_code)]
+
+mod breakpoints;
+mod evaluation;
+mod frames;
+mod preview;
+mod provenance;
+mod scope;
+mod session;
+mod source;
+mod step;
+mod stop_points;
+mod stopped;
+mod text;
+
+pub use breakpoints::{Breakpoint, BreakpointId, Status};
+pub use evaluation::{Code, DEFAULT_BUDGET};
+pub use frames::{Frame, Location, Variable};
+pub use session::{Debugger, Frontend, Reason, Resume, Stop};
+pub use source::{Source, SourceLine};
+pub use step::{Ending, Move};
+pub use stopped::{Error, Stopped};
+pub use text::printable;

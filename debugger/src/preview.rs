@@ -1,0 +1,208 @@
+//! Showing values. It runs no Lua code, and takes bounded time and room whatever the value.
+
+use std::cmp::Ordering;
+
+use moonstep_vm::{Context, Function, Kind, Status, Table, Value};
+
+use crate::frames::defined_name;
+use crate::text::{printable, quote};
+
+/// The most values shown of one list, such as `...` or a function's results.
+const MAX_VALUES: usize = 100;
+
+/// How much of a value is shown.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) struct Limits {
+    /// How many tables may be open, one within the other.
+    depth: usize,
+    /// The most entries of one table.
+    entries: usize,
+    /// No entry starts after this many bytes, and no string has more characters.
+    length: usize,
+}
+
+impl Limits {
+    /// For one value among many.
+    pub const BRIEF: Self = Self {
+        depth: 2,
+        entries: 10,
+        length: 120,
+    };
+    /// For a value that was asked for.
+    pub const FULL: Self = Self {
+        depth: 4,
+        entries: 100,
+        length: 2000,
+    };
+
+    pub fn show(self, context: &Context, value: Value) -> String {
+        let mut preview = Preview {
+            context,
+            limits: self,
+            open: Vec::new(),
+            out: String::new(),
+        };
+        preview.value(value);
+        preview.out
+    }
+
+    pub fn show_string(self, bytes: &[u8]) -> String {
+        quote(bytes, self.length)
+    }
+
+    /// Shows each value. If there are too many, the last item says how many more.
+    pub fn show_all<'a>(
+        self,
+        context: &Context,
+        mut values: impl Iterator<Item = Value<'a>>,
+    ) -> Vec<String> {
+        let shown = values.by_ref().take(MAX_VALUES);
+        let mut shown: Vec<_> = shown.map(|value| self.show(context, value)).collect();
+        if let rest @ 1.. = values.count() {
+            shown.push(format!("... ({rest} more)"));
+        }
+        shown
+    }
+}
+
+/// An error's message, or a preview of an error that is not a string.
+pub(crate) fn show_error(context: &Context, error: Value) -> String {
+    match error.as_string() {
+        Some(message) => printable(message.bytes()),
+        None => Limits::BRIEF.show(context, error),
+    }
+}
+
+struct Preview<'a> {
+    context: &'a Context,
+    limits: Limits,
+    /// The tables that are being shown, the outermost first.
+    open: Vec<Value<'a>>,
+    out: String,
+}
+
+impl<'a> Preview<'a> {
+    fn value(&mut self, value: Value<'a>) {
+        match value.kind() {
+            Kind::String(string) => self.out.push_str(&self.limits.show_string(string.bytes())),
+            Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
+                self.out.push_str("_G")
+            }
+            Kind::Table(_) if self.open.contains(&value) => self.out.push_str("<cycle>"),
+            Kind::Table(table) => self.table(table),
+            Kind::Function(function) => self.function(function),
+            Kind::Thread(thread) => {
+                self.plain(value);
+                self.out.push_str(match thread.status() {
+                    Status::Suspended => " (suspended)",
+                    Status::Running => " (running)",
+                    Status::Normal => " (normal)",
+                    Status::Dead => " (dead)",
+                });
+            }
+            _ => self.plain(value),
+        }
+    }
+
+    /// The globals are in nearly every function's upvalues, and tell nothing there.
+    fn expands_globals(&self) -> bool {
+        self.open.is_empty() && self.limits == Limits::FULL
+    }
+
+    fn plain(&mut self, value: Value) {
+        let mut text = Vec::new();
+        self.context.write_plainly(&mut text, value);
+        self.out.push_str(&printable(text));
+    }
+
+    fn function(&mut self, function: Function) {
+        let text = if let Some(code) = function.code() {
+            let name = defined_name(&code).map_or_else(String::new, |name| name + " ");
+            let source = printable(code.chunk().short_name());
+            format!("function {name}<{source}:{}>", code.proto().first_line)
+        } else if let Some(name) = self.context.library_name(function) {
+            format!("function {} <native>", printable(name))
+        } else {
+            "function <native>".to_owned()
+        };
+        self.out.push_str(&text);
+    }
+
+    /// Shows the list part in order, and then the other entries by key.
+    fn table(&mut self, table: Table<'a>) {
+        let room = if self.open.len() < self.limits.depth {
+            self.limits.entries
+        } else {
+            0
+        };
+        // One entry more than there is room for tells that there are more.
+        let items = (1..).map(|index| table.get_integer(index));
+        let items: Vec<_> = items
+            .take_while(|item| !item.is_nil())
+            .take(room + 1)
+            .collect();
+        let listed = 1..=items.len() as i64;
+        let is_listed = |key: Value| key.as_integer().is_some_and(|key| listed.contains(&key));
+        let fields = table.pairs().filter(|&(key, _)| !is_listed(key));
+        let mut fields: Vec<_> = fields.take(room + 1 - items.len()).collect();
+        fields.sort_by(|left, right| compare_keys(left.0, right.0));
+
+        let items = items.into_iter().map(|item| (None, item));
+        let entries = items.chain(fields.into_iter().map(|(key, value)| (Some(key), value)));
+        self.open.push(table.into());
+        self.out.push('{');
+        for (index, (key, value)) in entries.enumerate() {
+            if index > 0 {
+                self.out.push_str(", ");
+            }
+            if index == room || self.out.len() > self.limits.length {
+                self.out.push_str("...");
+                if index > 0 && key.is_none() {
+                    self.out.push_str(&format!(" ({} items)", table.length()));
+                }
+                break;
+            }
+            if let Some(key) = key {
+                self.key(key);
+            }
+            self.value(value);
+        }
+        self.out.push('}');
+        self.open.pop();
+    }
+
+    fn key(&mut self, key: Value<'a>) {
+        let name = key.as_string().map(|key| key.bytes());
+        if let Some(name) = name.filter(|name| name.len() <= self.limits.length && is_name(name)) {
+            self.out.push_str(&printable(name));
+        } else {
+            self.out.push('[');
+            self.value(key);
+            self.out.push(']');
+        }
+        self.out.push_str(" = ");
+    }
+}
+
+/// Numbers, then strings, then the rest by age: an order that does not depend on the run's seed.
+fn compare_keys(left: Value, right: Value) -> Ordering {
+    let rank = |key: Value| match key.kind() {
+        Kind::Integer(key) => (0, key as f64),
+        Kind::Float(key) => (0, key),
+        Kind::String(_) => (1, 0.0),
+        Kind::Boolean(key) => (2, f64::from(key)),
+        _ => (3, key.serial().unwrap_or(0) as f64),
+    };
+    if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
+        return left.bytes().cmp(right.bytes());
+    }
+    let (left, right) = (rank(left), rank(right));
+    left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))
+}
+
+fn is_name(text: &[u8]) -> bool {
+    text.first().is_some_and(|first| !first.is_ascii_digit())
+        && text
+            .iter()
+            .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -1,0 +1,113 @@
+//! What a name means in a frame: by the text of the program, and then on the stack.
+
+use moonstep_compiler::{Local, Name, Storage, UpvalueIndex};
+use moonstep_vm::{Binding, FrameAddress, FunctionCode, Paused};
+
+use crate::frames::{Level, levels, live_locals};
+use crate::provenance::{Definition, Maker, only_run};
+
+pub(crate) struct Scope<'a> {
+    paused: &'a Paused<'a>,
+    level: Level<'a>,
+    code: FunctionCode,
+    /// Where the frame's function is defined, then where that function is, and so on outwards.
+    definitions: Vec<Definition>,
+}
+
+impl<'a> Scope<'a> {
+    /// The scope of a Lua frame.
+    pub fn at(paused: &'a Paused, address: FrameAddress) -> Self {
+        let level = levels(paused)
+            .find(|level| level.address == address)
+            .expect("the frame exists");
+        let code = level.activation.code().expect("the frame is not native");
+        let definitions =
+            std::iter::successors(Definition::of(&code), |inner| Definition::of(&inner.parent));
+        Self {
+            paused,
+            level,
+            definitions: definitions.collect(),
+            code,
+        }
+    }
+
+    pub fn has_varargs(&self) -> bool {
+        self.code.proto().is_vararg
+    }
+
+    /// Every name that is not a global here, captured or not.
+    pub fn names(&self) -> Vec<Name> {
+        let locals = self.locals().map(|(_, local)| &local.name);
+        let upvalues = self
+            .code
+            .proto()
+            .upvalues
+            .iter()
+            .map(|upvalue| &upvalue.name);
+        locals.chain(upvalues).cloned().collect()
+    }
+
+    /// The locals in scope, the outermost first, each with how many functions out it is.
+    fn locals(&self) -> impl Iterator<Item = (usize, &Local)> {
+        let outer = self.definitions.iter().enumerate().rev();
+        let outer = outer.flat_map(|(index, definition)| {
+            definition.locals().map(move |local| (index + 1, local))
+        });
+        outer.chain(live_locals(self.level.activation, &self.code).map(|local| (0, local)))
+    }
+
+    fn declaration(&self, name: &str) -> Option<(usize, &Local)> {
+        self.locals()
+            .filter(|(_, local)| &*local.name == name)
+            .last()
+    }
+
+    pub fn is_read_only(&self, name: &str) -> bool {
+        self.declaration(name)
+            .is_some_and(|(_, local)| local.is_read_only)
+    }
+
+    /// Where the variable is, unless it is an outer local that cannot be proved to exist still.
+    pub fn binding(&self, name: &str) -> Option<Binding> {
+        let Some((distance, local)) = self.declaration(name) else {
+            // It comes from outside the chunk, as `_ENV` does.
+            let is_main = |code: FunctionCode| {
+                code.parent().is_none() && std::rc::Rc::ptr_eq(code.chunk(), self.code.chunk())
+            };
+            let main =
+                || levels(self.paused).find(|level| level.activation.code().is_some_and(is_main));
+            let binding = upvalue(self.level, name).or_else(|| upvalue(main()?, name));
+            return Some(binding.unwrap_or(Binding::Globals));
+        };
+        let register = match &local.storage {
+            Storage::Constant(constant) => return Some(Binding::Constant(constant.clone())),
+            Storage::Register(register) => *register,
+        };
+        let Some(definition) = self.definitions[..distance].last() else {
+            return Some(Binding::Register(self.level.address, register));
+        };
+        // Go from maker to maker, until one has captured the variable or has declared it.
+        let mut maker = Some(Maker::unrelated(self.level));
+        for definition in &self.definitions[..distance] {
+            let Some(inner) = maker else { break };
+            if let Some(binding) = upvalue(inner.level, name) {
+                return Some(binding);
+            }
+            maker = definition.maker_of(self.paused, inner.level.activation.function());
+        }
+        let owner = maker.or_else(|| only_run(self.paused, &definition.parent))?;
+        owner
+            .still_has(local, register)
+            .then_some(Binding::Register(owner.level.address, register))
+    }
+}
+
+fn upvalue(level: Level, name: &str) -> Option<Binding> {
+    let code = level.activation.code()?;
+    let index = code
+        .proto()
+        .upvalues
+        .iter()
+        .position(|upvalue| &*upvalue.name == name)?;
+    Some(Binding::Upvalue(level.address, index as UpvalueIndex))
+}

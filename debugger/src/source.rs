@@ -1,0 +1,125 @@
+//! Telling sources apart, and listing them.
+
+use std::ffi::OsStr;
+use std::ops::RangeInclusive;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use moonstep_vm::Chunk;
+
+use crate::text::printable;
+
+/// The most lines in one listing.
+const MAX_LINES: usize = 1000;
+
+/// A file, or the chunks that were loaded from strings under one name.
+#[derive(Clone, Debug)]
+pub struct Source {
+    name: String,
+    identity: Identity,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Identity {
+    File(PathBuf),
+    Chunk(Box<[u8]>),
+}
+
+/// One line of a listing.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SourceLine {
+    /// It counts from 1, as the compiler does.
+    pub number: u32,
+    /// Its text, without its end.
+    pub text: String,
+}
+
+impl Source {
+    /// The file at `path`, which need not exist yet.
+    pub fn file(path: impl AsRef<Path>) -> Self {
+        let path = path.as_ref();
+        Self {
+            name: printable(path.as_os_str().as_bytes()),
+            identity: Identity::File(canonical(path)),
+        }
+    }
+
+    pub(crate) fn of(chunk: &Chunk) -> Self {
+        match chunk.name().strip_prefix(b"@") {
+            Some(path) => Self::file(OsStr::from_bytes(path)),
+            None => Self {
+                name: source_name(chunk),
+                identity: Identity::Chunk(chunk.name().into()),
+            },
+        }
+    }
+
+    /// What to call it: a path as it was spelled, or a chunk's name as messages show it.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// The canonical path of a file.
+    pub fn path(&self) -> Option<&Path> {
+        match &self.identity {
+            Identity::File(path) => Some(path),
+            Identity::Chunk(_) => None,
+        }
+    }
+}
+
+/// Two spellings of one file's path are the same source.
+impl PartialEq for Source {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity == other.identity
+    }
+}
+
+impl Eq for Source {}
+
+/// Resolves as much of a path as exists, so that it stays the same once the rest does.
+fn canonical(path: &Path) -> PathBuf {
+    let path = Path::new(".").join(path);
+    let resolved = path.ancestors().find_map(|start| {
+        let rest = path.strip_prefix(start).ok()?;
+        Some(start.canonicalize().ok()?.iter().chain(rest).collect())
+    });
+    resolved.unwrap_or(path)
+}
+
+/// A file's whole path, which a message may shorten, or else the name that messages use.
+pub(crate) fn source_name(chunk: &Chunk) -> String {
+    printable(
+        chunk
+            .name()
+            .strip_prefix(b"@")
+            .unwrap_or(chunk.short_name()),
+    )
+}
+
+/// Those of the lines in `range` that `text` has.
+pub(crate) fn list(text: &[u8], range: RangeInclusive<u32>) -> Vec<SourceLine> {
+    (1..=*range.end())
+        .zip(lines(text))
+        .filter(|(number, _)| range.contains(number))
+        .take(MAX_LINES)
+        .map(|(number, text)| SourceLine {
+            number,
+            text: printable(text),
+        })
+        .collect()
+}
+
+/// Splits as Lua does: at `\n`, `\r`, or a pair of the two in either order.
+fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    std::iter::from_fn(move || {
+        let length = text.iter().position(|byte| b"\r\n".contains(byte));
+        let (line, rest) = text.split_at(length.unwrap_or(text.len()));
+        text = match rest {
+            [b'\r', b'\n', rest @ ..] | [b'\n', b'\r', rest @ ..] | [_, rest @ ..] => rest,
+            [] if line.is_empty() => return None,
+            [] => rest,
+        };
+        Some(line)
+    })
+}

@@ -1,0 +1,59 @@
+//! Turning the program's bytes into bounded text that is safe to show.
+
+use std::fmt::Write;
+
+/// The most characters of a name, a message or a line of source.
+const LINE_LIMIT: usize = 1000;
+
+/// One bounded line of text, in which anything that a terminal would obey has a Lua escape.
+pub fn printable(bytes: impl AsRef<[u8]>) -> String {
+    let mut out = String::new();
+    if !escape(&mut out, bytes.as_ref(), LINE_LIMIT, false) {
+        out.push_str("...");
+    }
+    out
+}
+
+/// A string as Lua source spells it, cut off after `limit` characters.
+pub(crate) fn quote(bytes: &[u8], limit: usize) -> String {
+    let mut out = String::new();
+    if escape(&mut out, bytes, limit, true) {
+        format!("\"{out}\"")
+    } else {
+        format!("\"{out}\"... ({} bytes)", bytes.len())
+    }
+}
+
+/// Appends at most `limit` characters, and says whether that was all.
+fn escape(out: &mut String, bytes: &[u8], limit: usize, is_quoted: bool) -> bool {
+    // Decoding looks ahead, so it must not be given all of a huge string.
+    let start = &bytes[..bytes.len().min((limit + 1) * char::MAX.len_utf8())];
+    let units = start.utf8_chunks().flat_map(|chunk| {
+        let invalid = chunk.invalid().iter().copied().map(Err);
+        chunk.valid().chars().map(Ok).chain(invalid)
+    });
+    let mut units = units.peekable();
+    for _ in 0..limit {
+        let Some(unit) = units.next() else { break };
+        let is_before_digit = matches!(units.peek(), Some(Ok('0'..='9')));
+        let width = if is_before_digit { 3 } else { 1 };
+        // Writing to a string cannot fail.
+        let _ = match unit {
+            Ok('\n') => write!(out, "\\n"),
+            Ok('\r') => write!(out, "\\r"),
+            Ok('\t') if is_quoted => write!(out, "\\t"),
+            Ok(character @ ('"' | '\\')) if is_quoted => write!(out, "\\{character}"),
+            Ok(character) if is_printable(character) => out.write_char(character),
+            Ok(character) if character.is_ascii() => write!(out, "\\{:0width$}", character as u8),
+            Ok(character) => write!(out, "\\u{{{:x}}}", character as u32),
+            Err(byte) => write!(out, "\\{byte}"),
+        };
+    }
+    units.next().is_none()
+}
+
+fn is_printable(character: char) -> bool {
+    let breaks_or_reorders_lines =
+        matches!(character, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    character == '\t' || !(character.is_control() || breaks_or_reorders_lines)
+}
