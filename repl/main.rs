@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod debug;
 mod line_reader;
 mod options;
 mod prompt;
@@ -20,6 +21,7 @@ fn main() -> ExitCode {
     host::end_process_on_broken_pipe();
     match options::parse(std::env::args_os().collect()) {
         Ok(Command::Run(options)) => run::run(&options),
+        Ok(Command::Debug(options)) => debug::run(&options),
         Ok(Command::Disassemble(script)) => disassemble(&script),
         Ok(Command::Help) => show(USAGE.as_bytes()),
         Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),

@@ -9,14 +9,18 @@ use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_vm::Source;
 
+use crate::debug;
+
 pub const USAGE: &str = "\
 usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
+       moonstep debug [DEBUG OPTIONS] SCRIPT [ARGS]
        moonstep disasm SCRIPT
 
 Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
 input, or opens a prompt on a terminal.
 
 Commands:
+  debug SCRIPT   stop before the script's first statement; type .help there
   disasm SCRIPT  show the script's bytecode, with lines and live ranges
 
 Options:
@@ -30,11 +34,18 @@ Options:
   --seed N       seed the run, so that math.random repeats
   --help         show this help
   --             end the options
+
+Debug options:
+  -c CMD         run the debugger's command CMD first
+  -x FILE        run the commands in FILE first
+  --stdin FILE   give the script FILE as its standard input
+  --seed N       as above
 ";
 
 /// What the command line asks for.
 pub enum Command {
     Run(Run),
+    Debug(debug::Options),
     Disassemble(Script),
     Help,
 }
@@ -87,6 +98,7 @@ pub struct Run {
 /// Parses a command line that begins with the program's name.
 pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
     match words.get(1).and_then(|word| word.to_str()) {
+        Some("debug") => debug::parse(words),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
         _ => parse_run(words),
     }
@@ -158,7 +170,7 @@ fn operand(parser: &mut Parser, option: char) -> Result<Vec<u8>, Error> {
         .into_vec())
 }
 
-fn seed(parser: &mut Parser) -> Result<u64, Error> {
+pub fn seed(parser: &mut Parser) -> Result<u64, Error> {
     let text = parser.value()?.string()?;
     text.parse().map_err(|_| {
         format!(

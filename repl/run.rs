@@ -13,7 +13,7 @@ use crate::{prompt, terminal};
 const VERSION: &str = concat!("Lua 5.4 (Moonstep ", env!("CARGO_PKG_VERSION"), ")\n");
 
 pub fn run(options: &Run) -> ExitCode {
-    let mut lua = match new_state(options, SystemHost::new()) {
+    let mut lua = match new_state(options, Box::new(new_host(options))) {
         Ok(lua) => lua,
         Err(failure) => return conclude(&mut SystemHost::new(), Err(failure)),
     };
@@ -29,29 +29,39 @@ pub fn run(options: &Run) -> ExitCode {
 
 /// Reports how a run failed, if it did, and gives the process's exit code.
 pub fn conclude(host: &mut dyn Host, outcome: Outcome) -> ExitCode {
+    exit_code(host, outcome).into()
+}
+
+/// [`conclude`], with the code as a number.
+pub fn exit_code(host: &mut dyn Host, outcome: Outcome) -> u8 {
     let message: &[u8] = match &outcome {
-        Ok(()) => return ExitCode::SUCCESS,
+        Ok(()) => return 0,
         // The system keeps only the low byte of a code.
-        Err(Failure::Halted(Halt::Exit { code, .. })) => return ExitCode::from(*code as u8),
+        Err(Failure::Halted(Halt::Exit { code, .. })) => return *code as u8,
         Err(Failure::Halted(Halt::OutOfTicks)) => b"the script ran out of ticks",
         Err(Failure::Halted(Halt::Abandoned | Halt::Paused)) => b"the script was stopped",
         Err(Failure::Load(error)) => &error.message,
         Err(Failure::Error(message)) => message,
     };
     terminal::report(host, message);
-    ExitCode::FAILURE
+    1
 }
 
-/// A state on `host`, with the seed, search paths and `arg` that the command line gives it.
-pub fn new_state(options: &Run, mut host: SystemHost) -> Result<Lua, Failure> {
-    if let Some(seed) = options.seed {
-        host = host.with_seed(seed);
+/// The real machine, with the seed that the command line gives it.
+pub fn new_host(options: &Run) -> SystemHost {
+    match options.seed {
+        Some(seed) => SystemHost::new().with_seed(seed),
+        None => SystemHost::new(),
     }
+}
+
+/// A state on `host`, with the search paths and `arg` that the command line gives it.
+pub fn new_state(options: &Run, host: Box<dyn Host>) -> Result<Lua, Failure> {
     let settings = Options {
         ignores_environment: options.ignores_environment,
         ..Options::default()
     };
-    let mut lua = Lua::new(Box::new(host), settings)?;
+    let mut lua = Lua::new(host, settings)?;
     lua.set_arguments(&options.words, options.script_index)?;
     Ok(lua)
 }
