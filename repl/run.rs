@@ -39,7 +39,9 @@ pub fn exit_code(host: &mut dyn Host, outcome: Outcome) -> u8 {
         // The system keeps only the low byte of a code.
         Err(Failure::Halted(Halt::Exit { code, .. })) => return *code as u8,
         Err(Failure::Halted(Halt::OutOfTicks)) => b"the script ran out of ticks",
-        Err(Failure::Halted(Halt::Abandoned | Halt::Paused)) => b"the script was stopped",
+        Err(Failure::Halted(Halt::Abandoned | Halt::Refused(_) | Halt::Paused)) => {
+            b"the script was stopped"
+        }
         Err(Failure::Load(error)) => &error.message,
         Err(Failure::Error(message)) => message,
     };

@@ -11,8 +11,9 @@ mod text;
 mod traceback;
 
 pub use engine::{
-    Activation, Binding, Chunk, Context, Depth, EvaluationError, Event, FrameAddress, Function,
-    FunctionCode, Halt, Hook, IS_THREADED, Kind, LoadError, MAX_STACK_SIZE, MAX_STRING_LENGTH,
-    Paused, Snippet, Status, Str, Table, Thread, ThreadId, Type, UserData, Value, Verdict,
+    Activation, Binding, Chunk, Context, Depth, EVALUATION_MEMORY, EvaluationError, Event,
+    FrameAddress, Function, FunctionCode, Guard, GuardInput, Halt, Hook, IS_THREADED, Kind,
+    LoadError, MAX_STACK_SIZE, MAX_STRING_LENGTH, Mark, Paused, Refusal, Snippet, Status, Str,
+    Table, Thread, ThreadId, Type, UserData, Value, Verdict, WatchId,
 };
 pub use lua::{Checkpoint, Failure, Lua, Options, Outcome, Source};

@@ -28,3 +28,4 @@ print(ipairs({})({ [math.mininteger] = "wrapped" }, math.maxinteger))
 list = { 1 }
 for index in ipairs(list) do list[index + 1] = index < 40 and index or nil end
 print(#list) -- expect: 40
+print(pcall(ipairs)) -- expect: false	bad argument #1 to 'ipairs' (value expected)

@@ -25,8 +25,19 @@ pub enum Halt {
     OutOfTicks,
     /// The hook gave the run up.
     Abandoned,
+    /// A read-only evaluation tried to do what it may not.
+    Refused(Refusal),
     /// The run used up its slice, and can go on.
     Paused,
+}
+
+/// What a read-only evaluation may not do.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Refusal {
+    /// Change a variable, table, metatable or coroutine of the program's.
+    Write,
+    /// Call a native function that does I/O or keeps state.
+    ImpureCall,
 }
 
 impl From<std::collections::TryReserveError> for Error {

@@ -10,8 +10,9 @@ use super::interpreter::Stub;
 use super::names::Names;
 use super::object::{
     Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
+    flags,
 };
-use super::runtime::Clock;
+use super::runtime::{Clock, Write, WriteWatch};
 use super::value::{Raw, Slot, Tag};
 use crate::host::Host;
 use crate::text::pattern::PatternCache;
@@ -32,6 +33,12 @@ pub struct Machine {
     pub stack_end: Slot,
     pub thread: Gc<ThreadObject>,
     pub string_metatable: Option<Gc<TableObject>>,
+    /// A write to an object with one of these flags takes the slow path.
+    pub barrier: u8,
+    /// An object with one of these flags may not be written to, nor called if it is native.
+    pub foreign: u8,
+    /// Whether `writes` has any that the hook has not begun to hear of.
+    pub has_writes: bool,
     pub clock: Clock,
     pub names: Names,
     pub heap: Heap,
@@ -44,6 +51,9 @@ pub struct Machine {
     /// Whether the hook has been told of that error.
     pub is_error_reported: bool,
     pub is_in_hook: bool,
+    /// Whether the hook was called from the middle of native code, which holds values.
+    pub is_in_native_work: bool,
+    pub writes: Vec<Write>,
     /// The error that the hook is being told of, or nil.
     pub error_in_hook: Raw,
     /// Why the run is halting.
@@ -64,26 +74,18 @@ pub struct Outside {
     /// Taken out while it runs, so that it is not called for the code that it evaluates.
     pub hook: Cell<Option<Box<dyn Hook>>>,
     pub patterns: RefCell<PatternCache>,
+    pub write_watches: RefCell<Vec<WriteWatch>>,
+    /// The heap of the last read-only evaluation, for the next.
+    pub spare_heap: Cell<Option<Box<Heap>>>,
 }
 
 impl Machine {
-    /// A machine whose main thread has one native frame, which stands for the host program.
     pub fn new(mut host: Box<dyn Host>, collects_at_every_safe_point: bool) -> Result<Self> {
         let mut heap = Heap::new(host.seed(), Pace::new(collects_at_every_safe_point));
-        let thread = heap.thread()?;
-        thread.status.set(Status::Running);
-        let program = heap.native(
-            |context| context.return_none(),
-            Role::Ordinary,
-            std::iter::empty(),
-        )?;
-        thread.stack.get().set(program.into());
-        let frame = thread.frames.get().above();
-        frame.begin(thread.stack.get().add(1));
-        frame.pc.set(Stub::Native.pc());
+        let thread = Self::new_main_thread(&mut heap)?;
         Ok(Self {
-            frame,
-            top: frame.base.get(),
+            frame: thread.frame.get(),
+            top: thread.top.get(),
             last_frame: thread.last_frame(),
             stack_end: thread.stack_end(),
             thread,
@@ -97,6 +99,11 @@ impl Machine {
             error: Raw::NIL,
             is_error_reported: false,
             is_in_hook: false,
+            is_in_native_work: false,
+            writes: Vec::new(),
+            has_writes: false,
+            barrier: flags::UNCHANGED | flags::WATCHED,
+            foreign: 0,
             error_in_hook: Raw::NIL,
             halt: Halt::Abandoned,
             native_depth: 0,
@@ -108,8 +115,28 @@ impl Machine {
                 host: RefCell::new(host),
                 hook: Cell::new(None),
                 patterns: RefCell::new(PatternCache::new()),
+                write_watches: RefCell::default(),
+                spare_heap: Cell::new(None),
             }),
         })
+    }
+
+    /// A running thread with one native frame, which stands for the host program.
+    pub fn new_main_thread(heap: &mut Heap) -> Result<Gc<ThreadObject>> {
+        let thread = heap.thread()?;
+        thread.status.set(Status::Running);
+        let program = heap.native(
+            |context| context.return_none(),
+            Role::Ordinary,
+            std::iter::empty(),
+        )?;
+        thread.stack.get().set(program.into());
+        let frame = thread.frames.get().above();
+        frame.begin(thread.stack.get().add(1));
+        frame.pc.set(Stub::Native.pc());
+        thread.frame.set(frame);
+        thread.top.set(frame.base.get());
+        Ok(thread)
     }
 
     /// The function of the Lua frame that starts at `base`.

@@ -18,8 +18,8 @@ mod runtime;
 mod value;
 
 pub use api::*;
-pub use error::{Error, Halt, Result};
-pub use interpreter::{Chunk, FunctionCode, IS_THREADED};
+pub use error::{Error, Halt, Refusal, Result};
+pub use interpreter::{Chunk, FunctionCode, Guard, GuardInput, IS_THREADED, Mark};
 pub use object::{MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
-pub use runtime::MAX_STACK_SIZE;
+pub use runtime::{EVALUATION_MEMORY, MAX_STACK_SIZE};
 pub use value::Type;

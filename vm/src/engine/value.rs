@@ -1,5 +1,6 @@
 //! The machine's representation of a Lua value.
 
+use moonstep_compiler::Constant;
 use moonstep_compiler::number::{Number, float_to_integer};
 
 use super::object::{
@@ -116,6 +117,17 @@ impl Raw {
         Self {
             payload: value.to_bits(),
             tag: Tag::Float,
+        }
+    }
+
+    /// A constant's value, or else the bytes of the string that it needs.
+    pub fn of_constant(constant: &Constant) -> Result<Self, &[u8]> {
+        match *constant {
+            Constant::Nil => Ok(Self::NIL),
+            Constant::Boolean(value) => Ok(Self::boolean(value)),
+            Constant::Integer(value) => Ok(Self::integer(value)),
+            Constant::Float(value) => Ok(Self::float(value)),
+            Constant::String(ref bytes) => Err(bytes),
         }
     }
 

@@ -108,7 +108,7 @@ fn setmetatable(context: &mut Context) -> Result<Return> {
     if table.metatable().is_some() && !context.metamethod(table, Metamethod::Protection).is_nil() {
         return Err(context.error("cannot change a protected metatable"));
     }
-    context.set_metatable(table, metatable);
+    context.set_metatable(table, metatable)?;
     context.return_one(table)
 }
 

@@ -57,10 +57,7 @@ fn read_pieces(context: &mut Context) -> Result<Return> {
         }
         match context.optional(0, Context::bytes)? {
             None | Some([]) => return context.return_one(context.finish_buffer(source)?),
-            Some(piece) => {
-                source.try_reserve(piece.len())?;
-                source.extend_from_slice(piece);
-            }
+            Some(piece) => context.append(&mut source, piece)?,
         }
     }
 }

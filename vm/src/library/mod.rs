@@ -7,9 +7,11 @@ mod debug;
 mod io;
 mod loading;
 mod math;
+mod moonstep;
 mod os;
 mod outcome;
 mod package;
+mod purity;
 mod random;
 mod string;
 mod table;
@@ -33,7 +35,9 @@ pub fn open(context: &mut Context, options: Options) -> Result<()> {
     string::open(context)?;
     utf8::open(context)?;
     math::open(context)?;
-    debug::open(context)
+    debug::open(context)?;
+    purity::declare(context);
+    Ok(())
 }
 
 /// The table that `package.loaded` starts out as.

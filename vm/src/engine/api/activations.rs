@@ -6,7 +6,7 @@ use moonstep_compiler::{InstructionIndex, Origin, Register};
 
 use super::{Context, Function, Thread, Value};
 use crate::engine::interpreter::{FunctionCode, Stub};
-use crate::engine::object::FramePointer;
+use crate::engine::object::{Frame, FramePointer};
 
 /// One call of a Lua or native function that has not returned.
 #[derive(Clone, Copy)]
@@ -80,10 +80,24 @@ impl<'a> Activation<'a> {
 
     fn tail_calls(self) -> u32 {
         if self.frame.pc.get().stub().is_none() {
-            self.frame.tail_calls.get()
+            self.frame.tail_calls.get() & !Frame::FLAGGED
         } else {
             0
         }
+    }
+
+    /// Flags a Lua activation, so that it can be told from later ones at the same depth.
+    pub fn flag(self) {
+        if self.instruction().is_some() {
+            self.frame
+                .tail_calls
+                .set(self.frame.tail_calls.get() | Frame::FLAGGED);
+        }
+    }
+
+    /// Whether it has been [`flag`](Self::flag)ged.
+    pub fn is_flagged(self) -> bool {
+        self.instruction().is_some() && self.frame.tail_calls.get() & Frame::FLAGGED != 0
     }
 
     /// Whether it took the place of its caller.

@@ -122,10 +122,7 @@ impl Context {
 
     #[inline(always)]
     pub(crate) fn float(&self, slot: usize) -> Result<f64> {
-        Ok(match self.number(slot)? {
-            Number::Integer(value) => value as f64,
-            Number::Float(value) => value,
-        })
+        self.number(slot).map(Number::to_float)
     }
 
     /// A string. A number becomes one, in its slot too.

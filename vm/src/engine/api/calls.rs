@@ -111,6 +111,7 @@ impl Context {
     /// replace them. The callee cannot yield, and an error must be passed on.
     #[inline]
     pub(crate) fn call(&mut self, function: usize) -> Result<()> {
+        self.machine().report_writes()?;
         let function = self.address(function);
         self.machine().reenter(function, None)
     }

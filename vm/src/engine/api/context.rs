@@ -172,7 +172,12 @@ impl Context {
     /// Raises an interrupt now and not at the next poll, which a script that mostly waits for the
     /// host may take long to reach.
     pub(crate) fn check_interrupt(&self) -> Result<()> {
-        self.machine().check_interrupt()
+        self.machine().check_interrupt(true)
+    }
+
+    /// Tells the hook, if there is one, that the script wants to stop here.
+    pub(crate) fn request_stop(&mut self) -> Result<()> {
+        self.machine().notify(super::Event::Requested, 0)
     }
 
     /// Ends the run, in a way that no Lua code can catch.

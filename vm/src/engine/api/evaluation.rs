@@ -7,8 +7,10 @@ use moonstep_compiler::{Constant, Proto, Register, UpvalueIndex};
 use super::{FrameAddress, Paused, Value};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::interpreter::Stub;
+use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, ThreadObject, Upvalue};
-use crate::engine::value::Raw;
+use crate::engine::runtime::EVALUATION_MEMORY;
+use crate::engine::value::{Raw, Slot};
 
 /// The variable that an upvalue of the evaluated code stands for. An assignment changes it.
 #[derive(Clone, Debug, PartialEq)]
@@ -40,7 +42,9 @@ pub enum EvaluationError {
     Raised,
     /// There was no memory or stack to start it, or a binding named no variable.
     CannotStart,
-    /// It ran out of ticks, or called `os.exit`.
+    /// The program was interrupted in the middle of native code, and can only be looked at there.
+    InNativeWork,
+    /// It ran out of ticks, called `os.exit`, or was refused a change.
     Halted(Halt),
 }
 
@@ -58,20 +62,39 @@ impl Paused<'_> {
         varargs: FrameAddress,
         budget: u64,
     ) -> std::result::Result<(), EvaluationError> {
-        let start = self.evaluated.start;
-        let (thread, clock, mut borrowed) =
-            (self.machine().thread, self.machine().clock, Borrowed::new());
-        self.machine().top = self.machine().slot_at(start);
-        self.machine().clock.limit_to(budget);
-        let outcome = self
-            .push_evaluation(snippet, bindings, varargs, &mut borrowed)
-            .and_then(|()| {
-                let machine = self.machine();
-                machine.reenter(machine.slot_at(start), Some(Stub::Protected))
-            });
+        if self.machine().is_in_native_work {
+            return Err(EvaluationError::InNativeWork);
+        }
+        self.forget_evaluation();
+        let machine = self.machine();
+        let (start, thread, clock, limit) = (
+            self.evaluated.start,
+            machine.thread,
+            machine.clock,
+            machine.heap.pages.limit,
+        );
+        machine.top = machine.slot_at(start);
+        machine.clock.limit_to(budget);
+        machine.heap.pages.limit = limit.min(
+            machine
+                .heap
+                .pages
+                .bytes_in_use()
+                .saturating_add(EVALUATION_MEMORY),
+        );
+        let mut borrowed = Borrowed::new();
+        let upvalues = bindings
+            .iter()
+            .map(|binding| self.bind(binding, &mut borrowed));
+        let outcome = upvalues.collect::<Result<Vec<_>>>().and_then(|upvalues| {
+            let arguments = self.varargs_at(varargs);
+            let machine = self.machine();
+            machine.push_snippet(snippet, &upvalues, &arguments)?;
+            machine.reenter(machine.slot_at(start), Some(Stub::Protected))
+        });
 
         let machine = self.context.machine();
-        machine.clock = clock;
+        (machine.clock, machine.heap.pages.limit) = (clock, limit);
         if outcome.is_err() {
             machine.return_to_thread(thread);
             machine.abandon_reentry(machine.slot_at(start));
@@ -80,81 +103,129 @@ impl Paused<'_> {
             thread.release(&mut machine.heap, thread.stack.get().add(offset));
         }
         self.evaluated.end = machine.offset_of(machine.top);
-        match outcome {
-            Ok(()) if machine.slot_at(start).get().is_truthy() => Ok(()),
-            Ok(()) => Err(EvaluationError::Raised),
-            Err(Error::Halted) => Err(EvaluationError::Halted(machine.halt)),
-            Err(_) => Err(EvaluationError::CannotStart),
-        }
+        EvaluationError::of(outcome, machine, start)
     }
 
     /// The results of the last evaluation, or its error.
     pub fn evaluated(&self) -> impl Iterator<Item = Value<'_>> {
-        self.values(&self.evaluated).skip(1)
+        let (first, count) = match &self.onlooker {
+            Some(onlooker) => (
+                onlooker.frame.base.get(),
+                onlooker.top.since(onlooker.frame.base.get()),
+            ),
+            None => (
+                self.machine().slot_at(self.evaluated.start),
+                self.evaluated.len(),
+            ),
+        };
+        first.values(count).skip(1).map(Value::new)
     }
 
-    /// Pushes a slot for the status, the function, and its arguments.
-    fn push_evaluation(
-        &self,
-        snippet: Snippet,
-        bindings: &[Binding],
-        varargs: FrameAddress,
-        borrowed: &mut Borrowed,
-    ) -> Result<()> {
-        let upvalues = bindings
-            .iter()
-            .map(|binding| self.bind(binding, borrowed))
-            .collect::<Result<Vec<_>>>()?;
-        let arguments: Vec<_> = self
-            .activation(varargs)
+    pub(super) fn varargs_at(&self, address: FrameAddress) -> Vec<Raw> {
+        self.activation(address)
             .into_iter()
             .flat_map(|frame| frame.varargs())
             .map(|value| value.0)
-            .collect();
-        let machine = self.machine();
-        let chunk = machine.heap.load(snippet.main, snippet.name)?;
-        machine.keep_source(&chunk, snippet.source);
-        let closure = machine.heap.closure(chunk.main(), |_, index| {
-            upvalues.get(index).copied().ok_or(Error::Raised)
-        })?;
-        [Raw::NIL, closure.into()]
-            .into_iter()
-            .chain(arguments)
-            .try_for_each(|value| machine.push(value))
+            .collect()
+    }
+
+    /// A register's thread and slot.
+    fn locate(
+        &self,
+        address: FrameAddress,
+        register: Register,
+    ) -> Option<(Gc<ThreadObject>, Slot)> {
+        let activation = self
+            .activation(address)
+            .filter(|frame| frame.register(register).is_some())?;
+        Some((
+            self.thread_at(address)?,
+            activation.frame.base.get().add(register.into()),
+        ))
+    }
+
+    /// The upvalue through which closures share a variable, if there is one.
+    pub(super) fn shared_variable(&self, variable: &Binding) -> Option<Gc<Upvalue>> {
+        match *variable {
+            Binding::Register(address, register) => {
+                let (thread, slot) = self.locate(address, register)?;
+                thread
+                    .all_open_upvalues()
+                    .find(|upvalue| upvalue.slot() == slot)
+            }
+            Binding::Upvalue(address, index) => self
+                .activation(address)?
+                .function()
+                .0
+                .as_closure()?
+                .upvalues()
+                .nth(index.into()),
+            Binding::Constant(_) | Binding::Globals => None,
+        }
+    }
+
+    /// The value of any binding but a constant.
+    pub(super) fn variable(&self, variable: &Binding) -> Option<Value<'_>> {
+        match *variable {
+            Binding::Register(address, register) => self.activation(address)?.register(register),
+            Binding::Globals => Some(self.globals().into()),
+            _ => self
+                .shared_variable(variable)
+                .map(|upvalue| Value::new(upvalue.slot().get())),
+        }
     }
 
     fn bind(&self, binding: &Binding, borrowed: &mut Borrowed) -> Result<Gc<Upvalue>> {
+        if let Some(upvalue) = self.shared_variable(binding) {
+            return Ok(upvalue);
+        }
         let value = match *binding {
             Binding::Register(address, register) => {
-                let activation = self
-                    .activation(address)
-                    .filter(|frame| frame.register(register).is_some());
-                let (thread, activation) = self
-                    .thread_at(address)
-                    .zip(activation)
-                    .ok_or(Error::Raised)?;
-                let slot = activation.frame.base.get().add(register.into());
-                if thread
-                    .all_open_upvalues()
-                    .all(|upvalue| upvalue.slot() != slot)
-                {
-                    borrowed.push((thread, slot.since(thread.stack.get())));
-                }
+                let (thread, slot) = self.locate(address, register).ok_or(Error::Raised)?;
+                borrowed.push((thread, slot.since(thread.stack.get())));
                 let heap = &mut self.machine().heap;
                 heap.remember(thread);
                 return thread.capture(heap, slot);
             }
-            Binding::Upvalue(address, index) => {
-                let closure = self
-                    .activation(address)
-                    .and_then(|frame| frame.function().0.as_closure());
-                return closure
-                    .and_then(|closure| closure.upvalues().nth(index.into()))
-                    .ok_or(Error::Raised);
-            }
             Binding::Constant(ref constant) => self.machine().heap.constant(constant)?,
-            Binding::Globals => self.machine().globals.into(),
+            _ => self.variable(binding).ok_or(Error::Raised)?.0,
         };
         self.machine().heap.closed_upvalue(value)
+    }
+}
+
+impl Machine {
+    /// Pushes a slot for the status, the snippet's function, and its arguments.
+    pub(super) fn push_snippet(
+        &mut self,
+        snippet: Snippet,
+        upvalues: &[Gc<Upvalue>],
+        arguments: &[Raw],
+    ) -> Result<()> {
+        let chunk = self.heap.load(snippet.main, snippet.name)?;
+        self.keep_source(&chunk, snippet.source);
+        let closure = self.heap.closure(chunk.main(), |_, index| {
+            upvalues.get(index).copied().ok_or(Error::Raised)
+        })?;
+        [Raw::NIL, closure.into()]
+            .iter()
+            .chain(arguments)
+            .try_for_each(|&value| self.push(value))
+    }
+}
+
+impl EvaluationError {
+    /// How a protected call went, whose status is at the offset `status`.
+    pub(super) fn of(
+        outcome: Result<()>,
+        machine: &Machine,
+        status: usize,
+    ) -> std::result::Result<(), Self> {
+        match outcome {
+            Ok(()) if machine.slot_at(status).get().is_truthy() => Ok(()),
+            Ok(()) => Err(Self::Raised),
+            Err(Error::Halted) => Err(Self::Halted(machine.halt)),
+            Err(_) => Err(Self::CannotStart),
+        }
     }
 }

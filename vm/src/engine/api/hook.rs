@@ -8,7 +8,7 @@
 use std::ops::{Deref, Range};
 use std::rc::Rc;
 
-use super::{Activation, Context, Thread, Value};
+use super::{Activation, Context, Thread, Value, WatchId};
 use crate::engine::error::Halt;
 use crate::engine::interpreter::Chunk;
 use crate::engine::machine::Machine;
@@ -36,6 +36,13 @@ pub enum Event {
         /// Whether `pcall`, `xpcall` or `coroutine.resume` will catch it.
         is_caught: bool,
     },
+    /// A watched field or upvalue has been given a value: see [`Paused::written`]. The innermost
+    /// function is the one that wrote it, still at that instruction, or a native one such as `rawset`.
+    Written(WatchId),
+    /// The host has seen a Ctrl-C. The innermost function may be anywhere, even in native code.
+    Interrupted,
+    /// The innermost function is `require("moonstep").breakpoint`.
+    Requested,
     /// A chunk has been loaded, and none of it has run.
     Loaded(Rc<Chunk>),
 }
@@ -76,6 +83,8 @@ pub struct Paused<'a> {
     returned: Range<usize>,
     /// Starts above all that the program is using.
     pub(super) evaluated: Range<usize>,
+    /// Holds the results instead, if the last evaluation was read-only.
+    pub(super) onlooker: Option<Box<Machine>>,
 }
 
 impl Deref for Paused<'_> {
@@ -93,6 +102,7 @@ impl<'a> Paused<'a> {
             context: Context::of(machine),
             returned,
             evaluated: top..top,
+            onlooker: None,
         }
     }
 

@@ -15,8 +15,10 @@ mod loading;
 mod objects;
 mod operations;
 mod program;
+mod read_only;
 mod text;
 mod values;
+mod write_watches;
 
 pub use activations::{Activation, Depth};
 pub use calls::{Continuation, NativeFunction, Return};
@@ -26,3 +28,4 @@ pub use hook::{Event, FrameAddress, Hook, Paused, ThreadId, Verdict};
 pub use loading::LoadError;
 pub use program::{Checkpoint, Program};
 pub use values::{Function, Kind, Str, Table, Thread, UserData, Value};
+pub use write_watches::WatchId;

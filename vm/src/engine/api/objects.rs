@@ -4,7 +4,7 @@ use moonstep_compiler::number::Number;
 
 use super::{Context, Function, NativeFunction, Str, Table, Thread, UserData, Value};
 use crate::engine::error::Result;
-use crate::engine::object::{Metamethod, Role};
+use crate::engine::object::{Metamethod, Role, flags};
 use crate::engine::runtime::write_number;
 use crate::engine::value::{Raw, Type};
 
@@ -89,6 +89,17 @@ impl Context {
         ))
     }
 
+    /// Lets read-only evaluations call this value, if it is a native function, and the native
+    /// functions that it keeps.
+    pub(crate) fn declare_pure(&self, function: Value) {
+        if let Some(native) = function.0.as_native() {
+            native.header.clear(flags::OF_PROGRAM);
+            native
+                .upvalues()
+                .for_each(|kept| self.declare_pure(Value::new(kept.get())));
+        }
+    }
+
     pub(crate) fn new_user_data(&self, handle: u64) -> Result<UserData<'_>> {
         self.machine().heap.user_data(handle).map(UserData::new)
     }
@@ -120,9 +131,9 @@ impl Context {
         key: i64,
         value: impl Into<Value<'a>>,
     ) -> Result<()> {
-        table
-            .0
-            .set_integer(&mut self.machine().heap, key, value.into().0)
+        let (machine, value) = (self.machine(), value.into().0);
+        machine.before_store(table.0, Raw::integer(key), value)?;
+        table.0.set_integer(&mut machine.heap, key, value)
     }
 
     pub(crate) fn set_field<'a>(
@@ -153,11 +164,25 @@ impl Context {
     /// Copies the list items at the positions `from`, counted from 0, to the position `to`.
     /// Both ranges must be within the list.
     #[inline]
-    pub(crate) fn move_items(&self, table: Table, from: std::ops::Range<usize>, to: usize) {
+    pub(crate) fn move_items(
+        &self,
+        table: Table,
+        from: std::ops::Range<usize>,
+        to: usize,
+    ) -> Result<()> {
         assert!(from.end <= table.length() && to <= table.length() - from.len());
+        if table.0.header.has(self.machine().barrier) {
+            self.machine().before_move(
+                table.0,
+                from.start as i64 + 1,
+                to as i64 + 1,
+                from.len() as i64,
+            )?;
+        }
         let items = table.0.items();
         items.add(from.start).move_to(items.add(to), from.len());
         table.0.trim_list();
+        Ok(())
     }
 
     /// Any value's metatable, whether or not `__metatable` hides it.
@@ -190,26 +215,27 @@ impl Context {
         &'a self,
         value: impl Into<Value<'a>>,
         metatable: Option<Table<'a>>,
-    ) {
+    ) -> Result<()> {
         let (value, metatable): (Raw, _) = (value.into().0, metatable.map(|table| table.0));
         let machine = self.machine();
+        value
+            .as_object()
+            .map_or(Ok(()), |object| machine.before_change(object))?;
         match (value.as_table(), value.as_user_data()) {
             (Some(table), _) => table.metatable.set(metatable),
             (_, Some(data)) => data.metatable.set(metatable),
             _ => {
                 assert!(value.as_string().is_some(), "no other type has a metatable");
                 machine.string_metatable = metatable;
-                return;
+                return Ok(());
             }
         }
-        value
-            .as_object()
-            .into_iter()
-            .for_each(|object| machine.heap.remember(object));
+
         if metatable.is_some_and(|table| !table.lacks(Metamethod::Finalizer))
             && !machine.metamethod(value, Metamethod::Finalizer).is_nil()
         {
             machine.heap.add_finalizable(value);
         }
+        Ok(())
     }
 }

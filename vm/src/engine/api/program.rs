@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Context, Hook, Value};
+use super::{Context, Value};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::heap::Image;
 use crate::engine::interpreter::Stub;
@@ -34,7 +34,8 @@ impl Program {
         Context::of(&mut self.machine)
     }
 
-    pub fn set_hook(&mut self, hook: Option<Box<dyn Hook>>) {
+    #[cfg(feature = "hook")]
+    pub fn set_hook(&mut self, hook: Option<Box<dyn super::Hook>>) {
         self.machine.outside.hook.set(hook);
     }
 

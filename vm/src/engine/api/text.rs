@@ -16,6 +16,10 @@ impl Context {
         if length <= buffer.capacity() - buffer.len() {
             Ok(())
         } else {
+            self.machine()
+                .heap
+                .pages
+                .check_limit(buffer.len().saturating_add(length))?;
             grow(buffer, length)
         }
     }

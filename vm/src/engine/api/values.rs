@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use moonstep_compiler::number::{Number, float_to_integer};
+use moonstep_compiler::number::Number;
 
 use crate::engine::interpreter::FunctionCode;
 use crate::engine::object::{
@@ -172,10 +172,7 @@ impl<'a> Value<'a> {
     /// The integer that it equals exactly, or that it spells.
     #[inline]
     pub fn to_integer(self) -> Option<i64> {
-        match self.to_number()? {
-            Number::Integer(value) => Some(value),
-            Number::Float(value) => float_to_integer(value),
-        }
+        self.to_number()?.to_integer()
     }
 
     /// The number that tells an object apart, where the reference shows an address.

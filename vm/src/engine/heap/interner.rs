@@ -1,5 +1,7 @@
 //! The set of all short strings.
 
+use std::ptr::NonNull;
+
 use hashbrown::HashTable;
 
 use super::marks;
@@ -12,6 +14,8 @@ use crate::engine::object::{Gc, StringObject};
 pub struct Interner {
     young: HashTable<Gc<StringObject>>,
     old: HashTable<Gc<StringObject>>,
+    /// For a read-only evaluation, the program's strings.
+    outer: Option<NonNull<Interner>>,
 }
 
 /// The table takes bits from both ends of a hash.
@@ -32,6 +36,20 @@ impl Interner {
             .find(widen(hash), matches)
             .or_else(|| self.young.find(widen(hash), matches))
             .copied()
+    }
+
+    /// Where to look once [`find`](Self::find) has failed.
+    #[inline(always)]
+    pub fn outer(&self) -> Option<&Self> {
+        // SAFETY: the program's heap stays as it is while an evaluation's is in use.
+        self.outer.map(|outer| unsafe { outer.as_ref() })
+    }
+
+    pub fn empty_and_layer_over(&mut self, outer: &Self) {
+        *self = Self {
+            outer: Some(NonNull::from(outer)),
+            ..Self::default()
+        };
     }
 
     #[inline]

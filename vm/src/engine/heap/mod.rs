@@ -53,7 +53,7 @@ impl Heap {
     pub fn new(seed: u64, pace: Pace) -> Self {
         let mut heap = Self {
             pages: pages::Pages::default(),
-            serial: Serial::default(),
+            serial: Serial::OF_PROGRAM,
             sites: Sites::default(),
             seed,
             string_serial: 0,
@@ -70,7 +70,23 @@ impl Heap {
         heap
     }
 
-    /// The write barrier: call it when an object is given a value, or a new buffer.
+    /// Forgets all that this heap has, and readies it for objects that may point into `outer`,
+    /// which must not change while they are in use. It will never collect.
+    pub fn empty_and_layer_over(&mut self, outer: &Self, limit: usize) {
+        self.pages.reclaim(0);
+        self.pages.release_segments(1 << 20);
+        self.pages.limit = limit;
+        self.interner.empty_and_layer_over(&outer.interner);
+        self.sites.clone_from(&outer.sites);
+        self.serial = Serial::OF_EVALUATION;
+        self.string_serial = 1 << 31;
+        self.threads = Generations::default();
+        self.chunks = Generations::default();
+        self.finalizable = Generations::default();
+        self.set_stopped(true);
+    }
+
+    /// The collector's part of the write barrier: call it when an object is given a value, or a new buffer.
     #[inline(always)]
     pub fn remember(&mut self, object: impl Into<Gc<Header>>) {
         let object = object.into();

@@ -13,7 +13,7 @@ use super::block::{Block, Image};
 use super::large::LargeBlocks;
 use super::marks::{self, PAGE_SIZE, SEGMENT_SIZE};
 use super::size_class::{CLASS_COUNT, MAX_CELL_SIZE, SizeClass};
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
 use crate::engine::hints::likely;
 
 /// The first page of a segment holds its mark bits.
@@ -63,6 +63,8 @@ pub struct Pages {
     charged: usize,
     /// How many more bytes may be charged before a collection is due.
     allowance: isize,
+    /// Allocation fails once this many bytes are charged.
+    pub limit: usize,
     /// Makes each run one cell, so that every allocation takes the path with the safe point.
     pub single_cells: bool,
 }
@@ -82,6 +84,7 @@ impl Default for Pages {
             live_in_pages: 0,
             charged: 0,
             allowance: isize::MAX,
+            limit: usize::MAX,
             single_cells: false,
         }
     }
@@ -112,6 +115,7 @@ impl Pages {
         if likely(size <= MAX_CELL_SIZE) {
             return self.cell(SizeClass::of(size));
         }
+        self.check_limit(size)?;
         let address = self.large.allocate(size)?;
         self.charge(size);
         Ok(address)
@@ -133,6 +137,7 @@ impl Pages {
         old_size: usize,
         size: usize,
     ) -> Result<NonNull<u8>> {
+        self.check_limit(size.saturating_sub(old_size))?;
         if old_size.min(size) > MAX_CELL_SIZE
             && let Some(new) = self.large.try_resize(old, size)?
         {
@@ -154,6 +159,7 @@ impl Pages {
     #[inline(never)]
     fn start_run(&mut self, class: SizeClass) -> Result<NonNull<u8>> {
         let (index, size) = (class.index(), class.size());
+        self.check_limit(size)?;
         let mut start = self.runs[index].end;
         loop {
             let page_end = self.page_ends[index];
@@ -200,6 +206,15 @@ impl Pages {
         let page = self.free.pop().expect("a new segment has pages");
         marks::clear_page(page);
         Ok(page)
+    }
+
+    #[inline]
+    pub fn check_limit(&self, more: usize) -> Result<()> {
+        if self.charged.saturating_add(more) > self.limit {
+            Err(Error::OutOfMemory)
+        } else {
+            Ok(())
+        }
     }
 
     /// Counts bytes as in use until the next collection.

@@ -5,10 +5,9 @@ use std::collections::hash_map::Entry;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
-use moonstep_compiler::{
-    Constant, Instruction, InstructionIndex, MAX_SHORT_STRING, Proto, short_source,
-};
+use moonstep_compiler::{Constant, Instruction, MAX_SHORT_STRING, Proto, short_source};
 
+use super::link::{GuardedOp, Mark};
 use super::op::{Op, Pc};
 use super::opcodes::Opcode;
 use crate::engine::error::{Error, Result};
@@ -52,7 +51,8 @@ pub struct Code {
     pub(super) sites: Box<[SiteId]>,
     pub(super) lowered: OnceCell<Lowered>,
     /// The instructions at which the hook is called, in order.
-    pub(super) marks: RefCell<Vec<InstructionIndex>>,
+    pub(super) marks: RefCell<Vec<Mark>>,
+    pub(super) guarded: RefCell<Vec<GuardedOp>>,
 }
 
 pub(super) struct Lowered {
@@ -65,13 +65,7 @@ type LongStrings = foldhash::HashMap<*const u8, Raw>;
 
 impl Heap {
     pub fn constant(&mut self, constant: &Constant) -> Result<Raw> {
-        Ok(match constant {
-            Constant::Nil => Raw::NIL,
-            Constant::Boolean(value) => Raw::boolean(*value),
-            Constant::Integer(value) => Raw::integer(*value),
-            Constant::Float(value) => Raw::float(*value),
-            Constant::String(bytes) => self.string(bytes)?.into(),
-        })
+        Raw::of_constant(constant).or_else(|bytes| self.string(bytes).map(Raw::from))
     }
 
     /// Loads a main function and all within it.
@@ -104,6 +98,7 @@ impl Heap {
                 sites: self.learning_sites(&proto),
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
+                guarded: RefCell::default(),
                 proto,
             });
         }

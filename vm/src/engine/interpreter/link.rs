@@ -1,8 +1,48 @@
 //! Gives each op its handler. Nothing else writes one, so nothing else can erase a mark.
 
+use std::rc::Rc;
+
+use moonstep_compiler::InstructionIndex;
+
 use super::code::Code;
 use super::dispatch::{fused, handler_of};
+use super::guard::Guard;
+use super::op::Pc;
 use super::opcodes::Opcode;
+use crate::engine::machine::Machine;
+use crate::engine::value::Slot;
+
+/// Has the hook called before an instruction.
+#[derive(Clone)]
+pub struct Mark {
+    /// Which instruction.
+    pub instruction: InstructionIndex,
+    /// A guard that was made for the same function. The hook is not called while it is false.
+    pub guard: Option<Rc<Guard>>,
+}
+
+impl From<InstructionIndex> for Mark {
+    fn from(instruction: InstructionIndex) -> Self {
+        Self {
+            instruction,
+            guard: None,
+        }
+    }
+}
+
+impl PartialEq for Mark {
+    fn eq(&self, other: &Self) -> bool {
+        self.instruction == other.instruction
+            && self.guard.as_ref().map(Rc::as_ptr) == other.guard.as_ref().map(Rc::as_ptr)
+    }
+}
+
+/// A guarded mark, as its op needs it.
+pub(super) struct GuardedOp {
+    pc: Pc,
+    opcode: Opcode,
+    guard: Rc<Guard>,
+}
 
 impl Code {
     pub(super) fn link(&self) {
@@ -10,38 +50,78 @@ impl Code {
             return;
         };
         let marks = self.marks.borrow();
-        let is_marked =
-            |index: usize| cfg!(feature = "hook") && marks.binary_search(&(index as u32)).is_ok();
+        let mark_at = |index: usize| {
+            let position = marks.binary_search_by_key(&index, |mark| mark.instruction as usize);
+            position
+                .ok()
+                .filter(|_| cfg!(feature = "hook"))
+                .map(|position| &marks[position])
+        };
+        let mut guarded = Vec::new();
         for (index, (op, &opcode)) in lowered.ops.iter().zip(&lowered.opcodes).enumerate() {
-            let handler = if is_marked(index) {
-                handler_of(Opcode::Marked)
-            } else {
-                let second = lowered
-                    .opcodes
-                    .get(index + 1)
-                    .filter(|_| !is_marked(index + 1));
-                second
-                    .and_then(|&second| fused(opcode, second))
-                    .unwrap_or(handler_of(opcode))
+            let handler = match mark_at(index) {
+                Some(Mark {
+                    guard: Some(guard), ..
+                }) => {
+                    guarded.push(GuardedOp {
+                        pc: Pc(op.get()),
+                        opcode,
+                        guard: Rc::clone(guard),
+                    });
+                    handler_of(Opcode::Guarded)
+                }
+                Some(_) => handler_of(Opcode::Marked),
+                None => {
+                    let second = lowered
+                        .opcodes
+                        .get(index + 1)
+                        .filter(|_| mark_at(index + 1).is_none());
+                    second
+                        .and_then(|&second| fused(opcode, second))
+                        .unwrap_or(handler_of(opcode))
+                }
             };
             // SAFETY: ops are only ever used through raw pointers, on one thread.
             unsafe { (*op.get()).handler = handler };
         }
+        self.guarded.replace(guarded);
+    }
+
+    /// How to run a guarded op: as itself if its guard is false, and otherwise as a marked one.
+    #[inline(never)]
+    pub(super) fn pass_guard(&self, machine: &Machine, pc: Pc, base: Slot) -> Opcode {
+        match self
+            .guarded
+            .borrow()
+            .iter()
+            .find(|guarded| guarded.pc == pc)
+        {
+            Some(guarded) if guarded.guard.is_false(machine, base) == Some(true) => guarded.opcode,
+            _ => Opcode::Marked,
+        }
     }
 }
 
-#[cfg(feature = "hook")]
 impl super::FunctionCode {
     /// Has the hook called before each of these instructions, and no others of this function.
-    /// All the others run exactly as they do without a hook.
-    pub fn set_marks(
-        &self,
-        instructions: impl IntoIterator<Item = moonstep_compiler::InstructionIndex>,
-    ) {
-        let mut marks: Vec<_> = instructions.into_iter().collect();
-        marks.sort_unstable();
-        marks.dedup();
+    /// All the others run exactly as they do without a hook. Two marks on one instruction make one
+    /// with no guard.
+    pub fn set_marks(&self, marks: impl IntoIterator<Item = impl Into<Mark>>) {
         let code = self.code();
+        let mut marks: Vec<Mark> = marks.into_iter().map(Into::into).collect();
+        marks.sort_unstable_by_key(|mark| mark.instruction);
+        marks.dedup_by(|later, kept| {
+            let is_same = later.instruction == kept.instruction;
+            kept.guard.take_if(|_| is_same);
+            is_same
+        });
+        assert!(
+            marks
+                .iter()
+                .flat_map(|mark| &mark.guard)
+                .all(|guard| guard.is_for(code)),
+            "a guard is for another function"
+        );
         if *code.marks.borrow() != marks {
             code.marks.replace(marks);
             code.link();

@@ -6,6 +6,7 @@
 
 mod code;
 mod dispatch;
+mod guard;
 mod link;
 mod lower;
 mod op;
@@ -15,6 +16,8 @@ mod stub;
 
 pub use code::{Chunk, Code, FunctionCode};
 pub use dispatch::{IS_THREADED, run};
+pub use guard::{Guard, GuardInput};
+pub use link::Mark;
 pub use op::Pc;
 pub use state::Step;
 pub use stub::Stub;

@@ -54,8 +54,8 @@ stubs! {
     Concat(1, Finish),
     /// A `__close` at the end of a scope. The frame remembers the top of the stack.
     Close(0, Finish),
-    /// Slipped in beneath a function, to tell the hook when that returns. The frame remembers how
-    /// far above its base the results are.
+    /// Slipped in beneath a function, to tell the hook when that returns. The frame remembers
+    /// whether a safe point waits for it.
     Watch(ALL_RESULTS, Finish),
 }
 

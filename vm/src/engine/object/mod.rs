@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 pub use function::{Closure, Native, Role, Upvalue};
 pub use string::{MAX_STRING_LENGTH, Metamethod, StringObject};
 pub use table::{Cursor, Entry, Shape, SiteId, Sites, TableObject};
-pub use thread::{FramePointer, ResumeStyle, Status, ThreadObject};
+pub use thread::{Frame, FramePointer, ResumeStyle, Status, ThreadObject};
 pub use user_data::UserDataObject;
 
 /// A pointer to an object.
@@ -103,6 +103,10 @@ pub mod flags {
     pub const SEPARATE_ENTRIES: u8 = 1 << 4;
     /// A table's entries have a hash index.
     pub const INDEXED: u8 = 1 << 5;
+    /// The hook may want to hear of a write to this table or upvalue.
+    pub const WATCHED: u8 = 1 << 6;
+    /// A read-only evaluation may not change this object, nor call it if it is a native function.
+    pub const OF_PROGRAM: u8 = 1 << 7;
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -133,11 +137,16 @@ pub enum Object {
 pub struct Header(Cell<u64>);
 
 /// The number of the next object. Scripts see these, and never addresses.
-#[derive(Clone, Copy, Default)]
+///
+/// It is kept as a header would be, with the flags that every new object starts with.
+#[derive(Clone, Copy)]
 pub struct Serial(u64);
 
 impl Serial {
     const SHIFT: u32 = 16;
+    pub const OF_PROGRAM: Self = Self(flags::OF_PROGRAM as u64);
+    /// Far from any number that the program will reach.
+    pub const OF_EVALUATION: Self = Self(1 << 63);
 
     #[inline(always)]
     fn take(&mut self) -> u64 {
@@ -212,6 +221,6 @@ mod tests {
         assert_eq!(size_of::<Entry>(), 24);
         assert_eq!(size_of::<Closure>(), 16);
         assert_eq!(size_of::<Upvalue>(), 32);
-        assert_eq!(size_of::<thread::Frame>(), 32);
+        assert_eq!(size_of::<Frame>(), 32);
     }
 }

@@ -96,10 +96,20 @@ impl Heap {
 
     /// The short string with these bytes, if one exists.
     pub fn existing_string(&self, bytes: &[u8]) -> Option<Gc<StringObject>> {
-        self.interner.find(hash_bytes(self.seed, bytes), bytes)
+        let hash = hash_bytes(self.seed, bytes);
+        self.interner
+            .find(hash, bytes)
+            .or_else(|| self.interner.outer()?.find(hash, bytes))
     }
 
     fn intern(&mut self, hash: u32, bytes: &[u8]) -> Result<Gc<StringObject>> {
+        if let Some(string) = self
+            .interner
+            .outer()
+            .and_then(|outer| outer.find(hash, bytes))
+        {
+            return Ok(string);
+        }
         let string = self.joined_string(bytes.len(), [bytes])?;
         string.hash.set(hash);
         // Taking bits in turn keeps apart the fields that a source file names together.

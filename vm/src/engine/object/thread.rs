@@ -20,10 +20,15 @@ pub struct Frame {
     pub base: Cell<Slot>,
     /// How many extra arguments lie below a Lua function's value; in a stub, a number to remember.
     pub extra: Cell<u32>,
-    /// How many functions have given this frame away by a tail call.
+    /// How many functions have given this frame away by a tail call, and [`Frame::FLAGGED`].
     pub tail_calls: Cell<u32>,
     /// Set only in a [`Stub::Continue`].
     pub continuation: Cell<MaybeUninit<Continuation>>,
+}
+
+impl Frame {
+    /// The hook's flag on an activation. Like the count beside it, a new activation clears it.
+    pub const FLAGGED: u32 = 1 << 31;
 }
 
 /// The address of a frame. Whoever makes one keeps it within its thread's array, and drops it

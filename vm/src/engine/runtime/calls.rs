@@ -5,11 +5,11 @@
 
 use super::MAX_CHAIN;
 use crate::engine::api::{Context, Return};
-use crate::engine::error::Result;
+use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Code, Pc, Step, Stub};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Metamethod, Native};
+use crate::engine::object::{Frame, Gc, Metamethod, Native};
 use crate::engine::value::{SLOT_SIZE, Slot};
 
 impl Machine {
@@ -45,7 +45,7 @@ impl Machine {
         frame.extra.set(0);
         frame
             .tail_calls
-            .set(frame.tail_calls.get().saturating_add(1));
+            .set(((frame.tail_calls.get() & !Frame::FLAGGED) + 1).min(Frame::FLAGGED - 1));
         self.fill_parameters(base, code);
         base
     }
@@ -59,6 +59,9 @@ impl Machine {
         caller.pc.set(call);
         frame.pc.set(Stub::Native.pc());
         frame.base.set(function.add(1));
+        if unlikely(native.header.has(self.foreign)) {
+            return Err(self.halt(Halt::Refused(Refusal::ImpureCall)));
+        }
         (native.function)(Context::of(self))
     }
 
@@ -88,8 +91,27 @@ impl Machine {
             next = self.finish_stub(next, self.frame.base.get())?;
         }
         // A stub that has yet to make its call has its arguments up to the top too.
-        self.collect_if_due()?;
+        if unlikely(self.needs_safe_point()) {
+            self.safe_point_after_return()?;
+        }
         Ok(next)
+    }
+
+    #[inline(always)]
+    pub fn needs_safe_point(&self) -> bool {
+        self.heap.pages.is_collection_due | self.has_writes
+    }
+
+    #[cold]
+    pub(super) fn safe_point_after_return(&mut self) -> Result<()> {
+        // A watch holds results that the real caller may not want, and a hook that ran now could
+        // take it away. So it is finished first, which keeps the run as it is without a debugger.
+        if self.frame.pc.get().stub() == Some(Stub::Watch) {
+            self.frame.extra.set(1);
+            return Ok(());
+        }
+        self.report_writes()?;
+        self.collect_if_due()
     }
 
     /// Pops the newest frame, and gives its caller as many of these values as that wants.

@@ -3,6 +3,7 @@
 //! Calls and backward jumps count one each, and native code that can run long spends more. The
 //! same program with the same inputs always counts the same, whichever loop runs it.
 
+use crate::engine::api::Event;
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::interpreter::{Pc, Step};
 use crate::engine::machine::Machine;
@@ -73,28 +74,34 @@ impl Machine {
     pub fn spend(&mut self, ticks: usize) -> Result<()> {
         self.clock.fuel -= ticks.min(i32::MAX as usize / 2) as isize;
         if self.clock.fuel < 0 {
-            self.poll()
+            self.poll(true)
         } else {
             Ok(())
         }
     }
 
     #[cold]
-    fn poll(&mut self) -> Result<()> {
+    fn poll(&mut self, is_in_native_work: bool) -> Result<()> {
         self.clock.refuel();
         if self.clock.ticks() > self.clock.limit {
             Err(self.halt(Halt::OutOfTicks))
         } else {
-            self.check_interrupt()
+            self.check_interrupt(is_in_native_work)
         }
     }
 
-    /// Raises the error that Ctrl-C causes, if the host has seen one.
-    pub fn check_interrupt(&mut self) -> Result<()> {
-        if self.outside.host.borrow_mut().take_interrupt() {
+    /// Acts on a Ctrl-C, if the host has seen one: tells the hook, or else raises an error.
+    pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
+        if !self.outside.host.borrow_mut().take_interrupt() {
+            return Ok(());
+        }
+        if !self.has_hook() {
             return Err(self.raise_message(b"interrupted!"));
         }
-        Ok(())
+        self.is_in_native_work = is_in_native_work;
+        let outcome = self.notify(Event::Interrupted, 0);
+        self.is_in_native_work = false;
+        outcome
     }
 
     /// Counts a tick, and goes on at `pc`, which is where the newest frame starts.
@@ -111,7 +118,7 @@ impl Machine {
     /// Polls between two ops. If no native code is waiting, all the run's state is in the machine,
     /// and it can pause.
     pub fn poll_before(&mut self, pc: Pc, _: Slot) -> Step {
-        self.poll()?;
+        self.poll(false)?;
         if self.clock.ticks() > self.clock.pause && self.native_depth == 1 {
             return Err(self.halt(Halt::Paused));
         }

@@ -100,11 +100,12 @@ impl Machine {
         Some(slot)
     }
 
-    pub fn set_old_upvalue(&mut self, pc: Pc, base: Slot) -> Step {
+    pub fn set_upvalue_slowly(&mut self, pc: Pc, base: Slot) -> Step {
         let upvalue = Self::closure_at(base).upvalue_at_offset(pc.b());
-        self.heap.remember(upvalue);
-        upvalue.slot().set(base.add_bytes(pc.a()).get());
-        Ok(pc.next())
+        let value = base.add_bytes(pc.a()).get();
+        self.before_upvalue_store(upvalue, value)?;
+        upvalue.slot().set(value);
+        self.report_writes().map(|()| pc.next())
     }
 
     pub fn declare_to_be_closed(&mut self, pc: Pc, base: Slot) -> Step {

@@ -42,6 +42,7 @@ impl Machine {
             self.thread.into(),
             self.error_in_hook,
         ]);
+        let roots = roots.chain(self.writes.iter().flat_map(|write| [write.old, write.new]));
         self.heap
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);
         self.heap.remember(self.thread);

@@ -56,6 +56,7 @@ impl Machine {
                 return Ok(Some("cannot resume non-suspended coroutine"));
             }
         }
+        self.before_change(coroutine)?;
         if resumer.resume_depth.get() >= MAX_NESTING {
             return Ok(Some("C stack overflow"));
         }

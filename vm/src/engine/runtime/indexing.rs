@@ -20,6 +20,29 @@ pub enum Resolved<T> {
 }
 
 impl Machine {
+    /// Indexes `object`, with `get` to look in each table, unless that takes a call, fails, or
+    /// follows a long chain.
+    #[inline(always)]
+    pub fn get_plainly(&self, object: Raw, get: impl Fn(Gc<TableObject>) -> Raw) -> Option<Raw> {
+        const SHORT_CHAIN: usize = 16;
+        let index = self.names.metamethod(Metamethod::Index);
+        let mut table = match object.as_table() {
+            Some(table) => table,
+            None => self
+                .metatable_of(object)?
+                .index_metamethod(index)
+                .as_table()?,
+        };
+        for _ in 0..SHORT_CHAIN {
+            let value = get(table);
+            if !value.is_nil() || table.is_free_of(Metamethod::Index) {
+                return Some(value);
+            }
+            table = table.metatable.get()?.index_metamethod(index).as_table()?;
+        }
+        None
+    }
+
     pub fn resolve_get(&mut self, mut object: Raw, key: Raw) -> Result<Resolved<Raw>> {
         for step in 0..MAX_CHAIN {
             let value = object.as_table().map(|table| table.get(key));
@@ -64,7 +87,9 @@ impl Machine {
             Tag::Float if f64::from_bits(key.payload).is_nan() => {
                 Err(self.runtime_error("table index is NaN"))
             }
-            _ => table.set(&mut self.heap, key, value),
+            _ => self
+                .before_store(table, key, value)
+                .and_then(|()| table.set(&mut self.heap, key, value)),
         }
     }
 
@@ -114,6 +139,6 @@ impl Machine {
                 }
             }
         }
-        Ok(pc.next())
+        self.report_writes().map(|()| pc.next())
     }
 }

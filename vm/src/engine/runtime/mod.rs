@@ -4,6 +4,7 @@
 //! move the stack, and the base must then be read from the frame again.
 
 mod allocation;
+mod barrier;
 mod calls;
 mod clock;
 mod closing;
@@ -14,6 +15,7 @@ mod events;
 mod indexing;
 mod messages;
 mod numeric_loop;
+mod onlooker;
 mod operators;
 mod reentry;
 mod stack;
@@ -21,9 +23,12 @@ mod stubs;
 mod unwinding;
 mod varargs;
 
+pub use barrier::{WeakKey, Write, WriteWatch};
 pub use clock::Clock;
 pub use concatenation::write_number;
 pub use indexing::Resolved;
+pub use onlooker::EVALUATION_MEMORY;
+pub use operators::{compare_plainly, unary_plainly};
 pub use stack::MAX_STACK_SIZE;
 
 /// How deep each of these can nest: native code that calls Lua, protected calls in one thread,

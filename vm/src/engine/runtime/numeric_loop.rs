@@ -62,10 +62,7 @@ impl Machine {
             last.set(Raw::integer(value));
         } else {
             for (slot, what) in [(last, "limit"), (step, "step"), (index, "initial value")] {
-                slot.set(Raw::float(match self.loop_number(slot, what)? {
-                    Number::Integer(value) => value as f64,
-                    Number::Float(value) => value,
-                }));
+                slot.set(Raw::float(self.loop_number(slot, what)?.to_float()));
             }
             if step.float() == 0.0 {
                 return Err(self.runtime_error(ZERO_STEP));

@@ -3,11 +3,12 @@
 use std::cmp::Ordering;
 
 use moonstep_compiler::arithmetic::{self, ArithmeticError};
-use moonstep_compiler::number::{Number, float_to_integer};
+use moonstep_compiler::number::Number;
 use moonstep_compiler::{BinaryOperator, Comparison, Instruction, Operand, UnaryOperator};
 
 use super::Resolved;
 use crate::engine::error::{Error, Result};
+use crate::engine::hints::likely;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
@@ -18,11 +19,47 @@ fn is_bitwise(operator: BinaryOperator) -> bool {
     matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
 }
 
-fn exact_integer(number: Number) -> Option<i64> {
-    match number {
-        Number::Integer(value) => Some(value),
-        Number::Float(value) => float_to_integer(value),
-    }
+/// A comparison's result, unless it may take a metamethod or fail.
+#[inline(always)]
+pub fn compare_plainly(comparison: Comparison, left: Raw, right: Raw) -> Option<bool> {
+    let order = match (left.as_number(), right.as_number()) {
+        (Some(left), Some(right)) => arithmetic::compare(left, right),
+        _ if comparison == Comparison::Equal => return equal_plainly(left, right),
+        _ => Some(left.as_string()?.bytes().cmp(right.as_string()?.bytes())),
+    };
+    Some(match comparison {
+        Comparison::Equal => order == Some(Ordering::Equal),
+        Comparison::Less => order == Some(Ordering::Less),
+        Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
+    })
+}
+
+fn equal_plainly(left: Raw, right: Raw) -> Option<bool> {
+    let may_call = match (left.as_table(), right.as_table()) {
+        (Some(left), Some(right)) => {
+            !(left.is_free_of(Metamethod::Equal) && right.is_free_of(Metamethod::Equal))
+        }
+        _ => left.tag == Tag::UserData && right.tag == Tag::UserData,
+    };
+    let is_same = left.equals(right);
+    (is_same || !may_call).then_some(is_same)
+}
+
+/// A unary operator's result, unless it may take a metamethod or fail.
+#[inline(always)]
+pub fn unary_plainly(operator: UnaryOperator, value: Raw) -> Option<Raw> {
+    Some(match operator {
+        UnaryOperator::Not => Raw::boolean(!value.is_truthy()),
+        UnaryOperator::BitNot => Raw::integer(!value.as_number()?.to_integer()?),
+        UnaryOperator::Negate => match value.as_number()? {
+            Number::Integer(value) => Raw::integer(value.wrapping_neg()),
+            Number::Float(value) => Raw::float(-value),
+        },
+        UnaryOperator::Length => Raw::integer(match value.as_table() {
+            Some(table) => likely(table.is_free_of(Metamethod::Length)).then(|| table.length())?,
+            None => value.as_string()?.length(),
+        } as i64),
+    })
 }
 
 impl Machine {
@@ -82,7 +119,7 @@ impl Machine {
         Err(match (left.as_number(), right.as_number()) {
             (Some(first), Some(_)) => {
                 let origin =
-                    self.operand_origin(operands[usize::from(exact_integer(first).is_some())]);
+                    self.operand_origin(operands[usize::from(first.to_integer().is_some())]);
                 self.runtime_error(
                     [
                         b"number",
@@ -129,10 +166,9 @@ impl Machine {
                     ));
                 }
             },
-            UnaryOperator::BitNot => match value.as_number().and_then(exact_integer) {
-                Some(integer) => !integer,
-                None => return self.call_operator(Metamethod::BitNot, true, base, operands),
-            },
+            UnaryOperator::BitNot => {
+                return self.call_operator(Metamethod::BitNot, true, base, operands);
+            }
             _ => return self.call_operator(Metamethod::Negate, false, base, operands),
         };
         base.add_bytes(pc.a()).set(Raw::integer(result));
@@ -159,27 +195,21 @@ impl Machine {
         left: Raw,
         right: Raw,
     ) -> Result<Resolved<bool>> {
-        let (metamethod, holds): (_, fn(Ordering) -> bool) = match comparison {
-            Comparison::Equal => (Metamethod::Equal, Ordering::is_eq),
-            Comparison::Less => (Metamethod::Less, Ordering::is_lt),
-            Comparison::LessOrEqual => (Metamethod::LessOrEqual, Ordering::is_le),
+        if let Some(holds) = compare_plainly(comparison, left, right) {
+            return Ok(Resolved::Done(holds));
+        }
+        let metamethod = match comparison {
+            Comparison::Equal => Metamethod::Equal,
+            Comparison::Less => Metamethod::Less,
+            Comparison::LessOrEqual => Metamethod::LessOrEqual,
         };
-        if let (Some(left), Some(right)) = (left.as_number(), right.as_number()) {
-            return Ok(Resolved::Done(
-                arithmetic::compare(left, right).is_some_and(holds),
-            ));
-        }
-        if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
-            return Ok(Resolved::Done(holds(left.bytes().cmp(right.bytes()))));
-        }
         let handler = self.binary_metamethod(left, right, metamethod);
-        if comparison == Comparison::Equal {
-            let may_call = left.tag == right.tag && matches!(left.tag, Tag::Table | Tag::UserData);
-            if left.equals(right) || !may_call || handler.is_nil() {
-                return Ok(Resolved::Done(left.equals(right)));
-            }
-        } else if handler.is_nil() {
-            return Err(self.order_error(left, right));
+        if handler.is_nil() {
+            return if comparison == Comparison::Equal {
+                Ok(Resolved::Done(false))
+            } else {
+                Err(self.order_error(left, right))
+            };
         }
         Ok(Resolved::Call {
             handler,

@@ -53,12 +53,17 @@ impl Machine {
             Stub::Handler => self.unwind(results.get()),
             Stub::Unwinding => self.close_for_catcher(results.sub(1).get()),
             Stub::Watch => {
+                let owes_safe_point = frame.extra.get() != 0;
                 self.forget_watches(1);
                 let results = results.add(frame.extra.get() as usize);
                 let (first, count) = (self.offset_of(results), self.top.since(results));
                 self.notify(Event::Returned, count)?;
                 self.frame = self.frame.above();
-                Ok(self.return_values(self.slot_at(first), count))
+                let next = self.return_values(self.slot_at(first), count);
+                if owes_safe_point {
+                    self.safe_point_after_return()?;
+                }
+                Ok(next)
             }
             _ => unreachable!("nothing returns to {stub:?}"),
         }

@@ -45,7 +45,7 @@ impl<'a> From<File<'a>> for Value<'a> {
 impl<'a> File<'a> {
     pub fn new(context: &'a Context, handle: Option<FileHandle>) -> Result<Self> {
         let data = context.new_user_data(handle.map_or(CLOSED, |handle| handle.0.into()))?;
-        context.set_metatable(data, Entry::Metatable.get(context).as_table());
+        context.set_metatable(data, Entry::Metatable.get(context).as_table())?;
         Ok(Self(data))
     }
 

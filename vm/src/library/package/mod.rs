@@ -38,6 +38,12 @@ pub fn open(context: &Context, options: Options) -> Result<()> {
         )?;
     }
 
+    context.set_field(
+        preload,
+        "moonstep",
+        context.new_function(super::moonstep::load, &[])?,
+    )?;
+
     // Each has one upvalue: the table that it consults.
     let searchers: [(NativeFunction, _); 4] = [
         (search_preload, preload),

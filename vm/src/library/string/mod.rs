@@ -47,8 +47,7 @@ pub fn open(context: &Context) -> Result<()> {
     let metatable = context.new_table(0, 1 + arithmetic::METAMETHODS.len())?;
     context.set_field(metatable, "__index", module)?;
     super::add_functions(context, metatable, arithmetic::METAMETHODS)?;
-    context.set_metatable(context.new_string("")?, Some(metatable));
-    Ok(())
+    context.set_metatable(context.new_string("")?, Some(metatable))
 }
 
 /// The offset at which a slice starts, from a script's position. It may be past the end.

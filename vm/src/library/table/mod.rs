@@ -101,7 +101,7 @@ fn copy_items(
         let is_within = |first: i64| first >= 1 && count <= table.length() as i64 - (first - 1);
         if is_within(from) && is_within(to) {
             let (first, count) = (from as usize - 1, count as usize);
-            context.move_items(table, first..first + count, to as usize - 1);
+            context.move_items(table, first..first + count, to as usize - 1)?;
             return context.spend(count / ITEMS_PER_TICK);
         }
     }
@@ -211,10 +211,9 @@ fn concat(context: &mut Context) -> Result<Return> {
             .filter(|_| key < last)
             .map_or(&[][..], |separator| separator.bytes());
         if let Some(string) = item.as_string() {
-            out.try_reserve(string.bytes().len() + separator.len())?;
-            out.extend_from_slice(string.bytes());
+            context.append(&mut out, string.bytes())?;
         } else if item.as_number().is_some() {
-            out.try_reserve(32 + separator.len())?;
+            context.reserve(&mut out, 32)?;
             context.write_plainly(&mut out, item);
         } else {
             let kind = item.lua_type().name();
@@ -222,9 +221,7 @@ fn concat(context: &mut Context) -> Result<Return> {
                 "invalid value ({kind}) at index {key} in table for 'concat'"
             )));
         }
-        if !separator.is_empty() {
-            out.extend_from_slice(separator);
-        }
+        context.append(&mut out, separator)?;
         context.spend(1)?;
     }
     context.return_one(context.finish_buffer(out)?)

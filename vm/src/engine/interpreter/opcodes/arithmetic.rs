@@ -1,16 +1,16 @@
 //! Opcodes for operators. The result goes to register `a`.
 
-use moonstep_compiler::BinaryOperator;
 use moonstep_compiler::arithmetic::apply;
 use moonstep_compiler::number::Number;
+use moonstep_compiler::{BinaryOperator, UnaryOperator};
 
 use super::define_bodies;
 use super::operands::{B, Source};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
-use crate::engine::object::Metamethod;
-use crate::engine::value::{Raw, Tag};
+use crate::engine::runtime::unary_plainly;
+use crate::engine::value::Tag;
 
 pub trait Operator {
     const OPERATOR: BinaryOperator;
@@ -83,42 +83,34 @@ fn calculate<O: Operator>(state: &State, left: Number, right: Number) -> Flow {
     }
 }
 
+#[inline(always)]
+fn calculate_unary(state: &State, operator: UnaryOperator) -> Flow {
+    let Some(result) = unary_plainly(operator, B::value(state)) else {
+        return Flow::Slow(Machine::unary_slowly);
+    };
+    state.a().set(result);
+    Flow::Next
+}
+
 define_bodies! {
     Binary<O: Operator, Left: Source, Right: Source>(state) {
         with_numbers!(state, Left, Right, calculate::<O>, Flow::Slow(Machine::binary_slowly))
     }
 
     Negate(state) {
-        state.a().set(match B::tag(state) {
-            Tag::Integer => Raw::integer(B::integer(state).wrapping_neg()),
-            Tag::Float => Raw::float(-B::float(state)),
-            _ => return Flow::Slow(Machine::unary_slowly),
-        });
-        Flow::Next
+        calculate_unary(state, UnaryOperator::Negate)
     }
 
     BitNot(state) {
-        let Some(value) = B::value(state).as_integer() else {
-            return Flow::Slow(Machine::unary_slowly);
-        };
-        state.a().set(Raw::integer(!value));
-        Flow::Next
+        calculate_unary(state, UnaryOperator::BitNot)
     }
 
     Not(state) {
-        state.a().set(Raw::boolean(!B::value(state).is_truthy()));
-        Flow::Next
+        calculate_unary(state, UnaryOperator::Not)
     }
 
     Length(state) {
-        let value = B::value(state);
-        let length = match (value.as_table(), value.as_string()) {
-            (Some(table), _) if likely(table.is_free_of(Metamethod::Length)) => table.length(),
-            (_, Some(string)) => string.length(),
-            _ => return Flow::Slow(Machine::unary_slowly),
-        };
-        state.a().set(Raw::integer(length as i64));
-        Flow::Next
+        calculate_unary(state, UnaryOperator::Length)
     }
 
     /// Joins `c` values from register `b` on.

@@ -104,6 +104,9 @@ define_bodies! {
         if left.payload == right.payload || left.tag <= Tag::True {
             return state.jump_if(W::OUTCOME);
         }
+        if left.tag < Tag::LongString {
+            return state.jump_if(!W::OUTCOME);
+        }
         let is_settled = match (left.as_table(), right.as_table()) {
             (Some(left), Some(right)) => {
                 left.is_free_of(Metamethod::Equal) && right.is_free_of(Metamethod::Equal)

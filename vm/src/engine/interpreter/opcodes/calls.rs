@@ -72,7 +72,7 @@ define_bodies! {
             Ok(outcome) => outcome,
             Err(error) => return Flow::Fail(error),
         };
-        if likely(outcome.is_in_place()) && likely(!machine.heap.pages.is_collection_due) {
+        if likely(outcome.is_in_place()) && likely(!machine.needs_safe_point()) {
             let caller = machine.frame.below();
             let call = caller.pc.get();
             if likely(call.c() <= 1) {

@@ -30,4 +30,9 @@ define_bodies! {
         *state = State::load(state.machine, state.pc);
         Flow::Via(state.closure().code().opcode_at(state.pc))
     }
+
+    /// The same for a mark with a guard.
+    Guarded(state) {
+        Flow::Via(state.closure().code().pass_guard(state.machine(), state.pc, state.base))
+    }
 }

@@ -185,6 +185,7 @@ macro_rules! for_each_opcode {
             Finish = Finish,
             Leave = Leave,
             Marked = Marked,
+            Guarded = Guarded,
         }
     };
 }

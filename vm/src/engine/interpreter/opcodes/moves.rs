@@ -5,7 +5,6 @@ use super::operands::{Source, UpvalueB};
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::state::Flow;
 use crate::engine::machine::Machine;
-use crate::engine::object::flags;
 use crate::engine::value::{Raw, Tag};
 
 define_bodies! {
@@ -40,8 +39,8 @@ define_bodies! {
     /// Here register `a` is the source.
     SetUpvalue(state) {
         let upvalue = state.closure().upvalue_at_offset(state.pc.b());
-        if unlikely(upvalue.header.has(flags::UNCHANGED)) {
-            return Flow::Slow(Machine::set_old_upvalue);
+        if unlikely(upvalue.header.has(state.machine().barrier)) {
+            return Flow::Slow(Machine::set_upvalue_slowly);
         }
         upvalue.slot().set(state.a().get());
         Flow::Next

@@ -12,9 +12,6 @@ use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
 use crate::engine::value::{Raw, Tag};
 
-/// How many tables the second tier looks in. A longer chain takes the slow path.
-const MAX_CHAIN: usize = 16;
-
 /// The op's field, if it is where it was last found and is not nil.
 #[inline(always)]
 fn hinted_field(table: Gc<TableObject>, pc: Pc) -> Option<Raw> {
@@ -31,32 +28,7 @@ fn searched_field(table: Gc<TableObject>, pc: Pc) -> Raw {
     if let Some(entry) = table.field_at(pc.hint(), pc.key()) {
         return entry.value();
     }
-    let Some(entry) = table.find_field(pc.key()) else {
-        return Raw::NIL;
-    };
-    pc.set_hint(table.position_of(entry));
-    entry.value()
-}
-
-/// Indexes `object`, with `get` to look in each table, unless that takes a call or fails.
-#[inline(always)]
-fn inherited(machine: &Machine, object: Raw, get: impl Fn(Gc<TableObject>) -> Raw) -> Option<Raw> {
-    let index = machine.names.metamethod(Metamethod::Index);
-    let mut table = match object.as_table() {
-        Some(table) => table,
-        None => machine
-            .metatable_of(object)?
-            .index_metamethod(index)
-            .as_table()?,
-    };
-    for _ in 0..MAX_CHAIN {
-        let value = get(table);
-        if !value.is_nil() || table.is_free_of(Metamethod::Index) {
-            return Some(value);
-        }
-        table = table.metatable.get()?.index_metamethod(index).as_table()?;
-    }
-    None
+    table.search_field(pc.key(), |position| pc.set_hint(position))
 }
 
 #[inline(always)]
@@ -104,7 +76,7 @@ define_bodies! {
 
     GetFieldSearch<Table: Source>(state) {
         let pc = state.pc;
-        let value = inherited(state.machine(), Table::value(state), #[inline(always)] move |table| searched_field(table, pc));
+        let value = state.machine().get_plainly(Table::value(state), #[inline(always)] move |table| searched_field(table, pc));
         store_or_take_slow_path(state, value)
     }
 
@@ -118,7 +90,7 @@ define_bodies! {
 
     GetMethodSearch(state) {
         let pc = state.pc;
-        match inherited(state.machine(), B::value(state), #[inline(always)] move |table| searched_field(table, pc)) {
+        match state.machine().get_plainly(B::value(state), #[inline(always)] move |table| searched_field(table, pc)) {
             Some(method) => store_method(state, method),
             None => Flow::Slow(Machine::get_slowly),
         }
@@ -140,7 +112,7 @@ define_bodies! {
 
     GetIndexSearch<Index: Source>(state) {
         let key = Index::value(state);
-        let value = inherited(state.machine(), B::value(state), #[inline(always)] move |table| table.get(key));
+        let value = state.machine().get_plainly(B::value(state), #[inline(always)] move |table| table.get(key));
         store_or_take_slow_path(state, value)
     }
 }

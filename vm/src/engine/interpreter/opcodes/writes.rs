@@ -10,9 +10,11 @@ use crate::engine::value::{Raw, Tag};
 
 /// The value as a table that needs no barrier.
 #[inline(always)]
-fn writable(value: Raw) -> Option<Gc<TableObject>> {
+fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
     likely(value.tag == Tag::Table).then_some(())?;
-    value.as_table().filter(|table| likely(table.is_writable()))
+    value
+        .as_table()
+        .filter(|table| likely(!table.header.has(state.machine().barrier)))
 }
 
 /// Stores the op's value, whatever that takes, with the op's table and key.
@@ -53,7 +55,7 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
 
 define_bodies! {
     SetField<Table: Holder>(state) {
-        let Some(table) = writable(Table::value(state)) else { return set_slowly::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
         match table.field_at(state.pc.hint(), state.pc.key()) {
             Some(entry) => replace::<Table>(state, table, entry),
             None => Flow::Via(Table::ADD),
@@ -68,7 +70,7 @@ define_bodies! {
     }
 
     SetFieldSearch<Table: Source>(state) {
-        let Some(table) = writable(Table::value(state)) else { return set_slowly::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
         let Some(entry) = table.find_field(state.pc.key()) else { return add_field::<Table>(state, table) };
         state.pc.set_hint(table.position_of(entry));
         replace::<Table>(state, table, entry)
@@ -76,7 +78,7 @@ define_bodies! {
 
     /// The table is register `b`.
     SetIndex<Index: Source>(state) {
-        if let Some(table) = writable(B::value(state))
+        if let Some(table) = writable(state, B::value(state))
             && Index::tag(state) == Tag::Integer
             && likely(state.a().tag() != Tag::Nil)
         {
@@ -111,7 +113,7 @@ define_bodies! {
     }
 
     InitField(state) {
-        if let Some(table) = writable(B::value(state))
+        if let Some(table) = writable(state, B::value(state))
             && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
         {
             return Flow::Next;
@@ -123,7 +125,7 @@ define_bodies! {
     SetList<Values: Extent>(state) {
         let values = state.a().add(1);
         let count = Values::end(state).since(values);
-        if let Some(table) = writable(state.a().get())
+        if let Some(table) = writable(state, state.a().get())
             && table.try_set_list(state.pc.constant() as usize, values, count)
         {
             return Flow::Next;

@@ -214,11 +214,10 @@ impl Gc<TableObject> {
     /// The value of `__index`, whose name is `key`.
     #[inline(always)]
     pub fn index_metamethod(self, key: Gc<StringObject>) -> Raw {
-        let entry = self.hinted_index_entry(key).or_else(|| {
-            self.find_field(key)
-                .inspect(|entry| self.index_hint.set(self.position_of(entry) as u8))
-        });
-        entry.map_or(Raw::NIL, Entry::value)
+        match self.hinted_index_entry(key) {
+            Some(entry) => entry.value(),
+            None => self.search_field(key, |position| self.index_hint.set(position as u8)),
+        }
     }
 
     #[inline(always)]

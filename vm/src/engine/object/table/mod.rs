@@ -24,7 +24,7 @@ use std::ptr::NonNull;
 pub use entries::Entry;
 pub use site::{Shape, SiteId, Sites};
 
-use super::{Gc, Header, Metamethod, StringObject, flags};
+use super::{Gc, Header, Metamethod, StringObject};
 use crate::engine::error::Result;
 use crate::engine::heap::Heap;
 use crate::engine::value::{Raw, Slot, Tag};
@@ -96,6 +96,16 @@ impl Gc<TableObject> {
         self.find_field(key).map_or(Raw::NIL, Entry::value)
     }
 
+    /// The same, and `note` is told where among the entries it was found.
+    #[inline(always)]
+    pub fn search_field(self, key: Gc<StringObject>, note: impl FnOnce(usize)) -> Raw {
+        let Some(entry) = self.find_field(key) else {
+            return Raw::NIL;
+        };
+        note(self.position_of(entry));
+        entry.value()
+    }
+
     /// Whether a metamethod that has a filter bit of its own is certainly not in this metatable.
     #[inline(always)]
     pub fn lacks(self, metamethod: Metamethod) -> bool {
@@ -109,12 +119,6 @@ impl Gc<TableObject> {
         self.metatable
             .get()
             .is_none_or(|metatable| metatable.lacks(metamethod))
-    }
-
-    /// Whether a store can skip `Heap::remember`.
-    #[inline(always)]
-    pub fn is_writable(self) -> bool {
-        !self.header.has(flags::UNCHANGED)
     }
 
     /// The first key and value at or after `cursor`, and the cursor that follows them.

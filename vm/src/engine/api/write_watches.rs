@@ -1,0 +1,54 @@
+//! Hearing of writes to a field or upvalue.
+//!
+//! A watch keeps nothing alive and allocates nothing. Only stores to the watched object are any
+//! slower. A function's writes to its own registers are not seen: mark those instructions.
+
+use super::{Binding, Paused, Table, Value};
+use crate::engine::object::{Gc, Header, flags};
+use crate::engine::runtime::{WeakKey, WriteWatch};
+
+/// The hook's own name for a watch. Several places may share one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct WatchId(pub usize);
+
+impl Paused<'_> {
+    /// Asks for an [`Event::Written`](super::Event::Written) after each write to `table[key]`, by
+    /// any route. Says whether it could: a table that a read-only evaluation made cannot be watched.
+    pub fn watch_field(&self, id: WatchId, table: Table, key: Value) -> bool {
+        self.watch_object(id, table.0.into(), Some(WeakKey::of(key.0)))
+    }
+
+    /// The same for the writes that closures make to a variable. Says whether it could: a local
+    /// that no closure has captured yet cannot be watched this way.
+    pub fn watch_variable(&self, id: WatchId, variable: &Binding) -> bool {
+        self.shared_variable(variable)
+            .is_some_and(|upvalue| self.watch_object(id, upvalue.into(), None))
+    }
+
+    fn watch_object(&self, id: WatchId, object: Gc<Header>, key: Option<WeakKey>) -> bool {
+        if object.has(flags::OF_PROGRAM) {
+            object.set(flags::WATCHED);
+            let (serial, mut watches) =
+                (object.serial(), self.outside().write_watches.borrow_mut());
+            watches.retain(|watch| (watch.id, watch.serial) != (id, serial));
+            watches.push(WriteWatch { id, serial, key });
+        }
+        object.has(flags::OF_PROGRAM)
+    }
+
+    /// Ends the watches with this id.
+    pub fn unwatch_writes(&self, id: WatchId) {
+        self.outside()
+            .write_watches
+            .borrow_mut()
+            .retain(|watch| watch.id != id);
+    }
+
+    /// The old and the new value of an [`Event::Written`](super::Event::Written).
+    pub fn written(&self) -> Option<(Value<'_>, Value<'_>)> {
+        self.machine()
+            .writes
+            .first()
+            .map(|write| (Value::new(write.old), Value::new(write.new)))
+    }
+}

@@ -1,0 +1,177 @@
+//! What happens before the program writes to an object that a flag singles out.
+//!
+//! A store tests the object's flags against the machine's `barrier`, in one instruction. For the
+//! program that catches old objects, which the collector must remember, and watched ones. For a
+//! read-only evaluation it catches every object of the program's.
+
+use crate::engine::api::{Event, WatchId};
+use crate::engine::error::{Halt, Refusal, Result};
+use crate::engine::hints::unlikely;
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Header, TableObject, Upvalue, flags};
+use crate::engine::value::Raw;
+
+/// A key that keeps nothing alive, and needs no string in the heap.
+#[derive(Clone)]
+pub enum WeakKey {
+    String(Box<[u8]>),
+    Object { serial: u64 },
+    Plain(Raw),
+}
+
+impl WeakKey {
+    pub fn of(key: Raw) -> Self {
+        match (key.as_string(), key.as_object()) {
+            (Some(string), _) => Self::String(string.bytes().into()),
+            (_, Some(object)) => Self::Object {
+                serial: object.serial(),
+            },
+            _ => Self::Plain(key),
+        }
+    }
+
+    fn is(&self, key: Raw) -> bool {
+        match self {
+            Self::String(bytes) => key.as_string().is_some_and(|key| key.bytes() == &**bytes),
+            Self::Object { serial } => key.as_object().is_some_and(|key| key.serial() == *serial),
+            Self::Plain(value) => value.equals(key),
+        }
+    }
+}
+
+/// A field or upvalue whose writes the hook is told of.
+pub struct WriteWatch {
+    pub id: WatchId,
+    /// The table or upvalue.
+    pub serial: u64,
+    /// Nothing for an upvalue.
+    pub key: Option<WeakKey>,
+}
+
+/// A write that the hook has yet to be told of. Native code cannot stop in the middle of its work,
+/// so the hook hears when it returns or calls back.
+#[derive(Clone, Copy)]
+pub struct Write {
+    pub watch: WatchId,
+    pub old: Raw,
+    pub new: Raw,
+}
+
+impl Machine {
+    /// Call it before changing any object but a table's fields or an upvalue.
+    #[inline(always)]
+    pub fn before_change(&mut self, object: impl Into<Gc<Header>>) -> Result<()> {
+        let object = object.into();
+        if unlikely(object.has(self.barrier)) {
+            self.pass_barrier(object)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(always)]
+    pub fn before_store(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
+        if unlikely(table.header.has(self.barrier)) {
+            self.note_store(table, key, new)
+        } else {
+            Ok(())
+        }
+    }
+
+    #[inline(never)]
+    fn note_store(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
+        self.note_writes(table.into(), |watched| {
+            watched?.is(key).then(|| (table.get(key), new))
+        })
+    }
+
+    /// Call it before copying `count` items of a list from the key `from` to the key `to`.
+    pub fn before_move(
+        &mut self,
+        table: Gc<TableObject>,
+        from: i64,
+        to: i64,
+        count: i64,
+    ) -> Result<()> {
+        self.note_writes(table.into(), |watched| {
+            let WeakKey::Plain(key) = watched? else {
+                return None;
+            };
+            let key = key
+                .as_key()
+                .as_integer()
+                .filter(|key| (to..to + count).contains(key))?;
+            Some((table.get_integer(key), table.get_integer(key - to + from)))
+        })
+    }
+
+    pub fn before_upvalue_store(&mut self, upvalue: Gc<Upvalue>, new: Raw) -> Result<()> {
+        self.note_writes(upvalue.into(), |_| Some((upvalue.slot().get(), new)))
+    }
+
+    #[inline(never)]
+    fn pass_barrier(&mut self, object: Gc<Header>) -> Result<()> {
+        if object.has(self.foreign) {
+            return Err(self.halt(Halt::Refused(Refusal::Write)));
+        }
+        self.heap.remember(object);
+        Ok(())
+    }
+
+    /// `change` gives the old and new value of a watched key, if the write is to that key.
+    #[inline(always)]
+    fn note_writes(
+        &mut self,
+        object: Gc<Header>,
+        change: impl Fn(Option<&WeakKey>) -> Option<(Raw, Raw)>,
+    ) -> Result<()> {
+        self.pass_barrier(object)?;
+        if !object.has(flags::WATCHED) || self.is_in_hook {
+            return Ok(());
+        }
+        let watches = self.outside.write_watches.borrow();
+        let mut watches = watches
+            .iter()
+            .filter(|watch| watch.serial == object.serial())
+            .peekable();
+        if watches.peek().is_none() {
+            object.clear(flags::WATCHED);
+        }
+        for watch in watches {
+            if let Some((old, new)) = change(watch.key.as_ref()) {
+                match self.writes.iter_mut().find(|write| write.watch == watch.id) {
+                    Some(earlier) => earlier.new = new,
+                    None => self.writes.push(Write {
+                        watch: watch.id,
+                        old,
+                        new,
+                    }),
+                }
+                self.has_writes = true;
+            }
+        }
+        Ok(())
+    }
+
+    /// Tells the hook of the writes that have been noted. The stack may move.
+    #[inline(always)]
+    pub fn report_writes(&mut self) -> Result<()> {
+        if unlikely(self.has_writes) {
+            self.report_each_write()
+        } else {
+            Ok(())
+        }
+    }
+
+    #[cold]
+    fn report_each_write(&mut self) -> Result<()> {
+        self.has_writes = false;
+        // Each stays in the list, and so alive, while the hook looks at it.
+        while let Some(write) = self.writes.first() {
+            let outcome = self.notify(Event::Written(write.watch), 0);
+            self.writes.remove(0);
+            outcome.inspect_err(|_| self.writes.clear())?;
+        }
+        Ok(())
+    }
+}

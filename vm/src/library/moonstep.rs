@@ -1,0 +1,15 @@
+//! `require("moonstep")`: what a script can ask of a debugger.
+
+use crate::engine::{Context, Result, Return};
+
+/// The module's loader, for `package.preload`.
+pub fn load(context: &mut Context) -> Result<Return> {
+    let module = context.new_table(0, 1)?;
+    super::add_functions(context, module, &[("breakpoint", breakpoint)])?;
+    context.return_one(module)
+}
+
+fn breakpoint(context: &mut Context) -> Result<Return> {
+    context.request_stop()?;
+    context.return_none()
+}
