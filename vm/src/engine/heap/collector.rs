@@ -23,6 +23,8 @@ pub struct Pace {
     /// Collect at every safe point, to find missing roots and barriers.
     is_stressed: bool,
     is_stopped: bool,
+    /// An allocation has failed since the last major collection.
+    is_starved: bool,
     /// Whether minor collections are allowed.
     pub is_generational: bool,
     /// The next collection is major once this many bytes are old.
@@ -38,6 +40,7 @@ impl Pace {
         Self {
             is_stressed,
             is_stopped: false,
+            is_starved: false,
             is_generational: true,
             major_threshold: MIN_NURSERY,
             old_bytes: 0,
@@ -58,7 +61,7 @@ impl Pace {
             // Old garbage must go some time, for its finalizers, even if no more piles up.
             self.old_bytes >= self.major_threshold || self.turnover / 32 >= self.major_threshold
         };
-        if is_major || !self.is_generational {
+        if is_major || self.is_starved || !self.is_generational {
             Collection::Major
         } else {
             Collection::Minor
@@ -112,8 +115,12 @@ impl Heap {
             self.pace.major_threshold =
                 self.pace.old_bytes + (self.pace.old_bytes * 3 / 4).max(MIN_NURSERY);
             self.pace.turnover = 0;
-            self.pages
-                .release_segments(self.pace.major_threshold + 8 * MIN_NURSERY);
+            let is_starved = std::mem::take(&mut self.pace.is_starved);
+            self.pages.release_segments(if is_starved {
+                0
+            } else {
+                self.pace.major_threshold + 8 * MIN_NURSERY
+            });
         }
         self.schedule(if is_major { 0 } else { work });
     }
@@ -159,6 +166,14 @@ impl Heap {
                 (_, true) => -1,
                 _ => nursery as isize,
             });
+    }
+
+    /// Has the next safe point free all that it can, after an allocation has failed.
+    pub fn note_starvation(&mut self) {
+        if self.interner.outer().is_none() {
+            self.pace.is_starved = true;
+            self.pages.set_allowance(-1);
+        }
     }
 
     /// Stops or restarts automatic collection.

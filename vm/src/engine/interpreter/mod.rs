@@ -18,6 +18,6 @@ pub use code::{Chunk, Code, FunctionCode};
 pub use dispatch::{IS_THREADED, run};
 pub use guard::{Guard, GuardInput};
 pub use link::Mark;
-pub use op::Pc;
+pub use op::{Pc, RESULTS_IN_PLACE};
 pub use state::Step;
 pub use stub::Stub;

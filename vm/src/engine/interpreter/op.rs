@@ -21,6 +21,9 @@ pub struct Op {
 /// A count of results that stands for all of them.
 pub const ALL_RESULTS: i32 = -1;
 
+/// A count that asks for all results where they are, with the stub's base moved to them.
+pub const RESULTS_IN_PLACE: i32 = i32::MAX;
+
 impl Op {
     pub const fn new(opcode: Opcode, c: i32) -> Self {
         Self {

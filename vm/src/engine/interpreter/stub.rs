@@ -5,7 +5,7 @@
 //! the frame's base, then finish. Returning to a stub is no different from returning to a Lua
 //! function, and a coroutine can yield through one.
 
-use super::op::{ALL_RESULTS, Op, Pc};
+use super::op::{ALL_RESULTS, Op, Pc, RESULTS_IN_PLACE};
 use super::opcodes::Opcode;
 
 /// Defines the stubs, each with its count of results and the opcode that finishes it.
@@ -56,7 +56,7 @@ stubs! {
     Close(0, Finish),
     /// Slipped in beneath a function, to tell the hook when that returns. The frame remembers
     /// whether a safe point waits for it.
-    Watch(ALL_RESULTS, Finish),
+    Watch(RESULTS_IN_PLACE, Finish),
 }
 
 static LOWER: Op = Op::new(Opcode::Lower, 0);

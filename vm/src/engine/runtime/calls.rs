@@ -7,7 +7,7 @@ use super::MAX_CHAIN;
 use crate::engine::api::{Context, Return};
 use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
-use crate::engine::interpreter::{Code, Pc, Step, Stub};
+use crate::engine::interpreter::{Code, Pc, RESULTS_IN_PLACE, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Frame, Gc, Metamethod, Native};
 use crate::engine::value::{SLOT_SIZE, Slot};
@@ -77,19 +77,6 @@ impl Machine {
             Return::RESUMED => self.start_resumed_thread()?,
             many => self.return_values(self.top.sub(many.count()), many.count()),
         };
-        if unlikely(self.heap.pages.is_collection_due) {
-            return self.collect_before(next);
-        }
-        Ok(next)
-    }
-
-    #[cold]
-    fn collect_before(&mut self, mut next: Pc) -> Step {
-        // A watch that has been returned to must end first. It holds values that its caller may not
-        // want, and a stop in a finalizer could take its frame away.
-        if next.stub() == Some(Stub::Watch) {
-            next = self.finish_stub(next, self.frame.base.get())?;
-        }
         // A stub that has yet to make its call has its arguments up to the top too.
         if unlikely(self.needs_safe_point()) {
             self.safe_point_after_return()?;
@@ -120,17 +107,18 @@ impl Machine {
         let caller = self.frame.below();
         let call = caller.pc.get();
         let to = caller.base.get().add_bytes(call.a());
-        if cfg!(feature = "hook") && unlikely(call == Stub::Watch.pc()) {
-            // The values stay put. A copy of one that the real caller does not want could linger
-            // in a dead register, and be collected later than it is with no debugger.
-            caller.extra.set(first.since(to) as u32);
-            (self.frame, self.top) = (caller, first.add(count));
+        let wanted = usize::try_from(call.c()).unwrap_or(count);
+        self.frame = caller;
+        if unlikely(call.c() == RESULTS_IN_PLACE) {
+            caller.base.set(first);
+            self.top = first.add(count);
             return call.next();
         }
-        let wanted = usize::try_from(call.c()).unwrap_or(count);
-        first.copy_to(to, count.min(wanted));
-        to.add(count).clear_until(to.add(wanted));
-        self.frame = caller;
+        // The function's own slot is always overwritten, as the quick returns do too. Then the
+        // stale values that a collection may see do not depend on which way a function returned.
+        let written = wanted.max(1);
+        first.copy_to(to, count.min(written));
+        to.add(count).clear_until(to.add(written));
         self.top = to.add(wanted);
         call.next()
     }

@@ -4,6 +4,7 @@ use moonstep_compiler::{Instruction, Operand};
 
 use super::MAX_CHAIN;
 use crate::engine::error::Result;
+use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
@@ -139,6 +140,12 @@ impl Machine {
                 }
             }
         }
-        self.report_writes().map(|()| pc.next())
+        // A table whose keys come and go makes garbage of its buffers, so this is a safe point.
+        if unlikely(self.needs_safe_point()) {
+            self.top = Self::frame_end(self.frame.base.get());
+            self.report_writes()?;
+            self.collect_if_due()?;
+        }
+        Ok(pc.next())
     }
 }

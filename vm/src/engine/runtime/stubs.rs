@@ -55,7 +55,6 @@ impl Machine {
             Stub::Watch => {
                 let owes_safe_point = frame.extra.get() != 0;
                 self.forget_watches(1);
-                let results = results.add(frame.extra.get() as usize);
                 let (first, count) = (self.offset_of(results), self.top.since(results));
                 self.notify(Event::Returned, count)?;
                 self.frame = self.frame.above();

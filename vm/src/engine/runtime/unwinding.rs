@@ -88,6 +88,7 @@ impl Machine {
     fn catch(&mut self, error: Error, handlers: u16) -> Step {
         self.cover_frame();
         if error == Error::OutOfMemory {
+            self.heap.note_starvation();
             self.raise(self.names.out_of_memory.into());
         }
         let value = self.report_error()?;
@@ -173,6 +174,7 @@ impl Machine {
         if self.frame.extra.take() == Self::WATCH_WAS_UNWOUND {
             self.notify_of_error(Event::Unwound, error)?;
         }
-        Ok(self.finish_protected(false))
+        let next = self.finish_protected(false);
+        self.safe_point_after_return().map(|()| next)
     }
 }

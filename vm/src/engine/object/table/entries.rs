@@ -316,9 +316,11 @@ impl Gc<TableObject> {
     fn grow_and_add(self, heap: &mut Heap, key: Raw, value: Raw) -> Result<()> {
         heap.sites.note_more_fields(self);
         self.gather_dense_keys(heap, key)?;
-        if let Some(item) = key.as_integer().and_then(|key| self.item(key)) {
-            item.set(value);
-            return Ok(());
+        if let Some(index) = key
+            .as_integer()
+            .filter(|index| (1..=self.length() as i64 + 1).contains(index))
+        {
+            return self.set_integer(heap, index, value);
         }
         // Leaving a quarter free makes the cost of rebuilding constant for each key added.
         let live = self.live_entries();
