@@ -49,7 +49,7 @@ pub(crate) fn evaluate(
                     .to_owned(),
             ))
         }
-        Err(EvaluationError::CannotStart) => Err(Error::NoRoom),
+        Err(EvaluationError::CannotStart | EvaluationError::InNativeWork) => Err(Error::NoRoom),
         Err(EvaluationError::Halted(Halt::Exit { .. })) => Err(Error::Exited),
         Err(EvaluationError::Halted(_)) => Err(Error::OutOfTicks(budget)),
     }

@@ -45,6 +45,8 @@ pub enum Reason {
     Step,
     /// It has hit these breakpoints.
     Breakpoint(Vec<BreakpointId>),
+    /// The user, or the script itself, has asked for a stop.
+    Pause,
     /// It has raised this error, which nothing will catch.
     Error(String),
 }
@@ -134,6 +136,7 @@ impl Session {
             Event::Error { is_caught: false } => {
                 return Some(Reason::Error(show_error(paused, paused.error())));
             }
+            Event::Interrupted | Event::Requested => return Some(Reason::Pause),
             Event::Mark => {
                 let mut hit = Vec::new();
                 self.reach_breakpoints(paused, |breakpoint| {

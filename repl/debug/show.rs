@@ -5,6 +5,7 @@ use moonstep_debugger::{Breakpoint, Ending, Frame, Reason, SourceLine, Status, S
 pub fn stop(stop: &Stop) -> String {
     let reason = match (&stop.reason, &stop.ending) {
         (Reason::Entry, _) => "entry".to_owned(),
+        (Reason::Pause, _) => "pause".to_owned(),
         (Reason::Step, None) => "step".to_owned(),
         (Reason::Step, Some(Ending::Returned(values))) if values.is_empty() => {
             "returned nothing".to_owned()
