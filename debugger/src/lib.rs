@@ -27,6 +27,7 @@
 
 #![forbid(unsafe_code)]
 
+mod bounded_file;
 mod breakpoints;
 mod evaluation;
 mod frames;
@@ -35,6 +36,7 @@ mod provenance;
 mod scope;
 mod session;
 mod source;
+pub mod source_map;
 mod step;
 mod stop_points;
 mod stopped;
