@@ -73,9 +73,7 @@ fn error(context: &mut Context) -> Result<Return> {
 #[cold]
 fn raise_at<'a>(context: &'a Context, value: Value<'a>, level: i64) -> crate::engine::Error {
     match value.as_string().zip(usize::try_from(level).ok()) {
-        Some((message, level @ 1..)) => {
-            context.bare_error([&context.location(level), message.bytes()].concat())
-        }
+        Some((message, level @ 1..)) => context.error_at(level, message.bytes()),
         _ => context.raise(value),
     }
 }

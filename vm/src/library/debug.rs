@@ -31,11 +31,13 @@ fn traceback(context: &mut Context) -> Result<Return> {
     let is_running = Value::from(thread) == context.running_thread().into();
     let level =
         usize::try_from(context.integer_or(slot + 1, is_running.into())?).unwrap_or(usize::MAX);
-    context.return_one(context.new_string(context.traceback(
-        thread,
-        context.optional(slot, Context::bytes)?,
-        level,
-    ))?)
+    let mut text = context.buffer();
+    if let Some(message) = context.optional(slot, Context::bytes)? {
+        context.append(&mut text, message)?;
+        context.append(&mut text, b"\n")?;
+    }
+    context.append(&mut text, &context.traceback(thread, None, level))?;
+    context.return_one(context.finish_buffer(text)?)
 }
 
 fn getinfo(context: &mut Context) -> Result<Return> {

@@ -47,13 +47,7 @@ fn read_pieces(context: &mut Context) -> Result<Return> {
         context.call_for_one(0)?;
         let piece = context.slot(0);
         if !piece.is_nil() && piece.as_string().is_none() && piece.as_number().is_none() {
-            return Err(context.bare_error(
-                [
-                    &context.location(2),
-                    &b"reader function must return a string"[..],
-                ]
-                .concat(),
-            ));
+            return Err(context.error_at(2, b"reader function must return a string"));
         }
         match context.optional(0, Context::bytes)? {
             None | Some([]) => return context.return_one(context.finish_buffer(source)?),

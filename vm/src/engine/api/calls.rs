@@ -90,21 +90,24 @@ impl Context {
     /// Raises a message, after the place that this function was called from.
     #[cold]
     pub(crate) fn error(&self, message: impl AsRef<[u8]>) -> Error {
-        self.bare_error([&self.location(1), message.as_ref()].concat())
+        self.error_at(1, message.as_ref())
+    }
+
+    /// Raises a message, after the place of the function `level` calls down if that is a Lua one.
+    #[cold]
+    pub(crate) fn error_at(&self, level: usize, message: &[u8]) -> Error {
+        let location = self
+            .machine()
+            .function_frames()
+            .nth(level)
+            .map_or_else(Vec::new, FramePointer::location);
+        self.machine().raise_joined(&[&location, message])
     }
 
     /// Raises a message as it is.
     #[cold]
     pub(crate) fn bare_error(&self, message: impl AsRef<[u8]>) -> Error {
         self.machine().raise_message(message.as_ref())
-    }
-
-    /// `source:line: ` of the function `level` calls down, or nothing if that is not Lua.
-    pub(crate) fn location(&self, level: usize) -> Vec<u8> {
-        self.machine()
-            .function_frames()
-            .nth(level)
-            .map_or_else(Vec::new, FramePointer::location)
     }
 
     /// Calls the value in the slot `function`, with all later slots as arguments. Its results

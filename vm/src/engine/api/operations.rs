@@ -10,7 +10,7 @@ use moonstep_compiler::{BinaryOperator, Comparison};
 use super::{Context, Kind, Value};
 use crate::engine::error::Result;
 use crate::engine::object::Metamethod;
-use crate::engine::runtime::Resolved;
+use crate::engine::runtime::{Compared, Resolved};
 use crate::engine::value::Raw;
 
 impl Context {
@@ -85,10 +85,10 @@ impl Context {
     ) -> Result<bool> {
         let (left, right) = (self.slot(left).0, self.slot(right).0);
         match self.machine().resolve_comparison(comparison, left, right)? {
-            Resolved::Done(holds) => Ok(holds),
-            Resolved::Call { handler, .. } => self
-                .call_raw(&[handler, left, right])
-                .map(|()| self.pop().is_truthy()),
+            Compared::Done(holds) => Ok(holds),
+            Compared::Call { call, holds_if } => self
+                .call_raw(&call)
+                .map(|()| self.pop().is_truthy() == holds_if),
         }
     }
 

@@ -81,13 +81,8 @@ impl Heap {
         let is_major = collection == Collection::Major;
         if is_major {
             self.pages.clear_marks();
-            self.remembered.clear();
         }
-        let mut tracer = Tracer::new(
-            &mut self.pages,
-            mode_key,
-            std::mem::take(&mut self.remembered),
-        );
+        let mut tracer = Tracer::new(&mut self.pages, mode_key);
         roots
             .chain(self.to_finalize.iter().copied())
             .for_each(|root| tracer.mark(root));
@@ -105,7 +100,7 @@ impl Heap {
         for table in &tracer.weak_keyed {
             table.clear_dead_keys(|key| is_unmarked(tracer.pages, key));
         }
-        let work = tracer.work;
+        let work = tracer.end();
 
         self.forget_unmarked(is_major);
         self.pages.reclaim(self.chunk_bytes);

@@ -57,6 +57,10 @@ impl Interner {
         self.young
             .try_reserve(1, wide_hash)
             .map_err(|_| Error::OutOfMemory)?;
+        // The collector cannot fail, so the room for survivors is found now.
+        self.old
+            .try_reserve(self.young.len() + 1, wide_hash)
+            .map_err(|_| Error::OutOfMemory)?;
         self.young
             .insert_unique(wide_hash(&string), string, wide_hash);
         Ok(())
@@ -66,7 +70,8 @@ impl Interner {
     pub fn sweep(&mut self, is_major: bool) {
         if is_major {
             self.old.retain(|string| marks::is_marked(string.address()));
-            self.old.shrink_to(self.old.len() * 4, wide_hash);
+            self.old
+                .shrink_to(self.old.len() * 4 + self.young.len(), wide_hash);
         }
         let made = self.young.len();
         for string in self

@@ -35,8 +35,6 @@ pub struct Heap {
     pub seed: u64,
     pub string_serial: u32,
     pub interner: interner::Interner,
-    /// The old objects that may point to young ones.
-    remembered: Vec<Gc<Header>>,
     pub threads: Generations<Gc<ThreadObject>>,
     /// The code that closures point to. A chunk stays while its anchor is reachable.
     pub chunks: Generations<Rc<Chunk>>,
@@ -58,7 +56,6 @@ impl Heap {
             seed,
             string_serial: 0,
             interner: interner::Interner::default(),
-            remembered: Vec::new(),
             threads: Generations::default(),
             chunks: Generations::default(),
             chunk_bytes: 0,
@@ -98,7 +95,7 @@ impl Heap {
     #[inline(never)]
     fn add_remembered(&mut self, object: Gc<Header>) {
         object.clear(flags::UNCHANGED);
-        self.remembered.push(object);
+        self.pages.worklist.push(object);
     }
 
     pub fn add_chunk(&mut self, chunk: Rc<Chunk>) {

@@ -11,10 +11,11 @@ use std::rc::Rc;
 
 use super::block::{Block, Image};
 use super::large::LargeBlocks;
-use super::marks::{self, PAGE_SIZE, SEGMENT_SIZE};
+use super::marks::{self, GRANULE, PAGE_SIZE, SEGMENT_SIZE};
 use super::size_class::{CLASS_COUNT, MAX_CELL_SIZE, SizeClass};
 use crate::engine::error::{Error, Result};
 use crate::engine::hints::likely;
+use crate::engine::object::{Gc, Header};
 
 /// The first page of a segment holds its mark bits.
 const USABLE_PAGES: usize = SEGMENT_SIZE / PAGE_SIZE - 1;
@@ -57,6 +58,9 @@ pub struct Pages {
     free: Vec<*mut u8>,
     segments: Vec<Rc<Block>>,
     large: LargeBlocks,
+    /// The objects that the collector has yet to look into. Between collections, those are the old
+    /// ones that were written to. It has room for every cell, since the collector cannot fail.
+    pub worklist: Vec<Gc<Header>>,
     /// The sum of all pages' `live`.
     live_in_pages: usize,
     /// What survived the last collection, and all that has been charged since.
@@ -81,6 +85,7 @@ impl Default for Pages {
             free: Vec::new(),
             segments: Vec::new(),
             large: LargeBlocks::default(),
+            worklist: Vec::new(),
             live_in_pages: 0,
             charged: 0,
             allowance: isize::MAX,
@@ -193,6 +198,9 @@ impl Pages {
 
     fn empty_page(&mut self) -> Result<*mut u8> {
         if self.free.is_empty() {
+            let cells = (self.segments.len() + 1) * (SEGMENT_SIZE / GRANULE);
+            self.worklist
+                .try_reserve_exact(cells - self.worklist.len())?;
             let segment = Block::new(SEGMENT_SIZE, SEGMENT_SIZE)?;
             // A small script should not pay for clearing a huge page.
             if !self.segments.is_empty() {
@@ -271,6 +279,7 @@ impl Pages {
             .iter()
             .for_each(|page| marks::clear_page(page.start));
         self.large.clear_marks();
+        self.worklist.clear();
     }
 
     /// Ends a collection: all that is unmarked is free. `elsewhere` counts the live bytes that
@@ -317,6 +326,8 @@ impl Pages {
             }
             !goes
         });
+        self.worklist
+            .shrink_to(self.segments.len() * (SEGMENT_SIZE / GRANULE));
         self.free
             .retain(|&page| free_pages.contains_key(&segment_of(page)));
     }

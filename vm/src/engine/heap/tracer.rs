@@ -24,7 +24,7 @@ pub struct Tracer<'heap> {
     /// Tables with keys that were left unmarked: weak ones, and those of cleared entries.
     pub weak_keyed: Vec<Gc<TableObject>>,
     /// How many values have been looked at.
-    pub work: usize,
+    work: usize,
 }
 
 /// Whether a value is an object that has not been reached.
@@ -46,16 +46,12 @@ fn string_is_cell(value: Raw) -> bool {
 }
 
 impl<'heap> Tracer<'heap> {
-    /// Starts from `pending`, which are marked already.
-    pub fn new(
-        pages: &'heap mut Pages,
-        mode_key: Gc<StringObject>,
-        pending: Vec<Gc<Header>>,
-    ) -> Self {
+    /// Starts from the worklist, whose objects are marked already.
+    pub fn new(pages: &'heap mut Pages, mode_key: Gc<StringObject>) -> Self {
         Self {
+            pending: std::mem::take(&mut pages.worklist),
             pages,
             mode_key,
-            pending,
             awaiting: HashMap::default(),
             weak_valued: Vec::new(),
             weak_keyed: Vec::new(),
@@ -111,6 +107,12 @@ impl<'heap> Tracer<'heap> {
                 Object::Thread(thread) => self.trace_thread(thread),
             }
         }
+    }
+
+    /// Returns how many values were looked at.
+    pub fn end(self) -> usize {
+        self.pages.worklist = self.pending;
+        self.work
     }
 
     #[cold]

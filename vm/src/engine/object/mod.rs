@@ -161,6 +161,19 @@ impl Header {
         Self(Cell::new(serial.take() | (kind as u64) << 8))
     }
 
+    /// In the kind's byte, since the flags' is full: a table's list has lost holes at its end.
+    const TRIMMED: u64 = 1 << 15;
+
+    #[inline(always)]
+    fn note_trimmed(&self) {
+        self.0.set(self.0.get() | Self::TRIMMED);
+    }
+
+    #[inline(always)]
+    fn was_trimmed(&self) -> bool {
+        self.0.get() & Self::TRIMMED != 0
+    }
+
     pub fn serial(&self) -> u64 {
         self.0.get() >> Serial::SHIFT
     }
@@ -194,8 +207,8 @@ macro_rules! objects_with_headers {
         impl Gc<Header> {
             #[inline(always)]
             pub fn object(self) -> Object {
-                // SAFETY: the second byte of the word was made from a `Kind`, and never changes.
-                let kind = unsafe { std::mem::transmute::<u8, Kind>(((*self).0.get() >> 8) as u8) };
+                // SAFETY: the rest of the word's second byte was made from a `Kind`, and never changes.
+                let kind = unsafe { std::mem::transmute::<u8, Kind>((((*self).0.get() & !Header::TRIMMED) >> 8) as u8) };
                 match kind {
                     $(Kind::$kind => Object::$kind(Gc(self.0.cast())),)*
                 }

@@ -25,7 +25,9 @@ impl Machine {
     #[cold]
     pub fn collect(&mut self, collection: Collection) -> Result<()> {
         if collection == Collection::Major {
-            self.shrink_stack();
+            for index in 0..self.heap.threads.all().len() {
+                self.shrink_stack(self.heap.threads.all()[index]);
+            }
         }
         self.save_thread();
         let tables = [

@@ -17,12 +17,15 @@ impl Machine {
     pub fn is_yieldable(&self, thread: Gc<ThreadObject>) -> bool {
         match thread.status.get() {
             Status::Running => {
-                thread != self.main_thread
-                    && thread.style.get() != ResumeStyle::Close
-                    && thread.native_depth.get() == self.native_depth
+                thread != self.main_thread && thread.native_depth.get() == self.native_depth
             }
             _ => thread != self.main_thread,
         }
+    }
+
+    /// For a coroutine that is being closed.
+    pub(super) fn forbid_yields(&self) {
+        self.thread.native_depth.set(u16::MAX);
     }
 
     /// Makes room in a waiting thread for `count` more values, unless they would overflow it.
@@ -89,6 +92,7 @@ impl Machine {
     pub fn start_resumed_thread(&mut self) -> Step {
         let bottom = self.thread.frames.get();
         if self.thread.style.get() == ResumeStyle::Close {
+            self.forbid_yields();
             if self.drop_frames_above(bottom) {
                 bottom.extra.set(Self::WATCH_WAS_UNWOUND);
             }
@@ -177,7 +181,7 @@ impl Machine {
                     .function_frames()
                     .nth(1)
                     .map_or_else(Vec::new, FramePointer::location);
-                self.raise_message(&[&location, message.bytes()].concat())
+                self.raise_joined(&[&location, message.bytes()])
             }
             None => self.raise(error),
         };

@@ -70,6 +70,16 @@ impl Machine {
             .map_or_else(|error| error, |message| self.raise(message.into()))
     }
 
+    /// The same for a message in parts, any of which may be too long to copy.
+    pub fn raise_joined(&mut self, parts: &[&[u8]]) -> Error {
+        let message = self.build_string(|out| {
+            out.try_reserve_exact(parts.iter().map(|part| part.len()).sum())?;
+            parts.iter().for_each(|part| out.extend_from_slice(part));
+            Ok(())
+        });
+        message.map_or_else(|error| error, |message| self.raise(message.into()))
+    }
+
     /// The running thread's function frames, newest first.
     pub fn function_frames(&self) -> impl Iterator<Item = FramePointer> + use<> {
         self.thread
@@ -84,7 +94,7 @@ impl Machine {
             .function_frames()
             .next()
             .map_or_else(Vec::new, FramePointer::location);
-        self.raise_message(&[&location, message.as_ref()].concat())
+        self.raise_joined(&[&location, message.as_ref()])
     }
 
     /// A value's type, or the `__name` that its own metatable gives it.

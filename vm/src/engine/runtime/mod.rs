@@ -28,7 +28,7 @@ pub use clock::Clock;
 pub use concatenation::write_number;
 pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
-pub use operators::{compare_plainly, unary_plainly};
+pub use operators::{Compared, compare_plainly, unary_plainly};
 pub use stack::MAX_STACK_SIZE;
 
 /// How deep each of these can nest: native code that calls Lua, protected calls in one thread,

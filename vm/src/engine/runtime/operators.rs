@@ -14,6 +14,16 @@ use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
 use crate::engine::value::{Raw, Slot, Tag};
 
+/// How far a comparison gets without calling a function.
+pub enum Compared {
+    Done(bool),
+    /// It holds if the truth of this call's result is `holds_if`.
+    Call {
+        call: [Raw; 3],
+        holds_if: bool,
+    },
+}
+
 fn is_bitwise(operator: BinaryOperator) -> bool {
     use BinaryOperator::{BitAnd, BitOr, BitXor, ShiftLeft, ShiftRight};
     matches!(operator, BitAnd | BitOr | BitXor | ShiftLeft | ShiftRight)
@@ -194,9 +204,9 @@ impl Machine {
         comparison: Comparison,
         left: Raw,
         right: Raw,
-    ) -> Result<Resolved<bool>> {
+    ) -> Result<Compared> {
         if let Some(holds) = compare_plainly(comparison, left, right) {
-            return Ok(Resolved::Done(holds));
+            return Ok(Compared::Done(holds));
         }
         let metamethod = match comparison {
             Comparison::Equal => Metamethod::Equal,
@@ -204,16 +214,26 @@ impl Machine {
             Comparison::LessOrEqual => Metamethod::LessOrEqual,
         };
         let handler = self.binary_metamethod(left, right, metamethod);
+        // The reference, as it is usually built, still takes `a <= b` for `not (b < a)`.
+        if handler.is_nil() && comparison == Comparison::LessOrEqual {
+            let handler = self.binary_metamethod(right, left, Metamethod::Less);
+            if !handler.is_nil() {
+                return Ok(Compared::Call {
+                    call: [handler, right, left],
+                    holds_if: false,
+                });
+            }
+        }
         if handler.is_nil() {
             return if comparison == Comparison::Equal {
-                Ok(Resolved::Done(false))
+                Ok(Compared::Done(false))
             } else {
                 Err(self.order_error(left, right))
             };
         }
-        Ok(Resolved::Call {
-            handler,
-            object: left,
+        Ok(Compared::Call {
+            call: [handler, left, right],
+            holds_if: true,
         })
     }
 
@@ -230,13 +250,13 @@ impl Machine {
         };
         let (left, right) = (Self::operand(base, left), Self::operand(base, right));
         match self.resolve_comparison(comparison, left, right)? {
-            Resolved::Done(holds) => Ok(if holds == when {
+            Compared::Done(holds) => Ok(if holds == when {
                 pc.target()
             } else {
                 pc.next()
             }),
-            Resolved::Call { handler, .. } => {
-                self.call_metamethod(Stub::Branch, when.into(), &[handler, left, right])
+            Compared::Call { call, holds_if } => {
+                self.call_metamethod(Stub::Branch, (when == holds_if).into(), &call)
             }
         }
     }

@@ -116,24 +116,26 @@ impl Machine {
         Ok(())
     }
 
-    /// Gives back most of a stack that a deep recursion has left large. Nothing above the top may
+    /// Gives back most of a stack that a deep recursion has left large. Nothing above its top may
     /// be in use. If there is no memory for the smaller copy, the larger one serves.
-    pub fn shrink_stack(&mut self) {
+    pub fn shrink_stack(&mut self, thread: Gc<ThreadObject>) {
+        self.save_thread();
         let (used, size) = (
-            self.offset_of(self.top) + MAX_FRAME_SIZE,
-            self.thread.stack_size.get(),
+            thread.top.get().since(thread.stack.get()) + MAX_FRAME_SIZE,
+            thread.stack_size.get(),
         );
         if size > used * 8 {
-            let _ = self.resize_stack(used * 2);
+            let _ = self.heap.resize_stack(thread, used * 2);
         } else if size > MAX_STACK_SIZE && used <= MAX_STACK_SIZE {
-            let _ = self.resize_stack(MAX_STACK_SIZE);
+            let _ = self.heap.resize_stack(thread, MAX_STACK_SIZE);
         }
         // Watches do not count, or a debugger would change how much memory the program has.
-        let watches = usize::from(self.thread.watches.get());
-        let used = self.frame.since(self.thread.frames.get()) - watches + 32;
-        if self.thread.frame_capacity.get() > used * 8 {
-            let _ = self.resize_frames(used * 2);
+        let used =
+            thread.frame.get().since(thread.frames.get()) - usize::from(thread.watches.get()) + 32;
+        if thread.frame_capacity.get() > used * 8 {
+            let _ = self.heap.resize_frames(thread, used * 2);
         }
+        self.load_thread(self.thread);
     }
 
     #[inline(always)]

@@ -115,6 +115,7 @@ impl Machine {
             if self.thread.style.get() == ResumeStyle::Resume {
                 return self.finish_coroutine(Some(error));
             }
+            self.forbid_yields();
         }
         if self.drop_frames_above(catcher) {
             catcher.extra.set(Self::WATCH_WAS_UNWOUND);
@@ -169,7 +170,7 @@ impl Machine {
         }
         self.push(error)?;
         if self.thread.stack_size.get() > MAX_STACK_SIZE {
-            self.shrink_stack();
+            self.shrink_stack(self.thread);
         }
         if self.frame.extra.take() == Self::WATCH_WAS_UNWOUND {
             self.notify_of_error(Event::Unwound, error)?;

@@ -34,11 +34,14 @@ fn set_slowly<Table: Source, Key: Source>() -> Flow {
 /// Stores to a field that has an entry, unless `__newindex` has a say.
 #[inline(always)]
 fn replace<Table: Source>(state: &State, table: Gc<TableObject>, entry: &Entry) -> Flow {
-    if likely(!entry.value().is_nil()) || table.is_free_of(Metamethod::NewIndex) {
+    if likely(!entry.value().is_nil()) {
         entry.set_value(state.a().get());
-        return Flow::Next;
+    } else if table.is_free_of(Metamethod::NewIndex) {
+        table.revive(entry, state.a().get());
+    } else {
+        return set_slowly::<Table, Field>();
     }
-    set_slowly::<Table, Field>()
+    Flow::Next
 }
 
 /// Stores to a field that has no entry. A nil gets one too, so that objects that are built alike

@@ -34,7 +34,9 @@ pub struct Entry {
 struct Index {
     seed: u64,
     /// The capacity, which is a power of two, less one.
-    mask: u64,
+    mask: u32,
+    /// No entry before this one has a value. It keeps `next(t)` quick as a queue is drained.
+    first: Cell<u32>,
 }
 
 impl Entry {
@@ -155,7 +157,7 @@ impl Gc<TableObject> {
 
     #[inline(always)]
     fn chain_head<'a>(self, index: &Index, key: Raw) -> &'a Cell<u32> {
-        let chain = (hash(key, index.seed) & index.mask) as usize;
+        let chain = (hash(key, index.seed) & u64::from(index.mask)) as usize;
         // SAFETY: `mask + 1` heads stand before the index.
         unsafe {
             &*self
@@ -189,6 +191,41 @@ impl Gc<TableObject> {
                 .wrapping_sub(before);
             (start, before + capacity * size_of::<Entry>())
         })
+    }
+
+    /// Skips the cleared entries at the start, if there may be many.
+    #[inline(always)]
+    pub(super) fn first_live_position(self) -> usize {
+        let Some(index) = self.index() else { return 0 };
+        let mut first = index.first.get();
+        while first < self.used.get() && self.entry(first as usize).value().is_nil() {
+            first += 1;
+        }
+        index.first.set(first);
+        first as usize
+    }
+
+    /// Sets the value of an entry that has been cleared.
+    #[inline(always)]
+    pub fn revive(self, entry: &Entry, value: Raw) {
+        entry.set_value(value);
+        if let Some(index) = self.index() {
+            index
+                .first
+                .set(index.first.get().min(self.position_of(entry) as u32));
+        }
+    }
+
+    /// Kills an entry, takes it out of its chain, and returns its value.
+    pub(super) fn take_entry(self, entry: &Entry) -> Raw {
+        if let Some(index) = self.index() {
+            let mut link = self.chain_head(index, entry.key());
+            while link.get() as usize != self.position_of(entry) {
+                link = &self.entry(link.get() as usize).next;
+            }
+            link.set(entry.next.get());
+        }
+        entry.take()
     }
 
     /// Whether a short string with this filter bit may be among the keys.
@@ -301,7 +338,11 @@ impl Gc<TableObject> {
     #[inline]
     pub(super) fn set_entry(self, heap: &mut Heap, key: Raw, value: Raw) -> Result<()> {
         if let Some(entry) = self.find(key) {
-            entry.set_value(value);
+            if entry.value().is_nil() {
+                self.revive(entry, value);
+            } else {
+                entry.set_value(value);
+            }
         } else if value.is_nil() {
             // There is nothing to clear.
         } else if (self.used.get() as usize) < self.entry_capacity() {
@@ -322,6 +363,7 @@ impl Gc<TableObject> {
         {
             return self.set_integer(heap, index, value);
         }
+        self.shrink_list(heap)?;
         // Leaving a quarter free makes the cost of rebuilding constant for each key added.
         let live = self.live_entries();
         self.rebuild_entries(heap, live + live / 4 + 1)?;
@@ -366,7 +408,8 @@ impl Gc<TableObject> {
                 buffer.cast::<u32>().write_bytes(0xff, capacity);
                 entries.cast::<Index>().sub(1).write(Index {
                     seed,
-                    mask: capacity as u64 - 1,
+                    mask: capacity as u32 - 1,
+                    first: Cell::new(0),
                 });
             }
             self.header.set(flags::INDEXED);

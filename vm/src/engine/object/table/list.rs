@@ -10,6 +10,8 @@ use crate::engine::value::{Raw, SLOT_SIZE, Slot};
 const MAX_ITEMS: usize = 1 << 31;
 /// A shorter list is never worth breaking up, however many holes it has.
 const SPARSE_THRESHOLD: usize = 64;
+/// The most holes that one store makes, so that setting and clearing a far key stays cheap.
+const MAX_GAP: i64 = 64;
 
 impl Gc<TableObject> {
     #[inline(always)]
@@ -59,13 +61,34 @@ impl Gc<TableObject> {
         let mut length = self.length();
         while length > 0 && self.items().add(length - 1).get().is_nil() {
             length -= 1;
+            self.header.note_trimmed();
         }
         self.length.set(length as u32);
     }
 
-    /// Appends a value that is not nil.
-    pub(super) fn push(self, heap: &mut Heap, value: Raw) -> Result<()> {
-        let key = self.length() + 1;
+    /// Whether a new key past the end belongs in the list all the same. Programs expect a list that
+    /// ended in nils, such as `{...}`, to be as long as before once its last item is set.
+    #[inline]
+    pub(super) fn reaches_back_to(self, key: i64) -> bool {
+        self.header.was_trimmed()
+            && (self.length() as i64 + 1
+                ..=i64::from(self.item_capacity.get()).min(self.length() as i64 + MAX_GAP))
+                .contains(&key)
+            && self.get_integer(key).is_nil()
+    }
+
+    /// Gives back most of the room of a list that has become short.
+    pub(super) fn shrink_list(self, heap: &mut Heap) -> Result<()> {
+        let capacity = (self.length() * 2).max(SPARSE_THRESHOLD);
+        if self.item_capacity.get() as usize > capacity * 2 {
+            self.reserve_items(heap, capacity)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Sets a key past the end of the list to a value that is not nil.
+    pub(super) fn push(self, heap: &mut Heap, key: usize, value: Raw) -> Result<()> {
         if key > self.item_capacity.get() as usize && self.is_sparse() {
             return self.break_up_list(heap, value);
         }
@@ -117,6 +140,7 @@ impl Gc<TableObject> {
             heap.sites.note_more_items(self);
             self.reserve_items(heap, length.max(capacity * 2).max(4))?;
         }
+        let mut taken = 0;
         for position in self.length()..length {
             let key = Raw::integer(position as i64 + 1);
             let entry = if may_take_over {
@@ -124,11 +148,16 @@ impl Gc<TableObject> {
             } else {
                 None
             };
+            taken += usize::from(entry.is_some());
             self.items()
                 .add(position)
-                .set(entry.map_or(Raw::NIL, |entry| entry.take()));
+                .set(entry.map_or(Raw::NIL, |entry| self.take_entry(entry)));
         }
         self.length.set(length as u32);
+        if taken > SPARSE_THRESHOLD.max(self.all_entries().len() / 2) {
+            // This only saves memory, and a failure here would leave the list without its last item.
+            let _ = self.rebuild_entries(heap, self.live_entries() + 1);
+        }
         Ok(())
     }
 

@@ -132,7 +132,10 @@ impl Gc<TableObject> {
                 return Some((Raw::integer(position as i64), value, Cursor(position)));
             }
         }
-        let mut position = position.saturating_sub(Cursor::ENTRIES);
+        let mut position = match position.checked_sub(Cursor::ENTRIES) {
+            Some(position) => position,
+            None => self.first_live_position() as u64,
+        };
         while position < u64::from(self.used.get()) {
             let entry = self.entry(position as usize);
             position += 1;
@@ -186,12 +189,16 @@ impl Gc<TableObject> {
                 self.trim_list();
             }
             Ok(())
-        } else if key != self.length() as i64 + 1 {
-            self.set_entry(heap, Raw::integer(key), value)
-        } else if value.is_nil() || self.try_push(value) {
-            Ok(())
+        } else if key == self.length() as i64 + 1 {
+            if value.is_nil() || self.try_push(value) {
+                Ok(())
+            } else {
+                self.push(heap, key as usize, value)
+            }
+        } else if !value.is_nil() && self.reaches_back_to(key) {
+            self.push(heap, key as usize, value)
         } else {
-            self.push(heap, value)
+            self.set_entry(heap, Raw::integer(key), value)
         }
     }
 }

@@ -1,0 +1,4 @@
+print((pcall(coroutine.wrap(function()
+  local _ <close> = setmetatable({}, { __close = function() coroutine.yield() end })
+  error("failed")
+end)))) -- expect: false
