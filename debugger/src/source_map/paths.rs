@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use percent_encoding::percent_decode_str;
 
-use crate::source::Source;
+use crate::project::canonical;
 
 /// The most bytes of a source's name: no system opens a longer path.
 const MAX_NAME: usize = 4096;
@@ -119,8 +119,4 @@ fn without_parents(path: &Path) -> PathBuf {
         }
     }
     result
-}
-
-fn canonical(path: &Path) -> PathBuf {
-    Source::file(path).path().unwrap_or(path).to_owned()
 }

@@ -1,0 +1,338 @@
+//! The breakpoints and displays that a project keeps in `.moonstep/breakpoints.json`.
+//!
+//! A [`Store`] holds nothing in memory. Each change takes a lock, reads the file, changes one
+//! entry and replaces the file whole, so debuggers that share a project keep each other's entries,
+//! and a file that cannot be read is never written.
+//!
+//! Saved text comes from a file that anyone may have written. It is returned as it is: evaluate it
+//! only read-only, and show it through [`printable`].
+
+mod anchor;
+mod disk;
+mod format;
+
+use std::collections::HashMap;
+use std::fmt;
+use std::num::NonZeroU32;
+use std::os::unix::ffi::OsStrExt;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use crate::bounded_file::{self, MEBIBYTE, complaint};
+use crate::project::{canonical, nearest_with};
+use crate::text::printable;
+use anchor::{Anchor, Lines};
+use format::{Contents, Record};
+
+/// The most bytes of the file.
+pub const MAX_BYTES: usize = MEBIBYTE;
+
+/// The most breakpoints and displays, together.
+pub const MAX_ENTRIES: usize = 10_000;
+
+/// The most bytes of a source in which lines are followed.
+const MAX_SOURCE_BYTES: usize = 64 * MEBIBYTE;
+
+/// The saved state of one project.
+#[derive(Clone, Debug)]
+pub struct Store {
+    root: PathBuf,
+}
+
+/// Names an entry. It is random, so it never comes to name another, even if the file is deleted.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct EntryId(String);
+
+/// Where a breakpoint was asked for.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Place {
+    /// A line of a file.
+    Line {
+        /// The file. It comes back as an absolute path.
+        file: PathBuf,
+        /// It counts from 1.
+        line: u32,
+    },
+    /// A function, by the name that the user gave.
+    Function(String),
+}
+
+/// What a breakpoint does, as the user wrote it. By default it is enabled and always stops.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Settings {
+    /// A Lua expression.
+    pub condition: Option<String>,
+    /// Such as `3` or `>=3`.
+    pub hit_count: Option<String>,
+    /// Text with `{expression}`s.
+    pub log_message: Option<String>,
+    /// Whether it does anything.
+    pub enabled: bool,
+}
+
+/// Everything that is saved, in the order in which it was added.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Saved {
+    /// The breakpoints, those that are gone too.
+    pub breakpoints: Vec<SavedBreakpoint>,
+    /// The displays.
+    pub displays: Vec<SavedDisplay>,
+}
+
+/// A breakpoint, brought up to date with its source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SavedBreakpoint {
+    /// What to update or remove it by.
+    pub id: EntryId,
+    /// Where it is now; or where it was, if it is gone.
+    pub place: Place,
+    /// What it does.
+    pub settings: Settings,
+    /// What edits to its source have done to it.
+    pub whereabouts: Whereabouts,
+}
+
+/// What has become of a breakpoint's line since it was saved.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Whereabouts {
+    /// It is where it was. So is any function breakpoint.
+    Unmoved,
+    /// It has another number.
+    Moved {
+        /// The number that it had.
+        from: u32,
+    },
+    /// It cannot be found, for this printable reason, and must not be set. It stays saved, as
+    /// the line may come back with another branch.
+    Gone(String),
+}
+
+/// An expression that is shown at each stop.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct SavedDisplay {
+    /// What to remove it by.
+    pub id: EntryId,
+    /// A Lua expression.
+    pub expression: String,
+}
+
+/// Why the file was not read or not changed: one printable line that names it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Error(String);
+
+impl Store {
+    /// The store of the project that the folder `start` is in. Its root is the nearest folder
+    /// with `.moonstep` or a repository, or else `start`. Nothing is made until something is saved.
+    pub fn find(start: &Path) -> Self {
+        let root = nearest_with(start, &[disk::FOLDER, ".git", ".hg", ".jj"]);
+        Self {
+            root: root.unwrap_or_else(|| canonical(start)),
+        }
+    }
+
+    /// The project's folder.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
+    /// The file, which need not exist.
+    pub fn path(&self) -> PathBuf {
+        disk::path(&self.root)
+    }
+
+    /// Reads the entries, and looks for each line in its source as that is now. It writes nothing.
+    pub fn load(&self) -> Result<Saved, Error> {
+        let contents = disk::read(&self.root).map_err(|problem| self.error("read", problem))?;
+        let mut breakpoints: Vec<_> = contents
+            .breakpoints
+            .iter()
+            .map(|record| SavedBreakpoint {
+                id: record.id.clone(),
+                place: record.place(&self.root),
+                settings: record.settings(),
+                whereabouts: Whereabouts::Unmoved,
+            })
+            .collect();
+
+        let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
+        for (breakpoint, record) in breakpoints.iter_mut().zip(&contents.breakpoints) {
+            if let (Place::Line { file, line }, Some(anchor)) =
+                (&mut breakpoint.place, &record.anchor)
+            {
+                by_file.entry(&*file).or_default().push((
+                    anchor,
+                    line,
+                    &mut breakpoint.whereabouts,
+                ));
+            }
+        }
+        for (file, entries) in by_file {
+            let lines = bounded_file::read(file, MAX_SOURCE_BYTES).map(|text| Lines::new(&text));
+            for (anchor, line, whereabouts) in entries {
+                *whereabouts = match lines.as_ref().map(|lines| anchor.follow(lines, *line)) {
+                    Ok(Some(now)) if now == *line => Whereabouts::Unmoved,
+                    Ok(Some(now)) => Whereabouts::Moved {
+                        from: std::mem::replace(line, now),
+                    },
+                    Ok(None) => {
+                        Whereabouts::Gone(format!("its line is gone: {}", printable(&anchor.text)))
+                    }
+                    Err(problem) => {
+                        Whereabouts::Gone(format!("its file cannot be read: {problem}"))
+                    }
+                };
+            }
+        }
+        Ok(Saved {
+            breakpoints,
+            displays: contents.displays,
+        })
+    }
+
+    /// Saves a breakpoint, even if there is one like it. `text` is the source that the line's
+    /// number refers to, such as a loaded chunk's; without it, the file is read.
+    pub fn add_breakpoint(
+        &self,
+        place: &Place,
+        settings: Settings,
+        text: Option<&[u8]>,
+    ) -> Result<EntryId, Error> {
+        let id = EntryId::new();
+        let mut record = Record::new(id.clone(), settings);
+        match place {
+            Place::Function(name) => record.function = Some(name.clone()),
+            Place::Line { file, line } => {
+                let file = canonical(file);
+                let lines = text.map(Lines::new).or_else(|| {
+                    Some(Lines::new(
+                        &bounded_file::read(&file, MAX_SOURCE_BYTES).ok()?,
+                    ))
+                });
+                record.anchor = lines.and_then(|lines| Anchor::new(&lines, *line));
+                record.file = Some(file.strip_prefix(&self.root).unwrap_or(&file).into());
+                record.line = NonZeroU32::new(*line);
+            }
+        }
+        self.change(|contents| {
+            contents.breakpoints.push(record);
+            true
+        })?;
+        Ok(id)
+    }
+
+    /// Changes a breakpoint's settings as they are saved now, so that a change to another field
+    /// by another debugger stays. Says whether the breakpoint is still there.
+    pub fn update_breakpoint(
+        &self,
+        id: &EntryId,
+        update: impl FnOnce(&mut Settings),
+    ) -> Result<bool, Error> {
+        self.change(|contents| {
+            let Some(record) = contents
+                .breakpoints
+                .iter_mut()
+                .find(|record| record.id == *id)
+            else {
+                return false;
+            };
+            let mut settings = record.settings();
+            update(&mut settings);
+            record.set(settings);
+            true
+        })
+    }
+
+    /// Saves a display, even if there is one like it.
+    pub fn add_display(&self, expression: &str) -> Result<EntryId, Error> {
+        let id = EntryId::new();
+        self.change(|contents| {
+            contents.displays.push(SavedDisplay {
+                id: id.clone(),
+                expression: expression.to_owned(),
+            });
+            true
+        })?;
+        Ok(id)
+    }
+
+    /// Removes a breakpoint or a display, and says whether it was still there.
+    pub fn remove(&self, id: &EntryId) -> Result<bool, Error> {
+        self.change(|contents| {
+            let count = contents.ids().count();
+            contents.breakpoints.retain(|record| record.id != *id);
+            contents.displays.retain(|display| display.id != *id);
+            contents.ids().count() < count
+        })
+    }
+
+    fn change(&self, edit: impl FnOnce(&mut Contents) -> bool) -> Result<bool, Error> {
+        disk::change(&self.root, edit).map_err(|problem| self.error("save to", problem))
+    }
+
+    fn error(&self, action: &str, problem: std::io::Error) -> Error {
+        Error(format!(
+            "cannot {action} {}",
+            complaint(&self.path(), problem)
+        ))
+    }
+}
+
+impl EntryId {
+    fn new() -> Self {
+        Self(format!("{:016x}", fastrand::u64(..)))
+    }
+}
+
+impl Default for Settings {
+    fn default() -> Self {
+        Self {
+            condition: None,
+            hit_count: None,
+            log_message: None,
+            enabled: true,
+        }
+    }
+}
+
+/// One printable line, such as `/project/main.lua:3 if n > 1 (disabled)`.
+impl fmt::Display for SavedBreakpoint {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match &self.place {
+            Place::Line { file, line } => write!(
+                formatter,
+                "{}:{line}",
+                printable(file.as_os_str().as_bytes())
+            )?,
+            Place::Function(name) => formatter.write_str(&printable(name))?,
+        }
+        let Settings {
+            condition,
+            hit_count,
+            log_message,
+            enabled,
+        } = &self.settings;
+        for (word, text) in [("if", condition), ("hits", hit_count), ("log", log_message)] {
+            if let Some(text) = text {
+                write!(formatter, " {word} {}", printable(text))?;
+            }
+        }
+        if !enabled {
+            formatter.write_str(" (disabled)")?;
+        }
+        match &self.whereabouts {
+            Whereabouts::Unmoved => Ok(()),
+            Whereabouts::Moved { from } => write!(formatter, " (moved from line {from})"),
+            Whereabouts::Gone(reason) => write!(formatter, " ({reason})"),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for Error {}

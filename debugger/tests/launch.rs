@@ -1,0 +1,167 @@
+//! Reading `.vscode/launch.json`.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use moonstep_debugger::launch::{Configuration, Console, MAX_BYTES, Surroundings};
+use tempfile::TempDir;
+
+const SHARED: &str = include_str!("fixtures/launch.json");
+
+/// Loads from a folder within a new workspace, and gives the workspace too.
+fn load(text: &str, name: &str, file: Option<&str>) -> (PathBuf, Result<Configuration, String>) {
+    let folder = TempDir::new().unwrap();
+    let root = folder.path().canonicalize().unwrap();
+    fs::create_dir(root.join(".vscode")).unwrap();
+    fs::write(root.join(".vscode/launch.json"), text).unwrap();
+    let surroundings = Surroundings {
+        folder: &root.join("src"),
+        file: file.map(Path::new),
+        environment: &|name| match name {
+            "USER_TEXT" => Some("${file}\"".into()),
+            "EMPTY" => Some("".into()),
+            "BIG" => Some("x".repeat(MAX_BYTES / 2).into()),
+            _ => None,
+        },
+    };
+    let result = Configuration::load(name, surroundings);
+    (root, result.map_err(|error| error.to_string()))
+}
+
+/// The message, after the file's name.
+fn refusal(text: &str, name: &str) -> String {
+    let message = load(text, name, None).1.unwrap_err();
+    message.split_once("launch.json: ").unwrap().1.to_owned()
+}
+
+fn with_fields(fields: &str) -> String {
+    format!(r#"{{"configurations": [{{"type": "moonstep", "name": "A", {fields}}}]}}"#)
+}
+
+#[test]
+fn every_field_is_read_and_the_rest_left_alone() {
+    for text in [
+        SHARED.to_owned(),
+        format!("\u{feff}{}", SHARED.replace('\n', "\r\n")),
+    ] {
+        let (root, result) = load(&text, "Run", None);
+        let expected = Configuration {
+            program: root.join("main.lua"),
+            args: ["a b", "http://é//${file}\"", "$5 ${"]
+                .map(String::from)
+                .into(),
+            cwd: Some(root.join("data")),
+            env: [("MODE".into(), Some("test".into())), ("HOME".into(), None)].into(),
+            stdin: Some("input.txt".into()),
+            stop_on_entry: true,
+            no_debug: true,
+            seed: Some(u64::MAX),
+            skip_files: vec![format!("{}/vendor/**", root.display())],
+            source_maps: false,
+            console: Console::IntegratedTerminal,
+        };
+        assert_eq!(result, Ok(expected));
+    }
+}
+
+#[test]
+fn the_file_starts_at_the_working_folder_and_the_run_at_the_workspace() {
+    let (root, result) = load(SHARED, "This file", Some("a.lua"));
+    let configuration = result.unwrap();
+    assert_eq!(configuration.program, root.join("src/a.lua"));
+    assert_eq!(configuration.cwd, Some(root));
+    assert!(configuration.source_maps && !configuration.stop_on_entry);
+}
+
+#[test]
+fn a_wrong_name_lists_the_right_ones() {
+    let choices = r#"; choose from "Run", "This file", "Attach""#;
+    for (name, problem) in [
+        ("\x1b[m", r#"no configuration is called "\27[m""#),
+        ("Web", r#""Web" is not of type "moonstep""#),
+        (
+            "Both",
+            r#""Both" is a compound, which only an editor can start"#,
+        ),
+    ] {
+        assert_eq!(refusal(SHARED, name), format!("{problem}{choices}"));
+    }
+    for text in ["", "// nothing", "[]", "{}"] {
+        assert!(refusal(text, "A").ends_with(r#"there is none of type "moonstep""#));
+    }
+    assert!(refusal(SHARED, "Attach").ends_with(r#"is "attach", not "launch""#));
+    assert!(refusal(&SHARED.replace("This file", "Run"), "Run").starts_with("more than one"));
+}
+
+#[test]
+fn a_wrong_field_or_variable_is_named() {
+    for (fields, problem) in [
+        (r#""program": "${file}""#, "program: ${file} has no value"),
+        (
+            r#""args": ["${env:ABSENT}"]"#,
+            "args: ${env:ABSENT} is not set",
+        ),
+        (
+            r#""env": {"A": "${input:a}"}"#,
+            "env: ${input:a} is unknown",
+        ),
+        (r#""cwd": "${env:}""#, "cwd: ${env:} is unknown"),
+        (
+            r#""cwd": "${env:BIG}${env:BIG}${env:BIG}""#,
+            "cwd: what the variables insert is larger",
+        ),
+        (r#""args": []"#, "missing field `program`"),
+        (r#""program": "${env:EMPTY}""#, "program: it is empty"),
+        (
+            r#""program": "a", "args": ["b", 1]"#,
+            "args[1]: invalid type",
+        ),
+        (r#""program": "a", "seed": -1"#, "seed: invalid value"),
+        (
+            r#""program": "a", "env": {"A=B": ""}"#,
+            "env: no environment can hold \"A=B\"",
+        ),
+    ] {
+        let message = refusal(&with_fields(fields), "A");
+        assert!(
+            message.starts_with(&format!("in \"A\": {problem}")),
+            "{message}"
+        );
+    }
+}
+
+#[test]
+fn bad_syntax_is_placed() {
+    let message = refusal(&with_fields("\n\"args\": [\"a\" \"b\"]"), "A");
+    assert!(message.contains("line 2"), "{message}");
+}
+
+#[test]
+fn depth_and_size_are_bounded() {
+    let nested = |depth| {
+        with_fields(&format!(
+            "\"args\": {}{}",
+            "[".repeat(depth),
+            "]".repeat(depth)
+        ))
+    };
+    assert!(refusal(&nested(500), "A").contains("args[0]: invalid type"));
+    assert!(refusal(&nested(100_000), "A").contains("depth"));
+
+    let text = with_fields(r#""program": "a""#);
+    let full = " ".repeat(MAX_BYTES - text.len()) + &text;
+    assert!(load(&full, "A", None).1.is_ok());
+    assert_eq!(
+        refusal(&(full + " "), "A"),
+        "larger than the limit of 4 MiB"
+    );
+}
+
+#[test]
+fn an_editors_arguments_are_not_expanded() {
+    let fields = serde_json::from_str(r#"{"program": "${file}", "__sessionId": "1"}"#).unwrap();
+    assert_eq!(
+        Configuration::from_json(fields).unwrap().program,
+        Path::new("${file}")
+    );
+}
