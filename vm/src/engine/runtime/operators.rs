@@ -32,16 +32,44 @@ fn is_bitwise(operator: BinaryOperator) -> bool {
 /// A comparison's result, unless it may take a metamethod or fail.
 #[inline(always)]
 pub fn compare_plainly(comparison: Comparison, left: Raw, right: Raw) -> Option<bool> {
-    let order = match (left.as_number(), right.as_number()) {
-        (Some(left), Some(right)) => arithmetic::compare(left, right),
-        _ if comparison == Comparison::Equal => return equal_plainly(left, right),
-        _ => Some(left.as_string()?.bytes().cmp(right.as_string()?.bytes())),
-    };
-    Some(match comparison {
-        Comparison::Equal => order == Some(Ordering::Equal),
-        Comparison::Less => order == Some(Ordering::Less),
-        Comparison::LessOrEqual => order.is_some_and(Ordering::is_le),
-    })
+    match (left.tag, right.tag) {
+        (Tag::Integer, Tag::Integer) => Some(relate(
+            comparison,
+            left.payload as i64,
+            right.payload as i64,
+        )),
+        (Tag::Float, Tag::Float) => Some(relate(
+            comparison,
+            f64::from_bits(left.payload),
+            f64::from_bits(right.payload),
+        )),
+        _ => compare_other_types(comparison, left, right),
+    }
+}
+
+#[inline(always)]
+fn relate<T: PartialOrd>(comparison: Comparison, left: T, right: T) -> bool {
+    match comparison {
+        Comparison::Less => left < right,
+        Comparison::LessOrEqual => left <= right,
+        Comparison::Equal => left == right,
+    }
+}
+
+#[inline(never)]
+fn compare_other_types(comparison: Comparison, left: Raw, right: Raw) -> Option<bool> {
+    match (left.as_number(), right.as_number()) {
+        (Some(left), Some(right)) => Some(
+            arithmetic::compare(left, right)
+                .is_some_and(|order| relate(comparison, order, Ordering::Equal)),
+        ),
+        _ if comparison == Comparison::Equal => equal_plainly(left, right),
+        _ => Some(relate(
+            comparison,
+            left.as_string()?.bytes(),
+            right.as_string()?.bytes(),
+        )),
+    }
 }
 
 fn equal_plainly(left: Raw, right: Raw) -> Option<bool> {
