@@ -96,7 +96,7 @@ impl Code {
             .iter()
             .find(|guarded| guarded.pc == pc)
         {
-            Some(guarded) if guarded.guard.is_false(machine, base) == Some(true) => guarded.opcode,
+            Some(guarded) if guarded.guard.refute(machine, base).is_some() => guarded.opcode,
             _ => Opcode::Marked,
         }
     }

@@ -290,9 +290,12 @@ impl Builder<'_> {
             Instruction::Jump { .. } => Step::Jump { target },
             Instruction::Return { count, .. } => {
                 self.aliases.clear();
-                Step::Answer {
-                    is_false: count == Count::Fixed(0),
+                if count == Count::Fixed(0)
+                    && index as usize + 1 == self.condition.instructions.len()
+                {
+                    return Some(());
                 }
+                Step::AskHook
             }
             _ => return None,
         };

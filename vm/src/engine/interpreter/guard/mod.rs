@@ -45,7 +45,7 @@ impl Place {
     }
 }
 
-/// A jump's target is a position among the steps.
+/// A jump's target is a position among the steps. Going past the last means false.
 #[rustfmt::skip]
 #[repr(u8)]
 enum Step {
@@ -62,7 +62,7 @@ enum Step {
     IsText { value: Place, text: Box<[u8]>, when: bool, target: usize },
     Test { value: Place, when: bool, target: usize },
     Jump { target: usize },
-    Answer { is_false: bool },
+    AskHook,
 }
 
 impl Guard {
@@ -70,22 +70,14 @@ impl Guard {
         self.function.0.ptr_eq(&code.chunk) && std::ptr::eq(self.function.1, code)
     }
 
-    /// Nothing if it cannot tell. `base` is that of a frame of the guard's function.
+    /// Something if the condition is certainly false. `base` is that of a frame of the guard's function.
     #[inline(always)]
-    pub(super) fn is_false(&self, machine: &Machine, base: Slot) -> Option<bool> {
-        let mut steps = self.steps.iter();
-        loop {
-            let jump_if = |condition: bool, target: usize, steps: &mut _| {
-                if condition {
-                    *steps = self.steps[target..].iter();
-                }
-            };
-            match *steps.next()? {
-                Step::Copy { to, from } => to.set(from.get(base)),
-                Step::Upvalue { to, index } => {
-                    to.set(Machine::closure_at(base).upvalue(index).slot().get())
-                }
-                Step::Globals { to } => to.set(machine.globals.into()),
+    pub(super) fn refute(&self, machine: &Machine, base: Slot) -> Option<()> {
+        let mut position = 0;
+        // So few cases make plain branches, which cost less than a jump through a table.
+        while let Some(step) = self.steps.get(position) {
+            position += 1;
+            match *step {
                 Step::Field {
                     to,
                     table,
@@ -101,22 +93,12 @@ impl Guard {
                         _ => to.set(search_field(machine, object, key, hint)?),
                     }
                 }
-                Step::LooseField {
+                Step::Unary {
                     to,
-                    table,
-                    ref name,
-                } => to.set(loose_field(machine, table.get(base), name)?),
-                Step::Index { to, table, key } => {
-                    to.set(index(machine, table.get(base), key.get(base))?)
-                }
-                Step::Binary {
-                    to,
-                    operator,
-                    left,
-                    right,
-                } => to.set(calculate(operator, left.get(base), right.get(base))?),
-                Step::Unary { to, operator, from } => {
-                    to.set(unary_plainly(operator, from.get(base))?)
+                    operator: UnaryOperator::Negate,
+                    from,
+                } => {
+                    to.set(unary_plainly(UnaryOperator::Negate, from.get(base))?);
                 }
                 Step::Compare {
                     comparison,
@@ -125,33 +107,79 @@ impl Guard {
                     when,
                     target,
                 } => {
-                    jump_if(
-                        compare_plainly(comparison, left.get(base), right.get(base))? == when,
-                        target,
-                        &mut steps,
-                    );
+                    if compare_plainly(comparison, left.get(base), right.get(base))? == when {
+                        position = target;
+                    }
                 }
-                Step::IsText {
-                    value,
-                    ref text,
-                    when,
-                    target,
-                } => {
-                    let is_same = value
-                        .get(base)
-                        .as_string()
-                        .is_some_and(|string| string.bytes() == &**text);
-                    jump_if(is_same == when, target, &mut steps);
-                }
-                Step::Test {
-                    value,
-                    when,
-                    target,
-                } => jump_if(value.get(base).is_truthy() == when, target, &mut steps),
-                Step::Jump { target } => jump_if(true, target, &mut steps),
-                Step::Answer { is_false } => return Some(is_false),
+                _ => position = step.take(machine, base, position)?,
             }
         }
+        Some(())
+    }
+}
+
+impl Step {
+    /// Takes one of the rarer steps, and returns the position of the one to take next.
+    #[inline(never)]
+    fn take(&self, machine: &Machine, base: Slot, next: usize) -> Option<usize> {
+        let jump_if = |condition: bool, target: usize| Some(if condition { target } else { next });
+        match *self {
+            Self::Copy { to, from } => to.set(from.get(base)),
+            Self::Upvalue { to, index } => {
+                to.set(Machine::closure_at(base).upvalue(index).slot().get())
+            }
+            Self::Globals { to } => to.set(machine.globals.into()),
+            Self::LooseField {
+                to,
+                table,
+                ref name,
+            } => {
+                let key = machine.heap.existing_string(name);
+                to.set(machine.get_plainly(table.get(base), |table| {
+                    key.map_or(Raw::NIL, |key| table.get_field(key))
+                })?);
+            }
+            Self::Index { to, table, key } => {
+                to.set(machine.get_plainly(table.get(base), |table| table.get(key.get(base)))?)
+            }
+            Self::Binary {
+                to,
+                operator,
+                left,
+                right,
+            } => {
+                to.set(
+                    apply(
+                        operator,
+                        left.get(base).as_number()?,
+                        right.get(base).as_number()?,
+                    )
+                    .ok()?
+                    .into(),
+                );
+            }
+            Self::Unary { to, operator, from } => to.set(unary_plainly(operator, from.get(base))?),
+            Self::IsText {
+                value,
+                ref text,
+                when,
+                target,
+            } => {
+                let is_same = value
+                    .get(base)
+                    .as_string()
+                    .is_some_and(|string| string.bytes() == &**text);
+                return jump_if(is_same == when, target);
+            }
+            Self::Test {
+                value,
+                when,
+                target,
+            } => return jump_if(value.get(base).is_truthy() == when, target),
+            Self::Jump { target } => return Some(target),
+            Self::AskHook | Self::Field { .. } | Self::Compare { .. } => return None,
+        }
+        Some(next)
     }
 }
 
@@ -165,24 +193,4 @@ fn search_field(
     machine.get_plainly(object, |table| {
         table.search_field(key, |position| hint.set(position))
     })
-}
-
-#[inline(never)]
-fn loose_field(machine: &Machine, object: Raw, name: &[u8]) -> Option<Raw> {
-    let key = machine.heap.existing_string(name);
-    machine.get_plainly(object, |table| {
-        key.map_or(Raw::NIL, |key| table.get_field(key))
-    })
-}
-
-#[inline(never)]
-fn index(machine: &Machine, object: Raw, key: Raw) -> Option<Raw> {
-    machine.get_plainly(object, |table| table.get(key))
-}
-
-#[inline(never)]
-fn calculate(operator: BinaryOperator, left: Raw, right: Raw) -> Option<Raw> {
-    apply(operator, left.as_number()?, right.as_number()?)
-        .ok()
-        .map(Raw::from)
 }
