@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use moonstep_compiler::{Capture, Instruction, Name, Proto, UpvalueIndex, compile_in_scope};
-use moonstep_vm::{Binding, EvaluationError, FrameAddress, Halt, Paused, Snippet, Value};
+use moonstep_vm::{Binding, EvaluationError, FrameAddress, Halt, Paused, Refusal, Snippet, Value};
 
-use crate::preview::{Limits, show_error};
+use crate::Error;
+use crate::preview::show_message;
 use crate::scope::Scope;
-use crate::stopped::Error;
 use crate::text::printable;
 
 /// The ticks that one evaluation may spend.
@@ -23,69 +23,151 @@ pub enum Code<'a> {
     Line(&'a [u8]),
 }
 
-pub(crate) fn evaluate(
-    paused: &mut Paused,
+/// Whether code may change the program.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Access {
+    ReadOnly,
+    /// It is tried read-only first, so that code which only looks leaves no trace.
+    Full,
+}
+
+/// Code that has been compiled for one place in a function.
+pub(crate) struct Compiled {
+    source: Vec<u8>,
+    pub main: Arc<Proto>,
+}
+
+/// Compiled code, and the variables of one activation that it is to run on.
+pub(crate) struct Bound {
+    compiled: Compiled,
+    bindings: Vec<Binding>,
     address: FrameAddress,
-    code: Code,
-    budget: u64,
-) -> Result<Vec<String>, Error> {
-    let scope = Scope::at(paused, address);
-    let (source, main) = compile(code, &scope.names())?;
-    let bindings = bind(&scope, &main)?;
-    let snippet = Snippet {
-        main,
-        name: CHUNK_NAME,
-        source: &source,
-    };
-    match paused.evaluate(snippet, &bindings, address, budget) {
-        Ok(()) => Ok(Limits::FULL.show_all(paused, paused.evaluated())),
-        Err(EvaluationError::Raised) => {
-            let message = show_error(paused, paused.evaluated().next().unwrap_or(Value::NIL));
+}
+
+impl Bound {
+    pub fn new(scope: &Scope, code: Code) -> Result<Self, Error> {
+        let compiled = Compiled::new(code, &scope.names())?;
+        Ok(Self {
+            bindings: compiled.bind(scope)?,
+            compiled,
+            address: scope.level().address,
+        })
+    }
+
+    /// Leaves the results in [`Paused::evaluated`].
+    pub fn run(&self, paused: &mut Paused, access: Access, budget: u64) -> Result<(), Error> {
+        match self
+            .compiled
+            .look(paused, &self.bindings, self.address, budget)
+        {
+            Err(Error::RefusedWrite | Error::RefusedCall) if access == Access::Full => {
+                let outcome = paused.evaluate(
+                    self.compiled.snippet(),
+                    &self.bindings,
+                    self.address,
+                    budget,
+                );
+                outcome.map_err(|error| explain(error, paused, budget))
+            }
+            outcome => outcome,
+        }
+    }
+}
+
+impl Compiled {
+    pub fn new(code: Code, names: &[Name]) -> Result<Self, Error> {
+        let attempt =
+            |source: Vec<u8>| compile_in_scope(&source, names).map(|main| Self { source, main });
+        let (Code::Expression(text) | Code::Line(text)) = code;
+        let compiled = match (attempt([b"return ", text].concat()), code) {
+            // `x +` is more likely half an expression than a wrong statement.
+            (Err(error), Code::Line(_)) if !error.is_incomplete() => attempt(text.to_vec()),
+            (compiled, _) => compiled,
+        };
+        compiled.map_err(|error| Error::Syntax(printable(error.message)))
+    }
+
+    /// Refuses any text but one expression, which is then safe to put in parentheses.
+    pub fn check_expression(text: &str) -> Result<(), Error> {
+        let compile = |text: &str| Self::new(Code::Expression(text.as_bytes()), &[]);
+        compile(text)?;
+        let alone = compile(&format!("({text}\n)"));
+        alone
+            .map(drop)
+            .map_err(|_| Error::Syntax("one expression is needed".to_owned()))
+    }
+
+    /// Runs it read-only, and leaves the results in [`Paused::evaluated`].
+    pub fn look(
+        &self,
+        paused: &mut Paused,
+        bindings: &[Binding],
+        address: FrameAddress,
+        budget: u64,
+    ) -> Result<(), Error> {
+        let outcome = paused.evaluate_read_only(self.snippet(), bindings, address, budget);
+        outcome.map_err(|error| explain(error, paused, budget))
+    }
+
+    fn snippet(&self) -> Snippet<'_> {
+        Snippet {
+            main: Arc::clone(&self.main),
+            name: CHUNK_NAME,
+            source: &self.source,
+        }
+    }
+
+    /// Finds the variable for each upvalue, and refuses what Lua would in that place.
+    pub fn bind(&self, scope: &Scope) -> Result<Vec<Binding>, Error> {
+        let main = &self.main;
+        let is_vararg =
+            |instruction: &Instruction| matches!(instruction, Instruction::Vararg { .. });
+        if !scope.has_varargs() && main.instructions.iter().any(is_vararg) {
+            return Err(Error::Syntax(
+                "cannot use '...' outside a vararg function".to_owned(),
+            ));
+        }
+        let bindings = main.upvalues.iter().enumerate().map(|(index, upvalue)| {
+            let name = || printable(&*upvalue.name);
+            match usage(main, index as UpvalueIndex) {
+                // Every chunk has `_ENV`, needed or not.
+                Usage::Unused => Ok(Binding::Globals),
+                Usage::Assigned if scope.is_read_only(&upvalue.name) => {
+                    Err(Error::ReadOnly(name()))
+                }
+                _ => scope
+                    .binding(&upvalue.name)
+                    .ok_or_else(|| Error::NotCaptured(name())),
+            }
+        });
+        bindings.collect()
+    }
+}
+
+/// The first result of the last evaluation, or its error.
+pub(crate) fn first_result<'a>(paused: &'a Paused) -> Value<'a> {
+    paused.evaluated().next().unwrap_or(Value::NIL)
+}
+
+fn explain(error: EvaluationError, paused: &Paused, budget: u64) -> Error {
+    match error {
+        EvaluationError::Raised => {
+            let message = show_message(paused, first_result(paused));
             // The user has only just typed the line that this names.
-            Err(Error::Raised(
+            Error::Raised(
                 message
                     .strip_prefix("(debug):1: ")
                     .unwrap_or(&message)
                     .to_owned(),
-            ))
+            )
         }
-        Err(EvaluationError::CannotStart | EvaluationError::InNativeWork) => Err(Error::NoRoom),
-        Err(EvaluationError::Halted(Halt::Exit { .. })) => Err(Error::Exited),
-        Err(EvaluationError::Halted(_)) => Err(Error::OutOfTicks(budget)),
+        EvaluationError::CannotStart => Error::NoRoom,
+        EvaluationError::InNativeWork => Error::InNativeWork,
+        EvaluationError::Halted(Halt::Exit { .. }) => Error::Exited,
+        EvaluationError::Halted(Halt::Refused(Refusal::Write)) => Error::RefusedWrite,
+        EvaluationError::Halted(Halt::Refused(Refusal::ImpureCall)) => Error::RefusedCall,
+        EvaluationError::Halted(_) => Error::OutOfTicks(budget),
     }
-}
-
-fn compile(code: Code, names: &[Name]) -> Result<(Vec<u8>, Arc<Proto>), Error> {
-    let attempt = |source: Vec<u8>| compile_in_scope(&source, names).map(|main| (source, main));
-    let (Code::Expression(text) | Code::Line(text)) = code;
-    let compiled = match (attempt([b"return ", text].concat()), code) {
-        // `x +` is more likely half an expression than a wrong statement.
-        (Err(error), Code::Line(_)) if !error.is_incomplete() => attempt(text.to_vec()),
-        (compiled, _) => compiled,
-    };
-    compiled.map_err(|error| Error::Syntax(printable(error.message)))
-}
-
-/// Finds the variable for each upvalue of `main`, and refuses what Lua would in that place.
-fn bind(scope: &Scope, main: &Proto) -> Result<Vec<Binding>, Error> {
-    let is_vararg = |instruction: &Instruction| matches!(instruction, Instruction::Vararg { .. });
-    if !scope.has_varargs() && main.instructions.iter().any(is_vararg) {
-        return Err(Error::Syntax(
-            "cannot use '...' outside a vararg function".to_owned(),
-        ));
-    }
-    let bindings = main.upvalues.iter().enumerate().map(|(index, upvalue)| {
-        let name = || printable(&*upvalue.name);
-        match usage(main, index as UpvalueIndex) {
-            // Every chunk has `_ENV`, needed or not.
-            Usage::Unused => Ok(Binding::Globals),
-            Usage::Assigned if scope.is_read_only(&upvalue.name) => Err(Error::ReadOnly(name())),
-            _ => scope
-                .binding(&upvalue.name)
-                .ok_or_else(|| Error::NotCaptured(name())),
-        }
-    });
-    bindings.collect()
 }
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]

@@ -1,14 +1,12 @@
-//! The stack as users see it: the running coroutine's frames, and then its resumers'.
+//! The stack as users see it: a coroutine's frames, and then its resumers'.
 
 use std::fmt;
 
-use moonstep_compiler::{Constant, Local, Origin, Storage};
-use moonstep_vm::{Activation, Context, FrameAddress, FunctionCode, Thread, Value};
+use moonstep_compiler::{InstructionIndex, Local, Origin};
+use moonstep_vm::{Activation, Context, FrameAddress, FunctionCode, Status, Thread};
 
-use crate::preview::Limits;
-use crate::source::source_name;
-use crate::stop_points::stop_point_at;
 use crate::text::printable;
+use crate::view::{Line, View, Views};
 
 /// A line of a source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -42,49 +40,113 @@ pub struct Frame {
     pub is_resumer: bool,
 }
 
-/// A local variable, an upvalue, or `...`.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Variable {
-    /// Its name.
-    pub name: String,
-    /// A preview of its value.
-    pub value: String,
-    /// Whether a later variable of the same name hides it.
-    pub is_shadowed: bool,
-}
-
 /// An activation, and where it is.
 #[derive(Clone, Copy)]
 pub(crate) struct Level<'a> {
     pub address: FrameAddress,
     pub thread: Thread<'a>,
     pub activation: Activation<'a>,
+    pub standing: Standing,
 }
 
-/// Every activation, in order of frame number.
+/// How far a Lua function has come with its statement.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Standing {
+    Before,
+    Within,
+    /// It has just run this instruction, and is shown as still there.
+    After(InstructionIndex),
+}
+
+/// Every activation of the running coroutine and its resumers, in order of frame number.
 pub(crate) fn levels(context: &Context) -> impl Iterator<Item = Level<'_>> {
     context
         .active_threads()
+        .flat_map(|thread| levels_in(context, thread))
+}
+
+/// The same from any thread on. One that is not active has no resumers.
+pub(crate) fn levels_from<'a>(
+    context: &'a Context,
+    thread: Thread<'a>,
+) -> impl Iterator<Item = Level<'a>> {
+    let resumers = context
+        .active_threads()
+        .skip_while(move |other| other.id() != thread.id())
+        .skip(1);
+    [thread]
+        .into_iter()
+        .chain(resumers)
+        .flat_map(|thread| levels_in(context, thread))
+}
+
+/// The activations of a thread, and of all that are active.
+pub(crate) fn levels_around<'a>(
+    context: &'a Context,
+    thread: Thread<'a>,
+) -> impl Iterator<Item = Level<'a>> {
+    let idle = matches!(thread.status(), Status::Suspended | Status::Dead).then_some(thread);
+    idle.into_iter()
+        .flat_map(|thread| levels_in(context, thread))
+        .chain(levels(context))
+}
+
+pub(crate) fn levels_in<'a>(
+    context: &'a Context,
+    thread: Thread<'a>,
+) -> impl Iterator<Item = Level<'a>> {
+    context
+        .activations(thread)
         .enumerate()
-        .flat_map(|(index, thread)| {
-            context
-                .activations(thread)
-                .enumerate()
-                .map(move |(level, activation)| Level {
-                    address: FrameAddress {
-                        thread: index,
-                        level,
-                    },
-                    thread,
-                    activation,
-                })
+        .map(move |(level, activation)| Level {
+            address: FrameAddress {
+                thread: thread.id(),
+                level,
+            },
+            thread,
+            activation,
+            standing: Standing::Within,
         })
 }
 
-/// The line on which the running statement starts, which its first instruction may not be from.
-pub(crate) fn statement_line(activation: Activation) -> Option<u32> {
-    let code = activation.code()?;
-    stop_point_at(code.proto(), activation.instruction()?).map(|point| point.position.line)
+/// The innermost activation that is not native, and its frame number.
+pub(crate) fn innermost_lua(context: &Context) -> Option<(usize, Level<'_>)> {
+    levels(context)
+        .enumerate()
+        .find(|(_, level)| level.activation.instruction().is_some())
+}
+
+/// The Lua function that is at a mark.
+pub(crate) struct Marked {
+    pub address: FrameAddress,
+    pub code: FunctionCode,
+    pub instruction: InstructionIndex,
+}
+
+impl Marked {
+    pub fn of(context: &Context) -> Self {
+        let level = levels_in(context, context.running_thread()).next();
+        let marked = level.and_then(
+            |Level {
+                 address,
+                 activation,
+                 ..
+             }| {
+                Some(Self {
+                    address,
+                    code: activation.code()?,
+                    instruction: activation.instruction()?,
+                })
+            },
+        );
+        marked.expect("a mark is in a Lua function")
+    }
+
+    pub fn level<'a>(&self, context: &'a Context) -> Level<'a> {
+        levels_in(context, context.running_thread())
+            .next()
+            .expect("a mark is in a function")
+    }
 }
 
 /// What a function's definition calls it.
@@ -105,98 +167,74 @@ pub(crate) fn function_name(code: &FunctionCode, origin: Option<Origin>) -> Stri
 }
 
 impl Level<'_> {
-    pub fn frame(self, context: &Context, number: usize, line: Option<u32>) -> Frame {
+    pub fn instruction(self) -> Option<InstructionIndex> {
+        match self.standing {
+            Standing::After(instruction) => Some(instruction),
+            _ => self.activation.instruction(),
+        }
+    }
+
+    /// The line that it is shown at. `code` and `view` are its own.
+    pub fn line(self, code: &FunctionCode, view: &View) -> Line {
+        let instruction = self
+            .instruction()
+            .expect("a Lua function is at an instruction");
+        match self.standing {
+            Standing::Before => view.statement_line(code.proto(), instruction),
+            _ => view.instruction_line(code.proto(), instruction),
+        }
+    }
+
+    /// The locals that a Lua function can name at its instruction, the oldest first.
+    pub fn live_locals<'a>(
+        self,
+        code: &'a FunctionCode,
+    ) -> impl Iterator<Item = &'a Local> + use<'a> {
+        let locals = self
+            .instruction()
+            .into_iter()
+            .flat_map(|at| code.proto().locals_at(at));
+        locals.filter(|local| !local.is_hidden())
+    }
+
+    pub fn frame(self, context: &Context, views: &Views, number: usize) -> Frame {
         let activation = self.activation;
-        let code = activation.code();
-        let function = match &code {
-            Some(code) => function_name(code, activation.origin()),
-            None => (context.library_name(activation.function()))
-                .or_else(|| activation.origin().map(|origin| origin.name))
-                .map_or_else(|| "?".to_owned(), printable),
+        let (function, location, description) = match activation.code() {
+            Some(code) => {
+                let view = views.of(code.chunk());
+                let line = self.line(&code, &view);
+                let text = context.describe_activation(activation, Some(line.number));
+                let description = match line.source {
+                    Line::OWN => printable(text),
+                    original => {
+                        view.sources[original].name().to_owned()
+                            + &printable(&text[code.chunk().short_name().len()..])
+                    }
+                };
+                (
+                    function_name(&code, activation.origin()),
+                    Some(view.location(line)),
+                    description,
+                )
+            }
+            None => {
+                let name = (context.library_name(activation.function()))
+                    .or_else(|| activation.origin().map(|origin| origin.name))
+                    .map_or_else(|| "?".to_owned(), printable);
+                (
+                    name,
+                    None,
+                    printable(context.describe_activation(activation, None)),
+                )
+            }
         };
         Frame {
             number,
-            location: code.zip(line).map(|(code, line)| Location {
-                source: source_name(code.chunk()),
-                line,
-            }),
+            location,
             function,
-            description: printable(context.describe_activation(activation, line)),
+            description,
             is_tail_call: activation.is_tail_call(),
-            is_resumer: self.address.thread > 0 && self.address.level == 0,
+            is_resumer: number > 0 && self.address.level == 0,
         }
     }
-}
-
-/// The locals that a Lua function can name at the instruction that it is at, the oldest first.
-pub(crate) fn live_locals<'a>(
-    activation: Activation,
-    code: &'a FunctionCode,
-) -> impl Iterator<Item = &'a Local> + use<'a> {
-    let locals = activation
-        .instruction()
-        .into_iter()
-        .flat_map(|at| code.proto().locals_at(at));
-    locals.filter(|local| !local.is_hidden())
-}
-
-pub(crate) fn locals(
-    context: &Context,
-    activation: Activation,
-    code: &FunctionCode,
-) -> Vec<Variable> {
-    let live: Vec<_> = live_locals(activation, code).collect();
-    let named = live.iter().enumerate().map(|(index, local)| Variable {
-        name: printable(&*local.name),
-        value: match &local.storage {
-            Storage::Register(register) => {
-                Limits::BRIEF.show(context, activation.register(*register).into())
-            }
-            Storage::Constant(constant) => show_constant(context, constant),
-        },
-        is_shadowed: live[index + 1..]
-            .iter()
-            .any(|later| later.name == local.name),
-    });
-    let varargs = code
-        .proto()
-        .is_vararg
-        .then(|| Limits::BRIEF.show_all(context, activation.varargs()));
-    let varargs = varargs
-        .filter(|values| !values.is_empty())
-        .map(|values| Variable {
-            name: "...".to_owned(),
-            value: values.join(", "),
-            is_shadowed: false,
-        });
-    named.chain(varargs).collect()
-}
-
-fn show_constant(context: &Context, constant: &Constant) -> String {
-    let value = match *constant {
-        Constant::Nil => Value::NIL,
-        Constant::Boolean(value) => value.into(),
-        Constant::Integer(value) => value.into(),
-        Constant::Float(value) => value.into(),
-        Constant::String(ref bytes) => return Limits::BRIEF.show_string(bytes),
-    };
-    Limits::BRIEF.show(context, value)
-}
-
-pub(crate) fn upvalues(
-    context: &Context,
-    activation: Activation,
-    code: &FunctionCode,
-) -> Vec<Variable> {
-    let upvalues = code
-        .proto()
-        .upvalues
-        .iter()
-        .zip(activation.function().upvalues());
-    let variables = upvalues.map(|(upvalue, value)| Variable {
-        name: printable(&*upvalue.name),
-        value: Limits::BRIEF.show(context, value),
-        is_shadowed: live_locals(activation, code).any(|local| local.name == upvalue.name),
-    });
-    variables.collect()
 }

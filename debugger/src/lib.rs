@@ -2,7 +2,9 @@
 //!
 //! A [`Debugger`] attaches a [`Frontend`] to a Lua state. At each stop the front end is handed the
 //! [`Stopped`] program, which takes commands and answers with plain, bounded data, until the front
-//! end says how to [`Resume`]. Every string in an answer is one line of printable text.
+//! end says how to [`Resume`]. The [`Session`] holds the breakpoints and settings, which can be
+//! changed at a stop or between runs. Every string in an answer is one line of printable text, but
+//! for the user's own text in a [`Request`] or a [`Display`], which needs [`printable`].
 //!
 //! ```
 //! use moonstep_debugger::{Debugger, Frontend, Move, Resume, Stop, Stopped};
@@ -29,6 +31,10 @@
 
 mod bounded_file;
 mod breakpoints;
+mod completion;
+mod coroutines;
+mod debugger;
+mod error;
 mod evaluation;
 mod frames;
 pub mod launch;
@@ -38,18 +44,29 @@ mod provenance;
 pub mod saved;
 mod scope;
 mod session;
+mod skips;
 mod source;
 pub mod source_map;
 mod step;
 mod stop_points;
 mod stopped;
 mod text;
+mod variables;
+mod view;
+mod watch_target;
+mod watches;
 
-pub use breakpoints::{Breakpoint, BreakpointId, Status};
+pub use breakpoints::{Breakpoint, BreakpointId, HitCount, Request, Status, Target};
+pub use completion::{Completions, complete_globals};
+pub use coroutines::{Coroutine, CoroutineNumber};
+pub use debugger::{Debugger, Frontend, Reason, Resume, Stop};
+pub use error::Error;
 pub use evaluation::{Code, DEFAULT_BUDGET};
-pub use frames::{Frame, Location, Variable};
-pub use session::{Debugger, Frontend, Reason, Resume, Stop};
+pub use frames::{Frame, Location};
+pub use session::{Catch, Display, DisplayId, Session};
 pub use source::{Source, SourceLine};
 pub use step::{Ending, Move};
-pub use stopped::{Error, Stopped};
+pub use stopped::{Disassembled, Displayed, Slot, Stopped};
 pub use text::printable;
+pub use variables::{Page, Path, Variable};
+pub use watches::Write;

@@ -8,7 +8,7 @@ use crate::frames::defined_name;
 use crate::text::{printable, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
-const MAX_VALUES: usize = 100;
+pub(crate) const MAX_VALUES: usize = 100;
 
 /// How much of a value is shown.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -36,14 +36,25 @@ impl Limits {
     };
 
     pub fn show(self, context: &Context, value: Value) -> String {
-        let mut preview = Preview {
+        let mut preview = self.preview(context);
+        preview.value(value);
+        preview.out
+    }
+
+    /// A key as a constructor spells it: `name` or `[1]`.
+    pub fn show_key(self, context: &Context, key: Value) -> String {
+        let mut preview = self.preview(context);
+        preview.key(key);
+        preview.out
+    }
+
+    fn preview(self, context: &Context) -> Preview<'_> {
+        Preview {
             context,
             limits: self,
             open: Vec::new(),
             out: String::new(),
-        };
-        preview.value(value);
-        preview.out
+        }
     }
 
     pub fn show_string(self, bytes: &[u8]) -> String {
@@ -65,8 +76,8 @@ impl Limits {
     }
 }
 
-/// An error's message, or a preview of an error that is not a string.
-pub(crate) fn show_error(context: &Context, error: Value) -> String {
+/// A string without quotes, as an error or a log shows it, or a preview of any other value.
+pub(crate) fn show_message(context: &Context, error: Value) -> String {
     match error.as_string() {
         Some(message) => printable(message.bytes()),
         None => Limits::BRIEF.show(context, error),
@@ -164,6 +175,7 @@ impl<'a> Preview<'a> {
             }
             if let Some(key) = key {
                 self.key(key);
+                self.out.push_str(" = ");
             }
             self.value(value);
         }
@@ -180,12 +192,11 @@ impl<'a> Preview<'a> {
             self.value(key);
             self.out.push(']');
         }
-        self.out.push_str(" = ");
     }
 }
 
 /// Numbers, then strings, then the rest by age: an order that does not depend on the run's seed.
-fn compare_keys(left: Value, right: Value) -> Ordering {
+pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
     let rank = |key: Value| match key.kind() {
         Kind::Integer(key) => (0, key as f64),
         Kind::Float(key) => (0, key),
@@ -200,7 +211,7 @@ fn compare_keys(left: Value, right: Value) -> Ordering {
     left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))
 }
 
-fn is_name(text: &[u8]) -> bool {
+pub(crate) fn is_name(text: &[u8]) -> bool {
     text.first().is_some_and(|first| !first.is_ascii_digit())
         && text
             .iter()

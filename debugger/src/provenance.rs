@@ -10,9 +10,9 @@ use std::sync::Arc;
 use moonstep_compiler::{
     Capture, Constant, Instruction, InstructionIndex, Local, Proto, Register, Storage,
 };
-use moonstep_vm::{Context, Function, FunctionCode};
+use moonstep_vm::{Context, FunctionCode, Thread};
 
-use crate::frames::{Level, levels};
+use crate::frames::{Level, levels_around};
 use crate::stop_points::stop_point_at;
 
 /// The instruction that makes a function's closures.
@@ -92,9 +92,10 @@ impl Definition {
         }
     }
 
-    /// The activation that made `closure` here, if that can be proved.
-    pub fn maker_of<'a>(&self, context: &'a Context, closure: Function) -> Option<Maker<'a>> {
-        activations_of(context, &self.parent).find_map(|level| {
+    /// The activation that made the closure which `inner` runs, if that can be proved.
+    pub fn maker_of<'a>(&self, context: &'a Context, inner: Level<'a>) -> Option<Maker<'a>> {
+        let closure = inner.activation.function();
+        activations_of(context, inner.thread, &self.parent).find_map(|level| {
             let activation = level.activation;
             let is_held = activation.register(self.register) == Some(closure.into())
                 && activation
@@ -167,7 +168,7 @@ pub(crate) fn only_run<'a>(context: &'a Context, code: &FunctionCode) -> Option<
     if code.parent().is_some() {
         return None;
     }
-    let mut runs = activations_of(context, code);
+    let mut runs = activations_of(context, context.running_thread(), code);
     let level = runs
         .next()
         .filter(|level| !level.activation.is_tail_call())?;
@@ -187,7 +188,9 @@ pub(crate) fn only_run<'a>(context: &'a Context, code: &FunctionCode) -> Option<
 
 fn activations_of<'a>(
     context: &'a Context,
+    thread: Thread<'a>,
     code: &FunctionCode,
 ) -> impl Iterator<Item = Level<'a>> {
-    levels(context).filter(move |level| level.activation.code().as_ref() == Some(code))
+    levels_around(context, thread)
+        .filter(move |level| level.activation.code().as_ref() == Some(code))
 }

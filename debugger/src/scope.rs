@@ -1,9 +1,9 @@
 //! What a name means in a frame: by the text of the program, and then on the stack.
 
 use moonstep_compiler::{Local, Name, Storage, UpvalueIndex};
-use moonstep_vm::{Binding, FrameAddress, FunctionCode, Paused};
+use moonstep_vm::{Binding, FunctionCode, Paused};
 
-use crate::frames::{Level, levels, live_locals};
+use crate::frames::{Level, levels};
 use crate::provenance::{Definition, Maker, only_run};
 
 pub(crate) struct Scope<'a> {
@@ -16,10 +16,7 @@ pub(crate) struct Scope<'a> {
 
 impl<'a> Scope<'a> {
     /// The scope of a Lua frame.
-    pub fn at(paused: &'a Paused, address: FrameAddress) -> Self {
-        let level = levels(paused)
-            .find(|level| level.address == address)
-            .expect("the frame exists");
+    pub fn at(paused: &'a Paused, level: Level<'a>) -> Self {
         let code = level.activation.code().expect("the frame is not native");
         let definitions =
             std::iter::successors(Definition::of(&code), |inner| Definition::of(&inner.parent));
@@ -29,6 +26,11 @@ impl<'a> Scope<'a> {
             definitions: definitions.collect(),
             code,
         }
+    }
+
+    /// The frame's level.
+    pub fn level(&self) -> Level<'a> {
+        self.level
     }
 
     pub fn has_varargs(&self) -> bool {
@@ -53,7 +55,7 @@ impl<'a> Scope<'a> {
         let outer = outer.flat_map(|(index, definition)| {
             definition.locals().map(move |local| (index + 1, local))
         });
-        outer.chain(live_locals(self.level.activation, &self.code).map(|local| (0, local)))
+        outer.chain(self.level.live_locals(&self.code).map(|local| (0, local)))
     }
 
     fn declaration(&self, name: &str) -> Option<(usize, &Local)> {
@@ -93,7 +95,7 @@ impl<'a> Scope<'a> {
             if let Some(binding) = upvalue(inner.level, name) {
                 return Some(binding);
             }
-            maker = definition.maker_of(self.paused, inner.level.activation.function());
+            maker = definition.maker_of(self.paused, inner.level);
         }
         let owner = maker.or_else(|| only_run(self.paused, &definition.parent))?;
         owner

@@ -44,6 +44,11 @@ impl Source {
         }
     }
 
+    /// The file at a canonical path, named as from the working directory if it lies within that.
+    pub(crate) fn near(path: &Path) -> Self {
+        Self::file(from_working_directory(path))
+    }
+
     pub(crate) fn of(chunk: &Chunk) -> Self {
         match chunk.name().strip_prefix(b"@") {
             Some(path) => Self::file(OsStr::from_bytes(path)),
@@ -77,6 +82,11 @@ impl PartialEq for Source {
 
 impl Eq for Source {}
 
+/// A canonical path without the working directory, if it starts with that.
+pub(crate) fn from_working_directory(path: &Path) -> &Path {
+    path.strip_prefix(canonical(Path::new(""))).unwrap_or(path)
+}
+
 /// Resolves as much of a path as exists, so that it stays the same once the rest does.
 fn canonical(path: &Path) -> PathBuf {
     let path = Path::new(".").join(path);
@@ -88,7 +98,7 @@ fn canonical(path: &Path) -> PathBuf {
 }
 
 /// A file's whole path, which a message may shorten, or else the name that messages use.
-pub(crate) fn source_name(chunk: &Chunk) -> String {
+fn source_name(chunk: &Chunk) -> String {
     printable(
         chunk
             .name()

@@ -2,14 +2,22 @@
 //!
 //! A step *follows* one activation in one coroutine. It marks only the stop points at which its
 //! predicate can hold, and watches for the activation's end, so all else runs at full speed. When
-//! the activation ends in native code, the step follows that in turn, until Lua code has control.
+//! the activation ends in native or skipped code, the step follows that in turn, until the user's
+//! own code has control.
 
-use moonstep_compiler::InstructionIndex;
-use moonstep_vm::{Activation, Depth, Event, FunctionCode, Paused, Status, ThreadId};
+use std::rc::Rc;
 
-use crate::frames::{Level, levels, statement_line};
-use crate::preview::{Limits, show_error};
-use crate::stop_points::stop_points;
+use moonstep_compiler::{InstructionIndex, StopPoint};
+use moonstep_vm::{
+    Activation, Chunk, Depth, Event, FrameAddress, FunctionCode, Paused, Status, ThreadId,
+};
+
+use crate::Reason;
+use crate::frames::{Level, Marked, levels};
+use crate::preview::{Limits, show_message};
+use crate::skips::Skips;
+use crate::stop_points::{stop_point_starting, stop_points};
+use crate::view::{Line, View, Views};
 
 /// How far the program runs. A breakpoint or an uncaught error ends any move.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,6 +30,14 @@ pub enum Move {
     Out {
         /// Its number; 0 is the innermost.
         frame: usize,
+    },
+    /// To a line of a frame's source, or until that frame returns. Recursive calls of the frame's
+    /// own function are passed over. [`Stopped::until`](crate::Stopped::until) checks the line.
+    Until {
+        /// Its number.
+        frame: usize,
+        /// It resolves as a breakpoint's does.
+        line: u32,
     },
     /// To a breakpoint.
     Continue,
@@ -41,7 +57,7 @@ struct Place {
     thread: ThreadId,
     depth: Depth,
     /// Native code has none.
-    line: Option<u32>,
+    line: Option<Line>,
 }
 
 impl Move {
@@ -50,10 +66,18 @@ impl Move {
         match self {
             Self::Into => at != from,
             Self::Over => is_within && at.depth <= from.depth && at != from,
+            Self::Until { .. } => is_within && at.depth <= from.depth,
             Self::Out { .. } => is_within && at.depth < from.depth,
             Self::Continue => false,
         }
     }
+}
+
+/// What a step needs to know of the sources.
+#[derive(Clone, Copy)]
+pub(crate) struct Terrain<'a> {
+    pub views: &'a Views,
+    pub skips: &'a Skips,
 }
 
 /// The functions in which a step marks anything.
@@ -74,107 +98,196 @@ pub(crate) enum Progress {
 
 pub(crate) struct Step {
     kind: Move,
+    /// What its arrival is reported as. Only a plain step passes through skipped code.
+    pub reason: Reason,
     /// Where the followed activation was. There is none before the program starts or after it ends.
     from: Option<Place>,
-    /// Its code, unless it is native.
+    /// Its code, unless it is native or skipped.
     code: Option<FunctionCode>,
     /// It is in a call which runs the same code, so the marks are off until that call ends.
     is_waiting: bool,
+    /// The only places to stop at, if not all stop points are.
+    goals: Option<Vec<(FunctionCode, InstructionIndex)>>,
     pub ending: Option<Ending>,
 }
 
 impl Step {
     /// A step that follows nothing: `Into` stops at the first stop point, and the rest never do.
-    pub fn unanchored(kind: Move) -> Self {
+    pub fn unanchored(kind: Move, reason: Reason) -> Self {
         Self {
             kind,
+            reason,
             from: None,
             code: None,
             is_waiting: false,
+            goals: None,
             ending: None,
         }
     }
 
-    /// A step from `frame`, which is shown at `line`.
-    pub fn start(kind: Move, paused: &mut Paused, frame: usize, line: Option<u32>) -> Self {
-        let mut step = Self::unanchored(kind);
-        if kind != Move::Continue {
-            step.follow(paused, frame, line);
-        }
-        step
+    pub fn none() -> Self {
+        Self::unanchored(Move::Continue, Reason::Step)
     }
 
-    fn follow(&mut self, paused: &mut Paused, frame: usize, line: Option<u32>) {
-        let Some(Level {
-            address,
-            thread,
-            activation,
-        }) = levels(paused).nth(frame)
-        else {
+    /// To a chunk's first statement, passing over what a generator put before that.
+    pub fn entering(chunk: &Rc<Chunk>, view: &View) -> Self {
+        let main = chunk
+            .functions()
+            .next()
+            .expect("a chunk has a main function");
+        let points = || stop_points(main.proto());
+        let first = points()
+            .find(|point| view.line_of_point(point).is_some())
+            .or(points().next());
+        let goals = first.map(|point| (main.clone(), point.instruction));
+        Self::unanchored(Move::Into, Reason::Entry).towards(goals.into_iter().collect())
+    }
+
+    pub fn towards(self, goals: Vec<(FunctionCode, InstructionIndex)>) -> Self {
+        Self {
+            goals: Some(goals),
+            ..self
+        }
+    }
+
+    /// Starts from an activation, which is shown at `line`.
+    pub fn follow(&mut self, paused: &mut Paused, address: FrameAddress, line: Option<Line>) {
+        let Some(activation) = paused.activation(address) else {
             return;
         };
         let from = Place {
-            thread: thread.id(),
+            thread: address.thread,
             depth: activation.depth(),
             line,
         };
-        self.code = activation.code();
+        self.code = activation.code().filter(|_| line.is_some());
         self.from = paused.watch(address).then_some(from);
     }
 
     pub fn reach(&self) -> Reach {
         match (self.kind, &self.code) {
-            (Move::Into, _) => Reach::Everywhere,
+            (Move::Into | Move::Until { .. }, _) => Reach::Everywhere,
             (Move::Over, Some(code)) => Reach::Function(code.clone()),
             _ => Reach::Nowhere,
         }
     }
 
     /// The instructions of `code` at which the step may stop.
-    pub fn marks(&self, code: &FunctionCode) -> impl Iterator<Item = InstructionIndex> {
+    pub fn marks(&self, code: &FunctionCode, terrain: Terrain) -> Vec<InstructionIndex> {
         let is_followed = self.code.as_ref() == Some(code);
-        let is_into = self.kind == Move::Into;
-        let is_in_reach = is_into || (self.kind == Move::Over && is_followed && !self.is_waiting);
+        let is_in_reach = match self.kind {
+            Move::Into => true,
+            Move::Over => is_followed && !self.is_waiting,
+            Move::Until { .. } => !(is_followed && self.is_waiting),
+            Move::Out { .. } | Move::Continue => false,
+        };
+        if !is_in_reach {
+            return Vec::new();
+        }
+        if let Some(goals) = &self.goals {
+            return goals
+                .iter()
+                .filter(|goal| goal.0 == *code)
+                .map(|goal| goal.1)
+                .collect();
+        }
+        let view = terrain.views.of(code.chunk());
         let own_line = self.from.filter(|_| is_followed).and_then(|from| from.line);
-        let points = is_in_reach
-            .then(|| stop_points(code.proto()))
-            .into_iter()
-            .flatten();
+        let mut last = None;
+        let mut is_skipped = |source| match last {
+            Some((known, is_skipped)) if known == source => is_skipped,
+            _ => last.insert((source, self.skips(terrain, &view, source))).1,
+        };
+        let points = stop_points(code.proto()).filter_map(|point| {
+            let line = self.line_to_stop_at(point, &view, own_line)?;
+            (is_followed || !is_skipped(line.source)).then_some((point.instruction, line))
+        });
         // On its own line a step stops only in a new activation, which starts at the first point.
         points
             .enumerate()
-            .filter(move |&(index, point)| {
-                Some(point.position.line) != own_line || (is_into && index == 0)
+            .filter(|&(index, (_, line))| {
+                Some(line) != own_line || (self.kind == Move::Into && index == 0)
             })
-            .map(|(_, point)| point.instruction)
+            .map(|(_, (instruction, _))| instruction)
+            .collect()
     }
 
-    pub fn advance(&mut self, event: &Event, paused: &mut Paused) -> Progress {
-        let Some(from) = self.from else {
-            let is_arrived = matches!(event, Event::Mark) && self.kind == Move::Into;
-            return if is_arrived {
-                Progress::Arrived
-            } else {
-                Progress::Unchanged
-            };
-        };
-        let is_alive = |paused: &Paused| activations_from(paused, from).next().is_some();
-        // Native code that is still there may yet have caught an error, after running a `__close`.
-        if matches!(event, Event::Unwound) && (self.code.is_none() || !is_alive(paused)) {
-            self.ending = Some(Ending::Unwound(show_error(paused, paused.error())));
+    /// Code that a generator made up is stepped only by someone who is already in it.
+    fn line_to_stop_at(
+        &self,
+        point: &StopPoint,
+        view: &View,
+        own_line: Option<Line>,
+    ) -> Option<Line> {
+        let takes_any =
+            self.reason == Reason::Pause || own_line.is_some_and(|line| line.source == Line::OWN);
+        if takes_any {
+            Some(view.shown_line(point))
+        } else {
+            view.line_of_point(point)
         }
-        match event {
-            Event::Mark if self.kind.stops(from, marked_place(paused)) => Progress::Arrived,
-            Event::Mark if self.kind == Move::Over && !self.is_waiting => {
-                let callee =
-                    activations_from(paused, from).filter(|above| above.depth() > from.depth);
-                let level = callee.count().checked_sub(1);
-                let is_watched = level.is_some_and(|level| paused.watch_in(from.thread, level));
-                self.set_waiting(is_watched)
+    }
+
+    fn skips(&self, terrain: Terrain, view: &View, source: usize) -> bool {
+        self.reason == Reason::Step && terrain.skips.cover(view, source)
+    }
+
+    pub fn advance(&mut self, event: &Event, paused: &mut Paused, terrain: Terrain) -> Progress {
+        if self.kind == Move::Continue {
+            return Progress::Unchanged;
+        }
+        let is_alive = |paused: &Paused, from| activations_from(paused, from).next().is_some();
+        match (event, self.from) {
+            (Event::Mark, _) => self.reach_mark(paused, terrain),
+            (Event::Returned | Event::Unwound, Some(from)) => {
+                let is_alive = is_alive(paused, from);
+                // Native code that is still there may yet have caught an error, after running a `__close`.
+                if matches!(event, Event::Unwound) && (self.code.is_none() || !is_alive) {
+                    self.ending = Some(Ending::Unwound(show_message(paused, paused.error())));
+                }
+                if is_alive {
+                    self.set_waiting(false)
+                } else {
+                    self.leave(paused, terrain)
+                }
             }
-            Event::Returned | Event::Unwound if is_alive(paused) => self.set_waiting(false),
-            Event::Returned | Event::Unwound => self.leave(paused),
             _ => Progress::Unchanged,
+        }
+    }
+
+    fn reach_mark(&mut self, paused: &mut Paused, terrain: Terrain) -> Progress {
+        let at = Marked::of(paused);
+        // The mark may be only a breakpoint's or a watch's.
+        let Some(point) = stop_point_starting(at.code.proto(), at.instruction)
+            .filter(|_| self.marks(&at.code, terrain).contains(&at.instruction))
+        else {
+            return Progress::Unchanged;
+        };
+        let is_followed = self.code.as_ref() == Some(&at.code);
+        let Some(from) = self.from.filter(|_| is_followed) else {
+            return Progress::Arrived;
+        };
+        let line = Some(terrain.views.of(at.code.chunk()).shown_line(point));
+        let place = Place {
+            thread: at.address.thread,
+            depth: at.level(paused).activation.depth(),
+            line,
+        };
+        if self.kind.stops(from, place) {
+            return Progress::Arrived;
+        }
+        let callee = activations_from(paused, from).filter(|above| above.depth() > from.depth);
+        let level = callee.count().checked_sub(1);
+        let is_watched = level.is_some_and(|level| {
+            paused.watch(FrameAddress {
+                thread: from.thread,
+                level,
+            })
+        });
+        if is_watched {
+            self.set_waiting(true)
+        } else {
+            Progress::Unchanged
         }
     }
 
@@ -186,32 +299,32 @@ impl Step {
     }
 
     /// The followed activation has ended.
-    fn leave(&mut self, paused: &mut Paused) -> Progress {
+    fn leave(&mut self, paused: &mut Paused, terrain: Terrain) -> Progress {
         if self.ending.is_none() {
             self.ending = Some(Ending::Returned(
                 Limits::BRIEF.show_all(paused, paused.returned()),
             ));
         }
-        if levels(paused)
-            .next()
-            .is_some_and(|level| level.activation.code().is_some())
-        {
+        let caller = levels(paused).next();
+        if caller.is_some_and(|caller| self.is_users_own(caller, terrain)) {
             return Progress::Arrived;
         }
         let progress = self.set_waiting(false);
-        self.follow(paused, 0, None);
+        (self.from, self.code) = (None, None);
+        if let Some(address) = caller.map(|caller| caller.address) {
+            self.follow(paused, address, None);
+        }
         progress
     }
-}
 
-fn marked_place(paused: &Paused) -> Place {
-    let Level {
-        thread, activation, ..
-    } = levels(paused).next().expect("a mark is in a function");
-    Place {
-        thread: thread.id(),
-        depth: activation.depth(),
-        line: statement_line(activation),
+    /// Whether it is Lua code that is neither skipped nor made up by a generator.
+    fn is_users_own(&self, level: Level, terrain: Terrain) -> bool {
+        level.activation.code().is_some_and(|code| {
+            let view = terrain.views.of(code.chunk());
+            let source = level.line(&code, &view).source;
+            let is_made_up = source == Line::OWN && view.sources.len() > 1;
+            !(self.skips(terrain, &view, source) || (is_made_up && self.reason == Reason::Step))
+        })
     }
 }
 

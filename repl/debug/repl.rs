@@ -5,7 +5,7 @@ use std::error::Error;
 use std::ops::Range;
 
 use moonstep_debugger::{
-    Breakpoint, Code, Frontend, Move, Reason, Resume, Source, Stop, Stopped, Variable,
+    Breakpoint, Code, Frontend, Move, Reason, Request, Resume, Source, Stop, Stopped, Variable,
 };
 use moonstep_vm::host::{self, SystemHost};
 
@@ -121,8 +121,9 @@ impl Repl {
             Command::Break { file, line } => {
                 let source =
                     file.map_or_else(|| program.source(frame), |file| Ok(Source::file(file)))?;
-                self.console
-                    .say(&show::breakpoint(&program.add_breakpoint(source, line)?));
+                self.console.say(&show::breakpoint(
+                    &program.add_breakpoint(Request::line(source, line))?,
+                ));
             }
             Command::Breakpoints => self.say_all(
                 program.breakpoints().iter().map(show::breakpoint),

@@ -1,11 +1,13 @@
 //! The wording of the debugger's answers.
 
-use moonstep_debugger::{Breakpoint, Ending, Frame, Reason, SourceLine, Status, Stop, Variable};
+use moonstep_debugger::{
+    Breakpoint, Ending, Frame, Reason, SourceLine, Status, Stop, Target, Variable,
+};
 
 pub fn stop(stop: &Stop) -> String {
     let reason = match (&stop.reason, &stop.ending) {
         (Reason::Entry, _) => "entry".to_owned(),
-        (Reason::Pause, _) => "pause".to_owned(),
+        (Reason::Pause | Reason::Requested, _) => "pause".to_owned(),
         (Reason::Step, None) => "step".to_owned(),
         (Reason::Step, Some(Ending::Returned(values))) if values.is_empty() => {
             "returned nothing".to_owned()
@@ -16,6 +18,14 @@ pub fn stop(stop: &Stop) -> String {
             let ids: Vec<_> = ids.iter().map(ToString::to_string).collect();
             format!("breakpoint {}", ids.join(", "))
         }
+        (Reason::ConditionFailed(id, error), _) => {
+            format!("condition of breakpoint {id} failed: {error}")
+        }
+        (Reason::Watch(write), _) => format!(
+            "watch {}: {} = {}, was {}",
+            write.id, write.expression, write.new, write.old
+        ),
+        (Reason::CaughtError(error), _) => format!("caught error: {error}"),
         (Reason::Error(error), _) => format!("uncaught error: {error}"),
     };
     format!(
@@ -61,10 +71,11 @@ pub fn variable(variable: &Variable) -> String {
 }
 
 pub fn breakpoint(breakpoint: &Breakpoint) -> String {
-    let asked = breakpoint.line;
+    let asked = asked_line(breakpoint);
     let (line, note) = match &breakpoint.status {
-        Status::Bound { line } if *line == asked => (asked, String::new()),
-        Status::Bound { line } => (*line, format!(" (moved from line {asked})")),
+        Status::Watching | Status::Gone(_) => (asked, String::new()),
+        Status::Bound(at) if at[0].line == asked => (asked, String::new()),
+        Status::Bound(at) => (at[0].line, format!(" (moved from line {asked})")),
         Status::Pending => (asked, format!(" (pending: {})", why_pending(breakpoint))),
         Status::Unverified(reason) => (asked, format!(" (unverified: {reason})")),
     };
@@ -79,28 +90,39 @@ pub fn breakpoint(breakpoint: &Breakpoint) -> String {
 /// What to say at the program's end about a breakpoint that came to nothing.
 pub fn unused_breakpoint(breakpoint: &Breakpoint) -> Option<String> {
     let (line, note) = match &breakpoint.status {
-        Status::Bound { .. } if breakpoint.was_reached => return None,
-        Status::Bound { line } => (*line, "hit".to_owned()),
+        Status::Watching | Status::Gone(_) => return None,
+        Status::Bound(_) if breakpoint.was_reached => return None,
+        Status::Bound(at) => (at[0].line, "hit".to_owned()),
         Status::Pending => (
-            breakpoint.line,
+            asked_line(breakpoint),
             format!("bound: {}", why_pending(breakpoint)),
         ),
-        Status::Unverified(reason) => (breakpoint.line, format!("bound: {reason}")),
+        Status::Unverified(reason) => (asked_line(breakpoint), format!("bound: {reason}")),
     };
     Some(format!("{} was never {note}", heading(breakpoint, line)))
 }
 
+fn asked_line(breakpoint: &Breakpoint) -> u32 {
+    match breakpoint.request.target {
+        Target::Line { line, .. } => line,
+        _ => 0,
+    }
+}
+
 fn heading(breakpoint: &Breakpoint, line: u32) -> String {
-    format!(
-        "breakpoint {} at {}:{line}",
-        breakpoint.id,
-        breakpoint.source.name()
-    )
+    match &breakpoint.request.target {
+        Target::Line { source, .. } => {
+            format!("breakpoint {} at {}:{line}", breakpoint.id, source.name())
+        }
+        target => format!("breakpoint {} on {target}", breakpoint.id),
+    }
 }
 
 fn why_pending(breakpoint: &Breakpoint) -> &'static str {
-    match breakpoint.source.path() {
-        Some(path) if !path.is_file() => "there is no such file",
+    match &breakpoint.request.target {
+        Target::Line { source, .. } if source.path().is_some_and(|path| !path.is_file()) => {
+            "there is no such file"
+        }
         _ => "the file has not been loaded",
     }
 }

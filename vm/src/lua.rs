@@ -219,6 +219,11 @@ impl Lua {
         Err(Failure::Error(message))
     }
 
+    /// A look at the globals and all that they lead to, unless a chunk is paused.
+    pub fn idle_context(&mut self) -> Option<&Context> {
+        (self.phase != Phase::Paused).then(|| &*self.program.context())
+    }
+
     /// How many ticks the state has run for.
     pub fn ticks(&mut self) -> u64 {
         self.program.context().ticks()

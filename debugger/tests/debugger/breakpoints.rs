@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use moonstep_debugger::{Error, Move, Reason, Source, Status};
+use moonstep_debugger::{Error, Location, Move, Reason, Request, Source, Status};
 
 use crate::harness::{assert_sees, assert_stops, collect, debug, evaluate, locals};
 
@@ -54,15 +54,30 @@ fn the_request_is_kept_apart_from_where_it_went() {
     let found: Vec<_> = run
         .breakpoints
         .into_iter()
-        .map(|each| (each.id, each.line, each.status, each.hits))
+        .map(|each| {
+            (
+                each.id,
+                each.request.target.to_string(),
+                each.status,
+                each.hits,
+            )
+        })
         .collect();
     let nowhere = |name| Status::Unverified(format!("no statement from this line on in {name}"));
     assert_eq!(
         found,
         [
-            (1, 2, Status::Bound { line: 3 }, 2),
-            (2, 4, nowhere("f"), 0),
-            (3, 6, nowhere("main chunk"), 0)
+            (
+                1,
+                "test:2".to_owned(),
+                Status::Bound(vec![Location {
+                    source: "test".to_owned(),
+                    line: 3
+                }]),
+                2
+            ),
+            (2, "test:4".to_owned(), nowhere("f"), 0),
+            (3, "test:6".to_owned(), nowhere("main chunk"), 0)
         ]
     );
 }
@@ -115,7 +130,7 @@ fn files_match_by_canonical_path_every_time_they_load() {
             .filter(|_| index == 0)
         {
             let added = program
-                .add_breakpoint(Source::file(root.join(path)), 2)
+                .add_breakpoint(Request::line(Source::file(root.join(path)), 2))
                 .unwrap();
             assert_eq!(added.status, Status::Pending);
         }
@@ -132,7 +147,9 @@ fn files_match_by_canonical_path_every_time_they_load() {
 fn a_breakpoint_binds_in_a_chunk_that_an_evaluation_loads() {
     let (lines, _) = collect("f()", false, |index, stop, program| {
         if index == 0 {
-            program.add_breakpoint(Source::file("made.lua"), 2).unwrap();
+            program
+                .add_breakpoint(Request::line(Source::file("made.lua"), 2))
+                .unwrap();
             assert_eq!(
                 evaluate(program, 0, "f = load('\\nreturn 1', '@made.lua')"),
                 ""

@@ -3,7 +3,7 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
-use moonstep_debugger::{Debugger, Move, Source, Stop, Stopped};
+use moonstep_debugger::{Debugger, Move, Request, Source, Stop, Stopped};
 
 use crate::harness::{Script, new_state, run_to_end};
 
@@ -15,10 +15,10 @@ fn events(program: &str, breakpoint: u32, moves: &'static [Move]) -> u64 {
     let script = Script(move |_: &Stop, program: &mut Stopped| {
         if count.get() == 0 {
             program
-                .add_breakpoint(program.source(0).unwrap(), breakpoint)
+                .add_breakpoint(Request::line(program.source(0).unwrap(), breakpoint))
                 .unwrap();
             program
-                .add_breakpoint(Source::file("absent.lua"), 1)
+                .add_breakpoint(Request::line(Source::file("absent.lua"), 1))
                 .unwrap();
         }
         moves

@@ -84,7 +84,7 @@ fn a_failure_leaves_the_program_as_it_was() {
         "!attempt to assign to const variable 'k'",
         "!the evaluation was ended after its budget of 10000000 ticks",
         "!an evaluation cannot exit the program",
-        "!attempt to yield across a C-call boundary",
+        "!attempt to yield from outside a coroutine",
         "1",
     ];
     let program = "coroutine.wrap(function() local n, k <const> = 1, 1⏎●print(n, k) end)()";

@@ -4,7 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use moonstep_debugger::{
-    Breakpoint, Code, Debugger, Ending, Frontend, Move, Reason, Resume, Stop, Stopped,
+    Breakpoint, Code, Debugger, Ending, Frontend, Move, Reason, Request, Resume, Stop, Stopped,
 };
 use moonstep_vm::host::{Capture, SystemHost};
 use moonstep_vm::{Lua, Options, Outcome, Source};
@@ -65,7 +65,7 @@ pub fn debug(
         }
         for &line in &lines {
             program
-                .add_breakpoint(program.source(0).unwrap(), line)
+                .add_breakpoint(Request::line(program.source(0).unwrap(), line))
                 .unwrap();
         }
         Move::Continue

@@ -1,7 +1,7 @@
 //! Stepping, breakpoints and looking change nothing that a program can see.
 
 use fastrand::Rng;
-use moonstep_debugger::{Move, Stopped};
+use moonstep_debugger::{Move, Request, Stopped};
 
 use crate::harness::{debug, new_state, run_to_end};
 
@@ -75,12 +75,11 @@ fn act(random: &mut Rng, lines: u32, program: &mut Stopped) -> Move {
         program.upvalues(frame).unwrap();
         if program.breakpoints().len() < 4 {
             program
-                .add_breakpoint(source, random.u32(1..=lines))
+                .add_breakpoint(Request::line(source, random.u32(1..=lines)))
                 .unwrap();
         } else {
-            program
-                .delete_breakpoint(program.breakpoints()[0].id)
-                .unwrap();
+            let id = program.breakpoints()[0].id;
+            program.delete_breakpoint(id).unwrap();
         }
     }
     match random.u8(..40) {

@@ -8,14 +8,14 @@ use super::{FrameAddress, Paused, Value};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, ThreadObject, Upvalue};
+use crate::engine::object::{Gc, Status, ThreadObject, Upvalue};
 use crate::engine::runtime::EVALUATION_MEMORY;
 use crate::engine::value::{Raw, Slot};
 
 /// The variable that an upvalue of the evaluated code stands for. An assignment changes it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
-    /// A register of a Lua function that is active.
+    /// A register of a Lua function that has not returned.
     Register(FrameAddress, Register),
     /// An upvalue of one.
     Upvalue(FrameAddress, UpvalueIndex),
@@ -66,14 +66,10 @@ impl Paused<'_> {
             return Err(EvaluationError::InNativeWork);
         }
         self.forget_evaluation();
+        let held = self.hold_idle_threads(bindings)?;
         let machine = self.machine();
-        let (start, thread, clock, limit) = (
-            self.evaluated.start,
-            machine.thread,
-            machine.clock,
-            machine.heap.pages.limit,
-        );
-        machine.top = machine.slot_at(start);
+        let (start, thread) = (machine.offset_of(machine.top), machine.thread);
+        let (clock, limit) = (machine.clock, machine.heap.pages.limit);
         machine.clock.limit_to(budget);
         machine.heap.pages.limit = limit.min(
             machine
@@ -102,8 +98,37 @@ impl Paused<'_> {
         for (thread, offset) in borrowed {
             thread.release(&mut machine.heap, thread.stack.get().add(offset));
         }
-        self.evaluated.end = machine.offset_of(machine.top);
+        for (thread, status) in held {
+            thread.status.set(status);
+        }
+        self.evaluated = start..machine.offset_of(machine.top);
         EvaluationError::of(outcome, machine, start)
+    }
+
+    /// Keeps the threads whose registers are bound from being collected, resumed or closed, which
+    /// would take those registers away. Returns the statuses to put back.
+    fn hold_idle_threads(
+        &self,
+        bindings: &[Binding],
+    ) -> std::result::Result<Vec<(Gc<ThreadObject>, Status)>, EvaluationError> {
+        let threads = bindings.iter().filter_map(|binding| match *binding {
+            Binding::Register(address, _) => self.thread_at(address),
+            _ => None,
+        });
+        let held: Vec<_> = threads
+            .map(|thread| (thread, thread.status.get()))
+            .filter(|(_, status)| matches!(status, Status::Suspended | Status::Dead))
+            .collect();
+        let machine = self.machine();
+        machine.top = machine.slot_at(self.top);
+        for &(thread, _) in &held {
+            machine
+                .push(thread.into())
+                .map_err(|_| EvaluationError::CannotStart)?;
+        }
+        held.iter()
+            .for_each(|(thread, _)| thread.status.set(Status::Normal));
+        Ok(held)
     }
 
     /// The results of the last evaluation, or its error.
@@ -165,7 +190,7 @@ impl Paused<'_> {
     }
 
     /// The value of any binding but a constant.
-    pub(super) fn variable(&self, variable: &Binding) -> Option<Value<'_>> {
+    pub fn variable(&self, variable: &Binding) -> Option<Value<'_>> {
         match *variable {
             Binding::Register(address, register) => self.activation(address)?.register(register),
             Binding::Globals => Some(self.globals().into()),

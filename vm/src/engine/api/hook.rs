@@ -57,10 +57,10 @@ pub enum Verdict {
 }
 
 /// Names an activation for as long as the program is stopped.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FrameAddress {
-    /// A position in [`Context::active_threads`].
-    pub thread: usize,
+    /// A thread in any state.
+    pub thread: ThreadId,
     /// A position in that thread's [`Context::activations`].
     pub level: usize,
 }
@@ -81,7 +81,8 @@ pub struct Paused<'a> {
     pub(super) context: &'a mut Context,
     /// These are offsets in the running thread's stack.
     returned: Range<usize>,
-    /// Starts above all that the program is using.
+    /// Above all that the program is using.
+    pub(super) top: usize,
     pub(super) evaluated: Range<usize>,
     /// Holds the results instead, if the last evaluation was read-only.
     pub(super) onlooker: Option<Box<Machine>>,
@@ -101,6 +102,7 @@ impl<'a> Paused<'a> {
         Self {
             context: Context::of(machine),
             returned,
+            top,
             evaluated: top..top,
             onlooker: None,
         }
@@ -131,8 +133,22 @@ impl<'a> Paused<'a> {
         self.machine().heap.chunks.all().to_vec()
     }
 
+    /// Every thread that has not been collected, the oldest first.
+    pub fn threads(&self) -> impl Iterator<Item = Thread<'_>> {
+        self.machine()
+            .heap
+            .threads
+            .all()
+            .iter()
+            .copied()
+            .map(Thread::new)
+    }
+
     /// A thread in any state, unless it has been collected.
     pub fn thread(&self, id: ThreadId) -> Option<Thread<'_>> {
+        if self.running_thread().id() == id {
+            return Some(self.running_thread());
+        }
         let oldest_first = self.machine().heap.threads.all();
         let index = oldest_first.binary_search_by_key(&id, |&thread| Thread::new(thread).id());
         index.ok().map(|index| Thread::new(oldest_first[index]))
@@ -140,12 +156,12 @@ impl<'a> Paused<'a> {
 
     /// The activation at an address, if there is one.
     pub fn activation(&self, address: FrameAddress) -> Option<Activation<'_>> {
-        self.activations(self.active_threads().nth(address.thread)?)
+        self.activations(self.thread(address.thread)?)
             .nth(address.level)
     }
 
     pub(super) fn thread_at(&self, address: FrameAddress) -> Option<Gc<ThreadObject>> {
-        self.machine().active_threads().nth(address.thread)
+        self.thread(address.thread).map(|thread| thread.0)
     }
 
     /// Asks for one [`Event::Returned`] or [`Event::Unwound`] when this activation ends, or when a
@@ -153,15 +169,8 @@ impl<'a> Paused<'a> {
     ///
     /// Says whether it could: a thread has at most two watches, and the host's frame none.
     pub fn watch(&mut self, address: FrameAddress) -> bool {
-        let thread = self.active_threads().nth(address.thread).map(Thread::id);
-        thread.is_some_and(|thread| self.watch_in(thread, address.level))
-    }
-
-    /// [`watch`](Self::watch) for a level of any thread, such as one that is suspended.
-    pub fn watch_in(&mut self, thread: ThreadId, level: usize) -> bool {
-        let target = self
-            .thread(thread)
-            .and_then(|thread| Some((thread.0, self.activations(thread).nth(level)?.frame)));
+        let frame = self.activation(address).map(|activation| activation.frame);
+        let target = self.thread_at(address).zip(frame);
         target.is_some_and(|(thread, frame)| self.machine().watch(thread, frame))
     }
 

@@ -64,7 +64,7 @@ impl Paused<'_> {
 
     /// Drops the last evaluation's results.
     pub(super) fn forget_evaluation(&mut self) {
-        self.evaluated.end = self.evaluated.start;
+        self.evaluated = self.top..self.top;
         if let Some(onlooker) = self.onlooker.take() {
             self.outside().spare_heap.set(Some(Box::new(onlooker.heap)));
         }

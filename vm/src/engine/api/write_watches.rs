@@ -12,6 +12,23 @@ use crate::engine::runtime::{WeakKey, WriteWatch};
 pub struct WatchId(pub usize);
 
 impl Paused<'_> {
+    /// False for an object that a read-only evaluation made.
+    pub fn is_programs(&self, value: Value) -> bool {
+        value
+            .0
+            .as_object()
+            .is_none_or(|object| object.has(flags::OF_PROGRAM))
+    }
+
+    /// [`watch_field`](Self::watch_field) for a name that the program may not have used yet.
+    pub fn watch_global(&self, id: WatchId, name: &[u8]) {
+        self.watch_object(
+            id,
+            self.globals().0.into(),
+            Some(WeakKey::String(name.into())),
+        );
+    }
+
     /// Asks for an [`Event::Written`](super::Event::Written) after each write to `table[key]`, by
     /// any route. Says whether it could: a table that a read-only evaluation made cannot be watched.
     pub fn watch_field(&self, id: WatchId, table: Table, key: Value) -> bool {

@@ -1,0 +1,191 @@
+//! Attaching a front end to a Lua state.
+
+use std::cell::{RefCell, RefMut};
+use std::rc::Rc;
+
+use moonstep_vm::{Event, Hook, Lua, Paused, Verdict};
+
+use crate::{
+    Breakpoint, BreakpointId, CoroutineNumber, Ending, Error, Location, Move, Session, Stopped,
+    Write,
+};
+
+/// Presents the debugger to a user or a client.
+pub trait Frontend {
+    /// Serves commands for as long as the program stays stopped.
+    fn stopped(&mut self, stop: &Stop, program: &mut Stopped) -> Resume;
+
+    /// A breakpoint's status has changed: a chunk has loaded, or a watched variable has gone.
+    fn breakpoint_changed(&mut self, _breakpoint: &Breakpoint) {}
+
+    /// The program has passed a log point.
+    fn logged(&mut self, _id: BreakpointId, _message: &str) {}
+
+    /// Something is amiss that stops nothing, such as a source map that cannot be used.
+    fn warned(&mut self, _message: &str) {}
+}
+
+/// Where and why the program has stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    /// Why.
+    pub reason: Reason,
+    /// The coroutine that was running.
+    pub coroutine: CoroutineNumber,
+    /// The number of the innermost Lua frame. It is 0 unless native code is running.
+    pub frame: usize,
+    /// Where that frame is.
+    pub location: Location,
+    /// The name of its function.
+    pub function: String,
+    /// How the function that was being stepped ended, if it did.
+    pub ending: Option<Ending>,
+}
+
+/// Why the program has stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It is before its first statement.
+    Entry,
+    /// A step has arrived.
+    Step,
+    /// It has hit these breakpoints. Those that were temporary are gone.
+    Breakpoint(Vec<BreakpointId>),
+    /// This breakpoint's condition could not be evaluated.
+    ConditionFailed(BreakpointId, Error),
+    /// It has written to what is watched.
+    Watch(Write),
+    /// The user has asked for a stop.
+    Pause,
+    /// It has called `require("moonstep").breakpoint()`.
+    Requested,
+    /// It has raised this error, which nothing will catch.
+    Error(String),
+    /// It has raised this error, which it will catch.
+    CaughtError(String),
+}
+
+/// How a stop ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// The program runs on.
+    Move(Move),
+    /// The run fails with [`Halt::Abandoned`](moonstep_vm::Halt::Abandoned), and no more Lua code
+    /// runs. To restart, make a new state and [`attach_to`](Debugger::attach_to) it.
+    Abandon,
+}
+
+/// A session and its front end, which debug one Lua state at a time.
+pub struct Debugger<F>(Rc<Shared<F>>);
+
+struct Shared<F> {
+    session: RefCell<Session>,
+    frontend: RefCell<F>,
+}
+
+/// The debugger as one state's hook.
+struct Attachment<F> {
+    shared: Rc<Shared<F>>,
+    run: u64,
+}
+
+impl<F: Frontend + 'static> Debugger<F> {
+    /// A debugger that has no state yet. Its [`session`](Self::session) already takes breakpoints.
+    pub fn new(frontend: F) -> Self {
+        Self(Rc::new(Shared {
+            session: RefCell::new(Session::new()),
+            frontend: RefCell::new(frontend),
+        }))
+    }
+
+    /// A new debugger, attached to `lua`.
+    pub fn attach(lua: &mut Lua, frontend: F) -> Self {
+        let debugger = Self::new(frontend);
+        debugger.attach_to(lua);
+        debugger
+    }
+
+    /// Becomes the hook of `lua`, whose owner goes on to run code in it as usual, and leaves any
+    /// earlier state alone. Breakpoints, displays and settings are kept, and hits count from 0.
+    /// Watches on globals are kept too; all others are gone.
+    pub fn attach_to(&self, lua: &mut Lua) {
+        let run = self.session().begin_run();
+        lua.set_hook(Some(Box::new(Attachment {
+            shared: Rc::clone(&self.0),
+            run,
+        })));
+    }
+
+    /// Stops before the first statement of the next chunk that is loaded and run.
+    pub fn stop_on_entry(&self) {
+        self.session().is_entering = true;
+    }
+
+    /// The breakpoints and settings, while nothing runs. At a stop, [`Stopped`] has them.
+    pub fn session(&self) -> RefMut<'_, Session> {
+        self.0.session.borrow_mut()
+    }
+
+    /// A copy of the breakpoints, while nothing runs.
+    pub fn breakpoints(&self) -> Vec<Breakpoint> {
+        self.0.session.borrow().breakpoints().to_vec()
+    }
+
+    /// How often the program has called the debugger, whether or not it then stopped. Guards
+    /// apart, this is all that being debugged has cost it.
+    pub fn event_count(&self) -> u64 {
+        self.0.session.borrow().event_count
+    }
+
+    /// The front end, while nothing runs.
+    pub fn frontend(&self) -> RefMut<'_, F> {
+        self.0.frontend.borrow_mut()
+    }
+}
+
+impl<F: Frontend> Hook for Attachment<F> {
+    fn event(&mut self, event: Event, paused: &mut Paused) -> Verdict {
+        let mut session = self.shared.session.borrow_mut();
+        if session.run != self.run {
+            return Verdict::GoOn;
+        }
+        session.handle(&event, paused, &mut *self.shared.frontend.borrow_mut())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use moonstep_vm::Options;
+    use moonstep_vm::host::SystemHost;
+
+    use super::*;
+    use crate::{Request, Source};
+
+    struct Absent;
+
+    impl Frontend for Absent {
+        fn stopped(&mut self, stop: &Stop, _: &mut Stopped) -> Resume {
+            panic!("nothing should stop: {stop:?}")
+        }
+    }
+
+    #[test]
+    fn collected_chunks_are_forgotten() {
+        let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+        let debugger = Debugger::attach(&mut lua, Absent);
+        debugger
+            .session()
+            .add_breakpoint(Request::line(Source::file("made.lua"), 1))
+            .unwrap();
+        let text = b"for i = 1, 1000 do load('return', '@made.lua') collectgarbage() end";
+        lua.run(
+            moonstep_vm::Source::Text {
+                name: b"=test",
+                text,
+            },
+            &[],
+        )
+        .unwrap();
+        assert!((1..10).contains(&debugger.session().breakpoints.function_count()));
+    }
+}

@@ -1,0 +1,85 @@
+//! Keeping the loaded code's marks in step with the breakpoints, the watches and the step.
+
+use std::rc::Rc;
+
+use moonstep_vm::{Chunk, FunctionCode, Mark, Paused};
+
+use super::{Notice, Session};
+use crate::step::{Reach, Step, Terrain};
+use crate::{Breakpoint, BreakpointId, Error};
+
+impl Session {
+    /// Takes note of a chunk, and binds the breakpoints in it.
+    pub(super) fn adopt(&mut self, chunk: &Rc<Chunk>) {
+        if self.views.drop_dead() {
+            self.breakpoints.drop_dead_sites();
+        }
+        if let Err(error) = self.views.add(chunk, self.reads_source_maps)
+            && error.to_string() != self.last_warning
+        {
+            self.last_warning = error.to_string();
+            self.notices.push(Notice::Warning(error.to_string()));
+        }
+        let changed = self.breakpoints.bind(chunk, &self.views.of(chunk), 0);
+        self.notices
+            .extend(changed.into_iter().map(Notice::Changed));
+        chunk.functions().for_each(|code| self.mark(&code));
+    }
+
+    /// The hook is not told of the chunks that were there before it, or that an evaluation loads.
+    pub(crate) fn adopt_unknown(&mut self, paused: &Paused) {
+        for chunk in paused.chunks() {
+            if self.views.get(&chunk).is_none() {
+                self.adopt(&chunk);
+            }
+        }
+    }
+
+    /// Binds the breakpoint that has just been added.
+    pub(crate) fn bind_newest(&mut self, id: BreakpointId) -> Result<Breakpoint, Error> {
+        for (chunk, view) in self.views.live() {
+            self.breakpoints.bind(&chunk, view, id);
+        }
+        self.mark_all();
+        self.breakpoint(id).cloned()
+    }
+
+    /// Returns the old step, whose marks are gone.
+    pub(super) fn replace_step(&mut self, step: Step) -> Step {
+        let old = std::mem::replace(&mut self.step, step);
+        for reach in [old.reach(), self.step.reach()] {
+            match reach {
+                Reach::Nowhere => {}
+                Reach::Function(code) => self.mark(&code),
+                Reach::Everywhere => self.mark_all(),
+            }
+        }
+        old
+    }
+
+    pub(super) fn mark_all(&self) {
+        for (chunk, _) in self.views.live() {
+            chunk.functions().for_each(|code| self.mark(&code));
+        }
+    }
+
+    /// The one place that decides at which of a function's instructions the hook is called.
+    pub(super) fn mark(&self, code: &FunctionCode) {
+        let watches = self
+            .local_watches
+            .iter()
+            .filter(|watch| watch.code == *code);
+        let step = self.step.marks(
+            code,
+            Terrain {
+                views: &self.views,
+                skips: &self.skips,
+            },
+        );
+        let others = watches
+            .flat_map(|watch| watch.marks())
+            .chain(step)
+            .map(Mark::from);
+        code.set_marks(self.breakpoints.marks(code.proto()).chain(others));
+    }
+}

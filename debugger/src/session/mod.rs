@@ -1,0 +1,290 @@
+//! All that the debugger remembers from one event to the next, and the commands that change it.
+
+mod events;
+mod marks;
+mod watching;
+
+use std::ops::RangeInclusive;
+
+pub(crate) use watching::Watched;
+
+use crate::breakpoints::Breakpoints;
+use crate::completion::bounded;
+use crate::coroutines::Numbers;
+use crate::evaluation::{Code, Compiled};
+use crate::skips::Skips;
+use crate::source::list;
+use crate::step::Step;
+use crate::view::Views;
+use crate::watches::LocalWatch;
+use crate::{
+    Breakpoint, BreakpointId, DEFAULT_BUDGET, Error, Request, Source, SourceLine, Target,
+    bounded_file, printable, source_map,
+};
+
+/// Which errors stop the program.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Catch {
+    /// None.
+    None,
+    /// Those that nothing will catch.
+    #[default]
+    Uncaught,
+    /// All.
+    All,
+}
+
+/// A display's number. They count from 1, and none is used twice.
+pub type DisplayId = u32;
+
+/// An expression to show at every stop.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Display {
+    /// Its number.
+    pub id: DisplayId,
+    /// As it was typed.
+    pub expression: String,
+}
+
+/// What the front end has yet to be told.
+enum Notice {
+    Changed(Breakpoint),
+    Logged(BreakpointId, String),
+    Warning(String),
+}
+
+/// The breakpoints and settings. They can be changed at a stop or while nothing runs, and last from
+/// one run to the next.
+pub struct Session {
+    pub(crate) breakpoints: Breakpoints,
+    local_watches: Vec<LocalWatch>,
+    /// The watches on globals, which mean the same in any run.
+    global_watches: Vec<BreakpointId>,
+    has_unarmed_globals: bool,
+    pub(crate) views: Views,
+    skips: Skips,
+    step: Step,
+    pub(crate) is_entering: bool,
+    catch: Catch,
+    budget: u64,
+    reads_source_maps: bool,
+    displays: Vec<Display>,
+    last_display: DisplayId,
+    pub(crate) coroutines: Numbers,
+    notices: Vec<Notice>,
+    last_warning: String,
+    /// Counts the states that it has been attached to.
+    pub(crate) run: u64,
+    pub(crate) event_count: u64,
+}
+
+impl Session {
+    pub(crate) fn new() -> Self {
+        Self {
+            breakpoints: Breakpoints::default(),
+            local_watches: Vec::new(),
+            global_watches: Vec::new(),
+            has_unarmed_globals: false,
+            views: Views::default(),
+            skips: Skips::default(),
+            step: Step::none(),
+            is_entering: false,
+            catch: Catch::default(),
+            budget: DEFAULT_BUDGET,
+            reads_source_maps: true,
+            displays: Vec::new(),
+            last_display: 0,
+            coroutines: Numbers::default(),
+            notices: Vec::new(),
+            last_warning: String::new(),
+            run: 0,
+            event_count: 0,
+        }
+    }
+
+    /// Forgets the last state, and returns the number of the next.
+    pub(crate) fn begin_run(&mut self) -> u64 {
+        self.step = Step::none();
+        self.end_watches_of_run();
+        self.breakpoints.reset();
+        self.mark_all();
+        (self.views, self.coroutines, self.last_warning) = Default::default();
+        self.run += 1;
+        self.run
+    }
+
+    /// Sets a breakpoint, which binds now and whenever a chunk that it is for loads. A condition or
+    /// a message that does not compile is refused.
+    pub fn add_breakpoint(&mut self, request: Request) -> Result<Breakpoint, Error> {
+        request.check()?;
+        let id = match request.target {
+            Target::Watch(_) => self.add_global_watch(request)?,
+            _ => self.breakpoints.add(request),
+        };
+        self.bind_newest(id)
+    }
+
+    /// Changes anything in a request but its target. After an error it is as it was.
+    pub fn change_breakpoint(
+        &mut self,
+        id: BreakpointId,
+        change: impl FnOnce(&mut Request),
+    ) -> Result<Breakpoint, Error> {
+        let breakpoint = self.breakpoints.get_mut(id)?;
+        let mut request = breakpoint.request.clone();
+        change(&mut request);
+        if request.target != breakpoint.request.target {
+            return Err(Error::Invalid("a breakpoint cannot be moved".to_owned()));
+        }
+        request.check()?;
+        breakpoint.request = request;
+        self.breakpoints.recompile(id);
+        self.mark_all();
+        self.breakpoint(id).cloned()
+    }
+
+    /// Takes a breakpoint or a watch away.
+    pub fn delete_breakpoint(&mut self, id: BreakpointId) -> Result<(), Error> {
+        self.breakpoints.remove(id)?;
+        self.local_watches.retain(|watch| watch.id != id);
+        self.global_watches.retain(|&other| other != id);
+        self.notices
+            .retain(|notice| !matches!(notice, Notice::Changed(changed) if changed.id == id));
+        self.mark_all();
+        Ok(())
+    }
+
+    /// The breakpoints and watches, in order of number.
+    pub fn breakpoints(&self) -> &[Breakpoint] {
+        self.breakpoints.all()
+    }
+
+    /// One of them.
+    pub fn breakpoint(&self, id: BreakpointId) -> Result<&Breakpoint, Error> {
+        self.breakpoints.get(id)
+    }
+
+    /// Which errors stop the program.
+    pub fn catch(&self) -> Catch {
+        self.catch
+    }
+
+    /// Changes that.
+    pub fn set_catch(&mut self, catch: Catch) {
+        self.catch = catch;
+    }
+
+    /// The ticks that one evaluation may spend.
+    pub fn budget(&self) -> u64 {
+        self.budget
+    }
+
+    /// Changes that.
+    pub fn set_budget(&mut self, ticks: u64) -> Result<(), Error> {
+        if ticks == 0 {
+            return Err(Error::Invalid("a budget is at least 1 tick".to_owned()));
+        }
+        self.budget = ticks;
+        Ok(())
+    }
+
+    /// Whether the chunks that load from now on are shown through their source maps, as by default.
+    pub fn set_source_maps(&mut self, are_read: bool) {
+        self.reads_source_maps = are_read;
+    }
+
+    /// Has steps pass through the files, or the directories, that a glob matches the end of.
+    /// Breakpoints and errors still stop there.
+    pub fn add_skip(&mut self, glob: &str) -> Result<(), Error> {
+        self.skips.add(glob)
+    }
+
+    /// Undoes that.
+    pub fn remove_skip(&mut self, glob: &str) -> Result<(), Error> {
+        let is_removed = self.skips.remove(glob);
+        is_removed
+            .then_some(())
+            .ok_or_else(|| Error::Invalid(format!("'{}' is not skipped", printable(glob))))
+    }
+
+    /// The globs that are skipped.
+    pub fn skips(&self) -> Vec<String> {
+        self.skips.globs()
+    }
+
+    /// Adds a read-only expression to those that [`Stopped::displayed`](crate::Stopped::displayed) shows.
+    pub fn add_display(&mut self, expression: &str) -> Result<Display, Error> {
+        Compiled::new(Code::Expression(expression.as_bytes()), &[])?;
+        self.last_display += 1;
+        let display = Display {
+            id: self.last_display,
+            expression: expression.to_owned(),
+        };
+        self.displays.push(display.clone());
+        Ok(display)
+    }
+
+    /// Takes a display away.
+    pub fn delete_display(&mut self, id: DisplayId) -> Result<(), Error> {
+        let position = self.displays.iter().position(|display| display.id == id);
+        self.displays
+            .remove(position.ok_or(Error::NoSuchDisplay(id))?);
+        Ok(())
+    }
+
+    /// The displays, in order of number.
+    pub fn displays(&self) -> &[Display] {
+        &self.displays
+    }
+
+    /// The names of the loaded files and their originals that start with `prefix`, in order.
+    pub fn file_names(&self, prefix: &str) -> Vec<String> {
+        let sources = self.views.live().flat_map(|(_, view)| &view.sources);
+        let names = sources
+            .filter(|source| source.path().is_some())
+            .map(Source::name);
+        bounded(
+            names
+                .map(|name| name.trim_start_matches("./"))
+                .filter(|name| name.starts_with(prefix)),
+        )
+    }
+
+    /// The same for the functions that loaded code defines.
+    pub fn function_names(&self, prefix: &str) -> Vec<String> {
+        let functions = self
+            .views
+            .live()
+            .flat_map(|(chunk, _)| chunk.functions().collect::<Vec<_>>());
+        let names: Vec<_> = functions
+            .filter_map(|code| code.proto().name.clone())
+            .collect();
+        bounded(
+            names
+                .iter()
+                .map(|name| &**name)
+                .filter(|name| name.starts_with(prefix)),
+        )
+    }
+
+    /// Up to a thousand lines of any source: as it was last loaded, or else as its file is now.
+    pub fn list_source(
+        &self,
+        source: &Source,
+        lines: RangeInclusive<u32>,
+    ) -> Result<Vec<SourceLine>, Error> {
+        if let Some((view, index)) = self
+            .views
+            .live()
+            .rev()
+            .find_map(|(_, view)| Some((view, view.index_of(source)?)))
+        {
+            return view.list(index, lines);
+        }
+        let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
+        let text = text.map_err(|problem| {
+            Error::Invalid(format!("cannot read {}: {problem}", source.name()))
+        })?;
+        Ok(list(&text, lines))
+    }
+}

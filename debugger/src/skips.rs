@@ -1,0 +1,67 @@
+//! The sources that steps pass through without stopping.
+
+use std::path::Path;
+
+use glob::Pattern;
+
+use crate::source::{Source, from_working_directory};
+use crate::view::View;
+use crate::{Error, printable};
+
+/// The most bytes in a glob.
+const MAX_LENGTH: usize = 4096;
+
+#[derive(Default)]
+pub(crate) struct Skips(Vec<(String, Pattern)>);
+
+impl Skips {
+    pub fn add(&mut self, glob: &str) -> Result<(), Error> {
+        let invalid =
+            |problem| Error::Invalid(format!("bad glob '{}': {problem}", printable(glob)));
+        if glob.is_empty() || glob.len() > MAX_LENGTH {
+            return Err(invalid("it is empty or too long"));
+        }
+        let bare = glob.trim_start_matches("./").trim_end_matches('/');
+        let pattern = Pattern::new(bare).map_err(|error| invalid(error.msg))?;
+        self.remove(glob);
+        self.0.push((glob.to_owned(), pattern));
+        Ok(())
+    }
+
+    /// Says whether there was such a glob.
+    pub fn remove(&mut self, glob: &str) -> bool {
+        self.0.extract_if(.., |(known, _)| known == glob).count() > 0
+    }
+
+    pub fn globs(&self) -> Vec<String> {
+        self.0.iter().map(|(glob, _)| printable(glob)).collect()
+    }
+
+    /// Whether one of a view's sources is skipped. A generated file takes its originals with it.
+    pub fn cover(&self, view: &View, source: usize) -> bool {
+        !self.0.is_empty()
+            && [0, source]
+                .iter()
+                .any(|&index| self.matches(&view.sources[index]))
+    }
+
+    /// A glob stands for a file or a directory, at any depth below the working directory.
+    fn matches(&self, source: &Source) -> bool {
+        let matches = |path: &Path| self.0.iter().any(|(_, pattern)| pattern.matches_path(path));
+        let matches_tail = |path: &Path| {
+            let mut parts = path.iter();
+            std::iter::from_fn(|| Some(parts.as_path()).filter(|_| parts.next().is_some()))
+                .any(matches)
+        };
+        let Some(path) = source.path() else {
+            return matches(Path::new(source.name()));
+        };
+        let near = [from_working_directory(path), Path::new(source.name())];
+        near.iter()
+            .flat_map(|path| path.ancestors())
+            .any(matches_tail)
+            || self.0.iter().any(|(glob, pattern)| {
+                glob.starts_with('/') && path.ancestors().any(|path| pattern.matches_path(path))
+            })
+    }
+}

@@ -1,0 +1,82 @@
+//! Frames and coroutines.
+
+use std::ops::Range;
+
+use super::Stopped;
+use crate::coroutines::listed;
+use crate::preview::Limits;
+use crate::{Coroutine, CoroutineNumber, Error, Frame};
+
+/// The most frames or coroutines in one answer.
+const MAX_ITEMS: usize = 1000;
+
+impl Stopped<'_, '_> {
+    /// How many frames there are.
+    pub fn frame_count(&self) -> usize {
+        self.levels().count()
+    }
+
+    /// Those of the frames in a range that exist, up to a thousand.
+    pub fn frames(&self, numbers: Range<usize>) -> Vec<Frame> {
+        let wanted = numbers
+            .clone()
+            .zip(self.levels().skip(numbers.start))
+            .take(MAX_ITEMS);
+        wanted
+            .map(|(number, level)| level.frame(self.paused, &self.session.views, number))
+            .collect()
+    }
+
+    /// One frame.
+    pub fn frame(&self, number: usize) -> Result<Frame, Error> {
+        let mut frames = self.frames(number..number.saturating_add(1));
+        frames.pop().ok_or(Error::NoSuchFrame(number))
+    }
+
+    /// How many coroutines there are, the main thread included.
+    pub fn coroutine_count(&self) -> usize {
+        listed(self.paused).count()
+    }
+
+    /// Those at some positions in the list of coroutines, up to a thousand. The oldest is first.
+    pub fn coroutines(&mut self, positions: Range<usize>) -> Vec<Coroutine> {
+        let mut coroutines = Vec::new();
+        for thread in listed(self.paused)
+            .skip(positions.start)
+            .take(positions.len().min(MAX_ITEMS))
+        {
+            let number = self.session.coroutines.number_of(self.paused, thread);
+            let own = self
+                .levels_of(thread.id())
+                .take_while(|level| level.address.thread == thread.id());
+            let innermost = own
+                .enumerate()
+                .find(|(_, level)| level.activation.instruction().is_some());
+            coroutines.push(Coroutine {
+                number,
+                value: Limits::BRIEF.show(self.paused, thread.into()),
+                status: thread.status(),
+                frame: innermost
+                    .map(|(number, level)| level.frame(self.paused, &self.session.views, number)),
+                is_selected: thread.id() == self.selected,
+            });
+        }
+        coroutines
+    }
+
+    /// Makes frame numbers those of a coroutine, and returns its innermost Lua frame. `Over`, `Out`
+    /// and `Until` then wait for that coroutine. One with no Lua frame is refused.
+    pub fn select_coroutine(&mut self, number: CoroutineNumber) -> Result<Frame, Error> {
+        let thread = listed(self.paused)
+            .find(|&thread| self.session.coroutines.number_of(self.paused, thread) == number);
+        let thread = thread.ok_or(Error::NoSuchCoroutine(number))?.id();
+        let frame = self
+            .levels_of(thread)
+            .position(|level| level.activation.instruction().is_some());
+        let frame = frame.ok_or_else(|| {
+            Error::Invalid(format!("coroutine {number} has not started any Lua code"))
+        })?;
+        self.selected = thread;
+        self.frame(frame)
+    }
+}
