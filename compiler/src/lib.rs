@@ -20,6 +20,7 @@ mod code;
 mod disassemble;
 mod error;
 mod generator;
+pub mod highlight;
 mod lexer;
 pub mod limits;
 pub mod number;

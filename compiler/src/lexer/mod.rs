@@ -57,6 +57,11 @@ impl<'a> Lexer<'a> {
         self.scanner.source()
     }
 
+    /// The bytes of the last token, or as far as a malformed one was read.
+    pub fn span(&self) -> std::ops::Range<usize> {
+        self.scanner.span()
+    }
+
     pub fn advance(&mut self) -> Result {
         self.previous = self.current.position;
         self.previous_end = self.current.end;

@@ -17,6 +17,11 @@ impl HostError {
         self == Errno::NOMEM.into()
     }
 
+    /// Whether Ctrl-C ended a wait for input.
+    pub fn is_interrupt(self) -> bool {
+        self == Errno::INTR.into()
+    }
+
     /// Whether closing other files might let the operation succeed.
     pub fn is_out_of_descriptors(self) -> bool {
         self == Errno::MFILE.into() || self == Errno::NFILE.into()

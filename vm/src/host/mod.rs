@@ -13,7 +13,7 @@ mod system;
 
 pub use capture::Capture;
 pub use error::{HostError, SourceError};
-pub use posix::{catch_next_interrupt, end_process_on_broken_pipe};
+pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
 
 /// An open file or pipe. Its number may be given to another file once it is closed.
@@ -135,7 +135,9 @@ pub trait Host {
     /// the child and returns how it ended.
     fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError>;
 
-    /// Appends the next `limit` bytes to `into`, or fewer if the file ends first.
+    /// Appends the next `limit` bytes to `into`, or fewer if the file ends first. If it fails
+    /// because it [was interrupted](HostError::is_interrupt), the bytes that came first are in
+    /// `into`, and another call goes on from there.
     fn read(&mut self, file: FileHandle, limit: usize, into: &mut Vec<u8>)
     -> Result<(), HostError>;
 
@@ -192,7 +194,7 @@ pub trait Host {
     fn zone(&mut self, time: i64) -> Zone;
 
     /// Whether the user has asked to interrupt the script since this was last called. The VM asks
-    /// every few thousand ticks, and raises an error in the script if so.
+    /// every few thousand ticks, and if so tells its hook, or else raises an error in the script.
     fn take_interrupt(&mut self) -> bool {
         false
     }

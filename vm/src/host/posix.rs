@@ -3,6 +3,8 @@
 #![allow(unsafe_code)]
 
 use std::os::fd::{IntoRawFd, OwnedFd};
+use std::os::unix::process::CommandExt;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, mem};
 
@@ -15,17 +17,29 @@ pub fn end_process_on_broken_pipe() {
 }
 
 static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
+static CATCHES_EVERY_INTERRUPT: AtomicBool = AtomicBool::new(false);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
 /// Makes the next Ctrl-C an interrupt that a [`SystemHost`](super::SystemHost) reports. The one
 /// after that ends the process, so that a script which catches errors can still be stopped.
 pub fn catch_next_interrupt() {
+    catch_interrupts(libc::SA_RESETHAND);
+}
+
+/// Makes every Ctrl-C an interrupt, for a debugger that pauses at each, and forgets any that is
+/// waiting. The children of `io.popen` then ignore Ctrl-C, so that a pause costs none of their data.
+pub fn catch_every_interrupt() {
+    catch_interrupts(0);
+}
+
+fn catch_interrupts(flags: libc::c_int) {
     extern "C" fn note(_: libc::c_int) {
         IS_INTERRUPTED.store(true, Ordering::Relaxed);
     }
     CATCHES_INTERRUPTS.store(true, Ordering::Relaxed);
+    CATCHES_EVERY_INTERRUPT.store(flags & libc::SA_RESETHAND == 0, Ordering::Relaxed);
     IS_INTERRUPTED.store(false, Ordering::Relaxed);
-    swap_interrupt_action(&action(note as *const () as libc::sighandler_t));
+    swap_interrupt_action(&action(note as *const () as libc::sighandler_t, flags));
 }
 
 pub(super) fn is_interrupted() -> bool {
@@ -36,23 +50,38 @@ pub(super) fn take_interrupt() -> bool {
     is_interrupted() && IS_INTERRUPTED.swap(false, Ordering::Relaxed)
 }
 
-/// Leaves Ctrl-C to a child process for the length of `wait`, as C's `system` does.
+/// Leaves Ctrl-C to a child process for the length of `wait`, as C's `system` does. A debugger
+/// still gets it, to pause once the child has ended.
 pub(super) fn ignoring_interrupts<T>(wait: impl FnOnce() -> T) -> T {
-    if !CATCHES_INTERRUPTS.load(Ordering::Relaxed) {
+    if !CATCHES_INTERRUPTS.load(Ordering::Relaxed)
+        || CATCHES_EVERY_INTERRUPT.load(Ordering::Relaxed)
+    {
         return wait();
     }
-    let previous = swap_interrupt_action(&action(libc::SIG_IGN));
+    let previous = swap_interrupt_action(&action(libc::SIG_IGN, 0));
     let result = wait();
     swap_interrupt_action(&previous);
     result
 }
 
-/// An action that is taken once. It does not restart system calls, so it ends a wait for input.
-fn action(handler: libc::sighandler_t) -> libc::sigaction {
+/// Makes a child ignore Ctrl-C, if that is only meant to pause the script.
+pub(super) fn shield_from_pauses(command: &mut Command) {
+    if CATCHES_EVERY_INTERRUPT.load(Ordering::Relaxed) {
+        let ignore = || {
+            swap_interrupt_action(&action(libc::SIG_IGN, 0));
+            Ok(())
+        };
+        // SAFETY: the closure only calls `sigaction`, which is safe between `fork` and `exec`.
+        unsafe { command.pre_exec(ignore) };
+    }
+}
+
+/// An action that does not restart system calls, so it ends a wait for input.
+fn action(handler: libc::sighandler_t, flags: libc::c_int) -> libc::sigaction {
     // SAFETY: the structure is plain data, in which zeros mean no flags and no blocked signals.
     let mut action: libc::sigaction = unsafe { mem::zeroed() };
     action.sa_sigaction = handler;
-    action.sa_flags = libc::SA_RESETHAND;
+    action.sa_flags = flags;
     action
 }
 

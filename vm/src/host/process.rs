@@ -8,7 +8,7 @@ use std::os::unix::process::{CommandExt, ExitStatusExt};
 use std::process::{Child, Command, Stdio};
 
 use super::stream::Device;
-use super::{Capture, ExitStatus, Pipe};
+use super::{Capture, ExitStatus, Pipe, posix};
 
 pub(super) struct Process {
     child: Child,
@@ -34,7 +34,11 @@ impl Process {
             })
         };
         let [input, output, error] = streams;
-        let child = Command::new("/bin/sh")
+        let mut shell = Command::new("/bin/sh");
+        if pipe.is_some() {
+            posix::shield_from_pauses(&mut shell);
+        }
+        let child = shell
             .arg0("sh")
             .arg("-c")
             .arg(command)

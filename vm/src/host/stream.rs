@@ -8,6 +8,7 @@ use std::io::IsTerminal;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 
 use rustix::buffer::spare_capacity;
+use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::SeekFrom;
 use rustix::io::{Errno, retry_on_intr};
 
@@ -39,8 +40,12 @@ impl Device {
             return Ok(0);
         };
         loop {
+            // A Ctrl-C ends the wait even if it came just before the wait began.
+            if posix::is_interrupted() && would_wait(descriptor)? {
+                return Err(Errno::INTR);
+            }
             match rustix::io::read(descriptor, spare_capacity(into)) {
-                Err(Errno::INTR) if !posix::is_interrupted() => {}
+                Err(Errno::INTR) => {}
                 outcome => return outcome,
             }
         }
@@ -60,6 +65,11 @@ impl Device {
     fn seek(&self, to: SeekFrom) -> Result<u64, Errno> {
         rustix::fs::seek(self.descriptor().ok_or(Errno::SPIPE)?, to)
     }
+}
+
+fn would_wait(descriptor: BorrowedFd) -> Result<bool, Errno> {
+    let mut wanted = [PollFd::new(&descriptor, PollFlags::IN)];
+    Ok(retry_on_intr(|| poll(&mut wanted, Some(&Timespec::default())))? == 0)
 }
 
 /// Which ways bytes may go through a stream.

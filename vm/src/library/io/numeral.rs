@@ -5,7 +5,9 @@
 
 use moonstep_compiler::number::{self, Number};
 
-use crate::host::{FileHandle, Host, HostError};
+use super::read::{Reading, through_pauses};
+use crate::engine::Context;
+use crate::host::FileHandle;
 
 /// The longest numeral that can be read, as in the reference implementation.
 const LENGTH_LIMIT: usize = 200;
@@ -15,11 +17,11 @@ const WINDOW_SIZE: usize = 32;
 
 /// Reads a number, using the empty `text` as scratch space.
 pub(super) fn read(
-    host: &mut dyn Host,
+    context: &Context,
     file: FileHandle,
     text: &mut Vec<u8>,
-) -> Result<Option<Number>, HostError> {
-    let mut scanner = Scanner::new(host, file, text)?;
+) -> Reading<Option<Number>> {
+    let mut scanner = Scanner::new(context, file, text)?;
     while scanner.take(|byte| number::is_space(*byte))? {
         scanner.length = 0;
     }
@@ -30,7 +32,7 @@ pub(super) fn read(
 }
 
 struct Scanner<'a> {
-    host: &'a mut dyn Host,
+    context: &'a Context,
     file: FileHandle,
     /// The bytes consumed lately, which end with those of the numeral.
     text: &'a mut Vec<u8>,
@@ -44,15 +46,11 @@ struct Scanner<'a> {
 }
 
 impl<'a> Scanner<'a> {
-    fn new(
-        host: &'a mut dyn Host,
-        file: FileHandle,
-        text: &'a mut Vec<u8>,
-    ) -> Result<Self, HostError> {
+    fn new(context: &'a Context, file: FileHandle, text: &'a mut Vec<u8>) -> Reading<Self> {
         let mut window = [0; WINDOW_SIZE];
-        let peeked = host.peek(file, &mut window)?;
+        let peeked = through_pauses(context, |host| host.peek(file, &mut window))?;
         Ok(Self {
-            host,
+            context,
             file,
             text,
             window,
@@ -63,7 +61,7 @@ impl<'a> Scanner<'a> {
         })
     }
 
-    fn take_numeral(&mut self) -> Result<(), HostError> {
+    fn take_numeral(&mut self) -> Reading<()> {
         self.take_either(b"+-")?;
         let has_zero = self.take(|&byte| byte == b'0')?;
         let is_hexadecimal = has_zero && self.take_either(b"xX")?;
@@ -79,7 +77,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn take_digits(&mut self, is_hexadecimal: bool) -> Result<bool, HostError> {
+    fn take_digits(&mut self, is_hexadecimal: bool) -> Reading<bool> {
         let start = self.length;
         while self
             .take(|byte| byte.is_ascii_digit() || is_hexadecimal && byte.is_ascii_hexdigit())?
@@ -89,13 +87,13 @@ impl<'a> Scanner<'a> {
     }
 
     #[inline]
-    fn take_either(&mut self, [one, other]: &[u8; 2]) -> Result<bool, HostError> {
+    fn take_either(&mut self, [one, other]: &[u8; 2]) -> Reading<bool> {
         self.take(|byte| byte == one || byte == other)
     }
 
     /// Takes the next byte if it is wanted.
     #[inline]
-    fn take(&mut self, is_wanted: impl Fn(&u8) -> bool) -> Result<bool, HostError> {
+    fn take(&mut self, is_wanted: impl Fn(&u8) -> bool) -> Reading<bool> {
         if !self.window[..self.peeked]
             .get(self.taken)
             .is_some_and(is_wanted)
@@ -115,16 +113,16 @@ impl<'a> Scanner<'a> {
     }
 
     #[cold]
-    fn move_window(&mut self) -> Result<(), HostError> {
+    fn move_window(&mut self) -> Reading<()> {
         self.consume()?;
         // White space before the numeral may be of any length.
         self.text.drain(..self.text.len() - self.length);
-        self.peeked = self.host.peek(self.file, &mut self.window)?;
+        self.peeked = through_pauses(self.context, |host| host.peek(self.file, &mut self.window))?;
         Ok(())
     }
 
-    fn consume(&mut self) -> Result<(), HostError> {
-        self.host
-            .read(self.file, std::mem::take(&mut self.taken), self.text)
+    fn consume(&mut self) -> Reading<()> {
+        let count = std::mem::take(&mut self.taken);
+        Ok(self.context.host().read(self.file, count, self.text)?)
     }
 }

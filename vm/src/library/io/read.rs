@@ -3,7 +3,7 @@
 use super::file::File;
 use super::numeral;
 use crate::engine::{Context, Error, Function, MAX_STRING_LENGTH, Result, Return, Value};
-use crate::host::{FileHandle, HostError};
+use crate::host::{FileHandle, Host, HostError};
 use crate::library::outcome::return_failure;
 
 /// The most formats that `lines` takes, as in the reference implementation.
@@ -43,7 +43,7 @@ impl Format {
 }
 
 /// Why reading stopped short.
-enum Failure {
+pub(super) enum Failure {
     Host(HostError),
     Lua(Error),
 }
@@ -64,7 +64,23 @@ impl From<Error> for Failure {
     }
 }
 
-type Reading<T> = std::result::Result<T, Failure>;
+pub(super) type Reading<T> = std::result::Result<T, Failure>;
+
+/// Does something that may wait for input. Ctrl-C raises an error there, or else pauses in a
+/// debugger, after which `wait` is called again.
+#[inline]
+pub(super) fn through_pauses<T>(
+    context: &Context,
+    mut wait: impl FnMut(&mut dyn Host) -> std::result::Result<T, HostError>,
+) -> Reading<T> {
+    loop {
+        let outcome = wait(context.host().as_mut());
+        match outcome {
+            Err(error) if error.is_interrupt() => context.check_interrupt()?,
+            outcome => return Ok(outcome?),
+        }
+    }
+}
 
 /// Reads by the formats in the slots from `first` on.
 pub(super) fn read(context: &Context, handle: FileHandle, first: usize) -> Result<Return> {
@@ -97,11 +113,11 @@ fn read_value(context: &Context, handle: FileHandle, format: Format) -> Reading<
     let mut text = context.buffer();
     let is_found = match format {
         Format::Number => {
-            let number = numeral::read(context.host().as_mut(), handle, &mut text)?;
+            let number = numeral::read(context, handle, &mut text)?;
             context.recycle_buffer(text);
             return Ok(number.into());
         }
-        Format::Count(0) => context.host().peek(handle, &mut [0])? > 0,
+        Format::Count(0) => through_pauses(context, |host| host.peek(handle, &mut [0]))? > 0,
         _ => {
             read_text(context, handle, format, &mut text)?;
             format == Format::All || !text.is_empty()
@@ -129,12 +145,14 @@ fn read_text(
     let is_line = matches!(format, Format::Line | Format::LineWithEnd);
     loop {
         let start = text.len();
-        let piece = PIECE_SIZE.min(limit - start);
-        if is_line {
-            context.host().read_line(handle, piece, text)?;
-        } else {
-            context.host().read(handle, piece, text)?;
-        }
+        let end = limit.min(start + PIECE_SIZE);
+        through_pauses(context, |host| {
+            if is_line {
+                host.read_line(handle, end - text.len(), text)
+            } else {
+                host.read(handle, end - text.len(), text)
+            }
+        })?;
         if text.len() - start < PIECE_SIZE || is_line && text.ends_with(b"\n") {
             return Ok(());
         }
@@ -184,10 +202,7 @@ fn next_line(context: &mut Context) -> Result<Return> {
         context.push(context.upvalue(FIRST_FORMAT + index))?;
     }
     read_into_slots(context, handle, 1).map_err(|failure| match failure {
-        Failure::Host(error) => context
-            .check_interrupt()
-            .err()
-            .unwrap_or_else(|| context.error(error.to_string())),
+        Failure::Host(error) => context.error(error.to_string()),
         Failure::Lua(error) => error,
     })?;
     if !context.slot(1).is_nil() {
