@@ -2,10 +2,8 @@
 
 #![forbid(unsafe_code)]
 
-mod debug;
-mod line_reader;
+mod interactive;
 mod options;
-mod prompt;
 mod run;
 mod terminal;
 
@@ -20,8 +18,11 @@ use crate::options::{Command, Script, USAGE};
 fn main() -> ExitCode {
     host::end_process_on_broken_pipe();
     match options::parse(std::env::args_os().collect()) {
+        Ok(Command::Run(options)) if options.is_interactive => {
+            interactive::run_with_prompt(&options)
+        }
         Ok(Command::Run(options)) => run::run(&options),
-        Ok(Command::Debug(options)) => debug::run(&options),
+        Ok(Command::Debug(options)) => interactive::debug(options),
         Ok(Command::Disassemble(script)) => disassemble(&script),
         Ok(Command::Help) => show(USAGE.as_bytes()),
         Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),

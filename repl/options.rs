@@ -4,20 +4,22 @@
 //! and everything after the script belongs to the script. A subcommand is only ever the first word.
 
 use std::ffi::OsString;
+use std::io::{self, IsTerminal};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_vm::Source;
 
-use crate::debug;
+use crate::interactive;
 
 pub const USAGE: &str = "\
 usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
        moonstep debug [DEBUG OPTIONS] SCRIPT [ARGS]
+       moonstep debug [DEBUG OPTIONS] --config NAME [FILE [ARGS]]
        moonstep disasm SCRIPT
 
 Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
-input, or opens a prompt on a terminal.
+input, or opens a prompt on a terminal; type .help there for the debugger.
 
 Commands:
   debug SCRIPT   stop before the script's first statement; type .help there
@@ -38,6 +40,7 @@ Options:
 Debug options:
   -c CMD         run the debugger's command CMD first
   -x FILE        run the commands in FILE first
+  --config NAME  take the script and its settings from .vscode/launch.json
   --stdin FILE   give the script FILE as its standard input
   --seed N       as above
 ";
@@ -45,12 +48,13 @@ Debug options:
 /// What the command line asks for.
 pub enum Command {
     Run(Run),
-    Debug(debug::Options),
+    Debug(interactive::Options),
     Disassemble(Script),
     Help,
 }
 
 /// Where a script comes from.
+#[derive(Clone)]
 pub enum Script {
     File(Vec<u8>),
     Stdin,
@@ -74,6 +78,7 @@ impl Script {
 }
 
 /// An option that acts before the script runs.
+#[derive(Clone)]
 pub enum Action {
     Execute(Vec<u8>),
     Require { global: Vec<u8>, module: Vec<u8> },
@@ -81,7 +86,7 @@ pub enum Action {
 }
 
 /// A run in the manner of `lua5.4`.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Run {
     /// The whole command line, from which `arg` is made.
     pub words: Vec<Vec<u8>>,
@@ -91,6 +96,8 @@ pub struct Run {
     pub actions: Vec<Action>,
     pub seed: Option<u64>,
     pub is_interactive: bool,
+    /// Nothing else was given to run. Unlike the script `-`, standard input gets no arguments.
+    pub runs_stdin: bool,
     pub shows_version: bool,
     pub ignores_environment: bool,
 }
@@ -98,7 +105,7 @@ pub struct Run {
 /// Parses a command line that begins with the program's name.
 pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
     match words.get(1).and_then(|word| word.to_str()) {
-        Some("debug") => debug::parse(words),
+        Some("debug") => interactive::parse(words),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
         _ => parse_run(words),
     }
@@ -151,6 +158,17 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             }
             Some(_) => return Err(format!("unrecognized option '{}'", word.display()).into()),
             None => break,
+        }
+    }
+    let has_statement = run
+        .actions
+        .iter()
+        .any(|action| matches!(action, Action::Execute(_)));
+    if run.script.is_none() && !has_statement && !run.shows_version {
+        if io::stdin().is_terminal() {
+            (run.is_interactive, run.shows_version) = (true, true);
+        } else {
+            run.runs_stdin = true;
         }
     }
     run.words = words.into_iter().map(OsString::into_vec).collect();

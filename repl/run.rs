@@ -1,24 +1,35 @@
-//! A run in the manner of `lua5.4`: `LUA_INIT`, the options in order, the script, and the prompt.
+//! A run in the manner of `lua5.4`: `LUA_INIT`, the options in order, and the script.
 
-use std::io::{self, IsTerminal};
 use std::process::ExitCode;
 
 use moonstep_vm::host::{self, Host, SystemHost};
 use moonstep_vm::{Failure, Halt, Lua, Options, Outcome, Source};
 
 use crate::options::{Action, Run};
-use crate::{prompt, terminal};
+use crate::terminal;
 
 /// The language comes first, for tools that read it from `lua -v`.
 const VERSION: &str = concat!("Lua 5.4 (Moonstep ", env!("CARGO_PKG_VERSION"), ")\n");
 
+/// A run with no prompt.
 pub fn run(options: &Run) -> ExitCode {
-    let mut lua = match new_state(options, Box::new(new_host(options))) {
+    in_new_state(options, Box::new(new_host(options)), |lua| {
+        host::catch_next_interrupt();
+        run_given(lua, options)
+    })
+}
+
+/// Makes a state, lets `body` use it, closes it, and gives the process's exit code.
+pub fn in_new_state(
+    options: &Run,
+    host: Box<dyn Host>,
+    body: impl FnOnce(&mut Lua) -> Outcome,
+) -> ExitCode {
+    let mut lua = match new_state(options, host) {
         Ok(lua) => lua,
         Err(failure) => return conclude(&mut SystemHost::new(), Err(failure)),
     };
-    host::catch_next_interrupt();
-    let outcome = run_in(&mut lua, options);
+    let outcome = body(&mut lua);
     let code = conclude(&mut *lua.host(), outcome);
     match lua.close() {
         Ok(()) => code,
@@ -34,19 +45,25 @@ pub fn conclude(host: &mut dyn Host, outcome: Outcome) -> ExitCode {
 
 /// [`conclude`], with the code as a number.
 pub fn exit_code(host: &mut dyn Host, outcome: Outcome) -> u8 {
-    let message: &[u8] = match &outcome {
-        Ok(()) => return 0,
+    match outcome {
+        Ok(()) => 0,
         // The system keeps only the low byte of a code.
-        Err(Failure::Halted(Halt::Exit { code, .. })) => return *code as u8,
-        Err(Failure::Halted(Halt::OutOfTicks)) => b"the script ran out of ticks",
-        Err(Failure::Halted(Halt::Abandoned | Halt::Refused(_) | Halt::Paused)) => {
-            b"the script was stopped"
+        Err(Failure::Halted(Halt::Exit { code, .. })) => code as u8,
+        Err(failure) => {
+            terminal::report(host, message(&failure));
+            1
         }
-        Err(Failure::Load(error)) => &error.message,
-        Err(Failure::Error(message)) => message,
-    };
-    terminal::report(host, message);
-    1
+    }
+}
+
+/// What to tell the user of a failure.
+pub fn message(failure: &Failure) -> &[u8] {
+    match failure {
+        Failure::Halted(Halt::OutOfTicks) => b"the script ran out of ticks",
+        Failure::Halted(_) => b"the script was stopped",
+        Failure::Load(error) => &error.message,
+        Failure::Error(message) => message,
+    }
 }
 
 /// The real machine, with the seed that the command line gives it.
@@ -89,29 +106,20 @@ pub fn run_preamble(lua: &mut Lua, options: &Run) -> Outcome {
     Ok(())
 }
 
-fn run_in(lua: &mut Lua, options: &Run) -> Outcome {
+/// Runs all that the command line gives.
+pub fn run_given(lua: &mut Lua, options: &Run) -> Outcome {
     if options.shows_version {
-        show_version(lua);
+        terminal::print(&mut *lua.host(), VERSION.as_bytes());
     }
     run_preamble(lua, options)?;
     if let Some(script) = &options.script {
         lua.start_script(script.source())?;
         lua.proceed(u64::MAX)?;
     }
-    let has_statement = options
-        .actions
-        .iter()
-        .any(|action| matches!(action, Action::Execute(_)));
-    if options.is_interactive {
-        prompt::run(lua)
-    } else if options.script.is_some() || has_statement || options.shows_version {
-        Ok(())
-    } else if io::stdin().is_terminal() {
-        show_version(lua);
-        prompt::run(lua)
-    } else {
-        lua.run(Source::Stdin, &[])
+    if options.runs_stdin {
+        lua.run(Source::Stdin, &[])?;
     }
+    Ok(())
 }
 
 fn run_init(lua: &mut Lua) -> Outcome {
@@ -131,8 +139,4 @@ fn run_init(lua: &mut Lua) -> Outcome {
             &[],
         ),
     }
-}
-
-fn show_version(lua: &mut Lua) {
-    terminal::print(&mut *lua.host(), VERSION.as_bytes());
 }

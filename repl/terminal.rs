@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, IsTerminal};
 
+use moonstep_debugger::escaped;
 use moonstep_vm::host::{FileHandle, Host};
 
 /// Writes `moonstep: MESSAGE` to standard error.
@@ -32,22 +33,10 @@ pub fn fit_for<'text>(stream: &impl IsTerminal, text: &'text [u8]) -> Cow<'text,
     }
 }
 
-/// Spells out control characters, other than tab and newline, and bytes that are not UTF-8.
+/// Keeps the lines apart, and spells out all else that a terminal would obey.
 fn escape(text: &[u8]) -> Vec<u8> {
-    let mut escaped = Vec::with_capacity(text.len());
-    for chunk in text.utf8_chunks() {
-        for character in chunk.valid().chars() {
-            let mut buffer = [0; 4];
-            let bytes = character.encode_utf8(&mut buffer).as_bytes();
-            if character.is_control() && !matches!(character, '\t' | '\n') {
-                escaped.extend(bytes.escape_ascii());
-            } else {
-                escaped.extend_from_slice(bytes);
-            }
-        }
-        escaped.extend(chunk.invalid().escape_ascii());
-    }
-    escaped
+    let lines: Vec<_> = text.split(|&byte| byte == b'\n').map(escaped).collect();
+    lines.join("\n").into_bytes()
 }
 
 #[cfg(test)]
@@ -58,7 +47,7 @@ mod tests {
     fn escapes_what_a_terminal_would_obey() {
         assert_eq!(
             escape(b"\x1b[2J\r\x07\xc2\x9b\x9b"),
-            br"\x1b[2J\r\x07\xc2\x9b\x9b"
+            br"\27[2J\r\7\u{9b}\155"
         );
     }
 

@@ -1,5 +1,6 @@
 //! The `moonstep` binary from end to end.
 
+#[expect(dead_code, reason = "other tests use the rest")]
 mod support;
 
 use std::ffi::OsStr;

@@ -6,6 +6,22 @@ mod support;
 use insta::assert_snapshot;
 use support::Scratch;
 
+const BANK: &str = "\
+local Account = {}
+Account.__index = Account
+
+function Account:deposit(amount)
+  self.sum = self.sum + amount
+  visits = (visits or 0) + 1
+end
+
+local account = setmetatable({ owner = 'Ada', sum = 0 }, Account)
+
+for i = 1, 6 do
+  account:deposit(i)
+end
+";
+
 /// The commands, all the output in the order written, and the exit code.
 fn transcript(scratch: Scratch, arguments: &str, commands: &[&str]) -> String {
     let commands = commands.join("\n");
@@ -16,6 +32,11 @@ fn transcript(scratch: Scratch, arguments: &str, commands: &[&str]) -> String {
         "{commands}\n=====\n{}=====\n{:?}",
         outcome.stdout, outcome.code
     )
+}
+
+/// Commands, between bars and line ends.
+fn split(commands: &str) -> Vec<&str> {
+    commands.trim().split(['|', '\n']).map(str::trim).collect()
 }
 
 fn session(program: impl AsRef<[u8]>, commands: &[&str]) -> String {
@@ -108,7 +129,6 @@ fn bad_input_gets_one_line() {
         ".break",
         ".break main.lua",
         ".break 0",
-        ".break 1 if x",
         ".break 99999999999",
         ".delete 1",
         ".frame 9",
@@ -123,10 +143,161 @@ fn bad_input_gets_one_line() {
         "x.y.z",
         "while true do end",
         ".help nonsense",
+        ".contineu",
+        ".finish",
+        ".",
         ".locals",
         ".c",
     ];
     assert_snapshot!(session("local x = 1\nprint(x)\n", &commands));
+}
+
+#[test]
+fn bad_arguments_leave_the_program_as_it_was() {
+    let commands = r"
+        .n | .b 2 | .break 2 if | .break 2 if x + | .break a b | .break print | .tbreak
+        .cond | .cond 9 x | .cond 1 x = | .hits 1 0 | .hits 1 often | .hits x | .log 2 | .log 2 {x
+        .watch | .watch 1 + 1 | .watch x.y | .catch some | .enable 9 | .disable | .forget
+        .until | .until 99 | .run absent.lua | .run bad.lua | .run 'main.lua | .skip a[ | .unskip a
+        .display x + | .undisplay 1 | .entries x | .more | .coroutine 7 | .list absent.lua:1
+        .locals x | .source absent | .source itself | .budget 0 | .budget -1 | .breakpoints | .c | .c
+        .n | .locals | x | .kill";
+    let scratch = Scratch::new()
+        .with("main.lua", "local x = 1\nprint(x)\n")
+        .with("bad.lua", "x = = 1")
+        .with("itself", ".source itself\n.source itself");
+    assert_snapshot!(transcript(scratch, "main.lua", &split(commands)));
+}
+
+#[test]
+fn conditions_hit_counts_and_log_points() {
+    let commands = "
+        .break Account:deposit if amount > 1 | .hits 1 %2 | .log 6 {self.owner} has {self.sum}
+        .tbreak 12 | .c | .c | .locals | .cond 1 amount.x | .hits 1 | .c | .cond 1 print(1) | .disable 2
+        .c | .cond 1 | .disable 1 | .enable 2 | .breakpoints | .c";
+    assert_snapshot!(session(BANK, &split(commands)));
+}
+
+#[test]
+fn watches_and_displays() {
+    let commands = "
+        .watch visits | .display visits | .until 12 | .watch account.sum if self.sum > 2 | .c
+        .delete 1 | .display account.sum * 2 | .c | .up | .display | .undisplay 1 | .disable 2
+        .watch i | .c | .breakpoints | .display | .delete all | .delete all";
+    assert_snapshot!(session(BANK, &split(commands)));
+}
+
+#[test]
+fn looking_at_tables_slots_and_code() {
+    let commands = "
+        arg = nil | .b 6 | .c | .c | .stack | .disasm | .globals | .entries self | .list main.lua:1
+        .budget | .budget 50
+        for i = 1, 99 do end | .budget 1000 | long = {} | for i = 1, 52 do | long[i] = -i | end
+        #long + | 1 | .entries long | .more | .more";
+    assert_snapshot!(session(BANK, &split(commands)));
+}
+
+#[test]
+fn other_coroutines_and_caught_errors() {
+    let program = "local job = coroutine.create(function(n)\n  local twice = n * 2\n  coroutine.yield()\nend)\n\
+        coroutine.resume(job, 4)\nrequire('moonstep').breakpoint()\npcall(error, 'handled')\nerror('fatal')\n";
+    let commands = ".c | .coroutines | .coroutine 1 | .bt | .locals | .coroutine 0 | .catch | .catch all | .c | .catch none | .c";
+    assert_snapshot!(session(program, &split(commands)));
+}
+
+#[test]
+fn skipping_a_library() {
+    let scratch = Scratch::new()
+        .with(
+            "main.lua",
+            "local each = require 'lib.each'\neach({7}, function(item)\n  print(item)\nend)\n",
+        )
+        .with(
+            "lib/each.lua",
+            "return function(list, visit)\n  for _, item in ipairs(list) do visit(item) end\nend\n",
+        )
+        .with("setup", ".skip\n.skip lib/*");
+    let commands =
+        ".source setup | .s | .s | .unskip lib/* | .list each.lua:2 | .b each.lua:2 | .c";
+    assert_snapshot!(transcript(scratch, "main.lua", &split(commands)));
+}
+
+#[test]
+fn generated_lua_is_shown_as_its_original() {
+    let map = r#"{"version": 3, "sources": ["main.ts"], "names": [], "mappings": ";AAAA;AACA"}"#;
+    let scratch = Scratch::new()
+        .with(
+            "main.lua",
+            "-- Generated.\nlocal n = 1\ndofile('damaged.lua')\n",
+        )
+        .with("main.lua.map", map)
+        .with("main.ts", "const n: number = 1;\nload();\n")
+        .with("damaged.lua", "return")
+        .with("damaged.lua.map", "{");
+    let folder = scratch.path().canonicalize().unwrap();
+    let text = transcript(
+        scratch,
+        "main.lua",
+        &split(".b main.ts:2 | .c | .bt | .locals | .c"),
+    );
+    assert_snapshot!(text.replace(folder.to_str().unwrap(), "."));
+}
+
+#[test]
+fn running_again_keeps_breakpoints_and_nothing_else() {
+    let scratch = Scratch::new()
+        .with(
+            "main.lua",
+            "runs = (runs or 0) + 1\nprint(runs, io.read(), ...)\nos.exit(#arg)\n",
+        )
+        .with("input", "first\nsecond\n");
+    let commands = ".b 3 | .run | .run main.lua 'a b' c | .c | .breakpoints | .restart | .kill | .delete 1 | .run";
+    assert_snapshot!(transcript(
+        scratch,
+        "--stdin input main.lua x",
+        &split(commands)
+    ));
+}
+
+#[test]
+fn the_plain_prompt_debugs_typed_functions_and_scripts() {
+    let commands = "
+        function double(n) | return n * 2 | end | box, arg = {} | .break double | double(4) | n = 5 | .bt | .c
+        .print box | .watch box.lid | box.lid = true | .kill | .globals | .step | .run | .break 5
+        .break main.lua:12 | .run main.lua | box | .delete 3 | .c | double(1) | .c | account";
+    let outcome = Scratch::new()
+        .with("main.lua", BANK)
+        .with("commands", split(commands).join("\n"))
+        .shell("\"$0\" -i <commands 2>&1");
+    assert_eq!(outcome.code, Some(0));
+    assert_snapshot!(outcome.stdout.split_once('\n').unwrap().1);
+}
+
+#[test]
+fn a_launch_configuration_sets_up_the_run() {
+    let launch = r#"{"configurations": [ // Comments are allowed.
+        {"type": "moonstep", "name": "file", "program": "${file}", "args": ["a b", "${env:GIVEN}"],
+         "cwd": "data", "stdin": "input", "env": {"SET": "yes", "GIVEN": null, "TZ": "EET-2"}, "skipFiles": ["lib"]},
+        {"type": "moonstep", "name": "lost", "program": "main.lua", "cwd": "/absent"},
+    ]}"#;
+    let scratch = Scratch::new()
+        .with(".vscode/launch.json", launch)
+        .with("data/input", "line")
+        .with("main.lua", "print(io.read(), os.getenv 'SET', os.getenv 'GIVEN', os.date('%H', 0), ...) os.execute 'echo $SET$GIVEN'");
+    let outcome = scratch.shell(
+        "GIVEN='${file}' \"$0\" debug -c .skip -c .c --config file main.lua more | tail -n 4",
+    );
+    outcome
+        .prints("skipping lib\nline\tyes\tnil\t02\ta b\t${file}\tmore\nyes\nexited with code 0\n");
+    for (name, problem) in [
+        ("file", "${file}"),
+        ("other", "choose from"),
+        ("lost", "cannot enter /absent"),
+    ] {
+        let outcome = scratch.run(&["debug", "--config", name]);
+        assert_eq!((outcome.code, outcome.stderr.lines().count()), (Some(1), 1));
+        assert!(outcome.stderr.contains(problem), "{outcome:?}");
+    }
 }
 
 #[test]
@@ -180,7 +351,7 @@ fn options_and_arguments() {
             &[
                 "-c", "print(1)", "-x", "first", "-c", "print(4)", "main.lua", "a b", "-c"
             ],
-            "...\n.c\nrest"
+            "...\n.c\n.quit\nrest"
         ),
         "1|2|3|4|\"a b\", \"-c\"|main.lua\ta b\t-c|true\tnil|exited with code 0"
     );

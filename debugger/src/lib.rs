@@ -67,6 +67,6 @@ pub use session::{Catch, Display, DisplayId, Session};
 pub use source::{Source, SourceLine};
 pub use step::{Ending, Move};
 pub use stopped::{Disassembled, Displayed, Slot, Stopped};
-pub use text::printable;
+pub use text::{escaped, printable};
 pub use variables::{Page, Path, Variable};
 pub use watches::Write;

@@ -14,6 +14,13 @@ pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     out
 }
 
+/// Like [`printable`], with no limit on its length.
+pub fn escaped(bytes: impl AsRef<[u8]>) -> String {
+    let (mut out, bytes) = (String::new(), bytes.as_ref());
+    escape(&mut out, bytes, bytes.len(), false);
+    out
+}
+
 /// A string as Lua source spells it, cut off after `limit` characters.
 pub(crate) fn quote(bytes: &[u8], limit: usize) -> String {
     let mut out = String::new();

@@ -1,7 +1,10 @@
 //! Runs the `moonstep` binary in a scratch directory.
 
+pub mod terminal;
+
 use std::ffi::OsStr;
 use std::fs::{self, File};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use tempfile::TempDir;
@@ -63,6 +66,10 @@ impl Scratch {
         self
     }
 
+    pub fn path(&self) -> &Path {
+        self.0.path()
+    }
+
     pub fn read(&self, name: &str) -> String {
         fs::read_to_string(self.0.path().join(name)).expect("the file is read")
     }
@@ -95,6 +102,7 @@ impl Scratch {
     fn program(&self, name: &str) -> Command {
         let mut command = Command::new(name);
         command.current_dir(&self.0).stdin(Stdio::null());
+        command.env_remove("CLICOLOR_FORCE");
         for variable in ["LUA_INIT", "LUA_PATH", "LUA_CPATH"] {
             command
                 .env_remove(variable)

@@ -1,5 +1,6 @@
 //! Shell commands that share the script's standard streams, wherever those lead.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::File;
 use std::io::{self, Read, Seek};
@@ -18,7 +19,12 @@ pub(super) struct Process {
 
 impl Process {
     /// Starts `command` on the given standard input, output and error, one of which `pipe` replaces.
-    pub fn start(command: &OsStr, streams: [&Device; 3], pipe: Option<Pipe>) -> io::Result<Self> {
+    pub fn start(
+        command: &OsStr,
+        variables: &BTreeMap<String, Option<String>>,
+        streams: [&Device; 3],
+        pipe: Option<Pipe>,
+    ) -> io::Result<Self> {
         let mut spools = Vec::new();
         let mut connect = |device: &Device, is_piped: bool| -> io::Result<Stdio> {
             Ok(match device {
@@ -35,6 +41,12 @@ impl Process {
         };
         let [input, output, error] = streams;
         let mut shell = Command::new("/bin/sh");
+        for (name, value) in variables {
+            match value {
+                Some(value) => shell.env(name, value),
+                None => shell.env_remove(name),
+            };
+        }
         if pipe.is_some() {
             posix::shield_from_pauses(&mut shell);
         }

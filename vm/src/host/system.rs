@@ -1,5 +1,6 @@
 //! The host that gives a script the real machine.
 
+use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::{self, File};
 use std::hash::{BuildHasher, RandomState};
@@ -28,6 +29,7 @@ pub struct SystemHost {
     files: Vec<Option<OpenFile>>,
     free_handles: Vec<FileHandle>,
     time_zone: Option<TimeZone>,
+    variables: BTreeMap<String, Option<String>>,
 }
 
 struct OpenFile {
@@ -57,12 +59,24 @@ impl SystemHost {
             files: standard.map(|stream| Some(stream.into())).into(),
             free_handles: Vec::new(),
             time_zone: None,
+            variables: BTreeMap::new(),
         }
     }
 
     /// Fixes the seed, which makes a run repeatable.
     pub fn with_seed(mut self, seed: u64) -> Self {
         self.seed = Some(seed);
+        self
+    }
+
+    /// Changes the environment that the script and its children see. None removes a variable.
+    pub fn with_variables(mut self, variables: BTreeMap<String, Option<String>>) -> Self {
+        if let Some(Some(name)) = variables.get("TZ") {
+            let zone =
+                TimeZone::get(name.trim_start_matches(':')).or_else(|_| TimeZone::posix(name));
+            self.time_zone = Some(zone.unwrap_or(TimeZone::UTC));
+        }
+        self.variables = variables;
         self
     }
 
@@ -147,6 +161,7 @@ impl SystemHost {
         };
         Ok(Process::start(
             system_text(command),
+            &self.variables,
             [0, 1, 2].map(device),
             pipe,
         )?)
@@ -304,7 +319,11 @@ impl Host for SystemHost {
     }
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
-        std::env::var_os(system_text(name)).map(OsStringExt::into_vec)
+        let name = system_text(name);
+        match name.to_str().and_then(|name| self.variables.get(name)) {
+            Some(changed) => changed.clone().map(String::into_bytes),
+            None => std::env::var_os(name).map(OsStringExt::into_vec),
+        }
     }
 
     fn time(&mut self) -> i64 {

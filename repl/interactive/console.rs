@@ -3,11 +3,12 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
+use moonstep_debugger::escaped;
 use moonstep_vm::host::{
     Buffering, ExitStatus, FileHandle, Host, HostError, OpenMode, Origin, Pipe, SystemHost, Zone,
 };
 
-use crate::terminal;
+use super::style::{self, Palette};
 
 /// Clones share the host.
 #[derive(Clone)]
@@ -27,16 +28,40 @@ impl Console {
         })))
     }
 
-    /// Writes a line of its own to standard output.
+    /// Writes a line of its own to standard output. It must be printable, but for its colours.
     pub fn say(&mut self, line: &str) {
-        self.finish_line();
-        terminal::print(self, format!("{line}\n").as_bytes());
+        self.write_line(FileHandle::STDOUT, line);
     }
 
-    /// Writes a line of its own to standard error.
+    /// Writes an error, as one line of its own, to standard error.
     pub fn complain(&mut self, message: &str) {
+        self.write_labelled("error:", message);
+    }
+
+    /// The same for what has stopped nothing.
+    pub fn warn(&mut self, message: &str) {
+        self.write_labelled("warning:", message);
+    }
+
+    /// Takes note that the terminal has echoed Ctrl-C, and is in the middle of a line.
+    pub fn note_echo(&mut self) {
+        self.0
+            .borrow_mut()
+            .unfinished
+            .get_or_insert(FileHandle::STDOUT);
+    }
+
+    fn write_labelled(&mut self, label: &str, message: &str) {
+        let label = Palette::of_stderr().paint(style::ERROR, label);
+        self.write_line(FileHandle::STDERR, &format!("{label} {}", escaped(message)));
+    }
+
+    fn write_line(&mut self, file: FileHandle, line: &str) {
         self.finish_line();
-        terminal::report_bare(self, format!("error: {message}").as_bytes());
+        // There is nowhere to report that reporting failed.
+        let _ = self
+            .write(file, format!("{line}\n").as_bytes())
+            .and_then(|()| self.flush(file));
     }
 
     /// Shows all that the program has written, and ends its last line if it has not.

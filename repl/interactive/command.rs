@@ -1,0 +1,249 @@
+//! What a dot-command asks for, and the grammar of its arguments.
+
+use std::str::FromStr;
+
+use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId};
+
+#[derive(Clone)]
+pub enum Command {
+    Break(Break),
+    Move(Motion),
+    Look(Look),
+    Run {
+        words: Vec<String>,
+        stops_on_entry: bool,
+    },
+    Skip(Option<String>),
+    Unskip(String),
+    Kill,
+    Help(String),
+    Source(String),
+    Budget(Option<u64>),
+    Quit,
+}
+
+/// The commands that say where to stop.
+#[derive(Clone)]
+pub enum Break {
+    Add {
+        place: Place,
+        condition: Option<String>,
+        is_temporary: bool,
+    },
+    Log {
+        place: Place,
+        message: String,
+    },
+    Condition(BreakpointId, Option<String>),
+    Hits(BreakpointId, Option<String>),
+    Catch(Option<Catch>),
+    List,
+    Enable(BreakpointId, bool),
+    Delete(BreakpointId),
+    DeleteAll,
+    Forget,
+}
+
+/// The commands that run a stopped program.
+#[derive(Clone, Copy)]
+pub enum Motion {
+    Step,
+    Next,
+    Out,
+    Continue,
+    Until(u32),
+}
+
+/// The commands that show something.
+#[derive(Clone)]
+pub enum Look {
+    Backtrace(Option<usize>),
+    Frame(Option<usize>),
+    Up,
+    Down,
+    Locals,
+    Upvalues,
+    Stack,
+    Print(String),
+    Page(Listing),
+    More,
+    Display(Option<String>),
+    Undisplay(DisplayId),
+    List(Option<Line>),
+    Disassemble,
+    Coroutine(CoroutineNumber),
+}
+
+/// What is shown a page at a time.
+#[derive(Clone)]
+pub enum Listing {
+    Globals,
+    Entries(String),
+    Coroutines,
+}
+
+#[derive(Clone)]
+pub enum Place {
+    Line(Line),
+    Function(String),
+    /// The writes to a variable or field.
+    Writes(String),
+}
+
+/// `[FILE:]LINE[:COLUMN]`, of which a column needs a file.
+#[derive(Clone)]
+pub struct Line {
+    pub file: Option<String>,
+    pub number: u32,
+    pub column: Option<u32>,
+}
+
+impl Command {
+    /// Whether it has a use for the global variables, when there is no frame to look in.
+    pub fn can_use_globals(&self) -> bool {
+        matches!(
+            self,
+            Self::Look(Look::Print(_) | Look::Page(_) | Look::More | Look::Display(_))
+                | Self::Break(
+                    Break::Add {
+                        place: Place::Function(_) | Place::Writes(_),
+                        ..
+                    } | Break::Log {
+                        place: Place::Function(_),
+                        ..
+                    }
+                )
+        )
+    }
+}
+
+pub fn number<T: FromStr>(text: &str) -> Option<T> {
+    text.parse().ok()
+}
+
+pub fn text(text: &str) -> Option<String> {
+    (!text.is_empty()).then(|| text.to_owned())
+}
+
+/// Reads an argument that may be left out.
+pub fn optional<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<Option<T>> {
+    if text.is_empty() {
+        Some(None)
+    } else {
+        parse(text).map(Some)
+    }
+}
+
+/// A name that may be quoted as in a shell, though it needs no quotes for its spaces.
+pub fn path(argument: &str) -> Option<String> {
+    match shell_words::split(argument).as_deref() {
+        Ok([word]) => text(word),
+        _ => text(argument),
+    }
+}
+
+/// A number, and any text after it.
+pub fn numbered(
+    argument: &str,
+    command: fn(BreakpointId, Option<String>) -> Break,
+) -> Option<Break> {
+    let (first, rest) = argument
+        .split_once(char::is_whitespace)
+        .unwrap_or((argument, ""));
+    Some(command(number(first)?, text(rest.trim())))
+}
+
+pub fn line(argument: &str) -> Option<Line> {
+    let argument = path(argument)?;
+    let Some((file, last)) = argument.rsplit_once(':') else {
+        return Some(Line {
+            file: None,
+            number: number(&argument)?,
+            column: None,
+        });
+    };
+    let last = number(last)?;
+    Some(
+        match file
+            .rsplit_once(':')
+            .and_then(|(file, line)| Some((file, number(line)?)))
+        {
+            Some((file, number)) => Line {
+                file: text(file),
+                number,
+                column: Some(last),
+            },
+            None => Line {
+                file: text(file),
+                number: last,
+                column: None,
+            },
+        },
+    )
+}
+
+/// A line, or else the name of a function. A file's name alone is neither.
+pub fn place(argument: &str) -> Option<Place> {
+    let is_name = argument.starts_with(|first: char| first.is_alphabetic() || first == '_')
+        && !argument.ends_with(".lua");
+    line(argument)
+        .map(Place::Line)
+        .or_else(|| is_name.then(|| Place::Function(argument.to_owned())))
+}
+
+/// A place, and then perhaps `if` and a condition.
+pub fn breakpoint(
+    argument: &str,
+    place: fn(&str) -> Option<Place>,
+    is_temporary: bool,
+) -> Option<Break> {
+    let ends_word = |&(start, _): &(usize, _)| {
+        !argument[start + 3..].starts_with(|next: char| next.is_alphanumeric() || next == '_')
+    };
+    let (subject, condition) = match argument.match_indices(" if").find(ends_word) {
+        Some((start, _)) => (
+            argument[..start].trim(),
+            Some(text(argument[start + 3..].trim())?),
+        ),
+        None => (argument, None),
+    };
+    Some(Break::Add {
+        place: place(subject)?,
+        condition,
+        is_temporary,
+    })
+}
+
+/// A place in one word, which may be quoted, and then a message.
+pub fn log_point(argument: &str) -> Option<Break> {
+    let mut splits = argument
+        .match_indices(' ')
+        .map(|(space, _)| argument.split_at(space));
+    let (word, message) =
+        splits.find(|(word, _)| !word.ends_with('\\') && shell_words::split(word).is_ok())?;
+    Some(Break::Log {
+        place: place(word)?,
+        message: text(message.trim())?,
+    })
+}
+
+/// The words of `.catch`.
+pub const CATCHES: [(&str, Catch); 3] = [
+    ("uncaught", Catch::Uncaught),
+    ("all", Catch::All),
+    ("none", Catch::None),
+];
+
+pub fn catch(argument: &str) -> Option<Catch> {
+    CATCHES
+        .iter()
+        .find(|(word, _)| *word == argument)
+        .map(|(_, catch)| *catch)
+}
+
+pub fn run(argument: &str, stops_on_entry: bool) -> Option<Command> {
+    Some(Command::Run {
+        words: shell_words::split(argument).ok()?,
+        stops_on_entry,
+    })
+}

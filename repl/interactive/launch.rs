@@ -1,0 +1,81 @@
+//! What `.run` runs: a script, and all that surrounds it.
+
+use std::collections::BTreeMap;
+use std::ffi::OsStr;
+use std::fs::File;
+use std::os::unix::ffi::OsStrExt;
+use std::path::PathBuf;
+
+use moonstep_vm::host::SystemHost;
+use moonstep_vm::{Failure, Lua, Source};
+
+use super::console::Console;
+use super::input::cannot_read;
+use crate::options::Run;
+use crate::run::{new_host, new_state};
+
+#[derive(Clone, Default)]
+pub struct Launch {
+    /// The command line of the plain run that it stands for. It may have no script yet.
+    pub run: Run,
+    pub stdin: Option<PathBuf>,
+    /// Changes to the environment. None removes a variable.
+    pub variables: BTreeMap<String, Option<String>>,
+}
+
+/// A fresh state in which nothing has run.
+pub struct Ready {
+    pub lua: Lua,
+    pub console: Console,
+    pub stops_on_entry: bool,
+}
+
+impl Launch {
+    /// Replaces the script and its arguments. `arg[-1]` is still the interpreter.
+    pub fn set_script(&mut self, words: impl IntoIterator<Item = Vec<u8>>) {
+        self.run.words.truncate(1);
+        self.run.words.extend(words);
+        self.run.script_index = 1;
+    }
+
+    /// The script's path, if there is a script.
+    pub fn file(&self) -> Option<&OsStr> {
+        let index = self.run.script_index;
+        (index > 0).then(|| OsStr::from_bytes(&self.run.words[index]))
+    }
+
+    pub fn script(&self) -> Source<'_> {
+        Source::File(&self.run.words[self.run.script_index])
+    }
+
+    /// Refuses a script that cannot start, before a stopped program is given up for it.
+    pub fn check(&self) -> Result<(), String> {
+        self.file()
+            .ok_or("there is no script yet; use .run SCRIPT")?;
+        let compiled = new_state(&self.run, Box::new(SystemHost::new()))
+            .and_then(|mut lua| lua.compile(self.script()));
+        compiled.map(drop).map_err(describe)
+    }
+
+    /// Unless someone is typing, standard input holds commands, which the program must not take.
+    pub fn prepare(&self, is_terminal: bool, stops_on_entry: bool) -> Result<Ready, String> {
+        let host = new_host(&self.run).with_variables(self.variables.clone());
+        let console = Console::new(match &self.stdin {
+            Some(path) => {
+                host.with_stdin(File::open(path).map_err(|error| cannot_read(path, error))?)
+            }
+            None if is_terminal => host,
+            None => host.with_empty_stdin(),
+        });
+        let lua = new_state(&self.run, Box::new(console.clone())).map_err(describe)?;
+        Ok(Ready {
+            lua,
+            console,
+            stops_on_entry,
+        })
+    }
+}
+
+fn describe(failure: Failure) -> String {
+    moonstep_debugger::printable(crate::run::message(&failure))
+}

@@ -1,0 +1,166 @@
+//! The REPL of both `moonstep` and `moonstep debug`. It only parses and prints.
+//!
+//! At a stop, commands are served from inside the VM's hook. All else is driven from here, outside
+//! the VM: each script that is debugged gets a fresh state, and the plain prompt has one more of its
+//! own, which lasts. The debugger is attached to whichever is running.
+
+mod command;
+mod completion;
+mod console;
+mod input;
+mod keeper;
+mod launch;
+mod options;
+mod prompt;
+mod reader;
+mod serve;
+mod show;
+mod style;
+mod table;
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use moonstep_debugger::{Completions, Debugger};
+use moonstep_vm::host::{self, SystemHost};
+use moonstep_vm::{Failure, Halt, Outcome};
+
+use self::command::Command;
+use self::console::Console;
+use self::input::{Entry, Prompts};
+use self::launch::Ready;
+pub use self::options::{Options, parse};
+pub use self::prompt::run_with_prompt;
+use self::serve::{NOT_RUNNING, Program, Repl, Sequel};
+use crate::run::{exit_code, run_preamble};
+
+/// `moonstep debug`. It exits as the last script did.
+pub fn debug(options: Options) -> ExitCode {
+    try_to_debug(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
+}
+
+fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
+    let mut repl = Repl::new(Console::new(SystemHost::new()), options.first_lines()?)?;
+    let configuration;
+    (repl.launch, configuration) = options.enter()?;
+    let ready = repl.launch.prepare(repl.entries.is_terminal(), true)?;
+    let debugger = Debugger::new(repl);
+    if let Some(configuration) = configuration {
+        let mut session = debugger.session();
+        session.set_source_maps(configuration.source_maps);
+        configuration
+            .skip_files
+            .iter()
+            .try_for_each(|glob| session.add_skip(glob))?;
+    }
+    host::catch_every_interrupt();
+    let Some(mut code) = run_script(&debugger, ready) else {
+        return Ok(ExitCode::FAILURE);
+    };
+    loop {
+        let sequel = debugger.frontend().sequel.take();
+        match sequel {
+            Some(Sequel::Quit) => {
+                return Ok(code
+                    .max(debugger.frontend().entries.has_failed().into())
+                    .into());
+            }
+            Some(Sequel::Run(ready)) => code = run_script(&debugger, *ready).unwrap_or(1),
+            None => {
+                let nothing = &mut |_: &str| Completions {
+                    start: 0,
+                    candidates: Vec::new(),
+                };
+                match read_between_runs(&debugger, &Prompts::default(), nothing) {
+                    Some(Wish::Command(command)) => obey_between_runs(&debugger, command),
+                    Some(Wish::Lua(_)) => debugger.frontend().console.complain(NOT_RUNNING),
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+/// What the user asks for while nothing runs.
+enum Wish {
+    Command(Command),
+    Lua(Vec<u8>),
+}
+
+fn read_between_runs(
+    debugger: &Debugger<Repl>,
+    prompts: &Prompts,
+    lua: &mut dyn FnMut(&str) -> Completions,
+) -> Option<Wish> {
+    let (mut repl, mut session) = (debugger.frontend(), debugger.session());
+    if !repl.entries.has_queue() {
+        repl.restore(&mut session);
+    }
+    match repl.read(prompts, &session, lua) {
+        Entry::Command(line) => repl.parse(&line).map(Wish::Command),
+        Entry::Lua(text) => Some(Wish::Lua(text)),
+        Entry::Enter | Entry::Nothing => None,
+        Entry::End if prompts.is_transcript => {
+            crate::terminal::print(&mut repl.console, b"\n");
+            Some(Wish::Command(Command::Quit))
+        }
+        Entry::End => Some(Wish::Command(Command::Quit)),
+    }
+}
+
+fn obey_between_runs(debugger: &Debugger<Repl>, command: Command) {
+    debugger
+        .frontend()
+        .obey(command, &mut Program::Absent(&mut debugger.session()));
+}
+
+/// Runs the script in a state of its own, and gives its exit code, unless it could not start. One
+/// that the user gives up counts as 0, or as 1 at an uncaught error.
+fn run_script(debugger: &Debugger<Repl>, ready: Ready) -> Option<u8> {
+    let Ready {
+        mut lua,
+        mut console,
+        stops_on_entry,
+    } = ready;
+    let launch = {
+        let mut repl = debugger.frontend();
+        repl.console.finish_line();
+        (repl.console, repl.passes_errors, repl.is_at_error) = (console.clone(), false, false);
+        repl.follow_edits(&mut debugger.session());
+        repl.launch.clone()
+    };
+    debugger.attach_to(&mut lua);
+    let started = run_preamble(&mut lua, &launch.run).and_then(|()| {
+        if stops_on_entry {
+            debugger.stop_on_entry();
+        }
+        lua.start_script(launch.script())
+    });
+    if let Err(Failure::Load(_) | Failure::Error(_)) = started {
+        exit_code(&mut console, started);
+        return None;
+    }
+
+    let mut finish =
+        |outcome: Outcome| (!is_abandoned(&outcome)).then(|| exit_code(&mut console, outcome));
+    let mut code = finish(started.and_then(|()| lua.proceed(u64::MAX)));
+    if let failure @ Err(_) = lua.close() {
+        code = finish(failure);
+    }
+    let Some(code) = code else {
+        return Some(debugger.frontend().is_at_error.into());
+    };
+    for note in debugger
+        .breakpoints()
+        .iter()
+        .filter_map(show::unused_breakpoint)
+    {
+        console.say(&note);
+    }
+    console.say(&format!("exited with code {code}"));
+    Some(code)
+}
+
+fn is_abandoned(outcome: &Outcome) -> bool {
+    *outcome == Err(Failure::Halted(Halt::Abandoned))
+}

@@ -1,0 +1,283 @@
+//! The REPL on a real pseudo-terminal.
+
+#[expect(dead_code, reason = "other tests use the rest")]
+mod support;
+
+use std::fs;
+
+use support::Scratch;
+use support::terminal::Terminal;
+
+const SAVED: &str = ".moonstep/breakpoints.json";
+const PROGRAM: &str = "\
+local account = { balance = 7 }
+local function audit(subject)
+  return subject.balance
+end
+audit(account)
+print('done')
+";
+
+/// A project, whose saved state cannot be that of a folder above it.
+fn project(program: &str) -> Scratch {
+    Scratch::new().with("main.lua", program).with(".git", "")
+}
+
+/// Starts without colour, and gives all that comes before the first prompt.
+fn start(scratch: &Scratch, arguments: &[&str]) -> (Terminal, String) {
+    let mut terminal = Terminal::start(scratch, arguments, &[("NO_COLOR", "1")]);
+    let greeting = terminal.wait_for_prompt();
+    (terminal, greeting)
+}
+
+fn debug(scratch: &Scratch) -> (Terminal, String) {
+    start(scratch, &["debug", "main.lua"])
+}
+
+#[track_caller]
+fn assert_has(text: &str, part: &str) {
+    assert!(text.contains(part), "no {part:?} in {text:?}");
+}
+
+#[test]
+fn tab_completes_commands_files_functions_variables_and_fields() {
+    let scratch = project(PROGRAM).with("main\x1b[2J", "");
+    let (mut terminal, _) = debug(&scratch);
+    assert_eq!(
+        terminal.ask(".tb\t mai\t:5"),
+        "breakpoint 1 at main.lua:5, temporary\n"
+    );
+    assert_eq!(
+        terminal.ask(".b aud\t if string.le\t('')"),
+        "breakpoint 2 at audit (main.lua:3) if string.len('')\n"
+    );
+    assert_eq!(terminal.ask(".catch a\t"), "all errors stop the program\n");
+    assert_has(&terminal.ask(".conti\t"), "(breakpoint 1)");
+    assert_eq!(terminal.ask(".p acc\t.bal\t"), "7\n");
+    assert_eq!(terminal.ask("1 + acc\t.bal\t"), "8\n");
+    terminal.press(".co\t");
+    terminal.wait_for("coroutines");
+    terminal.interrupt();
+    assert_eq!(terminal.finish(), Some(0));
+}
+
+#[test]
+fn enter_repeats_a_move_and_keys_typed_ahead_are_kept() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    assert_eq!(terminal.ask(""), "");
+    assert_has(&terminal.ask(".n"), "stopped at main.lua:2 ");
+    assert_has(&terminal.ask(""), "stopped at main.lua:5 ");
+    terminal.press("for i = 6, 6 do\rprint(i * 111)\rend\r");
+    terminal.wait_for("666");
+}
+
+#[test]
+fn pasted_lua_is_one_chunk_and_pasted_commands_run_in_turn() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    let mut paste = |text: &str| terminal.ask(&format!("\x1b[200~{text}\x1b[201~"));
+    assert_eq!(paste("local n = 6\nreturn n * 7"), "42\n");
+    assert_eq!(paste("n = 1\n.p n\n.p -n\n"), "1\n-1\n");
+}
+
+#[test]
+fn ctrl_c_pauses_every_time_ends_an_evaluation_and_clears_the_line() {
+    let scratch = project(
+        "function spin() print('spinning') while true do end end\nwhile true do\n  if not told then told = true print('running') end\nend\n",
+    );
+    let (mut terminal, _) = debug(&scratch);
+    for _ in 0..3 {
+        terminal.ask("told = false");
+        terminal.enter(".c");
+        terminal.wait_for("running");
+        assert_has(&terminal.interrupt(), "in main chunk (pause)\n");
+    }
+    terminal.ask(".budget 1000000000000000");
+    for code in ["spin()", "print(pcall(spin))"] {
+        terminal.enter(code);
+        terminal.wait_for("spinning");
+        assert_has(&terminal.interrupt(), "interrupted");
+    }
+    terminal.press("told = 1");
+    terminal.interrupt();
+    terminal.ask("do told = 2");
+    terminal.interrupt();
+    assert_eq!(terminal.ask("told"), "true\n");
+}
+
+#[test]
+fn a_read_goes_on_after_a_pause_with_nothing_lost() {
+    for (format, expected) in [
+        ("'l'", "1234"),
+        ("'n'", "1234"),
+        ("3", "123"),
+        ("'a'", "1234"),
+    ] {
+        let program = format!(
+            "local child = io.popen('printf 12; cat gate; printf 34')\n\
+             child:read(0) print('reading')\nprint('<' .. child:read({format}) .. '>')\n"
+        );
+        let scratch = project(&program);
+        scratch.shell("mkfifo gate").prints("");
+        let (mut terminal, _) = debug(&scratch);
+        terminal.enter(".c");
+        terminal.wait_for("reading");
+        assert_has(
+            &terminal.interrupt(),
+            "stopped at main.lua:3 in main chunk (pause)",
+        );
+        assert_eq!(terminal.ask("io.type ~= nil"), "true\n");
+        scratch.shell(": >gate").prints("");
+        assert_has(
+            &terminal.ask(".c"),
+            &format!("<{expected}>\nexited with code 0\n"),
+        );
+    }
+}
+
+#[test]
+fn the_program_shares_the_keyboard() {
+    let scratch = project("io.write('name? ')\nprint('hello ' .. io.read())\n");
+    let (mut terminal, _) = debug(&scratch);
+    terminal.enter(".c");
+    terminal.wait_for("name? ");
+    assert_has(
+        &terminal.interrupt(),
+        "\nstopped at main.lua:2 in main chunk (pause)",
+    );
+    terminal.enter(".c");
+    terminal.press("Ada\r");
+    assert_has(
+        &terminal.wait_for_prompt(),
+        "hello Ada\nexited with code 0\n",
+    );
+}
+
+#[test]
+fn the_plain_prompt_is_the_same_repl() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, greeting) = start(&scratch, &[]);
+    assert_has(&greeting, "Lua 5.4");
+    for line in ["function halve(n)", "return n / 2", "end"] {
+        assert_eq!(terminal.ask(line), "");
+    }
+    assert_eq!(
+        terminal.ask("math.max(1,") + &terminal.ask("hal\t(5))"),
+        "2.5\n"
+    );
+    assert!(
+        terminal
+            .ask("error('\\27[2J')")
+            .starts_with("stdin:1: \\27[2J\nstack traceback:\n")
+    );
+    terminal.ask(".break halve");
+    assert_has(
+        &terminal.ask("halve(8)"),
+        "stopped at stdin:2 in halve (breakpoint 1)",
+    );
+    assert_eq!(terminal.ask(".c"), "4.0\n");
+    terminal.enter("print('go') while true do end");
+    terminal.wait_for("go");
+    assert_has(&terminal.interrupt(), "(pause)");
+    terminal.ask(".kill");
+    terminal.ask(".break main.lua:3");
+    assert_has(
+        &terminal.ask(".run mai\t"),
+        "stopped at main.lua:3 in audit (breakpoint 2)",
+    );
+    assert_has(&terminal.ask(".c"), "exited with code 0");
+    assert_eq!(terminal.finish(), Some(0));
+}
+
+#[test]
+fn source_is_in_colour_unless_no_color_is_set() {
+    let scratch = project("--[[\nlocal\n\n\nif ]]\nlocal s = 'a\x1b[2J'\n");
+    let greeting = Terminal::start(&scratch, &["debug", "main.lua"], &[]).wait_for_prompt();
+    assert_has(&greeting, "\x1b[2mif ]]\x1b[0m\n");
+    assert_has(
+        &greeting,
+        "\x1b[35mlocal\x1b[0m s = \x1b[32m'a\\27[2J'\x1b[0m\n",
+    );
+    let (mut terminal, greeting) = debug(&scratch);
+    assert!(!(greeting + &terminal.ask(".nonsense")).contains('\x1b'));
+}
+
+#[test]
+fn breakpoints_displays_and_history_last_from_one_run_to_the_next() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    for line in [
+        ".b 3 if subject",
+        ".hits 1 >=1",
+        ".log 6 bye",
+        ".disable 2",
+        ".b 5",
+        ".delete 3",
+        ".tbreak 2",
+        ".display subject.balance",
+        "6 * 7",
+    ] {
+        terminal.ask(line);
+    }
+    assert_eq!(terminal.finish(), Some(0));
+    assert_has(&scratch.read("home/.local/state/moonstep/history"), "6 * 7");
+
+    let saved = scratch.read(SAVED);
+    let piped = scratch.run_with_input(&["debug", "main.lua"], ".breakpoints\n.b 1\n");
+    assert_has(&piped.stdout, "no breakpoints");
+    assert_eq!(scratch.read(SAVED), saved);
+
+    let scratch = scratch.with("main.lua", format!("-- A new line.\n{PROGRAM}"));
+    let (mut terminal, greeting) = debug(&scratch);
+    assert_has(
+        &greeting,
+        "restored breakpoint 1 at main.lua:4 if subject, on hit >=1 (it was line 3 before an edit)\n\
+         restored breakpoint 2 at main.lua:7, logs \"bye\", disabled (it was line 6 before an edit)\n\
+         restored display 1: subject.balance\n",
+    );
+    assert_eq!(terminal.ask("\x1b[A"), "42\n");
+    assert_has(&terminal.ask(".c"), "1: subject.balance = 7\n");
+
+    let scratch = scratch.with(
+        "main.lua",
+        format!(
+            "\n\n{}",
+            PROGRAM.replace("audit(account)\nprint('done')", "return audit(account)")
+        ),
+    );
+    let answer = terminal.ask(".run");
+    assert_has(&answer, "stopped at main.lua:5 in audit (breakpoint 3)");
+    assert_has(&answer, "its line is gone: print('done')");
+    assert_eq!(terminal.ask(".forget"), "saved entries dropped: 1\n");
+    assert!(!scratch.read(SAVED).contains("bye"));
+}
+
+#[test]
+fn two_repls_keep_each_others_entries_and_startup_commands_add_none_twice() {
+    let scratch = project(PROGRAM);
+    let arguments = ["debug", "-c", ".b 3", "-c", ".cond 1 subject", "main.lua"];
+    let (mut first, _) = start(&scratch, &arguments);
+    let (mut second, _) = start(&scratch, &arguments);
+    first.ask(".disable 1");
+    second.ask(".hits 1 2");
+    first.ask(".b 5");
+    second.ask(".b audit");
+    assert_has(
+        &debug(&scratch).1,
+        "restored breakpoint 1 at main.lua:3 if subject, on hit 2, disabled\n\
+         restored breakpoint 2 at main.lua:5\nrestored breakpoint 3 at audit\n",
+    );
+}
+
+#[test]
+fn a_damaged_file_is_reported_and_left_alone() {
+    let scratch = project(PROGRAM).with(SAVED, "{ damaged");
+    fs::write(scratch.path().join("home"), "not a folder").unwrap();
+    let (mut terminal, greeting) = debug(&scratch);
+    assert_has(&greeting, "error: cannot keep the history");
+    assert_has(&greeting, "breakpoints.json");
+    assert_has(&terminal.ask(".b 3"), "error: cannot save");
+    assert_has(&terminal.ask(".c"), "(breakpoint 1)");
+    assert_eq!(scratch.read(SAVED), "{ damaged");
+}
