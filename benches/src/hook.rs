@@ -98,9 +98,8 @@ impl Bench {
             "this build cannot run {}",
             case.name()
         );
-        let host = Box::new(SystemHost::new().with_seed(1));
         let mut bench = Self {
-            lua: Lua::new(host, Options::default()).map_err(describe)?,
+            lua: new_state()?,
             passes: workload.passes,
             hits: Rc::default(),
         };
@@ -132,12 +131,23 @@ impl Bench {
     }
 
     fn execute(&mut self, text: &str) -> Result<()> {
-        let source = Source::Text {
-            name: text.as_bytes(),
-            text: text.as_bytes(),
-        };
-        self.lua.run(source, &[]).map_err(describe)
+        execute(&mut self.lua, text, text)
     }
+}
+
+pub(crate) fn new_state() -> Result<Lua> {
+    Lua::new(Box::new(SystemHost::new().with_seed(1)), Options::default()).map_err(describe)
+}
+
+pub(crate) fn execute(lua: &mut Lua, name: &str, text: &str) -> Result<()> {
+    lua.run(
+        Source::Text {
+            name: name.as_bytes(),
+            text: text.as_bytes(),
+        },
+        &[],
+    )
+    .map_err(describe)
 }
 
 fn describe(failure: Failure) -> anyhow::Error {

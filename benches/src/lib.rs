@@ -1,5 +1,7 @@
 //! What the benchmark commands share.
 
+#[cfg(feature = "hook")]
+pub mod debugging;
 pub mod hook;
 
 use comfy_table::{CellAlignment, Table, presets};

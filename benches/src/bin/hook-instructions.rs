@@ -1,4 +1,5 @@
-//! Counts the machine instructions of each of the hook's cases, under valgrind's callgrind.
+//! Counts the machine instructions of each of the hook's cases and the debugger's scenarios, under
+//! valgrind's callgrind.
 //!
 //! ```text
 //! cargo run --release -p moonstep-benches --bin hook-instructions
@@ -10,29 +11,27 @@ use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use moonstep_benches::hook::{Case, WORKLOADS, Workload};
+use moonstep_benches::hook::{Case, WORKLOADS};
 use moonstep_benches::table;
 use tempfile::NamedTempFile;
 
 const RUNNER: &str = "target.'cfg(all())'.runner = 'valgrind --quiet --tool=callgrind \
                       --callgrind-out-file=%q{MOONSTEP_PROFILE}'";
 
-fn count(workload: &Workload, case: Case) -> Result<u64> {
+fn count(workload: &str, case: &str, needs_hook_support: bool) -> Result<u64> {
     let profile = NamedTempFile::new()?;
     let status = Command::new(env!("CARGO"))
         .current_dir(env!("CARGO_MANIFEST_DIR"))
         .env("MOONSTEP_PROFILE", profile.path())
         .args(["run", "--quiet", "--release", "--config", RUNNER])
         .args(["--package", env!("CARGO_PKG_NAME"), "--bin", "hook-case"])
-        .args((!case.needs_hook_support()).then_some("--no-default-features"))
-        .args(["--", workload.name, case.name()])
+        .args((!needs_hook_support).then_some("--no-default-features"))
+        .args(["--", workload, case])
         .status()
         .context("cannot start cargo")?;
     ensure!(
         status.success(),
-        "{} failed under valgrind as {}",
-        workload.name,
-        case.name()
+        "{workload} failed under valgrind as {case}"
     );
     let profile = fs::read_to_string(profile)?;
     let total = profile
@@ -41,21 +40,37 @@ fn count(workload: &Workload, case: Case) -> Result<u64> {
     Ok(total.context("callgrind wrote no total")?.trim().parse()?)
 }
 
+/// Counts each of a workload's cases, and gives it as a row, against the first.
+fn rows<'a>(
+    workload: &str,
+    cases: impl IntoIterator<Item = (&'a str, bool)>,
+) -> Result<Vec<Vec<String>>> {
+    let mut baseline = None;
+    let row = |(case, needs_hook_support)| {
+        let instructions = count(workload, case, needs_hook_support)?;
+        let ratio = instructions as f64 / *baseline.get_or_insert(instructions) as f64;
+        Ok(vec![
+            format!("{workload}/{case}"),
+            instructions.to_string(),
+            format!("{ratio:.4}"),
+        ])
+    };
+    cases.into_iter().map(row).collect()
+}
+
 fn main() -> Result<()> {
-    let mut rows = Vec::new();
+    let mut all = Vec::new();
     for workload in &WORKLOADS {
-        let mut baseline = None;
-        for case in Case::ALL {
-            let instructions = count(workload, case)?;
-            let ratio = instructions as f64 / *baseline.get_or_insert(instructions) as f64;
-            rows.push(vec![
-                format!("{}/{}", workload.name, case.name()),
-                instructions.to_string(),
-                format!("{ratio:.4}"),
-            ]);
-        }
+        all.extend(rows(
+            workload.name,
+            Case::ALL.map(|case| (case.name(), case.needs_hook_support())),
+        )?);
     }
-    let header = ["case", "instructions", "against compiled_out"];
-    println!("{}", table(header.map(String::from).into(), rows));
+    #[cfg(feature = "hook")]
+    for scenario in &moonstep_benches::debugging::SCENARIOS {
+        all.extend(rows(scenario.name, [("plain", true), ("debugged", true)])?);
+    }
+    let header = ["case", "instructions", "against the first"];
+    println!("{}", table(header.map(String::from).into(), all));
     Ok(())
 }
