@@ -153,13 +153,11 @@ fn explain(error: EvaluationError, paused: &Paused, budget: u64) -> Error {
     match error {
         EvaluationError::Raised => {
             let message = show_message(paused, first_result(paused));
-            // The user has only just typed the line that this names.
-            Error::Raised(
-                message
-                    .strip_prefix("(debug):1: ")
-                    .unwrap_or(&message)
-                    .to_owned(),
-            )
+            // A place in the user's own few words tells nothing.
+            let bare = message
+                .strip_prefix("(debug):")
+                .and_then(|rest| rest.split_once(": "));
+            Error::Raised(bare.map_or(&*message, |(_, bare)| bare).to_owned())
         }
         EvaluationError::CannotStart => Error::NoRoom,
         EvaluationError::InNativeWork => Error::InNativeWork,

@@ -183,7 +183,8 @@ impl Session {
             .ending
             .filter(|_| reason == Reason::Step);
         self.adopt_unknown(paused);
-        self.end_local_watches(|watch| !watch.has_owner(paused));
+        self.arm_global_watches(paused);
+        self.end_lost_watches(paused);
         self.tell(frontend);
 
         let coroutine = self.coroutines.number_of(paused, paused.running_thread());

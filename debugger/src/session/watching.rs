@@ -152,17 +152,19 @@ impl Session {
     pub(super) fn end_watches_of_run(&mut self) {
         self.local_watches.clear();
         self.has_unarmed_globals = true;
+        for id in self.armed_watches() {
+            if !self.global_watches.contains(&id) {
+                self.declare_gone(id, "it belonged to an earlier run");
+            }
+        }
+    }
+
+    fn armed_watches(&self) -> Vec<BreakpointId> {
         let armed = self
             .breakpoints()
             .iter()
             .filter(|watch| watch.status == Status::Watching);
-        let ended: Vec<_> = armed
-            .map(|watch| watch.id)
-            .filter(|id| !self.global_watches.contains(id))
-            .collect();
-        ended
-            .into_iter()
-            .for_each(|id| self.declare_gone(id, "it belonged to an earlier run"));
+        armed.map(|watch| watch.id).collect()
     }
 
     fn declare_gone(&mut self, id: BreakpointId, why: &str) {
@@ -232,7 +234,20 @@ impl Session {
         }
     }
 
-    pub(super) fn end_local_watches(&mut self, has_ended: impl FnMut(&mut LocalWatch) -> bool) {
+    /// Nothing tells of a variable that an error unwinds or the collector frees, so each stop looks.
+    pub(super) fn end_lost_watches(&mut self, paused: &Paused) {
+        self.end_local_watches(|watch| !watch.has_owner(paused));
+        for id in self.armed_watches() {
+            if !paused.is_watching(watch_id(id))
+                && self.local_watches.iter().all(|watch| watch.id != id)
+            {
+                paused.unwatch_writes(watch_id(id));
+                self.declare_gone(id, "what it watched has been collected");
+            }
+        }
+    }
+
+    fn end_local_watches(&mut self, has_ended: impl FnMut(&mut LocalWatch) -> bool) {
         for watch in self
             .local_watches
             .extract_if(.., has_ended)

@@ -6,6 +6,7 @@ use std::rc::Rc;
 use moonstep_debugger::{Debugger, Move, Request, Source, Stop, Stopped};
 
 use crate::harness::{Script, new_state, run_to_end};
+use crate::recorder::Recorder;
 
 /// How often the hook is called at marks and watches, given a breakpoint and a move for each stop.
 fn events(program: &str, breakpoint: u32, moves: &'static [Move]) -> u64 {
@@ -59,4 +60,19 @@ fn long_steps_and_dead_breakpoints_do_not_call_the_hook() {
             "{small} and {large} for {program}"
         );
     }
+}
+
+#[test]
+fn a_watch_calls_the_hook_only_for_what_it_watches() {
+    let program =
+        "local t, other, n = {}, {}, 0⏎for i = 1, 1000 do other.k, t.other, t[i] = i, i, i end";
+    let (mut lua, output) = new_state(false);
+    let debugger = Debugger::attach(
+        &mut lua,
+        Recorder::new("n | watch t.k | watch n | watch g | b 2:20 | off 4"),
+    );
+    debugger.stop_on_entry();
+    assert_eq!(run_to_end(lua, &output, program).0, Ok(()));
+    // The load, two stops, and the end of the local's scope.
+    assert_eq!(debugger.event_count(), 4);
 }

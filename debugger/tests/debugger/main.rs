@@ -1,9 +1,18 @@
 //! The debugger through its API. In the programs, `⏎` is a line break and `●` a breakpoint.
 
 mod breakpoints;
+mod conditions;
+mod coroutines;
 mod cost;
 mod evaluation;
+mod guards;
 mod harness;
 mod looking;
+mod mapped;
+mod read_only;
+mod recorder;
+mod runs;
 mod stepping;
+mod tables;
 mod transparency;
+mod watches;

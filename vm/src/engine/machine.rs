@@ -53,6 +53,8 @@ pub struct Machine {
     pub is_in_hook: bool,
     /// Whether the hook was called from the middle of native code, which holds values.
     pub is_in_native_work: bool,
+    /// In a read-only evaluation, the program's running thread, which the main thread poses as.
+    pub stands_for: Option<Gc<ThreadObject>>,
     pub writes: Vec<Write>,
     /// The error that the hook is being told of, or nil.
     pub error_in_hook: Raw,
@@ -100,6 +102,7 @@ impl Machine {
             is_error_reported: false,
             is_in_hook: false,
             is_in_native_work: false,
+            stands_for: None,
             writes: Vec::new(),
             has_writes: false,
             barrier: flags::UNCHANGED | flags::WATCHED,

@@ -79,8 +79,8 @@ fn isyieldable(context: &mut Context) -> Result<Return> {
 }
 
 fn running(context: &mut Context) -> Result<Return> {
-    let thread = Value::from(context.running_thread());
-    context.return_all([thread, (thread == context.main_thread().into()).into()])
+    let (thread, is_main) = context.apparent_thread();
+    context.return_all([Value::from(thread), is_main.into()])
 }
 
 fn status(context: &mut Context) -> Result<Return> {

@@ -8,6 +8,9 @@ use super::{Context, Function, Thread, Value};
 use crate::engine::interpreter::{FunctionCode, Stub};
 use crate::engine::object::{Frame, FramePointer};
 
+/// The depth of the host's own frame, at the bottom of a main thread.
+const HOST_DEPTH: usize = 1;
+
 /// One call of a Lua or native function that has not returned.
 #[derive(Clone, Copy)]
 pub struct Activation<'a> {
@@ -26,6 +29,35 @@ pub struct Depth {
 impl Context {
     /// A thread's activations, the innermost first. Each takes constant time.
     pub fn activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
+        // A read-only evaluation sees the program's frames beneath its own, as any other does.
+        let beneath = self.posed_as(thread);
+        let own = self
+            .own_activations(thread)
+            .take_while(move |activation| beneath.is_none() || activation.depth > HOST_DEPTH);
+        own.chain(
+            beneath
+                .into_iter()
+                .flat_map(|thread| self.own_activations(thread)),
+        )
+    }
+
+    /// The running thread as a script knows it, and whether that is the main one.
+    pub(crate) fn apparent_thread(&self) -> (Thread<'_>, bool) {
+        let thread = self
+            .posed_as(self.running_thread())
+            .unwrap_or(self.running_thread());
+        (thread, thread.0.resumer.get().is_none())
+    }
+
+    fn posed_as(&self, thread: Thread) -> Option<Thread<'_>> {
+        let machine = self.machine();
+        machine
+            .stands_for
+            .filter(|_| thread.0 == machine.main_thread)
+            .map(Thread::new)
+    }
+
+    fn own_activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
         let (bottom, mut watches) = (thread.0.frames.get(), usize::from(thread.0.watches.get()));
         thread
             .0

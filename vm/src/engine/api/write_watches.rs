@@ -49,8 +49,23 @@ impl Paused<'_> {
                 (object.serial(), self.outside().write_watches.borrow_mut());
             watches.retain(|watch| (watch.id, watch.serial) != (id, serial));
             watches.push(WriteWatch { id, serial, key });
+            let watched = &mut self.machine().heap.watched;
+            if !watched.contains(&object) {
+                watched.push(object);
+            }
         }
         object.has(flags::OF_PROGRAM)
+    }
+
+    /// Whether anything that is watched under this id has yet to be collected.
+    pub fn is_watching(&self, id: WatchId) -> bool {
+        let (watches, objects) = (
+            self.outside().write_watches.borrow(),
+            &self.machine().heap.watched,
+        );
+        watches.iter().any(|watch| {
+            watch.id == id && objects.iter().any(|object| object.serial() == watch.serial)
+        })
     }
 
     /// Ends the watches with this id.

@@ -138,6 +138,8 @@ impl Heap {
             self.chunk_bytes -= chunk.byte_size;
             chunk.sites().for_each(|site| self.sites.remove(site));
         }
+        self.watched
+            .retain(|object| marks::is_marked(object.address()));
         self.interner.sweep(is_major);
     }
 

@@ -38,6 +38,8 @@ pub struct Heap {
     pub threads: Generations<Gc<ThreadObject>>,
     /// The code that closures point to. A chunk stays while its anchor is reachable.
     pub chunks: Generations<Rc<Chunk>>,
+    /// The objects whose writes the hook watches. This does not keep them alive.
+    pub watched: Vec<Gc<Header>>,
     /// The bytes that `chunks` take.
     chunk_bytes: usize,
     /// The objects with finalizers, in the order in which they got them.
@@ -58,6 +60,7 @@ impl Heap {
             interner: interner::Interner::default(),
             threads: Generations::default(),
             chunks: Generations::default(),
+            watched: Vec::new(),
             chunk_bytes: 0,
             finalizable: Generations::default(),
             to_finalize: VecDeque::new(),

@@ -26,6 +26,7 @@ impl Machine {
         let mut onlooker = Box::new(Self {
             thread,
             main_thread: thread,
+            stands_for: Some(self.thread),
             clock: Clock::default(),
             barrier: flags::OF_PROGRAM,
             foreign: flags::OF_PROGRAM,
