@@ -129,18 +129,27 @@ impl Step {
         Self::unanchored(Move::Continue, Reason::Step)
     }
 
-    /// To a chunk's first statement, passing over what a generator put before that.
+    /// To a chunk's first statement, passing over what a generator put before that. In a bundle,
+    /// that is the whole of the main function.
     pub fn entering(chunk: &Rc<Chunk>, view: &View) -> Self {
+        let firsts = chunk.functions().filter_map(|code| {
+            let first =
+                stop_points(code.proto()).find(|point| view.line_of_point(point).is_some())?;
+            Some((code.clone(), first.instruction))
+        });
+        let mut goals: Vec<_> = firsts.collect();
         let main = chunk
             .functions()
             .next()
             .expect("a chunk has a main function");
-        let points = || stop_points(main.proto());
-        let first = points()
-            .find(|point| view.line_of_point(point).is_some())
-            .or(points().next());
-        let goals = first.map(|point| (main.clone(), point.instruction));
-        Self::unanchored(Move::Into, Reason::Entry).towards(goals.into_iter().collect())
+        if goals.first().is_none_or(|(code, _)| *code == main) {
+            goals.truncate(1);
+            let any = stop_points(main.proto())
+                .next()
+                .filter(|_| goals.is_empty());
+            goals.extend(any.map(|point| (main.clone(), point.instruction)));
+        }
+        Self::unanchored(Move::Into, Reason::Entry).towards(goals)
     }
 
     pub fn towards(self, goals: Vec<(FunctionCode, InstructionIndex)>) -> Self {

@@ -90,82 +90,66 @@ impl Variable {
     }
 }
 
-/// The entries of a table or of `...`, each of which can be found by its position.
-pub(crate) struct Entries<'a> {
-    /// The table, and how many items its list has. They come first.
-    list: Option<(Table<'a>, usize)>,
-    others: Vec<(Value<'a>, Value<'a>)>,
-}
+type Entry<'a> = (Value<'a>, Value<'a>);
+
+/// The entries of a table or of `...`, in the order that they are shown.
+pub(crate) struct Entries<'a>(Box<dyn Iterator<Item = Entry<'a>> + 'a>);
 
 impl<'a> Entries<'a> {
     pub fn of_table(table: Table<'a>) -> Self {
-        let length = (1..)
-            .take_while(|&index| !table.get_integer(index).is_nil())
+        let list = (1..).map(move |index| (index.into(), table.get_integer(index)));
+        let length = list
+            .clone()
+            .take_while(|(_, item): &Entry| !item.is_nil())
             .count();
-        let is_listed = |key: Value| {
+        let is_listed = move |key: Value| {
             key.as_integer()
                 .is_some_and(|key| (1..=length as i64).contains(&key))
         };
-        let mut others: Vec<_> = table.pairs().filter(|&(key, _)| !is_listed(key)).collect();
-        if others.len() <= MAX_SORTED {
-            others.sort_by(|left, right| compare_keys(left.0, right.0));
+        let mut others = table
+            .pairs()
+            .filter(move |&(key, _)| !is_listed(key))
+            .fuse();
+        let mut first: Vec<_> = others.by_ref().take(MAX_SORTED + 1).collect();
+        if first.len() <= MAX_SORTED {
+            first.sort_by(|left, right| compare_keys(left.0, right.0));
         }
-        Self {
-            list: Some((table, length)),
-            others,
-        }
+        Self(Box::new(list.take(length).chain(first).chain(others)))
     }
 
-    pub fn of_values(values: impl Iterator<Item = Value<'a>>) -> Self {
-        Self {
-            list: None,
-            others: (1_i64..).map(Value::from).zip(values).collect(),
-        }
+    pub fn of_values(values: impl Iterator<Item = Value<'a>> + 'a) -> Self {
+        Self(Box::new((1_i64..).map(Value::from).zip(values)))
     }
 
-    fn listed(&self) -> usize {
-        self.list.map_or(0, |(_, length)| length)
+    pub fn value_at(mut self, position: usize) -> Value<'a> {
+        self.0.nth(position).map(|(_, value)| value).into()
     }
 
-    pub fn get(&self, position: usize) -> Option<(Value<'a>, Value<'a>)> {
-        match self.list.filter(|&(_, length)| position < length) {
-            Some((table, _)) => Some((
-                (position as i64 + 1).into(),
-                table.get_integer(position as i64 + 1),
-            )),
-            None => self.others.get(position - self.listed()).copied(),
-        }
-    }
-
-    /// `range` counts only the entries that are wanted. All those of the list are.
+    /// `range` counts only the entries that are wanted.
     pub fn page(
-        &self,
+        self,
         context: &Context,
         path: &Path,
         range: Range<usize>,
         is_wanted: impl Fn(Value, Value) -> bool,
     ) -> Page {
-        let others = (self.listed()..)
-            .zip(&self.others)
-            .filter(|(_, (key, value))| is_wanted(*key, *value));
-        let positions = (0..self.listed()).chain(others.map(|(position, _)| position));
-        let total = positions.clone().count();
-        let entries = positions
-            .skip(range.start)
-            .take(range.len().min(MAX_PAGE))
-            .filter_map(|position| {
-                let (key, value) = self.get(position)?;
-                Some(Variable::new(
-                    context,
-                    Limits::BRIEF.show_key(context, key),
-                    value,
-                    path.child(position),
-                ))
-            });
-        Page {
-            total,
-            entries: entries.collect(),
+        let mut page = Page {
+            total: 0,
+            entries: Vec::new(),
+        };
+        for (position, (key, value)) in self
+            .0
+            .enumerate()
+            .filter(|&(_, (key, value))| is_wanted(key, value))
+        {
+            if range.contains(&page.total) && page.entries.len() < MAX_PAGE {
+                let name = Limits::BRIEF.show_key(context, key);
+                page.entries
+                    .push(Variable::new(context, name, value, path.child(position)));
+            }
+            page.total += 1;
         }
+        page
     }
 }
 

@@ -80,7 +80,7 @@ impl Stopped<'_, '_> {
             Root::Expression(_) => open(first_result(self.paused))?,
         };
         for &position in &path.positions {
-            entries = open(entries.get(position).map(|(_, value)| value).into())?;
+            entries = open(entries.value_at(position))?;
         }
         Ok(entries.page(self.paused, path, positions, is_wanted))
     }

@@ -1,6 +1,7 @@
 //! The debugger through its API. In the programs, `⏎` is a line break and `●` a breakpoint.
 
 mod breakpoints;
+mod classic_faults;
 mod conditions;
 mod coroutines;
 mod cost;

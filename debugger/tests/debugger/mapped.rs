@@ -105,3 +105,28 @@ fn a_bad_map_gets_one_line_and_the_lua_is_debugged() {
         "{notes}"
     );
 }
+
+#[test]
+fn a_bundle_is_entered_at_its_first_original_line() {
+    let directory = tempfile::tempdir().unwrap();
+    let script = directory.path().join("a.lua").to_str().unwrap().to_owned();
+    fs::write(
+        &script,
+        "local function module()\nx = 1\nx = 2\nend\nmodule()\nx = 3",
+    )
+    .unwrap();
+    let map = r#"{"version": 3, "sources": ["a.ts"], "sourcesContent": ["\nfirst\nsecond"], "names": [], "mappings": ";AACA;AACA"}"#;
+    fs::write(format!("{script}.map"), map).unwrap();
+    assert_eq!(
+        notes(&script, "list | n | n", true),
+        "a.ts:2 | first | a.ts:3"
+    );
+    assert_eq!(
+        notes(
+            &script,
+            &format!("b {script}@5 | b {script}@6 | c | list"),
+            true
+        ),
+        "a.ts:2 | a.lua:6#2 | x = 3"
+    );
+}

@@ -110,7 +110,7 @@ fn leaving_scope_by_any_way_is_no_stop() {
     for exit in ["goto done", "break", "return", "return f()", "error()", ""] {
         let program = format!(
             "function f() end local function g() for pass = 1, 2 do local x = 1⏎if pass == 1 then {exit} end⏎\
-            x = pass == 1 and x or 5 end ::done:: local y = 1 y = 2 end⏎pcall(g) pcall(g)⏎x = 0"
+            x = pass end ::done:: local y = 1 y = 2 end⏎pcall(g) pcall(g)⏎x = 0"
         );
         let write = if exit.is_empty() {
             "3 x: 1 -> 1 | "
