@@ -2,7 +2,11 @@
 
 #![forbid(unsafe_code)]
 
+#[cfg(feature = "dap")]
+mod dap;
 mod interactive;
+#[cfg(feature = "dap")]
+mod listen;
 mod options;
 mod run;
 mod terminal;
@@ -24,6 +28,10 @@ fn main() -> ExitCode {
         Ok(Command::Run(options)) => run::run(&options),
         Ok(Command::Debug(options)) => interactive::debug(options),
         Ok(Command::Disassemble(script)) => disassemble(&script),
+        #[cfg(feature = "dap")]
+        Ok(Command::Adapter(options)) => dap::run(&options),
+        #[cfg(feature = "dap")]
+        Ok(Command::Listen(run, port)) => listen::run(&run, port),
         Ok(Command::Help) => show(USAGE.as_bytes()),
         Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),
     }

@@ -16,6 +16,7 @@ pub const USAGE: &str = "\
 usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
        moonstep debug [DEBUG OPTIONS] SCRIPT [ARGS]
        moonstep debug [DEBUG OPTIONS] --config NAME [FILE [ARGS]]
+       moonstep dap [--port N]
        moonstep disasm SCRIPT
 
 Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
@@ -23,6 +24,7 @@ input, or opens a prompt on a terminal; type .help there for the debugger.
 
 Commands:
   debug SCRIPT   stop before the script's first statement; type .help there
+  dap            be an editor's debug adapter, on stdio or on the local port N
   disasm SCRIPT  show the script's bytecode, with lines and live ranges
 
 Options:
@@ -34,6 +36,8 @@ Options:
   -E             ignore LUA_INIT, LUA_PATH and LUA_CPATH
   -W             turn warnings on
   --seed N       seed the run, so that math.random repeats
+  --listen PORT  let an editor attach to the script on this local port
+  --wait         with --listen, start once an editor has attached
   --help         show this help
   --             end the options
 
@@ -45,11 +49,18 @@ Debug options:
   --seed N       as above
 ";
 
+#[cfg(not(feature = "dap"))]
+const NO_ADAPTER: &str = "this build has no debug adapter: its feature 'dap' is off";
+
 /// What the command line asks for.
 pub enum Command {
     Run(Run),
     Debug(interactive::Options),
     Disassemble(Script),
+    #[cfg(feature = "dap")]
+    Adapter(crate::dap::Options),
+    #[cfg(feature = "dap")]
+    Listen(Run, u16),
     Help,
 }
 
@@ -100,12 +111,18 @@ pub struct Run {
     pub runs_stdin: bool,
     pub shows_version: bool,
     pub ignores_environment: bool,
+    #[cfg(feature = "dap")]
+    pub listen: crate::listen::Options,
 }
 
 /// Parses a command line that begins with the program's name.
 pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
     match words.get(1).and_then(|word| word.to_str()) {
         Some("debug") => interactive::parse(words),
+        #[cfg(feature = "dap")]
+        Some("dap") => crate::dap::parse(Parser::from_args(&words[2..])),
+        #[cfg(not(feature = "dap"))]
+        Some("dap") => Err(NO_ADAPTER.into()),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
         _ => parse_run(words),
     }
@@ -145,6 +162,12 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             Some(Arg::Short('v')) if is_lone_letter => run.shows_version = true,
             Some(Arg::Long("version")) => run.shows_version = true,
             Some(Arg::Long("seed")) => run.seed = Some(seed(&mut parser)?),
+            #[cfg(feature = "dap")]
+            Some(Arg::Long("listen")) => run.listen.read_port(&mut parser)?,
+            #[cfg(feature = "dap")]
+            Some(Arg::Long("wait")) => run.listen.waits = true,
+            #[cfg(not(feature = "dap"))]
+            Some(Arg::Long("listen" | "wait")) => return Err(NO_ADAPTER.into()),
             Some(Arg::Long("help")) => return Ok(Command::Help),
             Some(Arg::Value(name)) => {
                 // After `--`, even `-` is the name of a file.
@@ -172,6 +195,10 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
         }
     }
     run.words = words.into_iter().map(OsString::into_vec).collect();
+    #[cfg(feature = "dap")]
+    if let Some(port) = crate::listen::port_of(&run)? {
+        return Ok(Command::Listen(run, port));
+    }
     Ok(Command::Run(run))
 }
 

@@ -42,6 +42,17 @@ pub use proto::*;
 /// The variable whose fields are the globals.
 const ENVIRONMENT: &str = "_ENV";
 
+/// A file's source, without a byte order mark or a first line that starts with `#`. That line's end
+/// stays, so the others keep their numbers.
+pub fn script_text(file: &[u8]) -> &[u8] {
+    let text = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
+    if !text.starts_with(b"#") {
+        return text;
+    }
+    let end = text.iter().position(|&byte| byte == b'\n');
+    &text[end.unwrap_or(text.len())..]
+}
+
 /// Compiles a main chunk: a vararg function whose one upvalue is `_ENV`.
 ///
 /// The source must not start with a byte order mark or a `#!` line.

@@ -23,6 +23,22 @@ pub trait Frontend {
 
     /// Something is amiss that stops nothing, such as a source map that cannot be used.
     fn warned(&mut self, _message: &str) {}
+
+    /// Another thread has used a [`Waker`](moonstep_vm::host::Waker) while the program runs.
+    fn woken(&mut self, _session: &mut Session) -> Wake {
+        Wake::GoOn
+    }
+}
+
+/// What a running program does after its front end has been woken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    /// It runs on, and so does any step.
+    GoOn,
+    /// It stops, as for Ctrl-C.
+    Pause,
+    /// As for [`Resume::Abandon`].
+    Abandon,
 }
 
 /// Where and why the program has stopped.

@@ -2,9 +2,11 @@
 
 use std::fmt;
 
-use moonstep_compiler::{InstructionIndex, Local, Origin};
+use moonstep_compiler::{InstructionIndex, Local, Origin, Proto};
 use moonstep_vm::{Activation, Context, FrameAddress, FunctionCode, Status, Thread};
 
+use crate::Source;
+use crate::stop_points::stop_point_at;
 use crate::text::printable;
 use crate::view::{Line, View, Views};
 
@@ -30,6 +32,8 @@ pub struct Frame {
     pub number: usize,
     /// Where it is, unless it is native.
     pub location: Option<Location>,
+    /// That source, and the byte column in that line. In an original the column is 1.
+    pub place: Option<(Source, u32)>,
     /// The best name that its function has.
     pub function: String,
     /// Its line in an error's traceback.
@@ -185,6 +189,15 @@ impl Level<'_> {
         }
     }
 
+    fn column(self, proto: &Proto) -> Option<u32> {
+        let instruction = self.instruction()?;
+        let position = match self.standing {
+            Standing::Before => stop_point_at(proto, instruction)?.position,
+            _ => proto.positions[instruction as usize],
+        };
+        Some(position.column)
+    }
+
     /// The locals that a Lua function can name at its instruction, the oldest first.
     pub fn live_locals<'a>(
         self,
@@ -199,10 +212,15 @@ impl Level<'_> {
 
     pub fn frame(self, context: &Context, views: &Views, number: usize) -> Frame {
         let activation = self.activation;
+        let mut place = None;
         let (function, location, description) = match activation.code() {
             Some(code) => {
                 let view = views.of(code.chunk());
                 let line = self.line(&code, &view);
+                let column = self
+                    .column(code.proto())
+                    .filter(|_| line.source == Line::OWN);
+                place = Some((view.sources[line.source].clone(), column.unwrap_or(1)));
                 let text = context.describe_activation(activation, Some(line.number));
                 let description = match line.source {
                     Line::OWN => printable(text),
@@ -231,6 +249,7 @@ impl Level<'_> {
         Frame {
             number,
             location,
+            place,
             function,
             description,
             is_tail_call: activation.is_tail_call(),

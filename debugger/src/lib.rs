@@ -33,6 +33,8 @@ mod bounded_file;
 mod breakpoints;
 mod completion;
 mod coroutines;
+#[cfg(feature = "dap")]
+pub mod dap;
 mod debugger;
 mod error;
 mod evaluation;
@@ -59,7 +61,7 @@ mod watches;
 pub use breakpoints::{Breakpoint, BreakpointId, HitCount, Request, Status, Target};
 pub use completion::{Completions, complete_globals};
 pub use coroutines::{Coroutine, CoroutineNumber};
-pub use debugger::{Debugger, Frontend, Reason, Resume, Stop};
+pub use debugger::{Debugger, Frontend, Reason, Resume, Stop, Wake};
 pub use error::Error;
 pub use evaluation::{Code, DEFAULT_BUDGET};
 pub use frames::{Frame, Location};

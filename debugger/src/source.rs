@@ -1,6 +1,7 @@
 //! Telling sources apart, and listing them.
 
 use std::ffi::OsStr;
+use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
@@ -19,7 +20,7 @@ pub struct Source {
     identity: Identity,
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Identity {
     File(PathBuf),
     Chunk(Box<[u8]>),
@@ -82,6 +83,12 @@ impl PartialEq for Source {
 
 impl Eq for Source {}
 
+impl Hash for Source {
+    fn hash<H: Hasher>(&self, hasher: &mut H) {
+        self.identity.hash(hasher);
+    }
+}
+
 /// A canonical path without the working directory, if it starts with that.
 pub(crate) fn from_working_directory(path: &Path) -> &Path {
     path.strip_prefix(canonical(Path::new(""))).unwrap_or(path)
@@ -121,7 +128,7 @@ pub(crate) fn list(text: &[u8], range: RangeInclusive<u32>) -> Vec<SourceLine> {
 }
 
 /// Splits as Lua does: at `\n`, `\r`, or a pair of the two in either order.
-fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
+pub(crate) fn lines(mut text: &[u8]) -> impl Iterator<Item = &[u8]> {
     std::iter::from_fn(move || {
         let length = text.iter().position(|byte| b"\r\n".contains(byte));
         let (line, rest) = text.split_at(length.unwrap_or(text.len()));

@@ -117,15 +117,18 @@ impl View {
         source: usize,
         lines: RangeInclusive<u32>,
     ) -> Result<Vec<SourceLine>, Error> {
+        self.with_text(source, |text| list(text, lines))
+    }
+
+    pub fn with_text<T>(&self, source: usize, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
         if let Some((map, index)) = self.map.as_ref().zip(source.checked_sub(1)) {
             let text = map.sources()[index].text();
-            return Ok(list(
+            return Ok(look(
                 &text.map_err(|error| Error::Invalid(error.to_string()))?,
-                lines,
             ));
         }
         let chunk = self.chunk().ok_or(Error::NoSource)?;
-        Ok(list(chunk.source().ok_or(Error::NoSource)?, lines))
+        Ok(look(chunk.source().ok_or(Error::NoSource)?))
     }
 }
 

@@ -9,7 +9,7 @@ use crate::breakpoints::Effect;
 use crate::frames::{Marked, Standing, innermost_lua, levels};
 use crate::preview::{Limits, show_message};
 use crate::step::{Progress, Step, Terrain};
-use crate::{BreakpointId, Frontend, Move, Reason, Resume, Stop, Stopped};
+use crate::{BreakpointId, Frontend, Move, Reason, Resume, Stop, Stopped, Wake};
 
 /// It breaks if the user gives up the run.
 pub(super) type Flow = ControlFlow<()>;
@@ -24,6 +24,11 @@ impl Session {
         self.event_count += 1;
         let flow = match event {
             Event::Mark => self.pass_mark(paused, frontend),
+            Event::Woken => match frontend.woken(self) {
+                Wake::GoOn => Flow::Continue(()),
+                Wake::Pause => return self.handle(&Event::Interrupted, paused, frontend),
+                Wake::Abandon => Flow::Break(()),
+            },
             _ => match self.reason_to_stop(event, paused) {
                 Some(reason) => self.stop(reason, Standing::Within, paused, frontend),
                 None => Flow::Continue(()),
@@ -146,6 +151,7 @@ impl Session {
                 self.replace_step(step);
                 None
             }
+            Event::Woken => None,
             Event::Mark | Event::Returned | Event::Unwound => self.advance_step(event, paused),
         }
     }

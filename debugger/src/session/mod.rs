@@ -2,9 +2,8 @@
 
 mod events;
 mod marks;
+mod sources;
 mod watching;
-
-use std::ops::RangeInclusive;
 
 pub(crate) use watching::Watched;
 
@@ -13,14 +12,10 @@ use crate::completion::bounded;
 use crate::coroutines::Numbers;
 use crate::evaluation::{Code, Compiled};
 use crate::skips::Skips;
-use crate::source::list;
 use crate::step::Step;
 use crate::view::Views;
 use crate::watches::LocalWatch;
-use crate::{
-    Breakpoint, BreakpointId, DEFAULT_BUDGET, Error, Request, Source, SourceLine, Target,
-    bounded_file, printable, source_map,
-};
+use crate::{Breakpoint, BreakpointId, DEFAULT_BUDGET, Error, Request, Source, Target, printable};
 
 /// Which errors stop the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -265,26 +260,5 @@ impl Session {
                 .map(|name| &**name)
                 .filter(|name| name.starts_with(prefix)),
         )
-    }
-
-    /// Up to a thousand lines of any source: as it was last loaded, or else as its file is now.
-    pub fn list_source(
-        &self,
-        source: &Source,
-        lines: RangeInclusive<u32>,
-    ) -> Result<Vec<SourceLine>, Error> {
-        if let Some((view, index)) = self
-            .views
-            .live()
-            .rev()
-            .find_map(|(_, view)| Some((view, view.index_of(source)?)))
-        {
-            return view.list(index, lines);
-        }
-        let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
-        let text = text.map_err(|problem| {
-            Error::Invalid(format!("cannot read {}: {problem}", source.name()))
-        })?;
-        Ok(list(&text, lines))
     }
 }

@@ -8,7 +8,7 @@
 //! [`Position`]s.
 
 mod locate;
-mod paths;
+pub(crate) mod paths;
 
 use std::borrow::Cow;
 use std::collections::HashMap;

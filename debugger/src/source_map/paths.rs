@@ -98,7 +98,7 @@ pub(super) fn is_remote(url: &str) -> bool {
 
 /// The path of a URL as it is written, since many generators escape nothing, and then unescaped.
 /// That of a URL like `webpack://app/main.ts` is taken to be relative.
-pub(super) fn spellings(url: &str) -> [PathBuf; 2] {
+pub(crate) fn spellings(url: &str) -> [PathBuf; 2] {
     let path = match url.split_once("://") {
         Some(("file", rest)) => rest.trim_start_matches(|character| character != '/'),
         Some((_, rest)) => rest.split_once('/').map_or(rest, |(_host, path)| path),

@@ -10,11 +10,13 @@ mod posix;
 mod process;
 mod stream;
 mod system;
+mod waker;
 
 pub use capture::Capture;
 pub use error::{HostError, SourceError};
 pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
+pub use waker::Waker;
 
 /// An open file or pipe. Its number may be given to another file once it is closed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -199,6 +201,12 @@ pub trait Host {
         false
     }
 
+    /// Whether another thread has asked for the hook to be called since this was last called. The
+    /// VM asks when it asks about an interrupt, if it has a hook. The script sees nothing of it.
+    fn take_wake(&mut self) -> bool {
+        false
+    }
+
     /// Reads a whole script from `path`, or from standard input if there is none.
     fn read_source(&mut self, path: Option<&[u8]>) -> Result<Vec<u8>, SourceError> {
         let file = match path {
@@ -208,7 +216,7 @@ pub trait Host {
             None => FileHandle::STDIN,
         };
         let mut source = Vec::new();
-        let outcome = self.read(file, usize::MAX, &mut source);
+        let outcome = waker::postponed(|| self.read(file, usize::MAX, &mut source));
         if path.is_some() {
             self.close(file).map_err(SourceError::Read)?;
         }

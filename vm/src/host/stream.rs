@@ -12,7 +12,7 @@ use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::SeekFrom;
 use rustix::io::{Errno, retry_on_intr};
 
-use super::{Buffering, Capture, HostError, Origin, posix};
+use super::{Buffering, Capture, HostError, Origin, posix, waker};
 
 /// Large enough that system calls cost little beside copying.
 const BUFFER_SIZE: usize = 32 * 1024;
@@ -44,6 +44,7 @@ impl Device {
             if posix::is_interrupted() && would_wait(descriptor)? {
                 return Err(Errno::INTR);
             }
+            waker::wait_for(descriptor)?;
             match rustix::io::read(descriptor, spare_capacity(into)) {
                 Err(Errno::INTR) => {}
                 outcome => return outcome,

@@ -16,7 +16,7 @@ use super::process::Process;
 use super::stream::{Device, Direction, Stream};
 use super::{
     Access, Buffering, Capture, ExitStatus, FileHandle, GREGORIAN_CYCLE_SECONDS, Host, HostError,
-    OpenMode, Origin, Pipe, Zone, posix,
+    OpenMode, Origin, Pipe, Zone, posix, waker,
 };
 
 /// The real files, clocks, environment and processes. Creating one makes no system call.
@@ -338,6 +338,10 @@ impl Host for SystemHost {
 
     fn take_interrupt(&mut self) -> bool {
         posix::take_interrupt()
+    }
+
+    fn take_wake(&mut self) -> bool {
+        waker::take()
     }
 
     fn zone(&mut self, time: i64) -> Zone {

@@ -169,6 +169,7 @@ fn print(context: &mut Context) -> Result<Return> {
         context.write_plainly(&mut line, context.slot(slot));
     }
     line.push(b'\n');
+    context.spend(line.len() / super::string::BYTES_PER_TICK)?;
     write_out(context, &mut line);
     // As in the reference, `print` reports no failure.
     let _ = context.host().flush(FileHandle::STDOUT);

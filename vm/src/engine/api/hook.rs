@@ -41,6 +41,8 @@ pub enum Event {
     Written(WatchId),
     /// The host has seen a Ctrl-C. The innermost function may be anywhere, even in native code.
     Interrupted,
+    /// Another thread has asked for this call. The innermost function may be anywhere.
+    Woken,
     /// The innermost function is `require("moonstep").breakpoint`.
     Requested,
     /// A chunk has been loaded, and none of it has run.

@@ -37,15 +37,6 @@ impl LoadError {
     }
 }
 
-/// A file's text without its byte-order mark and `#` line. The line's end stays, to be counted.
-fn script_text(file: &[u8]) -> &[u8] {
-    let text = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
-    if !text.starts_with(b"#") {
-        return text;
-    }
-    &text[memchr::memchr(b'\n', text).unwrap_or(text.len())..]
-}
-
 impl Context {
     /// Pushes the main function of `source`, whose `_ENV` is in the slot `environment`, or else is
     /// the globals. `mode` has `t` if it may be text, and `b` if it may be binary.
@@ -103,7 +94,12 @@ impl Context {
         let name = path.map_or(b"=stdin".to_vec(), |path| [b"@", path].concat());
         let file = self.host().read_source(path);
         match file {
-            Ok(file) => self.load(script_text(&file), &name, mode, environment),
+            Ok(file) => self.load(
+                moonstep_compiler::script_text(&file),
+                &name,
+                mode,
+                environment,
+            ),
             Err(error) => Ok(Err(error.message(&name[1..]).into())),
         }
     }

@@ -90,16 +90,21 @@ impl Machine {
         }
     }
 
-    /// Acts on a Ctrl-C, if the host has seen one: tells the hook, or else raises an error.
+    /// Acts on a Ctrl-C, if the host has seen one: tells the hook, or else raises an error. The
+    /// hook is also told of a wake.
     pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
-        if !self.outside.host.borrow_mut().take_interrupt() {
+        let event = if self.outside.host.borrow_mut().take_interrupt() {
+            if !self.has_hook() {
+                return Err(self.raise_message(b"interrupted!"));
+            }
+            Event::Interrupted
+        } else if self.has_hook() && self.outside.host.borrow_mut().take_wake() {
+            Event::Woken
+        } else {
             return Ok(());
-        }
-        if !self.has_hook() {
-            return Err(self.raise_message(b"interrupted!"));
-        }
+        };
         self.is_in_native_work = is_in_native_work;
-        let outcome = self.notify(Event::Interrupted, 0);
+        let outcome = self.notify(event, 0);
         self.is_in_native_work = false;
         outcome
     }

@@ -153,7 +153,10 @@ pub(super) fn close(context: &mut Context) -> Result<Return> {
     File::argument(context, 0)?.0.set_handle(CLOSED);
     let closed = context.host().close(handle);
     match closed {
-        Ok(Some(status)) => return_exit_status(context, status),
+        Ok(Some(status)) => {
+            context.check_interrupt()?;
+            return_exit_status(context, status)
+        }
         other => return_outcome(context, other.map(drop), None),
     }
 }

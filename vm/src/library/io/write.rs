@@ -5,6 +5,7 @@ use moonstep_compiler::number::Number;
 use crate::engine::{Context, Result, Return, Value};
 use crate::host::FileHandle;
 use crate::library::outcome::return_failure;
+use crate::library::string::BYTES_PER_TICK;
 use crate::text::{write_float, write_integer};
 
 /// Writes the slots from `first` on to `handle`, and returns `file`.
@@ -24,6 +25,7 @@ pub(super) fn write<'a>(
             }
             None => {
                 let bytes = context.bytes(slot)?;
+                context.spend(bytes.len() / BYTES_PER_TICK)?;
                 context.host().write(handle, bytes)
             }
         };

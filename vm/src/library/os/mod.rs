@@ -40,6 +40,8 @@ fn execute(context: &mut Context) -> Result<Return> {
         return context.return_one(has_shell);
     };
     let status = context.host().execute(command);
+    // A loop that only waits for children spends too few ticks to be polled.
+    context.check_interrupt()?;
     match status {
         Ok(status) => return_exit_status(context, status),
         Err(error) => return_failure(context, error, None),

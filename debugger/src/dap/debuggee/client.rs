@@ -1,0 +1,195 @@
+//! All that the debuggee knows of one client, and which function answers each of its requests.
+
+use std::sync::Arc;
+
+use dap::requests::{NextArguments, SetExceptionBreakpointsArguments};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::breakpoints::Lists;
+use super::dialect::Dialect;
+use super::inbox::Arrival;
+use super::references::References;
+use super::stack::{coroutine_of, thread_of};
+use crate::dap::message::{Answer, DONE, Failure, Request, body};
+use crate::dap::outbox::Outbox;
+use crate::dap::payload::{self, ALL, SourceArguments, StoppedEvent, UNCAUGHT, only_main_thread};
+use crate::{Catch, Move, Reason, Session, Stop, Stopped, Target};
+
+pub struct Client {
+    pub outbox: Arc<Outbox>,
+    pub dialect: Dialect,
+    pub is_configured: bool,
+    /// False under `noDebug`.
+    pub is_debugging: bool,
+    pub(super) lists: Lists,
+    pub(super) references: References,
+}
+
+impl Client {
+    pub fn arrive(arrival: Arrival, session: &mut Session) -> Self {
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        struct Settings {
+            skip_files: Option<Vec<String>>,
+        }
+        let skipped = arrival.start.decode().and_then(|Settings { skip_files }| {
+            let mut globs = skip_files.iter().flatten();
+            Ok(globs.try_for_each(|glob| session.add_skip(glob))?)
+        });
+        if let Err(failure) = skipped {
+            (arrival.outbox).say(&format!("skipFiles: {}", failure.explanation()));
+        }
+        Self {
+            outbox: arrival.outbox,
+            dialect: arrival.dialect,
+            is_configured: false,
+            is_debugging: true,
+            lists: Lists::default(),
+            references: References::default(),
+        }
+    }
+
+    /// Leaves the session as the client found it.
+    pub fn depart(self, session: &mut Session) {
+        self.lists.delete_all(session);
+        for glob in session.skips() {
+            let _ = session.remove_skip(&glob);
+        }
+        session.set_catch(Catch::default());
+    }
+
+    /// Answers a request while the program is not stopped, or one to which that is all the same.
+    pub fn answer(&mut self, request: &Request, session: &mut Session) -> Answer {
+        match request.command() {
+            "configurationDone" => {
+                self.is_configured = true;
+                DONE
+            }
+            "setBreakpoints" | "setFunctionBreakpoints" | "setDataBreakpoints" => {
+                self.set_breakpoints(request, session)
+            }
+            "setExceptionBreakpoints" => set_catch(request.decode()?, session),
+            "breakpointLocations" => self.breakpoint_locations(request.decode()?, session),
+            "loadedSources" => {
+                let sources = session.sources().into_iter();
+                let sources: Vec<_> = sources.map(|it| self.dialect.write_source(&it)).collect();
+                Ok(body(json!({"sources": sources})))
+            }
+            "source" => self.source(request.decode()?, session),
+            "threads" => Ok(body(only_main_thread())),
+            "pause" => DONE,
+            _ => Err(Failure::NotStopped),
+        }
+    }
+
+    /// Answers a request at a stop, and gives the move that it asks for, if any.
+    pub fn answer_at_stop(
+        &mut self,
+        request: &Request,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> (Answer, Option<Move>) {
+        match request.command() {
+            "continue" => {
+                let answer = Ok(body(json!({"allThreadsContinued": true})));
+                (answer, Some(Move::Continue))
+            }
+            "next" | "stepIn" | "stepOut" => match self.step(request, program) {
+                Ok(kind) => (DONE, Some(kind)),
+                Err(failure) => (Err(failure), None),
+            },
+            _ => (self.look(request, stop, program), None),
+        }
+    }
+
+    fn step(&mut self, request: &Request, program: &mut Stopped) -> Result<Move, Failure> {
+        let NextArguments { thread_id, .. } = request.decode()?;
+        self.references.select(coroutine_of(thread_id)?, program)?;
+        Ok(match request.command() {
+            "next" => Move::Over,
+            "stepIn" => Move::Into,
+            _ => Move::Out {
+                frame: program.innermost_lua_frame(),
+            },
+        })
+    }
+
+    fn look(&mut self, request: &Request, stop: &Stop, program: &mut Stopped) -> Answer {
+        match request.command() {
+            "threads" => super::stack::threads(stop, program),
+            "stackTrace" => self.stack_trace(request.decode()?, program),
+            "exceptionInfo" => self.exception_info(stop, program),
+            "scopes" => self.scopes(request.decode()?, program),
+            "variables" => self.variables(request.decode()?, stop, program),
+            "evaluate" => self.evaluate(request.decode()?, stop, program),
+            "setVariable" => self.set_variable(request.decode()?, program),
+            "setExpression" => self.set_expression(request.decode()?, stop, program),
+            "completions" => self.completions(request.decode()?, stop, program),
+            "dataBreakpointInfo" => self.data_breakpoint_info(request.decode()?, stop, program),
+            "setFunctionBreakpoints" | "setDataBreakpoints" => {
+                self.set_breakpoints(request, program)
+            }
+            _ => self.answer(request, program),
+        }
+    }
+
+    fn source(&mut self, arguments: SourceArguments, session: &Session) -> Answer {
+        let mut source = arguments.source.unwrap_or_default();
+        source.source_reference = source.reference().or(arguments.source_reference);
+        let source = self.dialect.read_source(&source)?;
+        let content = session.with_text(&source, |text| String::from_utf8_lossy(text).into_owned());
+        Ok(body(json!({"content": content?})))
+    }
+
+    /// Tells the client of a stop, from which on no earlier reference is good.
+    pub fn announce(&mut self, stop: &Stop, session: &Session) {
+        self.references.begin_stop(stop.coroutine);
+        let is_of_function = |id| {
+            let target = session.breakpoint(id).map(|it| &it.request.target);
+            matches!(target, Ok(Target::Function(_)))
+        };
+        let (reason, text, ids) = match &stop.reason {
+            Reason::Entry => ("entry", None, vec![]),
+            Reason::Step => ("step", None, vec![]),
+            Reason::Pause => ("pause", None, vec![]),
+            Reason::Requested => ("breakpoint", None, vec![]),
+            Reason::Breakpoint(ids) if ids.iter().copied().all(is_of_function) => {
+                ("function breakpoint", None, ids.clone())
+            }
+            Reason::Breakpoint(ids) => ("breakpoint", None, ids.clone()),
+            Reason::ConditionFailed(id, error) => {
+                let text = format!("{}: the condition failed: {error}", stop.location);
+                self.outbox.say(&text);
+                ("breakpoint", Some(text), vec![*id])
+            }
+            Reason::Watch(write) => {
+                let text = format!("{} was {}, is {}", write.expression, write.old, write.new);
+                self.outbox.say(&format!("{}: {text}", stop.location));
+                ("data breakpoint", Some(text), vec![write.id])
+            }
+            Reason::Error(message) | Reason::CaughtError(message) => {
+                ("exception", Some(message.clone()), vec![])
+            }
+        };
+        let numbers = ids.into_iter().filter_map(|id| self.lists.number_of(id));
+        let event = StoppedEvent {
+            reason,
+            thread_id: thread_of(stop.coroutine),
+            all_threads_stopped: true,
+            text,
+            hit_breakpoint_ids: numbers.collect::<Vec<payload::BreakpointNumber>>(),
+        };
+        self.outbox.event("stopped", body(event));
+    }
+}
+
+fn set_catch(arguments: SetExceptionBreakpointsArguments, session: &mut Session) -> Answer {
+    let has = |name| arguments.filters.iter().any(|filter| filter == name);
+    session.set_catch(match (has(ALL), has(UNCAUGHT)) {
+        (true, _) => Catch::All,
+        (false, true) => Catch::Uncaught,
+        (false, false) => Catch::None,
+    });
+    DONE
+}

@@ -1,0 +1,161 @@
+//! How one client spells lines, columns and sources.
+//!
+//! The debugger counts lines and byte columns from 1, and knows a file by its canonical path. A
+//! client counts from 0 or 1, with columns in UTF-16 units, and has its own paths or URIs.
+
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+
+use dap::requests::{InitializeArguments, PathFormat};
+use moonstep_compiler::Position;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+
+use crate::dap::message::Failure;
+use crate::dap::payload;
+use crate::source_map::paths::spellings;
+use crate::{Session, Source};
+
+/// The bytes that are escaped in the path of a URI.
+const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'/')
+    .remove(b'.')
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'~');
+
+pub struct Dialect {
+    first_line: u32,
+    first_column: u32,
+    uses_uris: bool,
+    /// The client's own words for files, so that one behind a link does not open a second time.
+    spelled: Vec<(Source, String)>,
+    /// The sources that are not files. A reference is a position here, plus one.
+    referenced: Vec<Source>,
+}
+
+impl Dialect {
+    pub fn new(client: &InitializeArguments) -> Self {
+        Self {
+            first_line: client.lines_start_at1.unwrap_or(true).into(),
+            first_column: client.columns_start_at1.unwrap_or(true).into(),
+            uses_uris: matches!(client.path_format, Some(PathFormat::Uri)),
+            spelled: Vec::new(),
+            referenced: Vec::new(),
+        }
+    }
+
+    pub fn read_line(&self, line: u32) -> u32 {
+        line.saturating_add(1 - self.first_line)
+    }
+
+    pub fn write_line(&self, line: u32) -> u32 {
+        line.saturating_sub(1 - self.first_line)
+    }
+
+    /// The byte of `text`, from 0, that a client's column stands for.
+    pub fn read_offset(&self, text: &str, column: u32) -> usize {
+        let mut units = column.saturating_sub(self.first_column) as usize;
+        let mut characters = text.char_indices();
+        let beyond = characters.find(|(_, character)| {
+            let rest = units.checked_sub(character.len_utf16());
+            units = rest.unwrap_or(0);
+            rest.is_none()
+        });
+        beyond.map_or(text.len(), |(offset, _)| offset)
+    }
+
+    /// The client's column for what follows `before` on its line.
+    pub fn write_offset(&self, before: &str) -> u32 {
+        before.encode_utf16().count() as u32 + self.first_column
+    }
+
+    /// `line` is already the debugger's.
+    pub fn read_column(&self, session: &Session, source: &Source, line: u32, column: u32) -> u32 {
+        match session.line_unless_ascii(source, line) {
+            Some(text) => self.read_offset(&one_for_one(&text), column) as u32 + 1,
+            None => column.saturating_add(1 - self.first_column).max(1),
+        }
+    }
+
+    pub fn write_column(&self, session: &Session, source: &Source, at: Position) -> u32 {
+        let offset = at.column.saturating_sub(1);
+        let text = (offset > 0).then(|| session.line_unless_ascii(source, at.line));
+        match text.flatten() {
+            Some(text) => self.write_offset(&one_for_one(&text[..text.len().min(offset as usize)])),
+            None => offset + self.first_column,
+        }
+    }
+
+    pub fn read_source(&mut self, source: &payload::Source) -> Result<Source, Failure> {
+        if let Some(reference) = source.reference() {
+            let found = self.referenced.get(reference as usize - 1).cloned();
+            return Ok(found.ok_or_else(|| format!("no source has the reference {reference}"))?);
+        }
+        let text = source.path.as_ref().ok_or("the source has no path")?;
+        let file = Source::file(read_path(text.as_ref()));
+        self.remember(&file, text.clone());
+        Ok(file)
+    }
+
+    /// Shows the file at `path` by that path from now on, unless it is relative.
+    pub fn keep_spelling(&mut self, path: &Path) {
+        self.remember(&Source::file(path), self.write_path(path));
+    }
+
+    fn remember(&mut self, file: &Source, text: String) {
+        if read_path(text.as_ref()).is_absolute() {
+            self.spelled.retain(|(known, _)| known != file);
+            self.spelled.push((file.clone(), text));
+        }
+    }
+
+    pub fn write_source(&mut self, source: &Source) -> payload::Source {
+        // A chunk may be named as a file that is not there, and a map may hold its originals.
+        let file = source.path().filter(|path| path.is_file());
+        let Some(path) = file.filter(|path| self.uses_uris || path.to_str().is_some()) else {
+            let known = self.referenced.iter().position(|known| known == source);
+            let position = known.unwrap_or_else(|| {
+                self.referenced.push(source.clone());
+                self.referenced.len() - 1
+            });
+            return payload::Source {
+                name: Some(source.name().to_owned()),
+                path: None,
+                source_reference: Some(position as i32 + 1),
+            };
+        };
+        let spelled = self.spelled.iter().find(|(known, _)| known == source);
+        payload::Source {
+            name: path.file_name().map(|name| name.display().to_string()),
+            path: Some(spelled.map_or_else(|| self.write_path(path), |(_, text)| text.clone())),
+            source_reference: None,
+        }
+    }
+
+    fn write_path(&self, path: &Path) -> String {
+        if self.uses_uris && path.is_absolute() {
+            let bytes = path.as_os_str().as_bytes();
+            format!("file://{}", percent_encode(bytes, ESCAPED))
+        } else {
+            path.display().to_string()
+        }
+    }
+}
+
+/// The path that a `file` URI stands for. Anything else is a path already.
+pub fn read_path(path: &Path) -> std::path::PathBuf {
+    match path.to_str().filter(|text| text.starts_with("file://")) {
+        Some(uri) => {
+            let [_, decoded] = spellings(uri);
+            decoded
+        }
+        None => path.to_owned(),
+    }
+}
+
+/// Text with a `?` for each byte that is not UTF-8, so that its offsets are those of the bytes.
+fn one_for_one(bytes: &[u8]) -> String {
+    let chunks = bytes.utf8_chunks();
+    let pieces = chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()));
+    pieces.collect()
+}

@@ -1,0 +1,199 @@
+//! The process that runs the program, as an adapter sees it.
+
+mod breakpoints;
+mod client;
+mod dialect;
+mod editor;
+mod inbox;
+mod output;
+mod references;
+mod stack;
+mod values;
+
+use std::fs::File;
+use std::os::fd::AsFd;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::sync::Arc;
+use std::{io, thread};
+
+use moonstep_vm::host::{self, Host, SystemHost};
+use moonstep_vm::{Lua, Outcome, Source};
+use serde_json::json;
+
+use self::client::Client;
+pub(super) use self::dialect::read_path;
+use self::editor::Editor;
+use self::inbox::Reader;
+pub(super) use self::inbox::{Inbox, Visit};
+use self::output::{CapturingHost, Output};
+use super::adapter::Target;
+use super::message::{Answer, DONE, Ticket, body};
+use super::port::Port;
+use crate::launch::Configuration;
+use crate::{Debugger, printable};
+
+/// The requests that only a debuggee can answer.
+pub(super) const COMMANDS: [&str; 15] = [
+    "completions",
+    "continue",
+    "dataBreakpointInfo",
+    "evaluate",
+    "exceptionInfo",
+    "next",
+    "pause",
+    "scopes",
+    "setExpression",
+    "setVariable",
+    "source",
+    "stackTrace",
+    "stepIn",
+    "stepOut",
+    "variables",
+];
+
+/// The debugger of a process that exists to run one program. Its owner makes a state on its
+/// [`host`](Self::host), has it [`attach_to`](Self::attach_to) that, loads the script, says that it
+/// is [`ready`](Self::ready), runs the script, and calls [`finish`](Self::finish).
+pub struct Debuggee {
+    debugger: Debugger<Editor>,
+    inbox: Arc<Inbox>,
+    /// The `launch` request, until it is answered.
+    launch: Option<Ticket>,
+}
+
+impl Debuggee {
+    /// Connects to the adapter that had this process started, and learns what to run. With a
+    /// `socket` the process is in a terminal. With none, standard input is the connection, and the
+    /// process's three streams are taken over.
+    pub fn launched(socket: Option<&Path>) -> io::Result<(Self, Configuration)> {
+        let stream = match socket {
+            Some(path) => UnixStream::connect(path)?,
+            None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+        };
+        let mut reader = Reader::new(stream.into());
+        let arrival = reader.greet();
+        let arrival = arrival.map_err(|failure| io::Error::other(failure.explanation()))?;
+        let launch = Configuration::from_json(arrival.start.arguments.clone());
+        let mut launch = launch.map_err(io::Error::other)?;
+        launch.program = read_path(&launch.program);
+
+        let mut output = None;
+        if socket.is_none() {
+            rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
+            output = Some(Output::capture(Arc::clone(&arrival.outbox))?);
+        }
+        let mut debuggee = Self::new(Inbox::new(true)?, output);
+        let inbox = Arc::clone(&debuggee.inbox);
+        thread::spawn(move || reader.read_into(&inbox));
+
+        debuggee.launch = Some(arrival.start.ticket.clone());
+        let mut session = debuggee.debugger.session();
+        session.set_source_maps(launch.source_maps);
+        let mut client = Client::arrive(arrival, &mut session);
+        client.dialect.keep_spelling(&launch.program);
+        client.is_debugging = !launch.no_debug;
+        drop(session);
+        debuggee.debugger.frontend().client = Some(client);
+        if launch.stop_on_entry && !launch.no_debug {
+            debuggee.debugger.frontend().stops_on_entry = true;
+        }
+        Ok((debuggee, launch))
+    }
+
+    /// Lets clients attach at `port`, one at a time, for as long as the process lives.
+    pub fn listening(port: Port) -> io::Result<Self> {
+        let debuggee = Self::new(Inbox::new(false)?, None);
+        let target = Target::Here(Arc::clone(&debuggee.inbox));
+        thread::spawn(move || port.serve(&target));
+        Ok(debuggee)
+    }
+
+    fn new(inbox: Arc<Inbox>, output: Option<Arc<Output>>) -> Self {
+        Self {
+            debugger: Debugger::new(Editor::new(Arc::clone(&inbox), output)),
+            inbox,
+            launch: None,
+        }
+    }
+
+    /// The host for the program: `system`, with its output sent to the client if that is wanted.
+    pub fn host(&self, system: SystemHost) -> Box<dyn Host> {
+        match self.debugger.frontend().output.clone() {
+            Some(output) => Box::new(CapturingHost::new(system, output)),
+            None => Box::new(system),
+        }
+    }
+
+    /// Debugs `lua`. Nothing stops it before it is [`ready`](Self::ready).
+    pub fn attach_to(&self, lua: &mut Lua) {
+        self.debugger.attach_to(lua);
+    }
+
+    /// [`Lua::start_script`], with `stopOnEntry` in force.
+    pub fn load_script(&self, lua: &mut Lua, script: Source) -> Outcome {
+        if self.debugger.frontend().stops_on_entry {
+            self.debugger.stop_on_entry();
+        }
+        lua.start_script(script)
+    }
+
+    /// Fails the `launch` request with `message`.
+    pub fn refuse(mut self, message: &[u8]) {
+        let lines: Vec<_> = message
+            .split(|&byte| byte == b'\n')
+            .map(printable)
+            .collect();
+        self.answer_launch(Err(lines.join("\n").into()));
+    }
+
+    fn answer_launch(&mut self, answer: Answer) {
+        let editor = self.debugger.frontend();
+        if let Some((ticket, client)) = self.launch.take().zip(editor.client.as_ref()) {
+            editor.catch_up();
+            client.outbox.respond(&ticket, answer);
+        }
+    }
+
+    /// The script is loaded. If it `waits`, serves requests until a client has set its breakpoints.
+    /// Says whether to run the script, which a client may have ended first.
+    pub fn ready(&mut self, waits: bool) -> bool {
+        self.answer_launch(DONE);
+        let mut session = self.debugger.session();
+        let is_wanted = !waits || self.debugger.frontend().await_configuration(&mut session);
+        self.debugger.frontend().is_ready = true;
+        if !self.inbox.is_launched {
+            host::catch_next_interrupt();
+        }
+        self.inbox.set_running(true);
+        is_wanted
+    }
+
+    /// Whether Ctrl-C ended the run, which it does when no client is attached.
+    pub fn was_interrupted(&self) -> bool {
+        self.debugger.frontend().was_interrupted
+    }
+
+    /// Tells the client that the program has ended, with this exit code unless it was abandoned. A
+    /// launched program that was abandoned is ended here, and its children with it.
+    pub fn finish(self, code: Option<u8>) {
+        let mut editor = self.debugger.frontend();
+        editor.serve_last(&mut self.debugger.session());
+        editor.catch_up();
+        if let Some(client) = &editor.client {
+            client.outbox.flush();
+        }
+        if code.is_none() {
+            self.inbox.end_group();
+        }
+        self.inbox.finish();
+        if let Some(client) = &editor.client {
+            if let Some(code) = code {
+                client.name_unused_breakpoints(&self.debugger.session());
+                (client.outbox).event("exited", body(json!({"exitCode": code})));
+            }
+            client.outbox.event("terminated", None);
+        }
+        self.inbox.await_departures();
+    }
+}

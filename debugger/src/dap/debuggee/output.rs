@@ -1,0 +1,139 @@
+//! Turning all that a launched program writes into `output` events, in order.
+//!
+//! The program's own writes go straight to the outbox. Descriptors 1 and 2 of its process, which
+//! its children inherit, are one pipe, so that a child's two streams keep their order. A thread
+//! empties the pipe as it fills, and so does the program before it writes after a child may have.
+
+use std::io::{self, PipeReader, Read};
+use std::sync::{Arc, Mutex};
+use std::thread;
+
+use moonstep_vm::host::{
+    Buffering, ExitStatus, FileHandle, Host, HostError, OpenMode, Origin, Pipe, SourceError,
+    SystemHost, Zone,
+};
+use rustix::event::{PollFd, PollFlags, poll};
+use rustix::io::{ioctl_fionread, retry_on_intr};
+
+use crate::dap::lock;
+use crate::dap::outbox::{Category, Outbox};
+
+pub struct Output {
+    outbox: Arc<Outbox>,
+    pipe: PipeReader,
+    /// Held from a read of the pipe until its bytes are in the outbox.
+    buffer: Mutex<Vec<u8>>,
+}
+
+impl Output {
+    /// Takes over the process's standard output and error.
+    pub fn capture(outbox: Arc<Outbox>) -> io::Result<Arc<Self>> {
+        let (pipe, writer) = io::pipe()?;
+        rustix::stdio::dup2_stdout(&writer)?;
+        rustix::stdio::dup2_stderr(&writer)?;
+        let output = Arc::new(Self {
+            outbox,
+            pipe,
+            buffer: Mutex::default(),
+        });
+        let pump = Arc::clone(&output);
+        thread::spawn(move || {
+            let mut wanted = [PollFd::new(&pump.pipe, PollFlags::IN)];
+            while retry_on_intr(|| poll(&mut wanted, None)).is_ok() {
+                pump.drain();
+            }
+        });
+        Ok(output)
+    }
+
+    /// Passes on what the pipe holds now, and does not wait for a child that goes on writing.
+    pub fn drain(&self) {
+        let mut buffer = lock(&self.buffer);
+        buffer.resize(ioctl_fionread(&self.pipe).unwrap_or(0) as usize, 0);
+        if (&self.pipe).read_exact(&mut buffer).is_ok() {
+            self.outbox.print(Category::Stdout, &buffer);
+        }
+    }
+}
+
+/// The real machine, but for standard output and error.
+pub struct CapturingHost {
+    system: SystemHost,
+    output: Arc<Output>,
+    /// Whether the program has done what might put bytes in the pipe since it last wrote.
+    may_be_behind: bool,
+}
+
+impl CapturingHost {
+    pub fn new(system: SystemHost, output: Arc<Output>) -> Self {
+        Self {
+            system,
+            output,
+            may_be_behind: false,
+        }
+    }
+}
+
+macro_rules! forward {
+    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        fn $name(&mut self, $($argument: $type),*) $(-> $result)? {
+            self.system.$name($($argument),*)
+        }
+    )*};
+}
+
+impl Host for CapturingHost {
+    fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {
+        let category = match file {
+            FileHandle::STDOUT => Category::Stdout,
+            FileHandle::STDERR => Category::Stderr,
+            _ => {
+                self.may_be_behind = true;
+                return self.system.write(file, bytes);
+            }
+        };
+        if std::mem::take(&mut self.may_be_behind) {
+            self.output.drain();
+        }
+        self.output.outbox.print(category, bytes);
+        Ok(())
+    }
+
+    fn flush(&mut self, file: FileHandle) -> Result<(), HostError> {
+        self.may_be_behind |= !file.is_standard();
+        self.system.flush(file)
+    }
+
+    fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError> {
+        self.may_be_behind = true;
+        self.system.close(file)
+    }
+
+    fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError> {
+        self.may_be_behind = true;
+        self.system.execute(command)
+    }
+
+    forward! {
+        fn seed() -> u64;
+        fn open(path: &[u8], mode: OpenMode) -> Result<FileHandle, HostError>;
+        fn open_temporary() -> Result<FileHandle, HostError>;
+        fn open_process(command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError>;
+        fn read(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
+        fn read_line(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
+        fn read_source(path: Option<&[u8]>) -> Result<Vec<u8>, SourceError>;
+        fn peek(file: FileHandle, into: &mut [u8]) -> Result<usize, HostError>;
+        fn flush_all();
+        fn seek(file: FileHandle, origin: Origin, offset: i64) -> Result<u64, HostError>;
+        fn set_buffering(file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
+        fn remove(path: &[u8]) -> Result<(), HostError>;
+        fn rename(from: &[u8], to: &[u8]) -> Result<(), HostError>;
+        fn temporary_name() -> Result<Vec<u8>, HostError>;
+        fn variable(name: &[u8]) -> Option<Vec<u8>>;
+        fn time() -> i64;
+        fn processor_time() -> f64;
+        fn zone(time: i64) -> Zone;
+        fn take_interrupt() -> bool;
+        fn take_wake() -> bool;
+    }
+}

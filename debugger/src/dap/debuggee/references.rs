@@ -1,0 +1,118 @@
+//! The numbers by which a client names frames and variables.
+//!
+//! No number is used twice, so one from an earlier stop fails, and never means something else.
+
+use std::collections::HashMap;
+
+use crate::dap::message::Failure;
+use crate::{CoroutineNumber, Path, Stopped};
+
+/// The most numbers at one stop, which bounds what a client can make the debuggee remember.
+const MAX_REFERENCES: usize = 1 << 20;
+
+/// A frame of any coroutine.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct FrameOf {
+    pub coroutine: CoroutineNumber,
+    pub number: usize,
+}
+
+/// What a number stands for, in a frame.
+#[derive(Clone)]
+pub enum Thing {
+    Frame,
+    Locals,
+    Upvalues,
+    Globals,
+    /// A value's entries.
+    Value(Contents),
+}
+
+#[derive(Clone)]
+pub struct Contents {
+    pub path: Path,
+    /// Which positions it has.
+    pub range: std::ops::Range<usize>,
+    /// The positions before this are the ones that a client pages through.
+    pub indexed: usize,
+}
+
+struct Entry {
+    frame: FrameOf,
+    thing: Thing,
+    /// The expression for each name that the client has been shown in it, if there is just one.
+    expressions: HashMap<String, Option<String>>,
+}
+
+#[derive(Default)]
+pub struct References {
+    /// How many numbers earlier stops have used.
+    used: i32,
+    entries: Vec<Entry>,
+    selected: CoroutineNumber,
+}
+
+impl References {
+    pub fn begin_stop(&mut self, running: CoroutineNumber) {
+        let used = self.used + self.entries.len() as i32;
+        // The protocol's numbers have 31 bits.
+        self.used = used % (i32::MAX - 2 * MAX_REFERENCES as i32);
+        (self.entries, self.selected) = (Vec::new(), running);
+    }
+
+    pub fn add(&mut self, frame: FrameOf, thing: Thing) -> Result<i32, Failure> {
+        if self.entries.len() == MAX_REFERENCES {
+            return Err("too much has been looked at in this stop; step to go on".into());
+        }
+        self.entries.push(Entry {
+            frame,
+            thing,
+            expressions: HashMap::new(),
+        });
+        Ok(self.used + self.entries.len() as i32)
+    }
+
+    fn entry(&mut self, number: i64) -> Result<&mut Entry, Failure> {
+        let position = usize::try_from(number.saturating_sub(i64::from(self.used) + 1));
+        let entry = position.ok().and_then(|at| self.entries.get_mut(at));
+        Ok(entry.ok_or_else(|| format!("the reference {number} is not of this stop"))?)
+    }
+
+    /// Makes frame numbers those of a coroutine.
+    pub fn select(
+        &mut self,
+        number: CoroutineNumber,
+        program: &mut Stopped,
+    ) -> Result<(), Failure> {
+        if self.selected != number {
+            program.select_coroutine(number)?;
+            self.selected = number;
+        }
+        Ok(())
+    }
+
+    /// What a number stands for. Its coroutine is selected.
+    pub fn get(&mut self, number: i64, program: &mut Stopped) -> Result<(FrameOf, Thing), Failure> {
+        let entry = self.entry(number)?;
+        let (frame, thing) = (entry.frame, entry.thing.clone());
+        self.select(frame.coroutine, program)?;
+        Ok((frame, thing))
+    }
+
+    /// Notes the names that the client is being shown in a scope or a value.
+    pub fn note(&mut self, number: i64, names: impl Iterator<Item = (String, Option<String>)>) {
+        let Ok(entry) = self.entry(number) else {
+            return;
+        };
+        for (name, expression) in names {
+            let known = entry.expressions.entry(name).or_insert(expression.clone());
+            // Two long keys may be cut to the same name.
+            known.take_if(|known| Some(&*known) != expression.as_ref());
+        }
+    }
+
+    /// The expression for a name that has been shown, unless it has none.
+    pub fn expression(&mut self, number: i64, name: &str) -> Option<Option<String>> {
+        self.entry(number).ok()?.expressions.get(name).cloned()
+    }
+}

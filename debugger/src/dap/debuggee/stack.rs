@@ -1,0 +1,130 @@
+//! Threads and their frames.
+
+use dap::requests::StackTraceArguments;
+use dap::responses::{ExceptionInfoResponse, ThreadsResponse};
+use dap::types::{ExceptionBreakMode, ExceptionDetails, Thread};
+use moonstep_compiler::Position;
+use moonstep_vm::Status;
+use serde_json::json;
+
+use super::client::Client;
+use super::references::{FrameOf, Thing};
+use crate::dap::message::{Answer, Failure, body};
+use crate::dap::payload::{MAIN_THREAD, StackFrame};
+use crate::{CoroutineNumber, Frame, Reason, Stop, Stopped};
+
+/// The most frames in the text of `exceptionInfo`. All of them are in `stackTrace`.
+const MAX_TRACED: usize = 20;
+
+pub fn thread_of(coroutine: CoroutineNumber) -> i64 {
+    coroutine as i64 + MAIN_THREAD
+}
+
+pub fn coroutine_of(thread: i64) -> Result<CoroutineNumber, Failure> {
+    let number = thread.saturating_sub(MAIN_THREAD).try_into();
+    number.map_err(|_| format!("there is no thread {thread}").into())
+}
+
+/// The oldest coroutines, and the running one however many there are.
+pub fn threads(stop: &Stop, program: &mut Stopped) -> Answer {
+    let coroutines = program.coroutines(0..usize::MAX).into_iter();
+    let mut listed: Vec<_> = coroutines.map(|it| (it.number, it.status)).collect();
+    if !listed.iter().any(|&(number, _)| number == stop.coroutine) {
+        listed.push((stop.coroutine, Status::Running));
+    }
+    let threads = listed.into_iter().map(|(number, status)| Thread {
+        id: thread_of(number),
+        name: match (number, status) {
+            (0, _) => "main".to_owned(),
+            (_, Status::Suspended) => format!("coroutine {number} (suspended)"),
+            (_, Status::Dead) => format!("coroutine {number} (dead)"),
+            (_, Status::Running | Status::Normal) => format!("coroutine {number}"),
+        },
+    });
+    let threads = threads.collect();
+    Ok(body(ThreadsResponse { threads }))
+}
+
+/// A count that the protocol leaves open with 0, or by leaving it out.
+pub fn limit(count: Option<i64>) -> usize {
+    let count = count.and_then(|count| usize::try_from(count).ok());
+    count.filter(|&count| count > 0).unwrap_or(usize::MAX)
+}
+
+pub fn offset(start: Option<i64>) -> Result<usize, Failure> {
+    let start = start.unwrap_or(0).try_into();
+    start.map_err(|_| "a page cannot start before 0".into())
+}
+
+impl Client {
+    /// Native frames above the innermost Lua one, such as that of `error`, are left out, so that
+    /// every client shows the line.
+    pub(super) fn stack_trace(
+        &mut self,
+        arguments: StackTraceArguments,
+        program: &mut Stopped,
+    ) -> Answer {
+        let coroutine = coroutine_of(arguments.thread_id)?;
+        if let Err(failure) = self.references.select(coroutine, program) {
+            let mut listed = program.coroutines(0..usize::MAX).into_iter();
+            let has_not_started = listed.any(|listed| listed.number == coroutine);
+            let empty = json!({"stackFrames": [], "totalFrames": 0});
+            return has_not_started.then(|| body(empty)).ok_or(failure);
+        }
+        let top = program.innermost_lua_frame();
+        let start = top.saturating_add(offset(arguments.start_frame)?);
+        let frames = program.frames(start..start.saturating_add(limit(arguments.levels)));
+        let frames = frames
+            .into_iter()
+            .map(|it| self.frame(coroutine, it, program));
+        let frames: Vec<_> = frames.collect::<Result<_, _>>()?;
+        let total = program.frame_count() - top;
+        Ok(body(json!({"stackFrames": frames, "totalFrames": total})))
+    }
+
+    fn frame(
+        &mut self,
+        coroutine: CoroutineNumber,
+        frame: Frame,
+        program: &Stopped,
+    ) -> Result<StackFrame, Failure> {
+        let number = frame.number;
+        let mut shown = StackFrame {
+            id: (self.references).add(FrameOf { coroutine, number }, Thing::Frame)?,
+            name: frame.function,
+            source: None,
+            line: 0,
+            column: 0,
+            presentation_hint: Some("subtle"),
+        };
+        if let Some(((source, column), location)) = frame.place.zip(frame.location) {
+            let line = location.line;
+            shown.source = Some(self.dialect.write_source(&source));
+            shown.line = self.dialect.write_line(line);
+            shown.column = (self.dialect).write_column(program, &source, Position { line, column });
+            shown.presentation_hint = None;
+        }
+        Ok(shown)
+    }
+
+    pub(super) fn exception_info(&mut self, stop: &Stop, program: &mut Stopped) -> Answer {
+        let (message, id, break_mode) = match &stop.reason {
+            Reason::Error(message) => (message, "uncaught error", ExceptionBreakMode::Unhandled),
+            Reason::CaughtError(message) => (message, "error", ExceptionBreakMode::Always),
+            _ => return Err("the program has not stopped at an error".into()),
+        };
+        self.references.select(stop.coroutine, program)?;
+        let frames = program.frames(0..MAX_TRACED).into_iter();
+        let lines: Vec<_> = frames.map(|frame| frame.description).collect();
+        Ok(body(ExceptionInfoResponse {
+            exception_id: id.to_owned(),
+            description: Some(message.clone()),
+            break_mode,
+            details: Some(ExceptionDetails {
+                message: Some(message.clone()),
+                stack_trace: Some(lines.join("\n")),
+                ..ExceptionDetails::default()
+            }),
+        }))
+    }
+}

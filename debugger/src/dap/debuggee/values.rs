@@ -1,0 +1,286 @@
+//! Scopes, variables, and the requests that evaluate.
+
+use std::ops::Range;
+
+use dap::requests::{
+    CompletionsArguments, EvaluateArguments, ScopesArguments, SetExpressionArguments,
+    SetVariableArguments, VariablesArguments,
+};
+use dap::responses::{CompletionsResponse, EvaluateResponse, ScopesResponse, VariablesResponse};
+use dap::types::{
+    self, CompletionItem, EvaluateArgumentsContext as Context, Scope, ScopePresentationhint,
+    VariablesArgumentsFilter as Filter,
+};
+
+use super::client::Client;
+use super::references::{Contents, FrameOf, Thing};
+use super::stack::{limit, offset};
+use crate::dap::message::{Answer, Failure, body};
+use crate::{Code, Ending, Page, Stop, Stopped, Variable, printable};
+
+impl Client {
+    /// The frame that a request names, or else the one that the program stopped in.
+    pub(super) fn frame_or_top(
+        &mut self,
+        id: Option<i64>,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Result<FrameOf, Failure> {
+        if let Some(id) = id {
+            return Ok(self.references.get(id, program)?.0);
+        }
+        self.references.select(stop.coroutine, program)?;
+        Ok(top_frame(stop))
+    }
+
+    pub(super) fn scopes(&mut self, arguments: ScopesArguments, program: &mut Stopped) -> Answer {
+        let (frame, _) = self.references.get(arguments.frame_id, program)?;
+        let mut scopes = Vec::new();
+        if program.frame(frame.number)?.location.is_some() {
+            let locals = Some(ScopePresentationhint::Locals);
+            for (name, thing, presentation_hint) in [
+                ("Locals", Thing::Locals, locals),
+                ("Upvalues", Thing::Upvalues, None),
+                ("Globals", Thing::Globals, None),
+            ] {
+                scopes.push(Scope {
+                    name: name.to_owned(),
+                    presentation_hint,
+                    variables_reference: self.references.add(frame, thing)?.into(),
+                    ..Scope::default()
+                });
+            }
+        }
+        Ok(body(ScopesResponse { scopes }))
+    }
+
+    pub(super) fn variables(
+        &mut self,
+        arguments: VariablesArguments,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Answer {
+        let reference = arguments.variables_reference;
+        let (frame, thing) = self.references.get(reference, program)?;
+        let (all, indexed) = match &thing {
+            Thing::Value(contents) => (contents.range.clone(), contents.indexed),
+            _ => (0..usize::MAX, 0),
+        };
+        let part = match arguments.filter {
+            Some(Filter::Indexed) => all.start..indexed,
+            Some(Filter::Named) => indexed..all.end,
+            None => all,
+        };
+        let start = part.start.saturating_add(offset(arguments.start)?);
+        let wanted = start..part.end.min(start.saturating_add(limit(arguments.count)));
+
+        let mut variables = Vec::new();
+        if matches!(thing, Thing::Locals) && frame == top_frame(stop) && wanted.contains(&0) {
+            variables.extend(stop.ending.iter().flat_map(show_ending));
+        }
+        let page = self.page(reference, wanted.clone(), program)?;
+        for variable in page.entries {
+            variables.push(self.show(frame, variable)?);
+        }
+        Ok(body(VariablesResponse { variables }))
+    }
+
+    /// Some of what a reference holds, under the names that the client knows them by.
+    fn page(
+        &mut self,
+        reference: i64,
+        positions: Range<usize>,
+        program: &mut Stopped,
+    ) -> Result<Page, Failure> {
+        let (frame, thing) = self.references.get(reference, program)?;
+        let cut = |all: Vec<Variable>| {
+            let (total, named) = (all.len(), mark_shadowed(all).into_iter());
+            let entries = named.skip(positions.start).take(positions.len()).collect();
+            Page { total, entries }
+        };
+        let is_scope = !matches!(thing, Thing::Value(_));
+        let page = match thing {
+            Thing::Frame => return Err(format!("the reference {reference} is a frame's").into()),
+            Thing::Locals => cut(program.locals(frame.number)?),
+            Thing::Upvalues => cut(program.upvalues(frame.number)?),
+            Thing::Globals => program.globals(frame.number, positions)?,
+            Thing::Value(contents) => program.entries(frame.number, &contents.path, positions)?,
+        };
+        let names = page.entries.iter();
+        let names = names.map(|variable| {
+            (
+                variable.name.clone(),
+                is_scope.then(|| variable.name.clone()),
+            )
+        });
+        self.references.note(reference, names);
+        Ok(page)
+    }
+
+    fn show(&mut self, frame: FrameOf, variable: Variable) -> Result<types::Variable, Failure> {
+        let mut shown = types::Variable {
+            name: variable.name,
+            value: variable.value,
+            type_field: Some(variable.kind.to_owned()),
+            ..types::Variable::default()
+        };
+        if let Some(path) = variable.path {
+            let contents = Contents {
+                path,
+                range: 0..usize::MAX,
+                indexed: 0,
+            };
+            shown.variables_reference = self.references.add(frame, Thing::Value(contents))?.into();
+        }
+        Ok(shown)
+    }
+
+    pub(super) fn evaluate(
+        &mut self,
+        arguments: EvaluateArguments,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Answer {
+        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        let text = arguments.expression.as_bytes();
+        let result = match arguments.context {
+            None | Some(Context::Repl) => {
+                let result = program.evaluate(frame.number, Code::Line(text))?.join(", ");
+                return Ok(body(EvaluateResponse {
+                    result,
+                    ..EvaluateResponse::default()
+                }));
+            }
+            Some(_) => program.inspect(frame.number, text)?,
+        };
+        let shown = self.show(frame, result)?;
+        Ok(body(EvaluateResponse {
+            result: shown.value,
+            type_field: shown.type_field.filter(|kind| !kind.is_empty()),
+            variables_reference: shown.variables_reference,
+            named_variables: shown.named_variables,
+            indexed_variables: shown.indexed_variables,
+            ..EvaluateResponse::default()
+        }))
+    }
+
+    /// The frame and the expression of what goes by `name` in a scope or a value.
+    pub(super) fn member(
+        &mut self,
+        reference: i64,
+        name: &str,
+        program: &mut Stopped,
+    ) -> Result<(FrameOf, String), Failure> {
+        let (frame, _) = self.references.get(reference, program)?;
+        if self.references.expression(reference, name).is_none() {
+            self.page(reference, 0..usize::MAX, program)?;
+        }
+        match self.references.expression(reference, name) {
+            Some(Some(expression)) => Ok((frame, expression)),
+            Some(None) => Err(format!("no expression here names '{}'", printable(name)).into()),
+            None => Err(format!("nothing here is called '{}'", printable(name)).into()),
+        }
+    }
+
+    pub(super) fn set_variable(
+        &mut self,
+        arguments: SetVariableArguments,
+        program: &mut Stopped,
+    ) -> Answer {
+        let (frame, target) =
+            self.member(arguments.variables_reference, &arguments.name, program)?;
+        self.assign(frame, &target, &arguments.value, program)
+    }
+
+    pub(super) fn set_expression(
+        &mut self,
+        arguments: SetExpressionArguments,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Answer {
+        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        self.assign(frame, &arguments.expression, &arguments.value, program)
+    }
+
+    fn assign(
+        &mut self,
+        frame: FrameOf,
+        target: &str,
+        value: &str,
+        program: &mut Stopped,
+    ) -> Answer {
+        let code = format!("{target} = ({value})");
+        program.evaluate(frame.number, Code::Line(code.as_bytes()))?;
+        let assigned = program.inspect(frame.number, target.as_bytes())?;
+        let shown = self.show(frame, assigned)?;
+        Ok(body(dap::responses::SetExpressionResponse {
+            value: shown.value,
+            type_field: shown.type_field,
+            presentation_hint: None,
+            variables_reference: Some(shown.variables_reference),
+            named_variables: shown.named_variables.map(|count| count as i32),
+            indexed_variables: shown.indexed_variables.map(|count| count as i32),
+        }))
+    }
+
+    pub(super) fn completions(
+        &mut self,
+        arguments: CompletionsArguments,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Answer {
+        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        let whole = |number: i64| u32::try_from(number).map_err(|_| "bad arguments: position");
+        let line = arguments.line.map(whole).transpose()?;
+        let line = line.map_or(1, |line| self.dialect.read_line(line)) as usize;
+        let text = arguments.text.split('\n').nth(line.saturating_sub(1));
+        let text = text.unwrap_or_default();
+        let before = &text[..self.dialect.read_offset(text, whole(arguments.column)?)];
+
+        let found = program.complete(frame.number, before);
+        let start = self.dialect.write_offset(&before[..found.start]).into();
+        let length = (before.len() - found.start) as i64;
+        let targets = found.candidates.into_iter().map(|label| CompletionItem {
+            label,
+            start: Some(start),
+            length: Some(length),
+            ..CompletionItem::default()
+        });
+        let targets = targets.collect();
+        Ok(body(CompletionsResponse { targets }))
+    }
+}
+
+fn top_frame(stop: &Stop) -> FrameOf {
+    FrameOf {
+        coroutine: stop.coroutine,
+        number: stop.frame,
+    }
+}
+
+/// A client tells variables apart by name alone.
+fn mark_shadowed(mut variables: Vec<Variable>) -> Vec<Variable> {
+    let mut hidden: Vec<String> = Vec::new();
+    for variable in variables.iter_mut().filter(|variable| variable.is_shadowed) {
+        let earlier = hidden.iter().filter(|&name| *name == variable.name).count();
+        hidden.push(variable.name.clone());
+        variable.name += &match earlier {
+            0 => " (shadowed)".to_owned(),
+            _ => format!(" (shadowed {})", earlier + 1),
+        };
+    }
+    variables
+}
+
+fn show_ending(ending: &Ending) -> Option<types::Variable> {
+    let (name, value) = match ending {
+        Ending::Returned(values) if values.is_empty() => return None,
+        Ending::Returned(values) => ("(returned)", values.join(", ")),
+        Ending::Unwound(error) => ("(error)", error.clone()),
+    };
+    Some(types::Variable {
+        name: name.to_owned(),
+        value,
+        ..types::Variable::default()
+    })
+}

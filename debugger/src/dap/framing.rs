@@ -1,0 +1,93 @@
+//! The base protocol: a `Content-Length` header, an empty line, and that many bytes of JSON.
+//!
+//! After a bad or oversized header the reader looks for the next `Content-Length`, and keeps nothing
+//! on the way. JSON has no raw line break in a string, so a skipped body cannot pass for a frame.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use super::message::Message;
+use crate::text::printable;
+
+/// What every frame of a client on a port begins with, and no HTTP request can.
+pub const LENGTH_HEADER: &[u8] = b"content-length:";
+
+/// The most bytes of one message from a client: room for tens of thousands of breakpoints.
+pub const MAX_REQUEST_BYTES: usize = 4 << 20;
+
+/// The most bytes of one message from a debuggee, which may hold the whole of a source.
+pub const MAX_ANSWER_BYTES: usize = 256 << 20;
+
+/// The most bytes of all of a frame's headers.
+const MAX_HEADER_BYTES: u64 = 1024;
+
+/// The messages of a stream. They end when it does, or when it fails.
+pub struct Messages<R> {
+    input: BufReader<R>,
+    limit: usize,
+}
+
+impl<R: Read> Messages<R> {
+    /// Reads frames of at most `limit` bytes.
+    pub fn new(input: R, limit: usize) -> Self {
+        Self {
+            input: BufReader::new(input),
+            limit,
+        }
+    }
+
+    fn read(&mut self) -> io::Result<Message> {
+        self.skip_past_length_header()?;
+        let mut headers = (&mut self.input).take(MAX_HEADER_BYTES);
+        let mut line = Vec::new();
+        headers.read_until(b'\n', &mut line)?;
+        let text = line.trim_ascii();
+        let length = str::from_utf8(text).ok().and_then(|text| text.parse().ok());
+        let Some(length) = length.filter(|&length: &usize| length <= self.limit) else {
+            return Ok(Message::Unusable(format!(
+                "its Content-Length is '{}', and not a number up to {}",
+                printable(text),
+                self.limit
+            )));
+        };
+        // Other headers mean nothing here, and a body is not one.
+        while !line.trim_ascii().is_empty() {
+            line.clear();
+            let is_body = headers.fill_buf()?.starts_with(b"{");
+            if is_body || headers.read_until(b'\n', &mut line)? == 0 {
+                let problem = "its headers do not end in an empty line";
+                return Ok(Message::Unusable(problem.to_owned()));
+            }
+        }
+        let mut body = vec![0; length];
+        self.input.read_exact(&mut body)?;
+        Ok(Message::parse(&body))
+    }
+
+    fn skip_past_length_header(&mut self) -> io::Result<()> {
+        let mut matched = 0;
+        let mut bytes = (&mut self.input).bytes();
+        while matched < LENGTH_HEADER.len() {
+            let byte = bytes.next().ok_or(io::ErrorKind::UnexpectedEof)??;
+            // The header's first letter occurs in it only once.
+            matched = match byte.to_ascii_lowercase() {
+                byte if byte == LENGTH_HEADER[matched] => matched + 1,
+                byte => usize::from(byte == LENGTH_HEADER[0]),
+            };
+        }
+        Ok(())
+    }
+}
+
+impl<R: Read> Iterator for Messages<R> {
+    type Item = Message;
+
+    fn next(&mut self) -> Option<Message> {
+        self.read().ok()
+    }
+}
+
+/// Puts the header before a message's JSON.
+pub fn frame(json: &[u8]) -> Vec<u8> {
+    let header = format!("Content-Length: {}\r\n\r\n", json.len());
+    [header.as_bytes(), json].concat()
+}

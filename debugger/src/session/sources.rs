@@ -1,0 +1,99 @@
+//! The sources that are loaded, their text, and where in them the program can stop.
+
+use std::collections::HashSet;
+use std::ops::RangeInclusive;
+
+use moonstep_compiler::{Position, Proto, compile, script_text};
+
+use super::Session;
+use crate::source::{lines, list};
+use crate::stop_points::stop_points;
+use crate::view::{Line, View};
+use crate::{Error, Source, SourceLine, bounded_file, source_map};
+
+/// The most sources, or positions, in one answer.
+const MAX_ITEMS: usize = 10_000;
+
+impl Session {
+    /// The sources of the chunks that are loaded, and their originals, the oldest first.
+    pub fn sources(&self) -> Vec<Source> {
+        let mut seen = HashSet::new();
+        let all = self.views.live().flat_map(|(_, view)| &view.sources);
+        let distinct = all.filter(|&source| seen.insert(source));
+        distinct.take(MAX_ITEMS).cloned().collect()
+    }
+
+    fn last_view_of(&self, source: &Source) -> Option<(&View, usize)> {
+        let mut views = self.views.live().rev();
+        views.find_map(|(_, view)| Some((view, view.index_of(source)?)))
+    }
+
+    /// Shows `look` the bytes of any source: as it was last loaded, or else as its file is now.
+    pub fn with_text<T>(&self, source: &Source, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+        if let Some((view, index)) = self.last_view_of(source) {
+            return view.with_text(index, look);
+        }
+        let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
+        let cannot = |problem| Error::Invalid(format!("cannot read {}: {problem}", source.name()));
+        Ok(look(&text.map_err(cannot)?))
+    }
+
+    /// Up to a thousand of those lines.
+    pub fn list_source(
+        &self,
+        source: &Source,
+        lines: RangeInclusive<u32>,
+    ) -> Result<Vec<SourceLine>, Error> {
+        self.with_text(source, |text| list(text, lines))
+    }
+
+    /// A line's bytes, if they may not each be a character.
+    pub fn line_unless_ascii(&self, source: &Source, number: u32) -> Option<Vec<u8>> {
+        let index = number.checked_sub(1)? as usize;
+        let line =
+            |text: &[u8]| (!text.is_ascii()).then(|| lines(text).nth(index).map(<[u8]>::to_vec));
+        self.with_text(source, line).ok().flatten().flatten()
+    }
+
+    /// The stop points in some lines, in order. A file that is not loaded is compiled to find them.
+    /// An original's are all in column 1, since breakpoints there go by line.
+    pub fn stop_positions(&self, source: &Source, lines: RangeInclusive<u32>) -> Vec<Position> {
+        let mut positions = Vec::new();
+        match self.last_view_of(source) {
+            Some((view, index)) => {
+                for code in view.chunk().iter().flat_map(|chunk| chunk.functions()) {
+                    positions.extend(stop_points(code.proto()).filter_map(|point| {
+                        if index == Line::OWN {
+                            return Some(point.position);
+                        }
+                        let line = view
+                            .line_of_point(point)
+                            .filter(|line| line.source == index)?;
+                        Some(Position {
+                            line: line.number,
+                            column: 1,
+                        })
+                    }));
+                }
+            }
+            None => {
+                if let Ok(Ok(main)) = self.with_text(source, |text| compile(script_text(text))) {
+                    add_positions(&main, &mut positions);
+                }
+            }
+        }
+        positions.retain(|position| lines.contains(&position.line));
+        positions.sort();
+        positions.dedup();
+        positions.truncate(MAX_ITEMS);
+        positions
+    }
+}
+
+/// The compiler bounds how deep functions nest.
+fn add_positions(proto: &Proto, positions: &mut Vec<Position>) {
+    positions.extend(stop_points(proto).map(|point| point.position));
+    for child in &proto.children {
+        add_positions(child, positions);
+    }
+}

@@ -1,0 +1,119 @@
+//! `moonstep dap`: the debug adapter, and the process in which it runs a program.
+
+use std::fs::File;
+use std::io;
+use std::os::fd::AsFd;
+use std::os::unix::ffi::OsStringExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use lexopt::{Arg, Error, Parser};
+use moonstep_debugger::dap::{self, Debuggee, DebuggeeCommand};
+use moonstep_debugger::launch::Configuration;
+use moonstep_vm::host::{Host, SystemHost};
+use moonstep_vm::{Failure, Halt, Lua, Source};
+
+use crate::listen::{open_port, port_number};
+use crate::options::{Command, Run};
+use crate::run::{exit_code, message, new_host, new_state, run_preamble};
+
+/// The option with which an adapter starts its debuggee. It is not for people.
+const DEBUGGEE: &str = "debuggee";
+
+pub enum Options {
+    Stdio,
+    Port(u16),
+    Debuggee { socket: Option<PathBuf> },
+}
+
+pub fn parse(mut parser: Parser) -> Result<Command, Error> {
+    let mut options = Options::Stdio;
+    while let Some(argument) = parser.next()? {
+        options = match (argument, options) {
+            (Arg::Long("help"), _) => return Ok(Command::Help),
+            (Arg::Long("port"), _) => Options::Port(port_number(&mut parser, "--port")?),
+            (Arg::Long(DEBUGGEE), _) => Options::Debuggee { socket: None },
+            (Arg::Value(path), Options::Debuggee { socket: None }) => Options::Debuggee {
+                socket: Some(path.into()),
+            },
+            (other, _) => return Err(other.unexpected()),
+        };
+    }
+    Ok(Command::Adapter(options))
+}
+
+pub fn run(options: &Options) -> ExitCode {
+    try_run(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
+}
+
+fn try_run(options: &Options) -> io::Result<ExitCode> {
+    let debuggee = DebuggeeCommand {
+        program: std::env::current_exe()?,
+        arguments: vec!["dap".to_owned(), format!("--{DEBUGGEE}")],
+    };
+    match options {
+        Options::Stdio => {
+            // `Stdout` would cut each message in two, at the end of its header.
+            let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
+            dap::serve(io::stdin(), output, debuggee);
+            Ok(ExitCode::SUCCESS)
+        }
+        Options::Port(number) => dap::serve_port(open_port(*number)?, debuggee),
+        Options::Debuggee { socket } => run_launched(socket.as_deref(), debuggee.program),
+    }
+}
+
+fn run_launched(socket: Option<&Path>, executable: PathBuf) -> io::Result<ExitCode> {
+    let (debuggee, launch) = Debuggee::launched(socket)?;
+    Ok(match load(&debuggee, launch, executable) {
+        Ok(lua) => run_loaded(debuggee, lua, true),
+        Err(failure) => {
+            debuggee.refuse(message(&failure));
+            ExitCode::FAILURE
+        }
+    })
+}
+
+fn load(debuggee: &Debuggee, launch: Configuration, executable: PathBuf) -> Result<Lua, Failure> {
+    let paths = [executable, launch.program].map(|path| path.into_os_string().into_vec());
+    let arguments = launch.args.into_iter().map(String::into_bytes);
+    let options = Run {
+        words: paths.into_iter().chain(arguments).collect(),
+        script_index: 1,
+        seed: launch.seed,
+        ..Run::default()
+    };
+    let mut host = new_host(&options);
+    if let Some(path) = &launch.stdin {
+        let cannot = |error| format!("cannot read {}: {error}", path.display()).into_bytes();
+        host = host.with_stdin(File::open(path).map_err(|error| Failure::Error(cannot(error)))?);
+    }
+    let mut lua = new_state(&options, debuggee.host(host))?;
+    debuggee.attach_to(&mut lua);
+    run_preamble(&mut lua, &options)?;
+    debuggee.load_script(&mut lua, Source::File(&options.words[1]))?;
+    Ok(lua)
+}
+
+/// Runs a script that is loaded to its end. If it `waits`, that is once a client is ready.
+pub fn run_loaded(mut debuggee: Debuggee, mut lua: Lua, waits: bool) -> ExitCode {
+    if !debuggee.ready(waits) {
+        debuggee.finish(None);
+        return ExitCode::FAILURE;
+    }
+    // There is no code if a client has ended the program.
+    let conclude = |host: &mut dyn Host, outcome| match outcome {
+        Err(Failure::Halted(Halt::Abandoned)) if debuggee.was_interrupted() => {
+            Some(exit_code(host, Err(Failure::Error(b"interrupted!".into()))))
+        }
+        Err(Failure::Halted(Halt::Abandoned)) => None,
+        outcome => Some(exit_code(host, outcome)),
+    };
+    let outcome = lua.proceed(u64::MAX);
+    let mut code = conclude(&mut *lua.host(), outcome);
+    if let failure @ Err(_) = lua.close() {
+        code = conclude(&mut SystemHost::new(), failure);
+    }
+    debuggee.finish(code);
+    code.unwrap_or(1).into()
+}

@@ -1,0 +1,254 @@
+//! Each kind of breakpoint, and the sources that they are set in.
+
+use serde_json::{Value, json};
+
+use crate::client::{Client, each, text};
+use crate::steps::{launch, named, run, script, stopped_in};
+
+const LOOP: &str = "local total = 0
+for i = 1, 5 do
+  total = total + i
+end
+print(total)";
+
+/// The value of an expression at each stop from here to the end.
+fn at_each_stop(client: &mut Client, expression: &str) -> Vec<String> {
+    let mut values = Vec::new();
+    let ends = ["stopped", "terminated"].map(Value::from);
+    while client.wait_for(|it| ends.contains(&it["event"]))["event"] == "stopped" {
+        values.push(client.watch(expression));
+        client.resume("continue");
+    }
+    values
+}
+
+#[test]
+fn conditions_and_hit_counts_pick_the_stops() {
+    for (breakpoint, expected) in [
+        (
+            json!({"line": 3, "condition": "i % 2 == 0"}),
+            &["2", "4"][..],
+        ),
+        (json!({"line": 3, "hitCondition": ">=4"}), &["4", "5"]),
+        (
+            json!({"line": 3, "condition": "i > 1", "hitCondition": "2"}),
+            &["3"],
+        ),
+        (
+            json!({"line": 5, "condition": "", "hitCondition": " ", "logMessage": ""}),
+            &["nil"],
+        ),
+    ] {
+        let mut session = launch(script(LOOP), json!({}));
+        session.set_breakpoints("main.lua", json!([breakpoint]));
+        session.go();
+        assert_eq!(at_each_stop(&mut session, "i"), expected);
+    }
+}
+
+#[test]
+fn a_log_point_logs_in_order_with_the_output() {
+    let mut session = launch(script("for i = 1, 2 do\n  print(i)\nend"), json!({}));
+    session.set_breakpoints(
+        "main.lua",
+        json!([{"line": 2, "logMessage": "at {i * 10}"}]),
+    );
+    session.go();
+    assert_eq!(session.exit(), 0);
+    let runs: Vec<_> = session.printed.iter().map(|run| &*run.1).collect();
+    assert_eq!(runs, ["at 10\n", "1\n", "at 20\n", "2\n"]);
+}
+
+#[test]
+fn a_bad_breakpoint_says_why_and_spares_the_others() {
+    let mut session = launch(script(LOOP), json!({}));
+    let wanted = json!([
+        {"line": 1, "condition": "i =="}, {"line": 1, "hitCondition": "often"}, {"line": 0},
+        {"line": 99}, {"line": 3, "condition": "i.x"},
+    ]);
+    let set = session.set_breakpoints("main.lua", wanted);
+    assert_eq!(
+        each(&set, "verified"),
+        json!([false, false, false, false, true])
+    );
+    assert!(text(&set[1]["message"]).contains("'often'"));
+    session.go();
+    assert!(text(&session.stop()["text"]).contains("attempt to index a number"));
+    assert!(
+        session
+            .output("console")
+            .contains("main.lua:3: the condition failed")
+    );
+}
+
+#[test]
+fn a_breakpoint_that_is_sent_again_keeps_its_number_and_its_hits() {
+    let mut session = launch(script(LOOP), json!({}));
+    let every_other = json!({"line": 3, "hitCondition": "%2"});
+    let third = json!({"line": 2, "hitCondition": "4"});
+    let first = session.set_breakpoints("main.lua", json!([third, every_other]));
+    session.go();
+    session.stop();
+    assert_eq!(session.step("continue"), 2);
+    let second = session.set_breakpoints("main.lua", json!([every_other]));
+    assert_eq!(first[1]["id"], second[0]["id"]);
+    session.resume("continue");
+    assert_eq!(at_each_stop(&mut session, "i"), ["4"]);
+}
+
+#[test]
+fn breakpoints_change_while_the_program_runs_and_a_step_goes_on() {
+    let source = "local function spin()
+          local file
+          repeat file = io.open('go') until file
+        end
+        spin() --!
+        local after = 1
+        while true do
+          after = after + 1
+        end";
+    let mut session = stopped_in(source);
+    session.resume("next");
+    session.break_at("main.lua", &[]);
+    session.ask("loadedSources", Value::Null);
+    std::fs::write(session.path("go"), "").unwrap();
+    assert_eq!(session.stop_at(), "step 6");
+    session.resume("continue");
+    assert_eq!(session.break_at("main.lua", &[8])[0]["verified"], true);
+    assert_eq!(session.stop_at(), "breakpoint 8");
+}
+
+#[test]
+fn files_of_one_name_are_told_apart_and_bind_when_they_load() {
+    let module = "\nreturn ...";
+    let scratch = script("require('a')\nrequire('b')\ndofile('./b/../b/init.lua')");
+    let scratch = scratch
+        .with("a/init.lua", module)
+        .with("b/init.lua", module);
+    let mut session = launch(scratch, json!({}));
+    let set = session.break_at("b/init.lua", &[1])[0].take();
+    assert_eq!(set["reason"], "pending");
+    session.break_at("never.lua", &[1]);
+    session.go();
+    let bound = json!({"id": set["id"], "verified": true, "line": 2});
+    assert_eq!(session.event("breakpoint")["breakpoint"], bound);
+    assert_eq!(at_each_stop(&mut session, "(...)"), ["\"b\"", "nil"]);
+    assert!(session.output("console").ends_with("never.lua:1\n"));
+}
+
+#[test]
+fn a_file_behind_a_link_is_shown_by_the_clients_path() {
+    let scratch = script("dofile('real/module.lua')").with("real/module.lua", "return 1");
+    scratch.shell("ln -s real link").prints("");
+    let mut session = launch(scratch, json!({}));
+    session.break_at("link/module.lua", &[1]);
+    session.go();
+    session.stop();
+    assert_eq!(
+        session.top()["source"]["path"],
+        session.path("link/module.lua")
+    );
+}
+
+#[test]
+fn a_column_picks_a_statement_also_in_a_file_that_is_not_loaded() {
+    let scratch =
+        script("dofile('other.lua')").with("other.lua", "#!lua\nx = 1 x = 2 x = 3\nx = 4");
+    let mut session = launch(scratch, json!({}));
+    let range = json!({"source": {"path": session.path("other.lua")}, "line": 2, "column": 2, "endLine": 3});
+    let places = session.ask("breakpointLocations", range)["breakpoints"].take();
+    assert_eq!(each(&places, "column"), json!([7, 13, 1]));
+    session.set_breakpoints("other.lua", json!([places[1]]));
+    session.go();
+    session.stop();
+    assert_eq!(
+        (session.top()["column"].take(), &*session.watch("x")),
+        (json!(13), "2")
+    );
+}
+
+#[test]
+fn a_function_breakpoint_stops_in_its_first_line() {
+    let source = "local Account = {}\nfunction Account:pay(sum)\n  return sum\nend\nAccount:pay(1) Account:pay(2)";
+    let mut session = launch(script(source), json!({}));
+    let wanted = json!([{"name": "Account:pay", "condition": "sum == 2"}, {"name": "1st"}]);
+    let set = session.ask("setFunctionBreakpoints", json!({"breakpoints": wanted}));
+    assert_eq!(each(&set["breakpoints"], "verified"), json!([true, false]));
+    session.go();
+    assert_eq!(session.stop_at(), "function breakpoint 3");
+    assert_eq!(session.watch("sum"), "2");
+}
+
+#[test]
+fn the_filters_choose_which_errors_stop() {
+    let source =
+        "pcall(require, 'absent')\ncoroutine.wrap(function()\n  local q\n  return q.k\nend)()";
+    for (filters, lines) in [
+        (json!([]), &[][..]),
+        (json!(["uncaught"]), &[4]),
+        (json!(["all"]), &[1, 4]),
+    ] {
+        let mut session = launch(script(source), json!({}));
+        session.ask("setExceptionBreakpoints", json!({"filters": filters}));
+        session.go();
+        for &line in lines {
+            assert_eq!(session.stop_at(), format!("exception {line}"));
+            let arguments = json!({"threadId": session.thread});
+            let info = session.ask("exceptionInfo", arguments);
+            assert_eq!(
+                info["breakMode"],
+                if line == 1 { "always" } else { "unhandled" }
+            );
+            if line == 4 {
+                let message = "main.lua:4: attempt to index a nil value (local 'q')";
+                assert_eq!(info["description"], message);
+                assert_eq!(named(&session.locals(), "q")["value"], "nil");
+            }
+            session.resume("continue");
+        }
+        assert_eq!(session.exit(), 1);
+        assert!(session.output("stderr").contains("stack traceback"));
+    }
+}
+
+#[test]
+fn an_uncaught_error_stops_by_default_on_its_own_line() {
+    let mut session = run("local a = 1\nerror({code = a})");
+    assert_eq!(session.stop()["text"], "{code = 1}");
+    assert_eq!(session.top()["line"], 2);
+}
+
+#[test]
+fn a_string_chunk_has_its_text_and_takes_breakpoints() {
+    let chunk = "--@x\n\nlocal a = 1\nreturn a";
+    let mut session = stopped_in(&format!("local f = load({chunk:?})\nf() --!"));
+    assert_eq!(session.step("stepIn"), 3);
+    let source = session.top()["source"].take();
+    let reference = json!({"sourceReference": source["sourceReference"]});
+    assert_eq!(session.ask("source", reference)["content"], chunk);
+    let loaded = session.ask("loadedSources", Value::Null)["sources"].take();
+    assert_eq!(
+        loaded,
+        json!([{"name": "main.lua", "path": session.path("main.lua")}, source])
+    );
+    session.ask(
+        "setBreakpoints",
+        json!({"source": source, "breakpoints": [{"line": 4}]}),
+    );
+    assert_eq!(session.step("continue"), 4);
+}
+
+#[test]
+fn generated_code_is_debugged_in_its_original_unless_maps_are_off() {
+    let map = json!({"version": 3, "sources": ["main.ts"], "names": [], "mappings": "AAEA;AAEA"});
+    for (uses_maps, file, lines) in [(true, "main.ts", [3, 5]), (false, "main.lua", [1, 2])] {
+        let scratch = script("local a = 1\nprint(a)").with("main.lua.map", map.to_string());
+        let scratch = scratch.with("main.ts", "\n\nconst a = 1;\n\nprint(a);\n");
+        let mut session = launch(scratch, json!({"sourceMaps": uses_maps}));
+        assert_eq!(session.break_at(file, &lines[..1])[0]["verified"], true);
+        session.go();
+        session.stop();
+        assert_eq!(session.top()["source"]["path"], session.path(file));
+        assert_eq!(session.step("next"), lines[1]);
+    }
+}
