@@ -28,6 +28,17 @@ fn wide_hash(string: &Gc<StringObject>) -> u64 {
     widen(string.short_hash())
 }
 
+/// Like `shrink_to`, which would abort if there were no memory for the smaller table.
+fn shrink(table: &mut HashTable<Gc<StringObject>>, room: usize) {
+    let mut smaller = HashTable::new();
+    if room < table.capacity() / 2 && smaller.try_reserve(room, wide_hash).is_ok() {
+        for string in table.drain() {
+            smaller.insert_unique(wide_hash(&string), string, wide_hash);
+        }
+        *table = smaller;
+    }
+}
+
 impl Interner {
     #[inline(always)]
     pub fn find(&self, hash: u32, bytes: &[u8]) -> Option<Gc<StringObject>> {
@@ -70,8 +81,8 @@ impl Interner {
     pub fn sweep(&mut self, is_major: bool) {
         if is_major {
             self.old.retain(|string| marks::is_marked(string.address()));
-            self.old
-                .shrink_to(self.old.len() * 4 + self.young.len(), wide_hash);
+            let room = self.old.len() * 4 + self.young.len();
+            shrink(&mut self.old, room);
         }
         let made = self.young.len();
         for string in self
@@ -82,6 +93,6 @@ impl Interner {
             self.old
                 .insert_unique(wide_hash(&string), string, wide_hash);
         }
-        self.young.shrink_to(made * 4, wide_hash);
+        shrink(&mut self.young, made * 4);
     }
 }
