@@ -254,6 +254,15 @@ fn breakpoints_displays_and_history_last_from_one_run_to_the_next() {
 }
 
 #[test]
+fn a_breakpoint_set_after_an_edit_is_on_the_line_that_was_listed() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    let _edited = scratch.with("main.lua", format!("\n\n{PROGRAM}"));
+    terminal.ask(".b 3");
+    assert_has(&terminal.ask(".run"), "stopped at main.lua:5 in audit");
+}
+
+#[test]
 fn two_repls_keep_each_others_entries_and_startup_commands_add_none_twice() {
     let scratch = project(PROGRAM);
     let arguments = ["debug", "-c", ".b 3", "-c", ".cond 1 subject", "main.lua"];

@@ -193,10 +193,18 @@ impl Keeper {
                     );
                     Some(entry.clone())
                 }
-                _ => reported(
-                    self.store.add_breakpoint(&place, now.clone(), None),
-                    console,
-                ),
+                _ => {
+                    let add =
+                        |text: Option<&[u8]>| self.store.add_breakpoint(&place, now.clone(), text);
+                    // The line is one of the text that was loaded, which the file may no longer be.
+                    let added = match &breakpoint.request.target {
+                        Target::Line { source, .. } => {
+                            session.with_text(source, |text| add(Some(text))).ok()
+                        }
+                        _ => None,
+                    };
+                    reported(added.unwrap_or_else(|| add(None)), console)
+                }
             };
             self.breakpoints.insert(breakpoint.id, (entry, now));
         }
