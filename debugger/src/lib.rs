@@ -36,6 +36,7 @@ mod coroutines;
 #[cfg(feature = "dap")]
 pub mod dap;
 mod debugger;
+mod entries;
 mod error;
 mod evaluation;
 mod frames;
@@ -62,6 +63,7 @@ pub use breakpoints::{Breakpoint, BreakpointId, HitCount, Request, Status, Targe
 pub use completion::{Completions, complete_globals};
 pub use coroutines::{Coroutine, CoroutineNumber};
 pub use debugger::{Debugger, Frontend, Reason, Resume, Stop, Wake};
+pub use entries::{Page, Path, Size};
 pub use error::Error;
 pub use evaluation::{Code, DEFAULT_BUDGET};
 pub use frames::{Frame, Location};
@@ -70,5 +72,5 @@ pub use source::{Source, SourceLine};
 pub use step::{Ending, Move};
 pub use stopped::{Disassembled, Displayed, Slot, Stopped};
 pub use text::{escaped, printable};
-pub use variables::{Page, Path, Variable};
+pub use variables::Variable;
 pub use watches::Write;

@@ -35,6 +35,13 @@ impl Limits {
         length: 2000,
     };
 
+    /// For a value that is copied to use elsewhere.
+    pub const WHOLE: Self = Self {
+        depth: 16,
+        entries: 10_000,
+        length: 1 << 20,
+    };
+
     pub fn show(self, context: &Context, value: Value) -> String {
         let mut preview = self.preview(context);
         preview.value(value);
@@ -216,4 +223,5 @@ pub(crate) fn is_name(text: &[u8]) -> bool {
         && text
             .iter()
             .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+        && moonstep_compiler::highlight::spans(text).is_empty()
 }

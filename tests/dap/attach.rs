@@ -100,6 +100,19 @@ fn ctrl_c_ends_a_program_that_has_no_client() {
 }
 
 #[test]
+fn ctrl_c_pauses_a_program_that_has_one() {
+    let scratch = script("print('up') while true do end");
+    let (mut program, port) = Process::listening(&scratch, &["--listen", "0", "main.lua"]);
+    assert_eq!(program.read_line(), "up");
+    let mut client = attach(&scratch, port, true);
+    client.go();
+    scratch
+        .shell(&format!("kill -INT {}", program.0.id()))
+        .prints("");
+    assert_eq!(client.stop_at(), "pause 1");
+}
+
+#[test]
 fn a_busy_program_can_be_paused_and_ended() {
     for is_direct in [true, false] {
         let scratch = script("while true do\n  os.execute('sleep 0.01')\nend");

@@ -119,6 +119,24 @@ fn breakpoints_change_while_the_program_runs_and_a_step_goes_on() {
 }
 
 #[test]
+fn a_breakpoint_that_is_set_while_a_child_runs_holds_for_the_next_statement() {
+    for wait in ["os.execute(command)", "io.popen(command, 'w'):close()"] {
+        let scratch = script(&format!(
+            "local command = 'echo up; cat gate'\n{wait}\nx = 1"
+        ));
+        scratch.shell("mkfifo gate").prints("");
+        let mut session = launch(scratch, json!({}));
+        session.go();
+        session.wait_for_output("stdout", "up");
+        let arguments = json!({"source": {"path": session.path("main.lua")}, "lines": [3]});
+        session.send("setBreakpoints", arguments);
+        session.ask("threads", Value::Null);
+        std::fs::write(session.path("gate"), "").unwrap();
+        assert_eq!(session.stop_at(), "breakpoint 3");
+    }
+}
+
+#[test]
 fn files_of_one_name_are_told_apart_and_bind_when_they_load() {
     let module = "\nreturn ...";
     let scratch = script("require('a')\nrequire('b')\ndofile('./b/../b/init.lua')");
@@ -216,6 +234,48 @@ fn an_uncaught_error_stops_by_default_on_its_own_line() {
     let mut session = run("local a = 1\nerror({code = a})");
     assert_eq!(session.stop()["text"], "{code = 1}");
     assert_eq!(session.top()["line"], 2);
+}
+
+fn data_id(client: &mut Client, holder: &Value, name: &str) -> Value {
+    let arguments = json!({"variablesReference": holder["variablesReference"], "name": name});
+    client.ask("dataBreakpointInfo", arguments)["dataId"].take()
+}
+
+#[test]
+fn a_data_breakpoint_sees_a_write_through_an_alias_and_not_the_end_of_a_scope() {
+    let source = "local alias
+        do
+          local account, count = {sum = 1}, 0
+          alias = account --!
+          count = 5
+        end
+        alias.sum = 2
+        print('end')";
+    let mut session = stopped_in(source);
+    let scope = session.locals_scope();
+    let account = named(&session.open(&scope), "account");
+    let ids = [
+        data_id(&mut session, &account, "sum"),
+        data_id(&mut session, &scope, "count"),
+    ];
+    assert_eq!(data_id(&mut session, &scope, "absent"), Value::Null);
+    let wanted = json!({"breakpoints": ids.map(|id| json!({"dataId": id}))});
+    let set = session.ask("setDataBreakpoints", wanted.clone())["breakpoints"].take();
+    assert_eq!(each(&set, "verified"), json!([true, true]));
+
+    session.resume("continue");
+    assert_eq!(session.stop_at(), "data breakpoint 5");
+    session.ask("setDataBreakpoints", wanted);
+    session.resume("continue");
+    let stop = session.stop();
+    assert_eq!(stop["text"], "account.sum was 1, is 2");
+    assert_eq!(stop["hitBreakpointIds"], json!([set[0]["id"]]));
+    let gone = session.event("breakpoint")["breakpoint"].take();
+    assert_eq!(
+        (&gone["id"], &gone["verified"]),
+        (&set[1]["id"], &json!(false))
+    );
+    assert_eq!(session.finish(), "end\n");
 }
 
 #[test]

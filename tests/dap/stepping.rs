@@ -137,7 +137,7 @@ fn a_deep_stack_is_paged_and_each_frame_has_its_own_values() {
         "stackTrace",
         json!({"threadId": 1, "startFrame": 40000, "levels": 3}),
     );
-    assert!(page["totalFrames"].as_u64().unwrap() > 50_001);
+    assert_eq!(page["totalFrames"], 50_002);
     assert_eq!(each(&page["stackFrames"], "line"), json!([5, 5, 5]));
     let hover =
         json!({"expression": "n", "context": "hover", "frameId": page["stackFrames"][2]["id"]});

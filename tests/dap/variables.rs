@@ -1,8 +1,8 @@
 //! Looking at values, and changing them.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
-use crate::client::each;
+use crate::client::{Client, each, text};
 use crate::steps::{named, shown, stopped_in};
 
 #[test]
@@ -20,6 +20,7 @@ fn scopes_hold_the_live_locals_the_upvalues_and_the_scripts_own_globals() {
         shown(&locals),
         ["w (shadowed) = \"out\"", "w = \"in\"", "... = 7, 8"]
     );
+    assert_eq!(each(&locals, "evaluateName"), json!([null, "w", "..."]));
     assert_eq!(shown(&session.open(&locals[2])), ["[1] = 7", "[2] = 8"]);
     let top = session.top();
     let [upvalues, globals] = ["Upvalues", "Globals"].map(|name| session.scope(&top, name));
@@ -27,6 +28,48 @@ fn scopes_hold_the_live_locals_the_upvalues_and_the_scripts_own_globals() {
     let globals = session.open(&globals);
     assert_eq!(each(&globals, "name"), json!(["arg", "global"]));
     assert_eq!(globals[1]["value"], r#""\255\0""#);
+}
+
+/// Checks that each expression below a variable gives the value that it is listed with.
+fn check_expressions(client: &mut Client, holder: &Value, depth: usize) -> usize {
+    let mut count = 0;
+    for variable in client.open(holder).as_array().unwrap() {
+        if let Some(expression) = variable["evaluateName"].as_str() {
+            assert_eq!(
+                client.watch(expression),
+                text(&variable["value"]),
+                "{expression}"
+            );
+            count += 1;
+        }
+        if depth > 0 && variable["variablesReference"] != 0 {
+            count += check_expressions(client, variable, depth - 1);
+        }
+    }
+    count
+}
+
+#[test]
+fn every_evaluate_name_gives_its_variables_value() {
+    let source = r#"local t = setmetatable({10, {20}, z = 1, ["end"] = 2, ["a b\n\255"] = 3, [0.1 + 0.2] = 4,
+          [true] = 5, [-math.huge] = 6, [math.mininteger] = 7, [{}] = {8}}, {kind = 9})
+        _ENV.t = 'global'
+        print(t) --!"#;
+    let mut session = stopped_in(source);
+    let t = named(&session.locals(), "t");
+    assert_eq!([&t["indexedVariables"], &t["namedVariables"]], [2, 9]);
+    assert_eq!(check_expressions(&mut session, &t, 1), 12);
+    let keyed_by_table = session.open(&t)[9].take();
+    assert_eq!(shown(&session.open(&keyed_by_table)), ["[1] = 8"]);
+
+    let top = session.top();
+    let globals = session.scope(&top, "Globals");
+    assert_eq!(
+        named(&session.open(&globals), "t")["evaluateName"],
+        "_ENV.t"
+    );
+    let either = session.evaluate("hover", "nil or t");
+    assert_eq!(session.open(&either)[0]["evaluateName"], "(nil or t)[1]");
 }
 
 #[test]
@@ -54,6 +97,147 @@ fn names_and_order_hold_from_stop_to_stop_and_references_do_not() {
                 .ends_with("is not of this stop")
         );
     }
+}
+
+#[test]
+fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
+    let source = "local list, set = {name = 'long'}, {}
+        for i = 1, 1000000 do list[i] = i end
+        for i = 1, 30000 do set['k' .. i] = i end
+        list.me = list
+        print(#list) --!";
+    let mut session = stopped_in(source);
+    let locals = session.locals();
+    let [list, set] = ["list", "set"].map(|name| named(&locals, name));
+    assert!(text(&list["value"]).len() < 200);
+    assert_eq!(
+        [&list["indexedVariables"], &list["namedVariables"]],
+        [1_000_000, 2]
+    );
+    let last = session.page(
+        &list,
+        json!({"filter": "indexed", "start": 999_998, "count": 100}),
+    );
+    assert_eq!(shown(&last), ["[999999] = 999999", "[1000000] = 1000000"]);
+    assert_eq!(
+        each(&session.page(&list, json!({"filter": "named"})), "name"),
+        json!(["me", "name"])
+    );
+    assert_eq!(set["indexedVariables"], 30_000);
+    let some = session.page(
+        &set,
+        json!({"filter": "indexed", "start": 20_000, "count": 1}),
+    );
+    assert_eq!(shown(&some), ["k20001 = 20001"]);
+
+    let more = session.open(&list)[1000].take();
+    assert_eq!([&more["name"], &more["value"]], ["(more)", "999002 more"]);
+    assert_eq!(shown(&session.open(&more))[0], "[1001] = 1001");
+}
+
+#[test]
+fn looking_runs_no_metamethod_and_a_watch_or_a_hover_changes_nothing() {
+    let source = "local calls = 0
+        local function count() calls = calls + 1 return 'x' end
+        local t = setmetatable({}, {__tostring = count, __index = count, __pairs = count, __len = count})
+        print(calls) --!";
+    let mut session = stopped_in(source);
+    let t = named(&session.locals(), "t");
+    assert_eq!(each(&session.open(&t), "name"), json!(["(metatable)"]));
+    for context in ["watch", "hover", "clipboard"] {
+        for expression in ["count()", "t.x", "print(1)"] {
+            let message = session.refusal(
+                "evaluate",
+                json!({"expression": expression, "context": context}),
+            );
+            assert!(message.contains("read-only"), "{message}");
+        }
+    }
+    let endless = json!({"expression": "while true do end", "context": "repl"});
+    assert!(session.refusal("evaluate", endless).contains("budget"));
+    assert_eq!(session.finish(), "0\n");
+}
+
+#[test]
+fn the_console_changes_the_program_and_its_results_can_be_opened() {
+    let source = "local made = 0\nlocal function make() made = made + 1 return {id = {made}} end\nprint(made) --!";
+    let mut session = stopped_in(source);
+    let (first, both) = (
+        session.evaluate("repl", "make()"),
+        session.evaluate("repl", "make(), 5"),
+    );
+    assert_eq!(both["result"], "{id = {2}}, 5");
+    assert_eq!(
+        session.evaluate("repl", "made = made * 10 collectgarbage()")["result"],
+        ""
+    );
+    let id = named(&session.open(&first), "id");
+    assert_eq!(
+        (shown(&session.open(&id)), &id["evaluateName"]),
+        (vec!["[1] = 1".to_owned()], &Value::Null)
+    );
+    assert_eq!(shown(&session.open(&both)), ["[1] = {id = {2}}", "[2] = 5"]);
+    let fresh = session.evaluate("watch", "{fresh = {made}}");
+    let inner = named(&session.open(&fresh), "fresh");
+    assert_eq!(shown(&session.open(&inner)), ["[1] = 20"]);
+    assert_eq!(
+        text(&session.evaluate("clipboard", "('x'):rep(5000)")["result"]).len(),
+        5002
+    );
+    assert_eq!(session.finish(), "20\n");
+}
+
+#[test]
+fn an_open_table_stays_the_same_when_its_neighbours_change() {
+    let mut session = stopped_in("local t = {b = {'b'}, c = {'c'}}\nprint(t) --!");
+    let t = named(&session.locals(), "t");
+    let b = named(&session.open(&t), "b");
+    session.evaluate("repl", "t.a = {'a'}");
+    assert_eq!(shown(&session.open(&b)), ["[1] = \"b\""]);
+}
+
+fn setting(holder: &Value, name: &str, value: &str) -> Value {
+    json!({"variablesReference": holder["variablesReference"], "name": name, "value": value})
+}
+
+#[test]
+fn variables_fields_and_expressions_can_be_set() {
+    let source = "local w, t = 'out', {5, ['a b'] = 6}
+        local limit <const> = 3
+        do
+          local w = 'in'
+          print(w, t[1], t['a b'], t.new[1]) --!
+        end
+        print(w)";
+    let mut session = stopped_in(source);
+    let scope = session.locals_scope();
+    assert_eq!(
+        session.ask("setVariable", setting(&scope, "w", "w .. '!'"))["value"],
+        "\"in!\""
+    );
+    let t = named(&session.open(&scope), "t");
+    session.ask("setVariable", setting(&t, "[1]", "limit"));
+    session.ask("setVariable", setting(&t, "[\"a b\"]", "false"));
+    let new = session.ask(
+        "setExpression",
+        json!({"expression": "t.new", "value": "{9}"}),
+    );
+    assert_eq!(shown(&session.open(&new)), ["[1] = 9"]);
+    for (name, value, why) in [
+        ("limit", "4", "const"),
+        ("w (shadowed)", "4", "no expression"),
+        ("absent", "4", "nothing here"),
+        ("w", "1 t = nil", "near 't'"),
+        ("w", "error('no')", "no"),
+    ] {
+        let message = session.refusal("setVariable", setting(&scope, name, value));
+        assert!(message.contains(why), "{message}");
+    }
+    session.refusal(
+        "setExpression",
+        json!({"expression": "t = nil w", "value": "1"}),
+    );
+    assert_eq!(session.finish(), "in!\t3\tfalse\t9\nout\n");
 }
 
 #[test]

@@ -12,7 +12,7 @@ mod traceback;
 
 pub use engine::{
     Activation, Binding, Chunk, Context, Depth, EVALUATION_MEMORY, EvaluationError, Event,
-    FrameAddress, Function, FunctionCode, Guard, GuardInput, Halt, Hook, IS_THREADED, Kind,
+    FrameAddress, Function, FunctionCode, Guard, GuardInput, Halt, Hook, IS_THREADED, Kept, Kind,
     LoadError, MAX_STACK_SIZE, MAX_STRING_LENGTH, Mark, Paused, Refusal, Snippet, Status, Str,
     Table, Thread, ThreadId, Type, UserData, Value, Verdict, WatchId,
 };

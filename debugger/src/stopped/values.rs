@@ -6,9 +6,11 @@ use moonstep_vm::Value;
 
 use super::Stopped;
 use crate::completion::complete;
-use crate::evaluation::{Access, Bound, first_result};
+use crate::entries::{Entries, Key, Root};
+use crate::evaluation::{Access, Bound, Compiled, first_result};
 use crate::preview::Limits;
-use crate::variables::{self, Entries, Root, is_standard};
+use crate::variables;
+use crate::watch_target::WatchTarget;
 use crate::{Code, Completions, DisplayId, Error, Page, Path, Variable, printable};
 
 /// A display, and what it now comes to.
@@ -38,9 +40,8 @@ impl Stopped<'_, '_> {
     /// A page of the globals that a frame sees, without those of the standard library. All of them
     /// are the [`entries`](Self::entries) of `_ENV`.
     pub fn globals(&mut self, frame: usize, positions: Range<usize>) -> Result<Page, Error> {
-        self.page(frame, &Path::expression("_ENV"), positions, |key, value| {
-            !is_standard(key, value)
-        })
+        let path = Path::globals(self.scope(frame)?.names());
+        self.entries(frame, &path, positions)
     }
 
     /// A page of the table that a path from this frame leads to. Positions count from 0.
@@ -50,58 +51,103 @@ impl Stopped<'_, '_> {
         path: &Path,
         positions: Range<usize>,
     ) -> Result<Page, Error> {
-        self.page(frame, path, positions, |_, _| true)
-    }
-
-    fn page(
-        &mut self,
-        frame: usize,
-        path: &Path,
-        positions: Range<usize>,
-        is_wanted: impl Fn(Value, Value) -> bool,
-    ) -> Result<Page, Error> {
         fn open(value: Value) -> Result<Entries, Error> {
-            let refusal = || {
-                Error::Invalid(format!(
-                    "a {} value has no entries",
-                    value.lua_type().name()
-                ))
-            };
-            value.as_table().map(Entries::of_table).ok_or_else(refusal)
+            let kind = value.lua_type().name();
+            let refusal = || Error::Invalid(format!("a {kind} value has no entries"));
+            value.as_table().map(Entries::Table).ok_or_else(refusal)
         }
-        if let Root::Expression(text) = &path.root {
-            self.run(frame, Code::Expression(text), Access::ReadOnly)?;
+        if let Root::Results(text) = &path.root {
+            self.run(frame, Code::Line(text), Access::ReadOnly)?;
         }
         let activation = self.lua_frame(frame)?.0.activation;
         let mut entries = match path.root {
             Root::Register(register) => open(activation.register(register).into())?,
             Root::Upvalue(index) => open(activation.function().upvalues().nth(index).into())?,
-            Root::Varargs => Entries::of_values(activation.varargs()),
-            Root::Expression(_) => open(first_result(self.paused))?,
+            Root::Varargs => Entries::Values(activation.varargs().collect()),
+            Root::Results(_) => Entries::Values(self.paused.evaluated().collect()),
+            Root::Kept(kept) => Entries::Values(self.paused.kept(kept).collect()),
         };
-        for &position in &path.positions {
-            entries = open(entries.value_at(position))?;
+        for key in &path.keys {
+            entries = open(entries.get(key))?;
         }
-        Ok(entries.page(self.paused, path, positions, is_wanted))
+        Ok(entries.page(self.paused, path, positions))
     }
 
     /// Runs code on a frame's own variables, and shows its results. No breakpoint fires in it. Code
     /// that only looks leaves no trace; whatever other code changes stays changed.
     pub fn evaluate(&mut self, frame: usize, code: Code) -> Result<Vec<String>, Error> {
-        let outcome = self.run(frame, code, Access::Full);
-        self.session.adopt_unknown(self.paused);
-        outcome.map(|()| Limits::FULL.show_all(self.paused, self.paused.evaluated()))
+        self.run_freely(frame, code)?;
+        Ok(Limits::FULL.show_all(self.paused, self.paused.evaluated()))
+    }
+
+    /// Like [`evaluate`](Self::evaluate), with the results as one variable that can be opened. What
+    /// code has made by changing the program stays alive for the rest of the stop.
+    pub fn execute(&mut self, frame: usize, code: Code) -> Result<Variable, Error> {
+        let shown = self.evaluate(frame, code)?;
+        let (Code::Expression(text) | Code::Line(text)) = code;
+        let count = self.paused.evaluated().count();
+        if count != 1 {
+            let root = (count > 1).then(|| self.root_of_results(text));
+            return Ok(Variable::of_values(printable(text), &shown, count, root));
+        }
+        Ok(Variable {
+            value: shown.concat(),
+            ..self.first_result(text, None)
+        })
+    }
+
+    /// Gives a variable or a field the value of an expression, and returns that value.
+    pub fn assign(&mut self, frame: usize, target: &str, value: &str) -> Result<Variable, Error> {
+        WatchTarget::parse(target)?;
+        Compiled::check_expression(value)?;
+        let code = format!("(function(...) {target} = ...; return ... end)(({value}))");
+        self.run_freely(frame, Code::Expression(code.as_bytes()))?;
+        Ok(self.first_result(code.as_bytes(), Some(target)))
     }
 
     /// The first value of a read-only expression, as for a hover.
     pub fn inspect(&mut self, frame: usize, expression: &[u8]) -> Result<Variable, Error> {
         self.run(frame, Code::Expression(expression), Access::ReadOnly)?;
-        Ok(Variable::new(
+        Ok(self.first_result(expression, None))
+    }
+
+    /// The same with up to a million characters of the value, as for a clipboard.
+    pub fn inspect_fully(&mut self, frame: usize, expression: &[u8]) -> Result<Variable, Error> {
+        let variable = self.inspect(frame, expression)?;
+        let value = Limits::WHOLE.show(self.paused, first_result(self.paused));
+        Ok(Variable { value, ..variable })
+    }
+
+    fn run_freely(&mut self, frame: usize, code: Code) -> Result<(), Error> {
+        let outcome = self.run(frame, code, Access::Full);
+        self.session.adopt_unknown(self.paused);
+        outcome
+    }
+
+    /// How to find the results of `code`, which has just run, again.
+    fn root_of_results(&mut self, code: &[u8]) -> Root {
+        let kept = self.paused.keep_evaluated();
+        kept.map_or_else(|| Root::Results(code.to_vec()), Root::Kept)
+    }
+
+    /// The first result of `code`, which has just run, and has put it in `holder` if there is one.
+    fn first_result(&mut self, code: &[u8], holder: Option<&str>) -> Variable {
+        let is_table = first_result(self.paused).as_table().is_some();
+        let root = is_table.then(|| self.root_of_results(code));
+        // Code that has changed the program is no name for its result.
+        let repeatable = str::from_utf8(code)
+            .ok()
+            .filter(|_| matches!(root, Some(Root::Results(_))));
+        let expression = holder.or(repeatable).and_then(indexable);
+        let path = || Path::from(root.expect("it is a table")).child(Key::Integer(1));
+        let name = printable(holder.map_or(code, str::as_bytes));
+        Variable::new(
             self.paused,
-            printable(expression),
+            name,
             first_result(self.paused),
-            Path::expression(expression),
-        ))
+            expression,
+            path,
+        )
     }
 
     /// Evaluates every display in a frame, read-only.
@@ -152,4 +198,14 @@ impl Stopped<'_, '_> {
     pub(super) fn run(&mut self, frame: usize, code: Code, access: Access) -> Result<(), Error> {
         Bound::new(&self.scope(frame)?, code)?.run(self.paused, access, self.session.budget())
     }
+}
+
+/// One expression, in parentheses unless it is a variable or a field.
+fn indexable(text: &str) -> Option<String> {
+    if WatchTarget::parse(text).is_ok() {
+        return Some(text.trim().to_owned());
+    }
+    let enclosed = format!("({text})");
+    let is_one = Compiled::check_expression(text).and(Compiled::check_expression(&enclosed));
+    is_one.ok().map(|()| enclosed)
 }

@@ -17,14 +17,24 @@ impl Client {
     /// Starts an adapter, and has it run `script` with a breakpoint on each of `lines`.
     pub fn launch(moonstep: &Path, script: &Path, lines: &[u32]) -> Result<Self> {
         let mut command = Command::new(moonstep);
-        command.arg("dap").stdin(Stdio::piped()).stdout(Stdio::piped());
+        command
+            .arg("dap")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped());
         let cannot = || format!("cannot start {}", moonstep.display());
         let mut adapter = command.spawn().with_context(cannot)?;
         let input = BufReader::new(adapter.stdout.take().context("it has no output")?);
-        let mut client = Self { adapter, input, sent: 0 };
+        let mut client = Self {
+            adapter,
+            input,
+            sent: 0,
+        };
         client.ask("initialize", json!({"adapterID": "moonstep"}))?;
         client.ask("launch", json!({"program": script}))?;
-        client.ask("setBreakpoints", json!({"source": {"path": script}, "lines": lines}))?;
+        client.ask(
+            "setBreakpoints",
+            json!({"source": {"path": script}, "lines": lines}),
+        )?;
         client.ask("configurationDone", json!({}))?;
         Ok(client)
     }

@@ -90,7 +90,8 @@ impl Bench {
                 "variablesReference": reference, "filter": "indexed", "start": start, "count": PAGE,
             });
             let last = client.ask("variables", arguments)?["variables"][PAGE - 1]["value"].take();
-            ensure!(last == (start + PAGE).to_string(), "a page ends in {last}");
+            let expected = (start + PAGE).to_string();
+            ensure!(last == expected, "a page ends in {last}");
             Ok(())
         };
         let starts = (0..SAMPLES).map(|sample| sample * (1_000_000 - PAGE) / (SAMPLES - 1));
@@ -123,15 +124,27 @@ fn main() -> Result<()> {
         ("page of a million items", 5.0, bench.page("i")?),
         ("page of a million fields", 5.0, bench.page("'k' .. i")?),
         ("pause in a loop", 50.0, bench.pause("while true do end")?),
-        ("pause in a flood", 50.0, bench.pause("while true do print(0) end")?),
-        ("pause in a flood of long lines", 50.0, bench.pause(long_lines)?),
+        (
+            "pause in a flood",
+            50.0,
+            bench.pause("while true do print(0) end")?,
+        ),
+        (
+            "pause in a flood of long lines",
+            50.0,
+            bench.pause(long_lines)?,
+        ),
     ];
     let (mut rows, mut slow) = (Vec::new(), Vec::new());
     for (name, limit, mut times) in cases {
         times.sort();
         let [median, worst] = [SAMPLES / 2, SAMPLES - 1].map(|at| times[at].as_secs_f64() * 1e3);
         slow.extend((median > limit).then_some(name));
-        let figures = [format!("{median:.2}"), format!("{worst:.2}"), limit.to_string()];
+        let figures = [
+            format!("{median:.2}"),
+            format!("{worst:.2}"),
+            limit.to_string(),
+        ];
         rows.push([name.to_owned()].into_iter().chain(figures).collect());
     }
     let header = ["case", "median, ms", "worst, ms", "limit, ms"];

@@ -16,6 +16,9 @@ use crate::{CoroutineNumber, Frame, Reason, Stop, Stopped};
 /// The most frames in the text of `exceptionInfo`. All of them are in `stackTrace`.
 const MAX_TRACED: usize = 20;
 
+/// What the debugger calls a native function that has no name.
+const NAMELESS: &str = "?";
+
 pub fn thread_of(coroutine: CoroutineNumber) -> i64 {
     coroutine as i64 + MAIN_THREAD
 }
@@ -58,7 +61,7 @@ pub fn offset(start: Option<i64>) -> Result<usize, Failure> {
 
 impl Client {
     /// Native frames above the innermost Lua one, such as that of `error`, are left out, so that
-    /// every client shows the line.
+    /// every client shows the line. So is the nameless one that started the script.
     pub(super) fn stack_trace(
         &mut self,
         arguments: StackTraceArguments,
@@ -71,14 +74,16 @@ impl Client {
             let empty = json!({"stackFrames": [], "totalFrames": 0});
             return has_not_started.then(|| body(empty)).ok_or(failure);
         }
-        let top = program.innermost_lua_frame();
-        let start = top.saturating_add(offset(arguments.start_frame)?);
-        let frames = program.frames(start..start.saturating_add(limit(arguments.levels)));
+        let (top, mut end) = (program.innermost_lua_frame(), program.frame_count());
+        let bottom = program.frame(end - 1)?;
+        end -= usize::from(bottom.location.is_none() && bottom.function == NAMELESS);
+        let start = top.saturating_add(offset(arguments.start_frame)?).min(end);
+        let frames = program.frames(start..start.saturating_add(limit(arguments.levels)).min(end));
         let frames = frames
             .into_iter()
             .map(|it| self.frame(coroutine, it, program));
         let frames: Vec<_> = frames.collect::<Result<_, _>>()?;
-        let total = program.frame_count() - top;
+        let total = end - top;
         Ok(body(json!({"stackFrames": frames, "totalFrames": total})))
     }
 
@@ -91,7 +96,10 @@ impl Client {
         let number = frame.number;
         let mut shown = StackFrame {
             id: (self.references).add(FrameOf { coroutine, number }, Thing::Frame)?,
-            name: frame.function,
+            name: match &*frame.function {
+                NAMELESS => "(native)".to_owned(),
+                _ => frame.function,
+            },
             source: None,
             line: 0,
             column: 0,

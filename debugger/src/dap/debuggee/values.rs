@@ -16,6 +16,7 @@ use super::client::Client;
 use super::references::{Contents, FrameOf, Thing};
 use super::stack::{limit, offset};
 use crate::dap::message::{Answer, Failure, body};
+use crate::entries::MAX_PAGE;
 use crate::{Code, Ending, Page, Stop, Stopped, Variable, printable};
 
 impl Client {
@@ -26,7 +27,7 @@ impl Client {
         stop: &Stop,
         program: &mut Stopped,
     ) -> Result<FrameOf, Failure> {
-        if let Some(id) = id {
+        if let Some(id) = id.filter(|&id| id != 0) {
             return Ok(self.references.get(id, program)?.0);
         }
         self.references.select(stop.coroutine, program)?;
@@ -79,8 +80,22 @@ impl Client {
             variables.extend(stop.ending.iter().flat_map(show_ending));
         }
         let page = self.page(reference, wanted.clone(), program)?;
+        let rest = start.saturating_add(page.entries.len())..wanted.end.min(page.total);
         for variable in page.entries {
             variables.push(self.show(frame, variable)?);
+        }
+        if let Some(path) = page.path.filter(|_| !rest.is_empty()) {
+            let (value, indexed) = (format!("{} more", rest.len()), rest.end);
+            let contents = Contents {
+                path,
+                range: rest,
+                indexed,
+            };
+            variables.push(types::Variable {
+                name: "(more)".to_owned(),
+                value,
+                ..self.expandable(frame, contents)?
+            });
         }
         Ok(body(VariablesResponse { variables }))
     }
@@ -96,9 +111,12 @@ impl Client {
         let cut = |all: Vec<Variable>| {
             let (total, named) = (all.len(), mark_shadowed(all).into_iter());
             let entries = named.skip(positions.start).take(positions.len()).collect();
-            Page { total, entries }
+            Page {
+                total,
+                entries,
+                path: None,
+            }
         };
-        let is_scope = !matches!(thing, Thing::Value(_));
         let page = match thing {
             Thing::Frame => return Err(format!("the reference {reference} is a frame's").into()),
             Thing::Locals => cut(program.locals(frame.number)?),
@@ -107,32 +125,56 @@ impl Client {
             Thing::Value(contents) => program.entries(frame.number, &contents.path, positions)?,
         };
         let names = page.entries.iter();
-        let names = names.map(|variable| {
-            (
-                variable.name.clone(),
-                is_scope.then(|| variable.name.clone()),
-            )
-        });
+        let names = names.map(|variable| (variable.name.clone(), variable.expression.clone()));
         self.references.note(reference, names);
         Ok(page)
     }
 
     fn show(&mut self, frame: FrameOf, variable: Variable) -> Result<types::Variable, Failure> {
-        let mut shown = types::Variable {
+        let size = variable.size;
+        let shape = match variable.path {
+            Some(path) => {
+                // Clients page only through what is indexed, so many fields count as that.
+                let has_many_fields = size.fields >= MAX_PAGE;
+                let indexed = size.items + if has_many_fields { size.fields } else { 0 };
+                let range = 0..size.total();
+                let mut shape = self.expandable(
+                    frame,
+                    Contents {
+                        path,
+                        range,
+                        indexed,
+                    },
+                )?;
+                shape.named_variables = Some((size.total() - indexed) as i64);
+                shape
+            }
+            None => types::Variable::default(),
+        };
+        Ok(types::Variable {
             name: variable.name,
             value: variable.value,
             type_field: Some(variable.kind.to_owned()),
-            ..types::Variable::default()
-        };
-        if let Some(path) = variable.path {
-            let contents = Contents {
-                path,
-                range: 0..usize::MAX,
-                indexed: 0,
-            };
-            shown.variables_reference = self.references.add(frame, Thing::Value(contents))?.into();
+            evaluate_name: variable.expression,
+            ..shape
+        })
+    }
+
+    fn expandable(
+        &mut self,
+        frame: FrameOf,
+        mut contents: Contents,
+    ) -> Result<types::Variable, Failure> {
+        let indexed = contents.indexed - contents.range.start;
+        if contents.range.start == 0 {
+            // An evaluation may add entries before the client looks.
+            contents.range.end = usize::MAX;
         }
-        Ok(shown)
+        Ok(types::Variable {
+            indexed_variables: Some(indexed as i64),
+            variables_reference: self.references.add(frame, Thing::Value(contents))?.into(),
+            ..types::Variable::default()
+        })
     }
 
     pub(super) fn evaluate(
@@ -144,19 +186,14 @@ impl Client {
         let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
         let text = arguments.expression.as_bytes();
         let result = match arguments.context {
-            None | Some(Context::Repl) => {
-                let result = program.evaluate(frame.number, Code::Line(text))?.join(", ");
-                return Ok(body(EvaluateResponse {
-                    result,
-                    ..EvaluateResponse::default()
-                }));
-            }
+            None | Some(Context::Repl) => program.execute(frame.number, Code::Line(text))?,
+            Some(Context::Clipboard) => program.inspect_fully(frame.number, text)?,
             Some(_) => program.inspect(frame.number, text)?,
         };
         let shown = self.show(frame, result)?;
         Ok(body(EvaluateResponse {
             result: shown.value,
-            type_field: shown.type_field.filter(|kind| !kind.is_empty()),
+            type_field: shown.type_field.filter(|kind| kind != "..."),
             variables_reference: shown.variables_reference,
             named_variables: shown.named_variables,
             indexed_variables: shown.indexed_variables,
@@ -209,9 +246,7 @@ impl Client {
         value: &str,
         program: &mut Stopped,
     ) -> Answer {
-        let code = format!("{target} = ({value})");
-        program.evaluate(frame.number, Code::Line(code.as_bytes()))?;
-        let assigned = program.inspect(frame.number, target.as_bytes())?;
+        let assigned = program.assign(frame.number, target, value)?;
         let shown = self.show(frame, assigned)?;
         Ok(body(dap::responses::SetExpressionResponse {
             value: shown.value,

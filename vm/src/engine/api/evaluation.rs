@@ -48,6 +48,10 @@ pub enum EvaluationError {
     Halted(Halt),
 }
 
+/// Names the results of an evaluation, for as long as the program is stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Kept(usize);
+
 /// Registers that were captured for the evaluation alone. Their own function will not close them.
 type Borrowed = Vec<(Gc<ThreadObject>, usize)>;
 
@@ -144,6 +148,22 @@ impl Paused<'_> {
             ),
         };
         first.values(count).skip(1).map(Value::new)
+    }
+
+    /// Keeps those results alive until the program goes on, unless the evaluation was read-only.
+    pub fn keep_evaluated(&mut self) -> Option<Kept> {
+        if self.onlooker.is_some() {
+            return None;
+        }
+        self.top = self.evaluated.end;
+        self.kept.push(self.evaluated.clone());
+        Some(Kept(self.kept.len() - 1))
+    }
+
+    /// Results that were kept at this stop.
+    pub fn kept(&self, kept: Kept) -> impl Iterator<Item = Value<'_>> {
+        let offsets = self.kept.get(kept.0).into_iter();
+        offsets.flat_map(|offsets| self.values(offsets).skip(1))
     }
 
     pub(super) fn varargs_at(&self, address: FrameAddress) -> Vec<Raw> {

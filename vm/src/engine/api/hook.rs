@@ -86,6 +86,8 @@ pub struct Paused<'a> {
     /// Above all that the program is using.
     pub(super) top: usize,
     pub(super) evaluated: Range<usize>,
+    /// The results of earlier evaluations that lie below `top`.
+    pub(super) kept: Vec<Range<usize>>,
     /// Holds the results instead, if the last evaluation was read-only.
     pub(super) onlooker: Option<Box<Machine>>,
 }
@@ -106,6 +108,7 @@ impl<'a> Paused<'a> {
             returned,
             top,
             evaluated: top..top,
+            kept: Vec::new(),
             onlooker: None,
         }
     }

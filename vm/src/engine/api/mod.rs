@@ -23,7 +23,7 @@ mod write_watches;
 pub use activations::{Activation, Depth};
 pub use calls::{Continuation, NativeFunction, Return};
 pub use context::Context;
-pub use evaluation::{Binding, EvaluationError, Snippet};
+pub use evaluation::{Binding, EvaluationError, Kept, Snippet};
 pub use hook::{Event, FrameAddress, Hook, Paused, ThreadId, Verdict};
 pub use loading::LoadError;
 pub use program::{Checkpoint, Program};

@@ -229,6 +229,13 @@ impl<'a> Table<'a> {
         })
     }
 
+    /// Those of its pairs whose keys are not from 1 to its [`length`](Self::length), in the order in
+    /// which the keys were added. The list costs no time.
+    pub fn fields(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
+        let live = self.0.all_entries().filter(|entry| !entry.value().is_nil());
+        live.map(|entry| (Value::new(entry.key()), Value::new(entry.value())))
+    }
+
     /// What `next` gives after `key`; nothing at all if the table cannot have had that key.
     #[inline]
     pub(crate) fn next(self, key: Value<'a>) -> Option<Option<(Value<'a>, Value<'a>)>> {
