@@ -4,9 +4,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 use moonstep_debugger::escaped;
-use moonstep_vm::host::{
-    Buffering, ExitStatus, FileHandle, Host, HostError, OpenMode, Origin, Pipe, SystemHost, Zone,
-};
+use moonstep_vm::host::{ExitStatus, FileHandle, Host, HostError, SystemHost};
 
 use super::style::{self, Palette};
 
@@ -73,14 +71,6 @@ impl Console {
     }
 }
 
-macro_rules! forward {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
-        fn $name(&mut self, $($argument: $type),*) $(-> $result)? {
-            self.0.borrow_mut().host.$name($($argument),*)
-        }
-    )*};
-}
-
 impl Host for Console {
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {
         let shared = &mut *self.0.borrow_mut();
@@ -93,27 +83,17 @@ impl Host for Console {
         shared.host.write(file, bytes)
     }
 
-    forward! {
-        fn seed() -> u64;
-        fn open(path: &[u8], mode: OpenMode) -> Result<FileHandle, HostError>;
-        fn open_temporary() -> Result<FileHandle, HostError>;
-        fn open_process(command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError>;
-        fn close(file: FileHandle) -> Result<Option<ExitStatus>, HostError>;
-        fn read(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
-        fn read_line(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
-        fn peek(file: FileHandle, into: &mut [u8]) -> Result<usize, HostError>;
-        fn flush(file: FileHandle) -> Result<(), HostError>;
-        fn flush_all();
-        fn seek(file: FileHandle, origin: Origin, offset: i64) -> Result<u64, HostError>;
-        fn set_buffering(file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
-        fn remove(path: &[u8]) -> Result<(), HostError>;
-        fn rename(from: &[u8], to: &[u8]) -> Result<(), HostError>;
-        fn temporary_name() -> Result<Vec<u8>, HostError>;
-        fn execute(command: &[u8]) -> Result<ExitStatus, HostError>;
-        fn variable(name: &[u8]) -> Option<Vec<u8>>;
-        fn time() -> i64;
-        fn processor_time() -> f64;
-        fn zone(time: i64) -> Zone;
-        fn take_interrupt() -> bool;
+    fn flush(&mut self, file: FileHandle) -> Result<(), HostError> {
+        self.0.borrow_mut().host.flush(file)
     }
+
+    fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError> {
+        self.0.borrow_mut().host.close(file)
+    }
+
+    fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError> {
+        self.0.borrow_mut().host.execute(command)
+    }
+
+    moonstep_vm::forward_to_host!(this => this.0.borrow_mut().host);
 }

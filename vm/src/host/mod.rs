@@ -6,6 +6,7 @@
 
 mod capture;
 mod error;
+mod forward;
 mod posix;
 mod process;
 mod stream;

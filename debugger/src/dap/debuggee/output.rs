@@ -8,10 +8,7 @@ use std::io::{self, PipeReader, Read};
 use std::sync::{Arc, Mutex};
 use std::thread;
 
-use moonstep_vm::host::{
-    Buffering, ExitStatus, FileHandle, Host, HostError, OpenMode, Origin, Pipe, SourceError,
-    SystemHost, Zone,
-};
+use moonstep_vm::host::{ExitStatus, FileHandle, Host, HostError, SystemHost};
 use rustix::event::{PollFd, PollFlags, poll};
 use rustix::io::{ioctl_fionread, retry_on_intr};
 
@@ -74,14 +71,6 @@ impl CapturingHost {
     }
 }
 
-macro_rules! forward {
-    ($(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
-        fn $name(&mut self, $($argument: $type),*) $(-> $result)? {
-            self.system.$name($($argument),*)
-        }
-    )*};
-}
-
 impl Host for CapturingHost {
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {
         let category = match file {
@@ -114,26 +103,5 @@ impl Host for CapturingHost {
         self.system.execute(command)
     }
 
-    forward! {
-        fn seed() -> u64;
-        fn open(path: &[u8], mode: OpenMode) -> Result<FileHandle, HostError>;
-        fn open_temporary() -> Result<FileHandle, HostError>;
-        fn open_process(command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError>;
-        fn read(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
-        fn read_line(file: FileHandle, limit: usize, into: &mut Vec<u8>) -> Result<(), HostError>;
-        fn read_source(path: Option<&[u8]>) -> Result<Vec<u8>, SourceError>;
-        fn peek(file: FileHandle, into: &mut [u8]) -> Result<usize, HostError>;
-        fn flush_all();
-        fn seek(file: FileHandle, origin: Origin, offset: i64) -> Result<u64, HostError>;
-        fn set_buffering(file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
-        fn remove(path: &[u8]) -> Result<(), HostError>;
-        fn rename(from: &[u8], to: &[u8]) -> Result<(), HostError>;
-        fn temporary_name() -> Result<Vec<u8>, HostError>;
-        fn variable(name: &[u8]) -> Option<Vec<u8>>;
-        fn time() -> i64;
-        fn processor_time() -> f64;
-        fn zone(time: i64) -> Zone;
-        fn take_interrupt() -> bool;
-        fn take_wake() -> bool;
-    }
+    moonstep_vm::forward_to_host!(this => this.system);
 }

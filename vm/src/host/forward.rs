@@ -1,0 +1,45 @@
+//! Wrapping one host in another.
+
+/// Within an `impl Host`, passes each call on to an inner host, but for the four by which output
+/// leaves: `write`, `flush`, `close` and `execute`. Use it as `forward_to_host!(this => this.inner)`.
+#[macro_export]
+macro_rules! forward_to_host {
+    ($this:ident => $inner:expr) => {
+        $crate::forward_to_host! { $this => $inner;
+            fn seed() -> u64;
+            fn open(path: &[u8], mode: $crate::host::OpenMode)
+                -> Result<$crate::host::FileHandle, $crate::host::HostError>;
+            fn open_temporary() -> Result<$crate::host::FileHandle, $crate::host::HostError>;
+            fn open_process(command: &[u8], pipe: $crate::host::Pipe)
+                -> Result<$crate::host::FileHandle, $crate::host::HostError>;
+            fn read(file: $crate::host::FileHandle, limit: usize, into: &mut Vec<u8>)
+                -> Result<(), $crate::host::HostError>;
+            fn read_line(file: $crate::host::FileHandle, limit: usize, into: &mut Vec<u8>)
+                -> Result<(), $crate::host::HostError>;
+            fn read_source(path: Option<&[u8]>) -> Result<Vec<u8>, $crate::host::SourceError>;
+            fn peek(file: $crate::host::FileHandle, into: &mut [u8])
+                -> Result<usize, $crate::host::HostError>;
+            fn flush_all();
+            fn seek(file: $crate::host::FileHandle, origin: $crate::host::Origin, offset: i64)
+                -> Result<u64, $crate::host::HostError>;
+            fn set_buffering(file: $crate::host::FileHandle, buffering: $crate::host::Buffering)
+                -> Result<(), $crate::host::HostError>;
+            fn remove(path: &[u8]) -> Result<(), $crate::host::HostError>;
+            fn rename(from: &[u8], to: &[u8]) -> Result<(), $crate::host::HostError>;
+            fn temporary_name() -> Result<Vec<u8>, $crate::host::HostError>;
+            fn variable(name: &[u8]) -> Option<Vec<u8>>;
+            fn time() -> i64;
+            fn processor_time() -> f64;
+            fn zone(time: i64) -> $crate::host::Zone;
+            fn take_interrupt() -> bool;
+            fn take_wake() -> bool;
+        }
+    };
+    ($this:ident => $inner:expr;
+     $(fn $name:ident($($argument:ident: $type:ty),*) $(-> $result:ty)?;)*) => {$(
+        fn $name(&mut self, $($argument: $type),*) $(-> $result)? {
+            let $this = self;
+            $inner.$name($($argument),*)
+        }
+    )*};
+}
