@@ -94,7 +94,7 @@ fn ctrl_c_pauses_every_time_ends_an_evaluation_and_clears_the_line() {
         assert_has(&terminal.interrupt(), "in main chunk (pause)\n");
     }
     terminal.ask(".budget 1000000000000000");
-    for code in ["spin()", "print(pcall(spin))"] {
+    for code in ["spin()", "while true do pcall(spin) end"] {
         terminal.enter(code);
         terminal.wait_for("spinning");
         assert_has(&terminal.interrupt(), "interrupted");

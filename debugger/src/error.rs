@@ -35,6 +35,8 @@ pub enum Error {
     OutOfTicks(u64),
     /// The code called `os.exit`, which ended only the evaluation.
     Exited,
+    /// Ctrl-C ended the evaluation.
+    Interrupted,
     /// The program has left no stack or memory to run the code in.
     NoRoom,
     /// Read-only code tried to change the program's state.
@@ -77,6 +79,7 @@ impl fmt::Display for Error {
                 "the evaluation was ended after its budget of {budget} ticks"
             ),
             Self::Exited => write!(formatter, "an evaluation cannot exit the program"),
+            Self::Interrupted => write!(formatter, "the evaluation was interrupted"),
             Self::NoRoom => write!(formatter, "there is no stack or memory left to evaluate in"),
         }
     }

@@ -164,6 +164,7 @@ fn explain(error: EvaluationError, paused: &Paused, budget: u64) -> Error {
         EvaluationError::Halted(Halt::Exit { .. }) => Error::Exited,
         EvaluationError::Halted(Halt::Refused(Refusal::Write)) => Error::RefusedWrite,
         EvaluationError::Halted(Halt::Refused(Refusal::ImpureCall)) => Error::RefusedCall,
+        EvaluationError::Halted(Halt::Abandoned) => Error::Interrupted,
         EvaluationError::Halted(_) => Error::OutOfTicks(budget),
     }
 }

@@ -55,7 +55,12 @@ impl Source {
             Some(path) => Self::file(OsStr::from_bytes(path)),
             None => Self {
                 name: source_name(chunk),
-                identity: Identity::Chunk(chunk.name().into()),
+                // All that is typed at a prompt has one name, so the text counts too.
+                identity: Identity::Chunk(
+                    [chunk.name(), chunk.source().unwrap_or_default()]
+                        .join(&0)
+                        .into(),
+                ),
             },
         }
     }

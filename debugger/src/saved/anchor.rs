@@ -41,7 +41,8 @@ pub(super) struct Lines {
 impl Lines {
     pub fn new(source: &[u8]) -> Self {
         let source = String::from_utf8_lossy(source);
-        let lines = source.trim_start_matches('\u{feff}').lines();
+        let lines = crate::source::lines(source.trim_start_matches('\u{feff}').as_bytes())
+            .map(String::from_utf8_lossy);
         let texts: Vec<String> = lines
             .map(|line| line.trim().chars().take(MAX_TEXT).collect())
             .collect();

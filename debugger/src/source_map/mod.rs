@@ -114,7 +114,7 @@ impl SourceMap {
         let mut resolver = Resolver::new(map_path, map.get_source_root());
         let (mut sources, mut segments) = (Vec::new(), Vec::new());
         let (mut index_of_name, mut index_of_path) = (HashMap::new(), HashMap::new());
-        for (line, code) in (1..).zip(text.split(|&byte| byte == b'\n')) {
+        for (line, code) in (1..).zip(crate::source::lines(text)) {
             resolver.pass_line(code);
             let mut columns = Columns::new(code);
             while let Some(token) = tokens.next_if(|token| token.get_dst_line() == line - 1) {

@@ -23,7 +23,7 @@ pub enum Halt {
     Exit { code: i32, close: bool },
     /// The tick limit was reached.
     OutOfTicks,
-    /// The hook gave the run up.
+    /// The hook gave the run up, or Ctrl-C ended one of its evaluations.
     Abandoned,
     /// A read-only evaluation tried to do what it may not.
     Refused(Refusal),

@@ -94,6 +94,10 @@ impl Machine {
     /// hook is also told of a wake.
     pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
         let event = if self.outside.host.borrow_mut().take_interrupt() {
+            // An evaluation ends for good, or a `pcall` in it could keep the user waiting.
+            if self.is_in_hook || self.stands_for.is_some() {
+                return Err(self.halt(Halt::Abandoned));
+            }
             if !self.has_hook() {
                 return Err(self.raise_message(b"interrupted!"));
             }
