@@ -70,6 +70,12 @@ impl Source {
         &self.name
     }
 
+    /// Whether this names no file, but is spelled as the end of the other's path.
+    pub(crate) fn abbreviates(&self, other: &Self) -> bool {
+        other.path().is_some_and(|path| path.ends_with(&self.name))
+            && self.path().is_some_and(|path| !path.exists())
+    }
+
     /// The canonical path of a file.
     pub fn path(&self) -> Option<&Path> {
         match &self.identity {

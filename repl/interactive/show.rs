@@ -226,6 +226,9 @@ pub fn unused_breakpoint(breakpoint: &Breakpoint) -> Option<String> {
             return None;
         }
         Status::Gone(_) => return None,
+        Status::Bound(_) if breakpoint.request.condition.is_some() => {
+            "hit with its condition true".to_owned()
+        }
         Status::Bound(_) | Status::Watching => "hit".to_owned(),
         Status::Pending => format!("bound: {}", why_pending(&breakpoint.request.target)),
         Status::Unverified(reason) => format!("bound: {reason}"),
@@ -284,7 +287,7 @@ fn settings(request: &Request) -> String {
 fn why_pending(target: &Target) -> &'static str {
     match target {
         Target::Line { source, .. } if source.path().is_some_and(|path| !path.is_file()) => {
-            "there is no such file"
+            "there is no such file, and no loaded file's path ends so"
         }
         Target::Line { .. } => "the file has not been loaded",
         Target::Function(_) => "no function of that name has been loaded",

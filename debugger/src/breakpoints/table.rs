@@ -139,7 +139,9 @@ impl Breakpoints {
                     line: number,
                     column,
                 } => {
-                    let Some(source) = view.index_of(source) else {
+                    let abbreviated =
+                        || view.sources.iter().position(|own| source.abbreviates(own));
+                    let Some(source) = view.index_of(source).or_else(abbreviated) else {
                         continue;
                     };
                     resolve_line(chunk, view, Line { source, number }, column)

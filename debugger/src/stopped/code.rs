@@ -7,6 +7,7 @@ use moonstep_compiler::{Instruction, InstructionIndex, Register, Storage};
 use super::Stopped;
 use crate::preview::Limits;
 use crate::stop_points::stop_point_starting;
+use crate::view::Line;
 use crate::{Error, Source, SourceLine, printable};
 
 /// The most instructions on each side of the current one.
@@ -51,7 +52,19 @@ impl Stopped<'_, '_> {
     pub fn list(&self, frame: usize, lines: RangeInclusive<u32>) -> Result<Vec<SourceLine>, Error> {
         let (level, code) = self.lua_frame(frame)?;
         let view = self.session.views.of(code.chunk());
-        view.list(level.line(&code, &view).source, lines)
+        let line = level.line(&code, &view);
+        if line.source != Line::OWN
+            && view
+                .list(line.source, line.number..=line.number)?
+                .is_empty()
+        {
+            let name = view.sources[line.source].name();
+            return Err(Error::Invalid(format!(
+                "{name} has no line {}: its source map is out of date",
+                line.number
+            )));
+        }
+        view.list(line.source, lines)
     }
 
     /// The instruction that a frame is at, with up to `margin` on each side.

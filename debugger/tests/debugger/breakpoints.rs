@@ -160,3 +160,21 @@ fn a_breakpoint_binds_in_a_chunk_that_an_evaluation_loads() {
     });
     assert_eq!(lines, ["test:1", "made.lua:2"]);
 }
+
+#[test]
+fn the_end_of_a_path_binds_when_its_file_loads() {
+    let program = "for _, name in ipairs{'@deep/in/module.lua', '@deep/submodule.lua'} do
+      load('\\nreturn 1', name)()
+    end";
+    let (places, _) = collect(program, false, |index, stop, program| {
+        if index == 0 {
+            let request = Request::line(Source::file("module.lua"), 2);
+            assert_eq!(
+                program.add_breakpoint(request).unwrap().status,
+                Status::Pending
+            );
+        }
+        (stop.location.to_string(), Move::Continue)
+    });
+    assert_eq!(places, ["test:1", "deep/in/module.lua:2"]);
+}
