@@ -73,6 +73,21 @@ impl View {
         })
     }
 
+    /// Where the pieces that were generated from a line of an original start.
+    pub fn generated(&self, line: Line) -> impl Iterator<Item = Position> {
+        let original = line
+            .source
+            .checked_sub(1)
+            .map(|source| crate::source_map::OriginalLine {
+                source,
+                line: line.number,
+            });
+        self.map
+            .iter()
+            .zip(original)
+            .flat_map(|(map, original)| map.generated(original))
+    }
+
     /// Generators map a function's `end` to its header, where nobody expects to stop.
     pub fn line_of_point(&self, point: &StopPoint) -> Option<Line> {
         self.line_of(point.position)

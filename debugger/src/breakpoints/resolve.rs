@@ -7,7 +7,7 @@ use moonstep_vm::{Chunk, FunctionCode};
 
 use crate::Location;
 use crate::frames::function_name;
-use crate::stop_points::{stop_point_at, stop_points};
+use crate::stop_points::stop_points;
 use crate::view::{Line, View};
 
 /// How many lines a breakpoint may move down in an original source. A map does not tell where its
@@ -129,16 +129,22 @@ fn at_column(chunk: &Rc<Chunk>, line: u32, column: u32) -> Option<Sites> {
 }
 
 fn in_original(chunk: &Rc<Chunk>, view: &View, line: Line) -> Result<(u32, Sites), String> {
-    // Within a statement that spans lines, only instructions tell of the later ones.
+    // The later lines of a statement that spans lines are mapped, but start no stop point.
     let statement = || {
-        chunk.functions().find_map(|code| {
-            let mut positions = (0..).zip(&code.proto().positions);
-            positions.find_map(|(instruction, &position)| {
-                (view.line_of(position)? == line).then_some(())?;
-                let start = view.line_of_point(stop_point_at(code.proto(), instruction)?)?;
-                (start.source == line.source && start.number < line.number).then_some(start.number)
-            })
-        })
+        let piece = view.generated(line).next()?;
+        let around = chunk.functions().filter_map(|code| {
+            let is_around = |point: &&StopPoint| {
+                point.kind == StopKind::Statement
+                    && point.position <= piece
+                    && piece.line <= point.last_line
+            };
+            stop_points(code.proto())
+                .filter(is_around)
+                .max_by_key(|point| point.position)
+                .copied()
+        });
+        let start = view.line_of_point(&around.max_by_key(|point| point.position)?)?;
+        (start.source == line.source && start.number < line.number).then_some(start.number)
     };
     let below = (1..=NEAR).map(|distance| line.number.saturating_add(distance));
     let mut candidates = [line.number]

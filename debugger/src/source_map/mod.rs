@@ -93,6 +93,15 @@ impl SourceMap {
         covering.or(after.first().filter(is_on_line))?.original
     }
 
+    /// Where the pieces that were generated from a line start.
+    pub fn generated(&self, line: OriginalLine) -> impl Iterator<Item = Position> {
+        let segments = self
+            .segments
+            .iter()
+            .filter(move |segment| segment.original == Some(line));
+        segments.map(|segment| segment.start)
+    }
+
     /// Where a stop point came from. A statement whose first line has no mapping takes that of its
     /// second, as a `throw` in a TypeScriptToLua bundle needs. Later lines do not count, or a
     /// statement that wraps whole modules would pass for a line of one.

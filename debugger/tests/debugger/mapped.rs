@@ -130,3 +130,18 @@ fn a_bundle_is_entered_at_its_first_original_line() {
         "a.ts:2 | a.lua:6#2 | x = 3"
     );
 }
+
+#[test]
+fn a_later_line_of_a_statement_moves_up_even_if_no_instruction_is_there() {
+    let directory = tempfile::tempdir().unwrap();
+    let path = |name: &str| directory.path().join(name).to_str().unwrap().to_owned();
+    fs::write(path("a.lua"), "local x = 0\nassert(1,    x)\nx = 2").unwrap();
+    fs::write(path("a.ts"), "let x = 0\nassert(1,\n  x)\nx = 2").unwrap();
+    let map = r#"{"version": 3, "sources": ["a.ts"], "names": [], "mappings": "AAAA;AACA,aACA,CADA;AAEA"}"#;
+    fs::write(path("a.lua.map"), map).unwrap();
+    let commands = format!("b {}@3 | status 1 | off 1", path("a.ts"));
+    assert_eq!(
+        notes(&path("a.lua"), &commands, true),
+        "a.ts:1 | #1 at a.ts:2"
+    );
+}
