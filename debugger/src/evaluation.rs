@@ -12,7 +12,7 @@ use crate::text::printable;
 
 /// The ticks that one evaluation may spend.
 pub const DEFAULT_BUDGET: u64 = 10_000_000;
-const CHUNK_NAME: &[u8] = b"=(debug)";
+pub(crate) const CHUNK_NAME: &[u8] = b"=(debug)";
 
 /// Lua code to run at a stop.
 #[derive(Clone, Copy, Debug)]

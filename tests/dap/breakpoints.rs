@@ -286,6 +286,10 @@ fn a_string_chunk_has_its_text_and_takes_breakpoints() {
     let source = session.top()["source"].take();
     let reference = json!({"sourceReference": source["sourceReference"]});
     assert_eq!(session.ask("source", reference)["content"], chunk);
+    session.ask(
+        "setExpression",
+        json!({"expression": "changed", "value": "1"}),
+    );
     let loaded = session.ask("loadedSources", Value::Null)["sources"].take();
     assert_eq!(
         loaded,

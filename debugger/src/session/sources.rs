@@ -6,6 +6,7 @@ use std::ops::RangeInclusive;
 use moonstep_compiler::{Position, Proto, compile, script_text};
 
 use super::Session;
+use crate::evaluation::CHUNK_NAME;
 use crate::source::{lines, list};
 use crate::stop_points::stop_points;
 use crate::view::{Line, View};
@@ -15,10 +16,15 @@ use crate::{Error, Source, SourceLine, bounded_file, source_map};
 const MAX_ITEMS: usize = 10_000;
 
 impl Session {
-    /// The sources of the chunks that are loaded, and their originals, the oldest first.
+    /// The sources of the chunks that are loaded, and their originals, the oldest first. Those
+    /// that were evaluated at a stop are left out.
     pub fn sources(&self) -> Vec<Source> {
         let mut seen = HashSet::new();
-        let all = self.views.live().flat_map(|(_, view)| &view.sources);
+        let of_program = self
+            .views
+            .live()
+            .filter(|(_, view)| view.chunk().is_some_and(|chunk| chunk.name() != CHUNK_NAME));
+        let all = of_program.flat_map(|(_, view)| &view.sources);
         let distinct = all.filter(|&source| seen.insert(source));
         distinct.take(MAX_ITEMS).cloned().collect()
     }
