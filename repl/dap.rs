@@ -10,8 +10,9 @@ use std::process::ExitCode;
 use lexopt::{Arg, Error, Parser};
 use moonstep_debugger::dap::{self, Debuggee, DebuggeeCommand};
 use moonstep_debugger::launch::Configuration;
+use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, SystemHost};
-use moonstep_vm::{Failure, Halt, Lua, Source};
+use moonstep_vm::runner::{Failure, Runner, Source};
 
 use crate::listen::{open_port, port_number};
 use crate::options::{Command, Run};
@@ -74,7 +75,11 @@ fn run_launched(socket: Option<&Path>, executable: PathBuf) -> io::Result<ExitCo
     })
 }
 
-fn load(debuggee: &Debuggee, launch: Configuration, executable: PathBuf) -> Result<Lua, Failure> {
+fn load(
+    debuggee: &Debuggee,
+    launch: Configuration,
+    executable: PathBuf,
+) -> Result<Runner, Failure> {
     let paths = [executable, launch.program].map(|path| path.into_os_string().into_vec());
     let arguments = launch.args.into_iter().map(String::into_bytes);
     let options = Run {
@@ -96,7 +101,7 @@ fn load(debuggee: &Debuggee, launch: Configuration, executable: PathBuf) -> Resu
 }
 
 /// Runs a script that is loaded to its end. If it `waits`, that is once a client is ready.
-pub fn run_loaded(mut debuggee: Debuggee, mut lua: Lua, waits: bool) -> ExitCode {
+pub fn run_loaded(mut debuggee: Debuggee, mut lua: Runner, waits: bool) -> ExitCode {
     if !debuggee.ready(waits) {
         debuggee.finish(None);
         return ExitCode::FAILURE;

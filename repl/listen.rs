@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use lexopt::{Error, Parser, ValueExt};
 use moonstep_debugger::dap::{Debuggee, Port};
 use moonstep_vm::host::SystemHost;
-use moonstep_vm::{Failure, Lua};
+use moonstep_vm::runner::{Failure, Runner};
 
 use crate::dap::run_loaded;
 use crate::options::Run;
@@ -62,7 +62,7 @@ pub fn run(options: &Run, port: u16) -> ExitCode {
     }
 }
 
-fn load(debuggee: &Debuggee, options: &Run) -> Result<Lua, Failure> {
+fn load(debuggee: &Debuggee, options: &Run) -> Result<Runner, Failure> {
     let mut lua = new_state(options, debuggee.host(new_host(options)))?;
     debuggee.attach_to(&mut lua);
     run_preamble(&mut lua, options)?;

@@ -15,7 +15,7 @@ use std::io;
 use std::process::ExitCode;
 
 use moonstep_vm::host::{self, FileHandle, Host, SystemHost};
-use moonstep_vm::{Lua, Options};
+use moonstep_vm::runner::{Options, Runner};
 
 use crate::options::{Command, Script, USAGE};
 
@@ -38,7 +38,7 @@ fn main() -> ExitCode {
 }
 
 fn disassemble(script: &Script) -> ExitCode {
-    let lua = Lua::new(Box::new(SystemHost::new()), Options::default());
+    let lua = Runner::new(Box::new(SystemHost::new()), Options::default());
     match lua.and_then(|mut lua| lua.compile(script.source())) {
         Ok(proto) => show(moonstep_compiler::disassemble(&proto).as_bytes()),
         Err(failure) => run::conclude(&mut SystemHost::new(), Err(failure)),

@@ -8,7 +8,7 @@ use std::io::{self, IsTerminal};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use lexopt::{Arg, Error, Parser, ValueExt};
-use moonstep_vm::Source;
+use moonstep_vm::runner::Source;
 
 use crate::interactive;
 

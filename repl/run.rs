@@ -2,8 +2,9 @@
 
 use std::process::ExitCode;
 
+use moonstep_vm::Halt;
 use moonstep_vm::host::{self, Host, SystemHost};
-use moonstep_vm::{Failure, Halt, Lua, Options, Outcome, Source};
+use moonstep_vm::runner::{Failure, Options, Outcome, Runner, Source};
 
 use crate::options::{Action, Run};
 use crate::terminal;
@@ -23,7 +24,7 @@ pub fn run(options: &Run) -> ExitCode {
 pub fn in_new_state(
     options: &Run,
     host: Box<dyn Host>,
-    body: impl FnOnce(&mut Lua) -> Outcome,
+    body: impl FnOnce(&mut Runner) -> Outcome,
 ) -> ExitCode {
     let mut lua = match new_state(options, host) {
         Ok(lua) => lua,
@@ -75,18 +76,18 @@ pub fn new_host(options: &Run) -> SystemHost {
 }
 
 /// A state on `host`, with the search paths and `arg` that the command line gives it.
-pub fn new_state(options: &Run, host: Box<dyn Host>) -> Result<Lua, Failure> {
+pub fn new_state(options: &Run, host: Box<dyn Host>) -> Result<Runner, Failure> {
     let settings = Options {
         ignores_environment: options.ignores_environment,
         ..Options::default()
     };
-    let mut lua = Lua::new(host, settings)?;
+    let mut lua = Runner::new(host, settings)?;
     lua.set_arguments(&options.words, options.script_index)?;
     Ok(lua)
 }
 
 /// Does what comes before the script: `LUA_INIT`, and then `-e`, `-l` and `-W`.
-pub fn run_preamble(lua: &mut Lua, options: &Run) -> Outcome {
+pub fn run_preamble(lua: &mut Runner, options: &Run) -> Outcome {
     if !options.ignores_environment {
         run_init(lua)?;
     }
@@ -107,7 +108,7 @@ pub fn run_preamble(lua: &mut Lua, options: &Run) -> Outcome {
 }
 
 /// Runs all that the command line gives.
-pub fn run_given(lua: &mut Lua, options: &Run) -> Outcome {
+pub fn run_given(lua: &mut Runner, options: &Run) -> Outcome {
     if options.shows_version {
         terminal::print(&mut *lua.host(), VERSION.as_bytes());
     }
@@ -122,7 +123,7 @@ pub fn run_given(lua: &mut Lua, options: &Run) -> Outcome {
     Ok(())
 }
 
-fn run_init(lua: &mut Lua) -> Outcome {
+fn run_init(lua: &mut Runner) -> Outcome {
     let found = ["LUA_INIT_5_4", "LUA_INIT"]
         .into_iter()
         .find_map(|name| Some((name, lua.host().variable(name.as_bytes())?)));

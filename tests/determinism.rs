@@ -2,8 +2,9 @@
 
 use std::process::Command;
 
+use moonstep_vm::Halt;
 use moonstep_vm::host::{Capture, SystemHost};
-use moonstep_vm::{Checkpoint, Failure, Halt, Lua, Options, Source};
+use moonstep_vm::runner::{Checkpoint, Failure, Options, Runner, Source};
 
 /// Prints one line for each thing that would differ between runs if it depended on an address.
 const OBSERVER: &str = r#"
@@ -149,7 +150,7 @@ impl Ending {
 }
 
 struct Run {
-    lua: Lua,
+    lua: Runner,
     stdout: Capture,
 }
 
@@ -160,8 +161,9 @@ impl Run {
         let options = Options {
             ignores_environment: true,
             collects_at_every_safe_point: load.is_stressed,
+            ..Options::default()
         };
-        let mut lua = Lua::new(Box::new(host), options).unwrap();
+        let mut lua = Runner::new(Box::new(host), options).unwrap();
         let source = Source::Text {
             name: b"=script",
             text: script.as_bytes(),

@@ -13,7 +13,7 @@ use std::path::{Path, PathBuf};
 use std::{env, fs, thread};
 
 use moonstep_vm::host::{Capture, SystemHost};
-use moonstep_vm::{Failure, Lua, Options, Source};
+use moonstep_vm::runner::{Failure, Options, Runner, Source};
 use walkdir::WalkDir;
 
 /// No script may need more native stack than a Rust thread gets by default.
@@ -130,7 +130,7 @@ fn run(path: &Path, host: SystemHost, mode: Mode) -> Result<(), Failure> {
         ignores_environment: true,
         collects_at_every_safe_point: mode == Mode::Stress,
     };
-    let mut lua = Lua::new(Box::new(host), options)?;
+    let mut lua = Runner::new(Box::new(host), options)?;
     let path = path.as_os_str().as_bytes();
     lua.set_arguments(&[path], 0)?;
     lua.run(Source::File(path), &[])?;

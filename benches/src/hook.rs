@@ -9,7 +9,7 @@ use std::rc::Rc;
 
 use anyhow::{Result, anyhow, ensure};
 use moonstep_vm::host::SystemHost;
-use moonstep_vm::{Failure, Lua, Options, Source};
+use moonstep_vm::runner::{Failure, Options, Runner, Source};
 
 /// A program to measure.
 pub struct Workload {
@@ -85,7 +85,7 @@ impl Case {
 
 /// A state in which a workload is loaded and a case is set up.
 pub struct Bench {
-    lua: Lua,
+    lua: Runner,
     passes: u32,
     hits: Rc<Cell<u32>>,
 }
@@ -135,11 +135,11 @@ impl Bench {
     }
 }
 
-pub(crate) fn new_state() -> Result<Lua> {
-    Lua::new(Box::new(SystemHost::new().with_seed(1)), Options::default()).map_err(describe)
+pub(crate) fn new_state() -> Result<Runner> {
+    Runner::new(Box::new(SystemHost::new().with_seed(1)), Options::default()).map_err(describe)
 }
 
-pub(crate) fn execute(lua: &mut Lua, name: &str, text: &str) -> Result<()> {
+pub(crate) fn execute(lua: &mut Runner, name: &str, text: &str) -> Result<()> {
     lua.run(
         Source::Text {
             name: name.as_bytes(),
@@ -159,14 +159,14 @@ fn describe(failure: Failure) -> anyhow::Error {
 
 /// Cargo unifies features, so the VM may have its hook even though this package did not ask.
 #[cfg(not(feature = "hook"))]
-fn has_hook_support(lua: &mut Lua) -> bool {
+fn has_hook_support(lua: &mut Runner) -> bool {
     /// A method of `Lua` itself, if there is one, hides this.
     trait Missing {
-        fn set_hook(&mut self, _: Option<Box<dyn moonstep_vm::Hook>>) -> bool {
+        fn set_hook(&mut self, _: Option<Box<dyn moonstep_vm::inspect::Hook>>) -> bool {
             false
         }
     }
-    impl Missing for Lua {}
+    impl Missing for Runner {}
     <dyn std::any::Any>::is::<()>(&lua.set_hook(None))
 }
 
@@ -175,7 +175,7 @@ mod attached {
     use std::cell::Cell;
     use std::rc::Rc;
 
-    use moonstep_vm::{Chunk, Event, Hook, Paused, Verdict};
+    use moonstep_vm::inspect::{Chunk, Event, Hook, Paused, Verdict};
 
     use super::Case;
 

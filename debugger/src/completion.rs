@@ -2,7 +2,8 @@
 
 use std::collections::BTreeSet;
 
-use moonstep_vm::{Context, Kind, Lua, Table, Value};
+use moonstep_vm::inspect::{Context, Kind, Table, Value};
+use moonstep_vm::runner::Runner;
 
 use crate::preview::is_name;
 
@@ -23,7 +24,7 @@ pub struct Completions {
 }
 
 /// Completes a global or its fields, while nothing runs in `lua`.
-pub fn complete_globals(lua: &mut Lua, text: &str) -> Completions {
+pub fn complete_globals(lua: &mut Runner, text: &str) -> Completions {
     match lua.idle_context() {
         Some(context) => complete(context, context.globals().into(), &[], text),
         None => Completions {

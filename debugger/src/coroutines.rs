@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use moonstep_vm::{Paused, Status, Thread, ThreadId};
+use moonstep_vm::inspect::{Paused, Status, Thread, ThreadId};
 
 use crate::Frame;
 

@@ -3,7 +3,8 @@
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
-use moonstep_vm::{Event, Hook, Lua, Paused, Verdict};
+use moonstep_vm::inspect::{Event, Hook, Paused, Verdict};
+use moonstep_vm::runner::Runner;
 
 use crate::{
     Breakpoint, BreakpointId, CoroutineNumber, Ending, Error, Location, Move, Session, Stopped,
@@ -115,7 +116,7 @@ impl<F: Frontend + 'static> Debugger<F> {
     }
 
     /// A new debugger, attached to `lua`.
-    pub fn attach(lua: &mut Lua, frontend: F) -> Self {
+    pub fn attach(lua: &mut Runner, frontend: F) -> Self {
         let debugger = Self::new(frontend);
         debugger.attach_to(lua);
         debugger
@@ -124,7 +125,7 @@ impl<F: Frontend + 'static> Debugger<F> {
     /// Becomes the hook of `lua`, whose owner goes on to run code in it as usual, and leaves any
     /// earlier state alone. Breakpoints, displays and settings are kept, and hits count from 0.
     /// Watches on globals are kept too; all others are gone.
-    pub fn attach_to(&self, lua: &mut Lua) {
+    pub fn attach_to(&self, lua: &mut Runner) {
         let run = self.session().begin_run();
         lua.set_hook(Some(Box::new(Attachment {
             shared: Rc::clone(&self.0),
@@ -171,8 +172,8 @@ impl<F: Frontend> Hook for Attachment<F> {
 
 #[cfg(test)]
 mod tests {
-    use moonstep_vm::Options;
     use moonstep_vm::host::SystemHost;
+    use moonstep_vm::runner::Options;
 
     use super::*;
     use crate::{Request, Source};
@@ -187,7 +188,7 @@ mod tests {
 
     #[test]
     fn collected_chunks_are_forgotten() {
-        let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+        let mut lua = Runner::new(Box::new(SystemHost::new()), Options::default()).unwrap();
         let debugger = Debugger::attach(&mut lua, Absent);
         debugger
             .session()
@@ -195,7 +196,7 @@ mod tests {
             .unwrap();
         let text = b"for i = 1, 1000 do load('return', '@made.lua') collectgarbage() end";
         lua.run(
-            moonstep_vm::Source::Text {
+            moonstep_vm::runner::Source::Text {
                 name: b"=test",
                 text,
             },

@@ -7,7 +7,7 @@
 use std::ops::Range;
 
 use moonstep_compiler::Name;
-use moonstep_vm::{Context, Kept, Kind, Table, Value};
+use moonstep_vm::inspect::{Context, Kept, Kind, Table, Value};
 
 use crate::preview::{Limits, compare_keys, is_name};
 use crate::text::quote;

@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use moonstep_compiler::{Capture, Instruction, Name, Proto, UpvalueIndex, compile_in_scope};
-use moonstep_vm::{Binding, EvaluationError, FrameAddress, Halt, Paused, Refusal, Snippet, Value};
+use moonstep_vm::inspect::{Binding, EvaluationError, FrameAddress, Paused, Snippet, Value};
+use moonstep_vm::{Halt, Refusal};
 
 use crate::Error;
 use crate::preview::show_message;

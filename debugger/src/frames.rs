@@ -3,7 +3,7 @@
 use std::fmt;
 
 use moonstep_compiler::{InstructionIndex, Local, Origin, Proto};
-use moonstep_vm::{Activation, Context, FrameAddress, FunctionCode, Status, Thread};
+use moonstep_vm::inspect::{Activation, Context, FrameAddress, FunctionCode, Status, Thread};
 
 use crate::Source;
 use crate::stop_points::stop_point_at;

@@ -8,7 +8,8 @@
 //!
 //! ```
 //! use moonstep_debugger::{Debugger, Frontend, Move, Resume, Stop, Stopped};
-//! use moonstep_vm::{Lua, Options, Source, host::SystemHost};
+//! use moonstep_vm::runner::{Runner, Options, Source};
+//! use moonstep_vm::{host::SystemHost};
 //!
 //! struct Tracer(Vec<u32>);
 //!
@@ -19,7 +20,7 @@
 //!     }
 //! }
 //!
-//! let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+//! let mut lua = Runner::new(Box::new(SystemHost::new()), Options::default()).unwrap();
 //! let debugger = Debugger::attach(&mut lua, Tracer(Vec::new()));
 //! debugger.stop_on_entry();
 //! let text = b"local a = 1\n\nlocal b = a";

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use moonstep_vm::{Context, Function, Kind, Status, Table, Value};
+use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 
 use crate::frames::defined_name;
 use crate::text::{printable, quote};

@@ -10,7 +10,7 @@ use std::sync::Arc;
 use moonstep_compiler::{
     Capture, Constant, Instruction, InstructionIndex, Local, Proto, Register, Storage,
 };
-use moonstep_vm::{Context, FunctionCode, Thread};
+use moonstep_vm::inspect::{Context, FunctionCode, Thread};
 
 use crate::frames::{Level, levels_around};
 use crate::stop_points::stop_point_at;

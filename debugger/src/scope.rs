@@ -1,7 +1,7 @@
 //! What a name means in a frame: by the text of the program, and then on the stack.
 
 use moonstep_compiler::{Local, Name, Storage, UpvalueIndex};
-use moonstep_vm::{Binding, FunctionCode, Paused};
+use moonstep_vm::inspect::{Binding, FunctionCode, Paused};
 
 use crate::frames::{Level, levels};
 use crate::provenance::{Definition, Maker, only_run};

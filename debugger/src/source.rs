@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
-use moonstep_vm::Chunk;
+use moonstep_vm::inspect::Chunk;
 
 use crate::text::printable;
 

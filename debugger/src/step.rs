@@ -8,7 +8,7 @@
 use std::rc::Rc;
 
 use moonstep_compiler::{InstructionIndex, StopPoint};
-use moonstep_vm::{
+use moonstep_vm::inspect::{
     Activation, Chunk, Depth, Event, FrameAddress, FunctionCode, Paused, Status, ThreadId,
 };
 

@@ -1,7 +1,7 @@
 //! A frame's variables.
 
 use moonstep_compiler::{Constant, Storage};
-use moonstep_vm::{Context, FunctionCode, Value};
+use moonstep_vm::inspect::{Context, FunctionCode, Value};
 
 use crate::entries::{Path, Root, Size};
 use crate::frames::Level;

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 use std::rc::{Rc, Weak};
 
 use moonstep_compiler::{InstructionIndex, Position, Proto, StopKind, StopPoint};
-use moonstep_vm::Chunk;
+use moonstep_vm::inspect::Chunk;
 
 use crate::source::{Source, SourceLine, list};
 use crate::source_map::{self, SourceMap};

@@ -8,7 +8,9 @@
 use std::ops::Range;
 
 use moonstep_compiler::{Capture, Instruction, InstructionIndex, Register, Storage};
-use moonstep_vm::{Activation, Binding, Depth, FunctionCode, Paused, Status, ThreadId, WatchId};
+use moonstep_vm::inspect::{
+    Activation, Binding, Depth, FunctionCode, Paused, Status, ThreadId, WatchId,
+};
 
 use crate::BreakpointId;
 use crate::frames::{Level, Marked, levels_in};

@@ -5,8 +5,9 @@ use std::process::Command;
 use moonstep_debugger::{
     BreakpointId, Code, Debugger, Frontend, Move, Reason, Request, Resume, Source, Stop, Stopped,
 };
+use moonstep_vm::Halt;
 use moonstep_vm::host::{self, SystemHost};
-use moonstep_vm::{Failure, Halt, Lua, Options};
+use moonstep_vm::runner::{Failure, Options, Runner};
 
 /// Presses Ctrl-C at a log point, steps once from the pause, and gives up.
 struct Impatient(Vec<String>);
@@ -42,7 +43,7 @@ impl Frontend for Impatient {
 }
 
 fn pause_in(program: &str) -> Vec<String> {
-    let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+    let mut lua = Runner::new(Box::new(SystemHost::new()), Options::default()).unwrap();
     let debugger = Debugger::attach(&mut lua, Impatient(Vec::new()));
     let request = Request {
         log_message: Some(String::new()),
@@ -50,7 +51,7 @@ fn pause_in(program: &str) -> Vec<String> {
     };
     debugger.session().add_breakpoint(request).unwrap();
     let outcome = lua.run(
-        moonstep_vm::Source::Text {
+        moonstep_vm::runner::Source::Text {
             name: b"@busy.lua",
             text: program.as_bytes(),
         },

@@ -7,7 +7,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
 use moonstep_vm::host::SystemHost;
-use moonstep_vm::{Failure, Lua, Source};
+use moonstep_vm::runner::{Failure, Runner, Source};
 
 use super::console::Console;
 use super::input::cannot_read;
@@ -25,7 +25,7 @@ pub struct Launch {
 
 /// A fresh state in which nothing has run.
 pub struct Ready {
-    pub lua: Lua,
+    pub lua: Runner,
     pub console: Console,
     pub stops_on_entry: bool,
 }

@@ -22,8 +22,9 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use moonstep_debugger::{Completions, Debugger};
+use moonstep_vm::Halt;
 use moonstep_vm::host::{self, SystemHost};
-use moonstep_vm::{Failure, Halt, Outcome};
+use moonstep_vm::runner::{Failure, Outcome};
 
 use self::command::Command;
 use self::console::Console;

@@ -3,7 +3,8 @@
 use std::process::ExitCode;
 
 use moonstep_debugger::{Debugger, complete_globals};
-use moonstep_vm::{Failure, Lua, Outcome, Source, host};
+use moonstep_vm::host;
+use moonstep_vm::runner::{Failure, Outcome, Runner, Source};
 
 use super::command::Command;
 use super::console::Console;
@@ -51,7 +52,7 @@ pub fn run_with_prompt(options: &Run) -> ExitCode {
 
 struct Prompt<'a> {
     debugger: &'a Debugger<Repl>,
-    lua: &'a mut Lua,
+    lua: &'a mut Runner,
     console: Console,
     /// Whether the debugger is on this state, and not still on that of a `.run`.
     is_attached: bool,

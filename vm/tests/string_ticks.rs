@@ -1,9 +1,9 @@
 //! Long work on strings counts as ticks, which is what lets a limit end it.
 
 use moonstep_vm::host::SystemHost;
-use moonstep_vm::{Lua, Options, Source};
+use moonstep_vm::runner::{Options, Runner, Source};
 
-fn ticks_of(lua: &mut Lua, code: &str) -> u64 {
+fn ticks_of(lua: &mut Runner, code: &str) -> u64 {
     let before = lua.ticks();
     let source = Source::Text {
         name: b"=test",
@@ -15,7 +15,7 @@ fn ticks_of(lua: &mut Lua, code: &str) -> u64 {
 
 #[test]
 fn long_work_spends_the_same_ticks_each_time() {
-    let mut lua = Lua::new(Box::new(SystemHost::new()), Options::default())
+    let mut lua = Runner::new(Box::new(SystemHost::new()), Options::default())
         .ok()
         .unwrap();
     ticks_of(&mut lua, "long = ('a'):rep(1000000)");

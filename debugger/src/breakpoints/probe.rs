@@ -1,7 +1,7 @@
 //! Read-only code that is compiled once for an instruction, and run in any activation there.
 
 use moonstep_compiler::Name;
-use moonstep_vm::{Binding, FrameAddress, FunctionCode, Guard, GuardInput, Paused};
+use moonstep_vm::inspect::{Binding, FrameAddress, FunctionCode, Guard, GuardInput, Paused};
 
 use crate::Error;
 use crate::evaluation::{Code, Compiled};

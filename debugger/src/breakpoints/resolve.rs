@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use moonstep_compiler::{InstructionIndex, Position, Proto, StopKind, StopPoint};
-use moonstep_vm::{Chunk, FunctionCode};
+use moonstep_vm::inspect::{Chunk, FunctionCode};
 
 use crate::Location;
 use crate::frames::function_name;

@@ -4,7 +4,7 @@ use std::rc::Rc;
 use std::sync::{Arc, Weak};
 
 use moonstep_compiler::{InstructionIndex, Proto};
-use moonstep_vm::{Chunk, FunctionCode, Guard, Mark, Paused};
+use moonstep_vm::inspect::{Chunk, FunctionCode, Guard, Mark, Paused};
 
 use super::resolve::{is_named, resolve_functions, resolve_line};
 use super::{Breakpoint, BreakpointId, Effect, Request, Resolution, Status, Target, Trigger};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use moonstep_vm::{FrameAddress, FunctionCode, Guard, Paused};
+use moonstep_vm::inspect::{FrameAddress, FunctionCode, Guard, Paused};
 
 use super::message::{self, Part};
 use super::probe::Probe;

@@ -2,7 +2,8 @@
 
 use std::ops::ControlFlow;
 
-use moonstep_vm::{Event, Halt, Paused, Verdict};
+use moonstep_vm::Halt;
+use moonstep_vm::inspect::{Event, Paused, Verdict};
 
 use super::{Catch, Notice, Session};
 use crate::breakpoints::Effect;

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use moonstep_vm::{Chunk, FunctionCode, Mark, Paused};
+use moonstep_vm::inspect::{Chunk, FunctionCode, Mark, Paused};
 
 use super::{Notice, Session};
 use crate::step::{Reach, Step, Terrain};

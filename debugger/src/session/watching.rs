@@ -1,6 +1,6 @@
 //! Arming watches, judging their writes, and ending them.
 
-use moonstep_vm::{Binding, Paused};
+use moonstep_vm::inspect::{Binding, Paused};
 
 use super::events::Flow;
 use super::{Notice, Session};

@@ -6,7 +6,7 @@ mod values;
 
 use std::ops::{Deref, DerefMut};
 
-use moonstep_vm::{FunctionCode, Paused, ThreadId};
+use moonstep_vm::inspect::{FunctionCode, Paused, ThreadId};
 
 pub use code::{Disassembled, Slot};
 pub use values::Displayed;

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use moonstep_vm::Value;
+use moonstep_vm::inspect::Value;
 
 use super::Stopped;
 use crate::completion::complete;
@@ -194,7 +194,7 @@ impl Stopped<'_, '_> {
         )
     }
 
-    /// Leaves the results in [`Paused::evaluated`](moonstep_vm::Paused::evaluated).
+    /// Leaves the results in [`Paused::evaluated`](moonstep_vm::inspect::Paused::evaluated).
     pub(super) fn run(&mut self, frame: usize, code: Code, access: Access) -> Result<(), Error> {
         Bound::new(&self.scope(frame)?, code)?.run(self.paused, access, self.session.budget())
     }

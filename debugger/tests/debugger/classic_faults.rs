@@ -1,7 +1,8 @@
 //! Faults that users have reported in other Lua debuggers. The other modules cover the rest of them.
 
 use moonstep_debugger::Move;
-use moonstep_vm::{Failure, Halt};
+use moonstep_vm::Halt;
+use moonstep_vm::runner::Failure;
 
 use crate::harness::debug;
 use crate::recorder::assert_session;

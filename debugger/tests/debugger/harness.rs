@@ -7,7 +7,7 @@ use moonstep_debugger::{
     Breakpoint, Code, Debugger, Ending, Frontend, Move, Reason, Request, Resume, Stop, Stopped,
 };
 use moonstep_vm::host::{Capture, SystemHost};
-use moonstep_vm::{Lua, Options, Outcome, Source};
+use moonstep_vm::runner::{Options, Outcome, Runner, Source};
 
 pub struct Script<F>(pub F);
 
@@ -24,17 +24,17 @@ pub struct Run {
     pub breakpoints: Vec<Breakpoint>,
 }
 
-pub fn new_state(is_stressed: bool) -> (Lua, Capture) {
+pub fn new_state(is_stressed: bool) -> (Runner, Capture) {
     let output = Capture::new();
     let host = SystemHost::new().with_seed(1).with_stdout(&output);
     let options = Options {
         collects_at_every_safe_point: is_stressed,
         ignores_environment: true,
     };
-    (Lua::new(Box::new(host), options).unwrap(), output)
+    (Runner::new(Box::new(host), options).unwrap(), output)
 }
 
-pub fn run_to_end(mut lua: Lua, output: &Capture, program: &str) -> (Outcome, String) {
+pub fn run_to_end(mut lua: Runner, output: &Capture, program: &str) -> (Outcome, String) {
     let text = program.replace('⏎', "\n").replace('●', "");
     let outcome = lua.run(
         Source::Text {

@@ -189,7 +189,7 @@ fn frames_are_those_of_the_traceback() {
     });
     assert_eq!(
         run.outcome,
-        Err(moonstep_vm::Failure::Error(stops[0].clone().into()))
+        Err(moonstep_vm::runner::Failure::Error(stops[0].clone().into()))
     );
 }
 

@@ -3,7 +3,7 @@
 use std::fs;
 
 use moonstep_debugger::Debugger;
-use moonstep_vm::Source;
+use moonstep_vm::runner::Source;
 
 use crate::harness::new_state;
 use crate::recorder::Recorder;

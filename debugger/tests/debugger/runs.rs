@@ -1,14 +1,15 @@
 //! What can be done between runs, and what lasts from one to the next.
 
 use moonstep_debugger::{Debugger, Request, Source, Target, complete_globals};
-use moonstep_vm::{Failure, Halt, Lua, Outcome};
+use moonstep_vm::Halt;
+use moonstep_vm::runner::{Failure, Outcome, Runner};
 
 use crate::harness::new_state;
 use crate::recorder::{Recorder, target};
 
-fn run(lua: &mut Lua, name: &str, text: &str) -> Outcome {
+fn run(lua: &mut Runner, name: &str, text: &str) -> Outcome {
     lua.run(
-        moonstep_vm::Source::Text {
+        moonstep_vm::runner::Source::Text {
             name: name.as_bytes(),
             text: text.as_bytes(),
         },

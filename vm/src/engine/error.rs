@@ -23,6 +23,8 @@ pub enum Halt {
     Exit { code: i32, close: bool },
     /// The tick limit was reached.
     OutOfTicks,
+    /// The time limit was reached.
+    TimedOut,
     /// The hook gave the run up, or Ctrl-C ended one of its evaluations.
     Abandoned,
     /// A read-only evaluation tried to do what it may not.

@@ -2,6 +2,7 @@
 
 use std::cell::{Cell, RefCell};
 use std::rc::Rc;
+use std::time::Instant;
 
 use super::api::Hook;
 use super::error::{Halt, Result};
@@ -64,6 +65,8 @@ pub struct Machine {
     pub native_depth: u16,
     pub is_finalizing: bool,
     pub are_warnings_on: bool,
+    pub allows_system: bool,
+    pub allows_binary_chunks: bool,
     /// The state of `math.random`.
     pub random: [u64; 4],
     /// Spare room for building strings.
@@ -79,6 +82,8 @@ pub struct Outside {
     pub write_watches: RefCell<Vec<WriteWatch>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
+    /// When the run times out. There is none while the hook runs.
+    pub deadline: Cell<Option<Instant>>,
 }
 
 impl Machine {
@@ -112,6 +117,8 @@ impl Machine {
             native_depth: 0,
             is_finalizing: false,
             are_warnings_on: false,
+            allows_system: true,
+            allows_binary_chunks: true,
             random: [0; 4],
             scratch: Vec::new(),
             outside: Rc::new(Outside {
@@ -120,6 +127,7 @@ impl Machine {
                 patterns: RefCell::new(PatternCache::new()),
                 write_watches: RefCell::default(),
                 spare_heap: Cell::new(None),
+                deadline: Cell::new(None),
             }),
         })
     }

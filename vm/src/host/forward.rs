@@ -33,6 +33,7 @@ macro_rules! forward_to_host {
             fn zone(time: i64) -> $crate::host::Zone;
             fn take_interrupt() -> bool;
             fn take_wake() -> bool;
+            fn set_deadline(deadline: Option<::std::time::Instant>);
         }
     };
     ($this:ident => $inner:expr;

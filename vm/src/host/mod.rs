@@ -208,6 +208,10 @@ pub trait Host {
         false
     }
 
+    /// Tells the host when the run times out. From then on, a call that would wait should come back
+    /// [interrupted](HostError::is_interrupt).
+    fn set_deadline(&mut self, _deadline: Option<std::time::Instant>) {}
+
     /// Reads a whole script from `path`, or from standard input if there is none.
     fn read_source(&mut self, path: Option<&[u8]>) -> Result<Vec<u8>, SourceError> {
         let file = match path {

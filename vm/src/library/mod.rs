@@ -13,29 +13,46 @@ mod outcome;
 mod package;
 mod purity;
 mod random;
+mod selection;
 mod string;
 mod table;
 mod utf8;
 
-use crate::Options;
+pub use selection::StdLib;
+
 use crate::engine::{Context, NativeFunction, Result, Table};
 
 /// The registry's key for `package.loaded`.
 const LOADED: &str = "_LOADED";
 
-/// Opens every library.
-pub fn open(context: &mut Context, options: Options) -> Result<()> {
+/// Opens the chosen libraries. With `ignores_environment`, `LUA_PATH` and the like are not read.
+pub fn open(context: &mut Context, libraries: StdLib, ignores_environment: bool) -> Result<()> {
+    let reaches_system = libraries.contains(StdLib::SYSTEM);
+    context.set_allowances(reaches_system, libraries.contains(StdLib::BINARY_CHUNKS));
     context.set_field(context.registry(), LOADED, context.new_table(0, 16)?)?;
     base::open(context)?;
-    package::open(context, options)?;
-    io::open(context)?;
-    os::open(context)?;
-    coroutine::open(context)?;
-    table::open(context)?;
-    string::open(context)?;
-    utf8::open(context)?;
-    math::open(context)?;
-    debug::open(context)?;
+    if libraries.contains(StdLib::PACKAGE) {
+        package::open(context, libraries, ignores_environment || !reaches_system)?;
+    }
+    type Open = fn(&mut Context) -> Result<()>;
+    let others: [(StdLib, Open); 8] = [
+        (StdLib::IO, |context| io::open(context)),
+        (StdLib::OS, |context| os::open(context)),
+        (StdLib::COROUTINE, |context| coroutine::open(context)),
+        (StdLib::TABLE, |context| table::open(context)),
+        (StdLib::STRING, |context| string::open(context)),
+        (StdLib::UTF8, |context| utf8::open(context)),
+        (StdLib::MATH, |context| math::open(context)),
+        (StdLib::DEBUG, |context| debug::open(context)),
+    ];
+    for (library, open) in others {
+        if libraries.contains(library) {
+            open(context)?;
+        }
+    }
+    if !reaches_system {
+        selection::confine(context)?;
+    }
     purity::declare(context);
     Ok(())
 }

@@ -45,26 +45,23 @@ const PURE_MODULES: &[(&str, &[&str])] = &[
 ];
 
 pub fn declare(context: &Context) {
-    let module = |name: &str| {
-        context
-            .field(loaded_modules(context), name)
-            .as_table()
-            .expect("the module is open")
-    };
+    let module = |name: &str| context.field(loaded_modules(context), name).as_table();
     for &(name, functions) in PURE {
+        let Some(module) = module(name) else { continue };
         functions
             .iter()
-            .for_each(|function| context.declare_pure(context.field(module(name), function)));
+            .for_each(|function| context.declare_pure(context.field(module, function)));
     }
     for &(name, impure) in PURE_MODULES {
         let is_pure = |key: &[u8]| impure.iter().all(|name| name.as_bytes() != key);
         let fields = module(name)
-            .pairs()
+            .into_iter()
+            .flat_map(|module| module.pairs())
             .filter(|(key, _)| key.as_string().is_some_and(|key| is_pure(key.bytes())));
         fields.for_each(|(_, function)| context.declare_pure(function));
     }
     let string_metamethods = context
-        .metatable(context.name_of_type(crate::Type::String))
+        .metatable(context.name_of_type(crate::engine::Type::String))
         .into_iter()
         .flat_map(|table| table.pairs());
     string_metamethods.for_each(|(_, function)| context.declare_pure(function));

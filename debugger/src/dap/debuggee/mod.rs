@@ -18,7 +18,7 @@ use std::sync::Arc;
 use std::{io, thread};
 
 use moonstep_vm::host::{self, Host, SystemHost};
-use moonstep_vm::{Lua, Outcome, Source};
+use moonstep_vm::runner::{Outcome, Runner, Source};
 use serde_json::json;
 
 use self::client::Client;
@@ -126,12 +126,12 @@ impl Debuggee {
     }
 
     /// Debugs `lua`. Nothing stops it before it is [`ready`](Self::ready).
-    pub fn attach_to(&self, lua: &mut Lua) {
+    pub fn attach_to(&self, lua: &mut Runner) {
         self.debugger.attach_to(lua);
     }
 
     /// [`Lua::start_script`], with `stopOnEntry` in force.
-    pub fn load_script(&self, lua: &mut Lua, script: Source) -> Outcome {
+    pub fn load_script(&self, lua: &mut Runner, script: Source) -> Outcome {
         if self.debugger.frontend().stops_on_entry {
             self.debugger.stop_on_entry();
         }

@@ -4,7 +4,7 @@ use dap::requests::StackTraceArguments;
 use dap::responses::{ExceptionInfoResponse, ThreadsResponse};
 use dap::types::{ExceptionBreakMode, ExceptionDetails, Thread};
 use moonstep_compiler::Position;
-use moonstep_vm::Status;
+use moonstep_vm::inspect::Status;
 use serde_json::json;
 
 use super::client::Client;

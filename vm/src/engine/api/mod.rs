@@ -11,6 +11,7 @@ mod calls;
 mod context;
 mod evaluation;
 mod hook;
+mod limits;
 mod loading;
 mod objects;
 mod operations;

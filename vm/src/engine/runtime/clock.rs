@@ -3,6 +3,8 @@
 //! Calls and backward jumps count one each, and native code that can run long spends more. The
 //! same program with the same inputs always counts the same, whichever loop runs it.
 
+use std::time::Instant;
+
 use crate::engine::api::Event;
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::interpreter::{Pc, Step};
@@ -11,6 +13,8 @@ use crate::engine::value::Slot;
 
 /// The most ticks between two polls.
 const POLL_INTERVAL: u64 = 10_000;
+/// The same under a time limit. One tick can stand for a whole long function.
+const TIMED_POLL_INTERVAL: u64 = 250;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -23,6 +27,7 @@ pub struct Clock {
     limit: u64,
     /// The run pauses at its first chance once the count is past this.
     pause: u64,
+    interval: u64,
 }
 
 impl Default for Clock {
@@ -32,6 +37,7 @@ impl Default for Clock {
             horizon: 0,
             limit: u64::MAX,
             pause: u64::MAX,
+            interval: POLL_INTERVAL,
         }
     }
 }
@@ -58,7 +64,7 @@ impl Clock {
             .limit
             .min(self.pause)
             .saturating_sub(now)
-            .min(POLL_INTERVAL);
+            .min(self.interval);
         self.fuel = fuel as isize;
         self.horizon = now + fuel;
     }
@@ -83,16 +89,39 @@ impl Machine {
     #[cold]
     fn poll(&mut self, is_in_native_work: bool) -> Result<()> {
         self.clock.refuel();
-        if self.clock.ticks() > self.clock.limit {
-            Err(self.halt(Halt::OutOfTicks))
-        } else {
-            self.check_interrupt(is_in_native_work)
-        }
+        self.check_interrupt(is_in_native_work)
     }
 
-    /// Acts on a Ctrl-C, if the host has seen one: tells the hook, or else raises an error. The
-    /// hook is also told of a wake.
+    pub fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.outside.deadline.set(deadline);
+        self.outside.host.borrow_mut().set_deadline(deadline);
+        self.clock.interval = deadline.map_or(POLL_INTERVAL, |_| TIMED_POLL_INTERVAL);
+        self.clock.refuel();
+    }
+
+    /// Halts if the fuel or the time has run out.
+    pub fn check_limits(&mut self) -> Result<()> {
+        if self.clock.ticks() > self.clock.limit {
+            return Err(self.halt(Halt::OutOfTicks));
+        }
+        if self
+            .outside
+            .deadline
+            .get()
+            .is_some_and(|deadline| Instant::now() >= deadline)
+        {
+            // Should native code drop this error, the next tick brings another.
+            self.clock.interval = 0;
+            self.clock.refuel();
+            return Err(self.halt(Halt::TimedOut));
+        }
+        Ok(())
+    }
+
+    /// Checks the limits, and acts on a Ctrl-C, if the host has seen one: tells the hook, or else
+    /// raises an error. The hook is also told of a wake.
     pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
+        self.check_limits()?;
         let event = if self.outside.host.borrow_mut().take_interrupt() {
             // An evaluation ends for good, or a `pcall` in it could keep the user waiting.
             if self.is_in_hook || self.stands_for.is_some() {

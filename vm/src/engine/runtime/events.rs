@@ -1,5 +1,7 @@
 //! Calling the hook, and the watches that it can put on returns.
 
+use std::time::Instant;
+
 use crate::engine::api::{Event, Paused, Verdict};
 use crate::engine::error::Result;
 use crate::engine::interpreter::{Chunk, Stub};
@@ -18,9 +20,16 @@ impl Machine {
         };
         let top = self.offset_of(self.top);
         self.cover_frame();
+        let stopped = self.outside.deadline.get().map(|deadline| {
+            self.set_deadline(None);
+            (deadline, Instant::now())
+        });
         self.is_in_hook = true;
         let verdict = hook.event(event, &mut Paused::new(self, top - count..top));
         self.is_in_hook = false;
+        if let Some((deadline, since)) = stopped {
+            self.set_deadline(deadline.checked_add(since.elapsed()));
+        }
         self.outside.hook.set(Some(hook));
         self.top = self.slot_at(top);
         match verdict {

@@ -108,6 +108,9 @@ fn lines(context: &mut Context) -> Result<Return> {
 
 /// Opens the path in slot 0, for the functions that raise an error if they cannot.
 fn replace_path_with_file(context: &mut Context, access: Access) -> Result<()> {
+    if !context.allows_system() {
+        return Err(context.error("files cannot be opened in the sandbox"));
+    }
     let path = context.bytes(0)?.to_vec();
     if let Err(error) = push_opened(context, |host| host.open(&path, access.into()))? {
         return Err(context.error(

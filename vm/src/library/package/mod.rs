@@ -4,12 +4,12 @@ mod path;
 mod require;
 
 use super::{loaded_modules, new_module};
-use crate::Options;
+use crate::StdLib;
 use crate::engine::{Context, Error, NativeFunction, Result, Return, Value};
 
 const NO_C_MODULES: &[u8] = b"C modules are not supported by Moonstep";
 
-pub fn open(context: &Context, options: Options) -> Result<()> {
+pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> Result<()> {
     let package = new_module(
         context,
         "package",
@@ -26,7 +26,7 @@ pub fn open(context: &Context, options: Options) -> Result<()> {
     ];
     for (field, variable, default) in paths {
         let default = default.as_bytes();
-        let chosen = if options.ignores_environment {
+        let chosen = if ignores_environment {
             None
         } else {
             path::from_environment(context, variable, default)
@@ -51,8 +51,13 @@ pub fn open(context: &Context, options: Options) -> Result<()> {
         (search_c, package),
         (search_c_root, package),
     ];
-    let list = context.new_table(searchers.len(), 0)?;
-    for (position, (searcher, table)) in (1..).zip(searchers) {
+    let count = if libraries.contains(StdLib::SYSTEM) {
+        searchers.len()
+    } else {
+        1
+    };
+    let list = context.new_table(count, 0)?;
+    for (position, (searcher, table)) in (1..=count as i64).zip(searchers) {
         context.set_integer(
             list,
             position,

@@ -5,10 +5,10 @@ use std::sync::Arc;
 
 use moonstep_compiler::Proto;
 
-use super::{Failure, Lua, Outcome, Source};
+use super::{Failure, Outcome, Runner, Source};
 use crate::host::Host;
 
-impl Lua {
+impl Runner {
     /// The state's host, for input and output that must keep their order with the script's.
     pub fn host(&mut self) -> RefMut<'_, dyn Host> {
         RefMut::map(self.program.context().host(), Box::as_mut)

@@ -1,4 +1,4 @@
-//! One Lua state, as a program that runs scripts uses it.
+//! Running whole programs, as a stand-alone interpreter or a debugger does.
 
 mod standalone;
 
@@ -6,11 +6,13 @@ use crate::engine::{
     Checkpoint as Saved, Context, Error, Halt, LoadError, Metamethod, Program, Result, Return,
 };
 use crate::host::Host;
-use crate::library;
+use crate::library::{self, StdLib};
 
 /// How a state is set up.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Options {
+    /// The parts of the standard library to open.
+    pub libraries: StdLib,
     /// Do not read `LUA_PATH` and the like.
     pub ignores_environment: bool,
     /// Collect at every safe point. This is very slow, and is for testing the VM.
@@ -48,7 +50,7 @@ pub enum Failure {
 pub type Outcome = std::result::Result<(), Failure>;
 
 /// A Lua state with the standard library. Dropping it runs the finalizers that are left.
-pub struct Lua {
+pub struct Runner {
     program: Program,
     phase: Phase,
 }
@@ -100,12 +102,17 @@ fn out_of_memory() -> Failure {
     Failure::Error(b"not enough memory".to_vec())
 }
 
-impl Lua {
+impl Runner {
     /// A new state, which reaches the world only through `host`.
     pub fn new(host: Box<dyn Host>, options: Options) -> std::result::Result<Self, Failure> {
         let mut program = Program::new(host, options.collects_at_every_safe_point)
             .map_err(|_| out_of_memory())?;
-        library::open(program.context(), options).map_err(|_| out_of_memory())?;
+        library::open(
+            program.context(),
+            options.libraries,
+            options.ignores_environment,
+        )
+        .map_err(|_| out_of_memory())?;
         Ok(Self {
             program,
             phase: Phase::Idle,
@@ -325,7 +332,7 @@ impl Lua {
     }
 }
 
-impl Drop for Lua {
+impl Drop for Runner {
     fn drop(&mut self) {
         if !std::thread::panicking() {
             // Nobody is left to tell of a finalizer that halts.

@@ -1,0 +1,55 @@
+//! What a program may reach, and how much memory, work and time it may take.
+
+use std::time::{Duration, Instant};
+
+use super::Context;
+use crate::engine::error::Result;
+
+#[allow(dead_code)]
+impl Context {
+    pub(crate) fn set_allowances(&self, system: bool, binary_chunks: bool) {
+        self.machine().allows_system = system;
+        self.machine().allows_binary_chunks = binary_chunks;
+    }
+
+    /// Whether the script may reach files, processes and the environment.
+    pub(crate) fn allows_system(&self) -> bool {
+        self.machine().allows_system
+    }
+
+    pub(crate) fn allows_binary_chunks(&self) -> bool {
+        self.machine().allows_binary_chunks
+    }
+
+    /// Refuses to let the heap grow past this many bytes.
+    pub(crate) fn set_memory_limit(&self, bytes: Option<usize>) {
+        self.machine().heap.pages.limit = bytes.unwrap_or(usize::MAX);
+    }
+
+    /// The most bytes that native code may hold outside the heap while it works.
+    pub(crate) fn memory_left(&self) -> usize {
+        self.machine().heap.pages.limit
+    }
+
+    /// Halts the run after this many more ticks.
+    pub(crate) fn set_fuel(&self, ticks: Option<u64>) {
+        self.machine().clock.limit_to(ticks.unwrap_or(u64::MAX));
+    }
+
+    /// Halts the run this long from now. Time in the hook does not count.
+    pub(crate) fn set_timeout(&self, time: Option<Duration>) {
+        self.machine()
+            .set_deadline(time.and_then(|time| Instant::now().checked_add(time)));
+    }
+
+    /// How long the run has until its time-out, if it has one.
+    pub(crate) fn time_left(&self) -> Option<Duration> {
+        let deadline = self.outside().deadline.get()?;
+        Some(deadline.saturating_duration_since(Instant::now()))
+    }
+
+    /// Halts if the fuel or the time has run out.
+    pub(crate) fn check_limits(&self) -> Result<()> {
+        self.machine().check_limits()
+    }
+}
