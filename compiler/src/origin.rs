@@ -28,6 +28,7 @@ pub enum OriginKind {
     Constant,
     ForIterator,
     Metamethod,
+    Hook,
 }
 
 impl OriginKind {
@@ -42,6 +43,7 @@ impl OriginKind {
             Self::Constant => "constant",
             Self::ForIterator => "for iterator",
             Self::Metamethod => "metamethod",
+            Self::Hook => "hook",
         }
     }
 

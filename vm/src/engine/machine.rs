@@ -13,7 +13,7 @@ use super::object::{
     Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
     flags,
 };
-use super::runtime::{Clock, Write, WriteWatch};
+use super::runtime::{Clock, Tracing, Write, WriteWatch};
 use super::value::{Raw, Slot, Tag};
 use crate::host::Host;
 use crate::text::pattern::PatternCache;
@@ -33,14 +33,17 @@ pub struct Machine {
     pub last_frame: FramePointer,
     pub stack_end: Slot,
     pub thread: Gc<ThreadObject>,
-    pub string_metatable: Option<Gc<TableObject>>,
     /// A write to an object with one of these flags takes the slow path.
     pub barrier: u8,
     /// An object with one of these flags may not be written to, nor called if it is native.
     pub foreign: u8,
+    /// A call of a native function with one of these flags takes the slow path.
+    pub call_barrier: u8,
     /// Whether `writes` has any that the hook has not begun to hear of.
     pub has_writes: bool,
     pub clock: Clock,
+    /// By tag, the metatables of the values that have none of their own.
+    pub type_metatables: [Option<Gc<TableObject>>; Tag::COUNT],
     pub names: Names,
     pub heap: Heap,
     pub main_thread: Gc<ThreadObject>,
@@ -65,6 +68,7 @@ pub struct Machine {
     pub native_depth: u16,
     pub is_finalizing: bool,
     pub are_warnings_on: bool,
+    pub tracing: Tracing,
     pub allows_system: bool,
     pub allows_binary_chunks: bool,
     /// The state of `math.random`.
@@ -96,7 +100,7 @@ impl Machine {
             last_frame: thread.last_frame(),
             stack_end: thread.stack_end(),
             thread,
-            string_metatable: None,
+            type_metatables: [None; _],
             clock: Clock::default(),
             names: Names::new(&mut heap)?,
             main_thread: thread,
@@ -112,6 +116,8 @@ impl Machine {
             has_writes: false,
             barrier: flags::UNCHANGED | flags::WATCHED,
             foreign: 0,
+            call_barrier: 0,
+            tracing: Tracing::default(),
             error_in_hook: Raw::NIL,
             halt: Halt::Abandoned,
             native_depth: 0,
@@ -164,7 +170,7 @@ impl Machine {
         match (value.as_table(), value.as_user_data()) {
             (Some(table), _) => table.metatable.get(),
             (_, Some(data)) => data.metatable.get(),
-            _ => value.as_string().and(self.string_metatable),
+            _ => self.type_metatables[value.tag as usize],
         }
     }
 

@@ -20,6 +20,6 @@ mod value;
 pub use api::*;
 pub use error::{Error, Halt, Refusal, Result};
 pub use interpreter::{Chunk, FunctionCode, Guard, GuardInput, IS_THREADED, Mark};
-pub use object::{MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
-pub use runtime::{EVALUATION_MEMORY, MAX_STACK_SIZE};
+pub use object::{HookEvents, MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
+pub use runtime::{EVALUATION_MEMORY, MAX_NESTING, MAX_STACK_SIZE};
 pub use value::Type;

@@ -16,6 +16,8 @@ pub enum Tag {
     True,
     Integer,
     Float,
+    /// A number that only tells things apart.
+    LightUserData,
     /// Interned, so two are equal only if they are the same object.
     ShortString,
     LongString,
@@ -117,6 +119,13 @@ impl Raw {
         Self {
             payload: value.to_bits(),
             tag: Tag::Float,
+        }
+    }
+
+    pub const fn light_user_data(payload: u64) -> Self {
+        Self {
+            payload,
+            tag: Tag::LightUserData,
         }
     }
 
@@ -241,6 +250,19 @@ impl Type {
 }
 
 impl Tag {
+    pub const COUNT: usize = Self::Thread as usize + 1;
+
+    /// This tag, and the other of its type if there is one. Light userdata stand alone.
+    pub fn with_twin(self) -> [Self; 2] {
+        match self {
+            Self::False | Self::True => [Self::False, Self::True],
+            Self::Integer | Self::Float => [Self::Integer, Self::Float],
+            Self::ShortString | Self::LongString => [Self::ShortString, Self::LongString],
+            Self::Closure | Self::Native => [Self::Closure, Self::Native],
+            _ => [self; 2],
+        }
+    }
+
     #[inline(always)]
     pub fn lua_type(self) -> Type {
         match self {
@@ -250,7 +272,7 @@ impl Tag {
             Self::ShortString | Self::LongString => Type::String,
             Self::Table => Type::Table,
             Self::Closure | Self::Native => Type::Function,
-            Self::UserData => Type::UserData,
+            Self::LightUserData | Self::UserData => Type::UserData,
             Self::Thread => Type::Thread,
         }
     }

@@ -30,7 +30,20 @@ const PURE: &[(&str, &[&str])] = &[
             "xpcall",
         ],
     ),
-    ("debug", &["getinfo", "traceback"]),
+    (
+        "debug",
+        &[
+            "gethook",
+            "getinfo",
+            "getlocal",
+            "getmetatable",
+            "getregistry",
+            "getupvalue",
+            "getuservalue",
+            "traceback",
+            "upvalueid",
+        ],
+    ),
     ("io", &["type"]),
     ("os", &["difftime"]),
 ];

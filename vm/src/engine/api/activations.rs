@@ -6,7 +6,7 @@ use moonstep_compiler::{InstructionIndex, Origin, Register};
 
 use super::{Context, Function, Thread, Value};
 use crate::engine::interpreter::{FunctionCode, Stub};
-use crate::engine::object::{Frame, FramePointer};
+use crate::engine::object::{Frame, FramePointer, Gc, ThreadObject};
 
 /// The depth of the host's own frame, at the bottom of a main thread.
 const HOST_DEPTH: usize = 1;
@@ -15,6 +15,7 @@ const HOST_DEPTH: usize = 1;
 #[derive(Clone, Copy)]
 pub struct Activation<'a> {
     pub(super) frame: FramePointer,
+    pub(super) thread: Gc<ThreadObject>,
     depth: usize,
     context: PhantomData<&'a Context>,
 }
@@ -49,7 +50,7 @@ impl Context {
         (thread, thread.0.resumer.get().is_none())
     }
 
-    fn posed_as(&self, thread: Thread) -> Option<Thread<'_>> {
+    pub(super) fn posed_as(&self, thread: Thread) -> Option<Thread<'_>> {
         let machine = self.machine();
         machine
             .stands_for
@@ -67,6 +68,7 @@ impl Context {
                 let depth = frame.since(bottom) - watches;
                 frame.is_function().then_some(Activation {
                     frame,
+                    thread: thread.0,
                     depth,
                     context: PhantomData,
                 })

@@ -3,7 +3,7 @@
 use moonstep_compiler::OriginKind;
 use moonstep_compiler::number::Number;
 
-use super::{Context, Function, Str, Table, Thread, Value};
+use super::{Context, Function, Kind, Str, Table, Thread, Value};
 use crate::engine::error::{Error, Result};
 
 impl Context {
@@ -44,10 +44,10 @@ impl Context {
     #[cold]
     #[inline(never)]
     pub(crate) fn argument_type_error(&self, slot: usize, expected: &str) -> Error {
-        let got = if slot < self.count() {
-            self.type_name(self.slot(slot))
-        } else {
-            b"no value"
+        let got = match self.slot(slot).kind() {
+            _ if slot >= self.count() => b"no value",
+            Kind::LightUserData(_) => &b"light userdata"[..],
+            _ => self.type_name(self.slot(slot)),
         };
         self.argument_error(
             slot,

@@ -30,6 +30,15 @@ impl Return {
     /// The rest stand for as many values from the top of the stack as they exceed this by.
     const FROM_TOP: usize = 5;
 
+    pub(in crate::engine) fn from_top(count: usize) -> Self {
+        Self(Self::FROM_TOP + count)
+    }
+
+    /// Whether the function has ended.
+    pub(in crate::engine) fn has_results(self) -> bool {
+        self.is_in_place() || self.0 >= Self::FROM_TOP
+    }
+
     #[inline(always)]
     pub(in crate::engine) fn is_in_place(self) -> bool {
         self.0 <= Self::ONE.0

@@ -17,8 +17,10 @@ mod objects;
 mod operations;
 mod program;
 mod read_only;
+mod script_hooks;
 mod text;
 mod values;
+mod variables;
 mod write_watches;
 
 pub use activations::{Activation, Depth};

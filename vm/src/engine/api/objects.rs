@@ -209,7 +209,7 @@ impl Context {
         Value::new(self.machine().metamethod(value.into().0, metamethod))
     }
 
-    /// Sets the metatable of a table, of a userdata, or of all strings.
+    /// Sets the metatable of a table, of a userdata, or of all values of any other type.
     #[inline(always)]
     pub(crate) fn set_metatable<'a>(
         &'a self,
@@ -225,8 +225,9 @@ impl Context {
             (Some(table), _) => table.metatable.set(metatable),
             (_, Some(data)) => data.metatable.set(metatable),
             _ => {
-                assert!(value.as_string().is_some(), "no other type has a metatable");
-                machine.string_metatable = metatable;
+                for tag in value.tag.with_twin() {
+                    machine.type_metatables[tag as usize] = metatable;
+                }
                 return Ok(());
             }
         }

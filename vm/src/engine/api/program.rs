@@ -127,6 +127,7 @@ impl Program {
         if is_own {
             self.machine.clone_from(&checkpoint.machine);
             checkpoint.image.write_back();
+            self.machine.relink();
         }
         is_own
     }

@@ -26,6 +26,7 @@ pub enum Kind<'a> {
     Table(Table<'a>),
     Function(Function<'a>),
     UserData(UserData<'a>),
+    LightUserData(u64),
     Thread(Thread<'a>),
 }
 
@@ -124,6 +125,7 @@ impl<'a> Value<'a> {
             Tag::False | Tag::True => return Kind::Boolean(self.is_truthy()),
             Tag::Integer => return Kind::Integer(self.0.payload as i64),
             Tag::Float => return Kind::Float(f64::from_bits(self.0.payload)),
+            Tag::LightUserData => return Kind::LightUserData(self.0.payload),
             Tag::ShortString | Tag::LongString => self.as_string().map(Kind::String),
             Tag::Table => self.as_table().map(Kind::Table),
             Tag::Closure | Tag::Native => self.as_function().map(Kind::Function),
@@ -177,6 +179,9 @@ impl<'a> Value<'a> {
 
     /// The number that tells an object apart, where the reference shows an address.
     pub fn serial(self) -> Option<u64> {
+        if self.0.tag == Tag::LightUserData {
+            return Some(self.0.payload);
+        }
         // Strings are counted apart from other objects, whose serials have 48 bits.
         let of_string = self
             .0

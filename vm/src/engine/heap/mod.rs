@@ -38,6 +38,8 @@ pub struct Heap {
     pub threads: Generations<Gc<ThreadObject>>,
     /// The code that closures point to. A chunk stays while its anchor is reachable.
     pub chunks: Generations<Rc<Chunk>>,
+    /// Whether that code is linked for the hooks that scripts set.
+    pub is_traced: bool,
     /// The objects whose writes the hook watches. This does not keep them alive.
     pub watched: Vec<Gc<Header>>,
     /// The bytes that `chunks` take.
@@ -60,6 +62,7 @@ impl Heap {
             interner: interner::Interner::default(),
             threads: Generations::default(),
             chunks: Generations::default(),
+            is_traced: false,
             watched: Vec::new(),
             chunk_bytes: 0,
             finalizable: Generations::default(),

@@ -53,6 +53,8 @@ pub struct Code {
     /// The instructions at which the hook is called, in order.
     pub(super) marks: RefCell<Vec<Mark>>,
     pub(super) guarded: RefCell<Vec<GuardedOp>>,
+    /// Whether its ops are linked for the hooks that scripts set.
+    pub(super) is_traced: Cell<bool>,
 }
 
 pub(super) struct Lowered {
@@ -99,6 +101,7 @@ impl Heap {
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
                 guarded: RefCell::default(),
+                is_traced: Cell::new(self.is_traced),
                 proto,
             });
         }
@@ -189,6 +192,11 @@ impl Chunk {
         &self.functions[0]
     }
 
+    pub(in crate::engine) fn instruction_count(&self) -> usize {
+        let functions = self.functions.iter();
+        functions.map(|code| code.proto.instructions.len()).sum()
+    }
+
     pub(in crate::engine) fn sites(&self) -> impl Iterator<Item = SiteId> {
         self.functions
             .iter()
@@ -231,7 +239,7 @@ impl Code {
     }
 
     #[inline(never)]
-    pub(super) fn opcode_at(&self, pc: Pc) -> Opcode {
+    pub fn opcode_at(&self, pc: Pc) -> Opcode {
         self.lowered.get().expect("a running op is lowered").opcodes[self.index_of(pc)]
     }
 

@@ -81,10 +81,24 @@ impl Code {
                         .unwrap_or(handler_of(opcode))
                 }
             };
+            let handler = if self.is_traced.get() {
+                handler_of(Opcode::Traced)
+            } else {
+                handler
+            };
             // SAFETY: ops are only ever used through raw pointers, on one thread.
             unsafe { (*op.get()).handler = handler };
         }
         self.guarded.replace(guarded);
+    }
+
+    /// Whether a traced op has a mark, and no guard that is false.
+    #[inline]
+    pub fn stops_at(&self, machine: &Machine, pc: Pc, base: Slot) -> bool {
+        let marks = self.marks.borrow();
+        let found =
+            marks.binary_search_by_key(&self.index_of(pc), |mark| mark.instruction as usize);
+        found.is_ok() && self.pass_guard(machine, pc, base) == Opcode::Marked
     }
 
     /// How to run a guarded op: as itself if its guard is false, and otherwise as a marked one.
@@ -98,6 +112,17 @@ impl Code {
         {
             Some(guarded) if guarded.guard.refute(machine, base).is_some() => guarded.opcode,
             _ => Opcode::Marked,
+        }
+    }
+}
+
+impl super::Chunk {
+    /// Links every op to the tracing handler, or back.
+    pub(in crate::engine) fn set_traced(&self, is_traced: bool) {
+        for code in &self.functions {
+            if code.is_traced.replace(is_traced) != is_traced {
+                code.link();
+            }
         }
     }
 }

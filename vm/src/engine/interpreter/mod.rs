@@ -19,5 +19,6 @@ pub use dispatch::{IS_THREADED, run};
 pub use guard::{Guard, GuardInput};
 pub use link::Mark;
 pub use op::{Pc, RESULTS_IN_PLACE};
+pub use opcodes::Opcode;
 pub use state::Step;
 pub use stub::Stub;

@@ -54,6 +54,9 @@ stubs! {
     Concat(1, Finish),
     /// A `__close` at the end of a scope. The frame remembers the top of the stack.
     Close(0, Finish),
+    /// Not run: it stands beneath the `Exit` that calls a script's hook. The frame remembers the
+    /// number of the first value that is being handed over, and in `tail_calls` their count.
+    Hook(0, Finish),
     /// Slipped in beneath a function, to tell the hook when that returns. The frame remembers
     /// whether a safe point waits for it.
     Watch(RESULTS_IN_PLACE, Finish),

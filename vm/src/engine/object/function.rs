@@ -3,7 +3,7 @@
 use std::cell::{Cell, UnsafeCell};
 use std::ptr::NonNull;
 
-use super::{Gc, Header, Kind};
+use super::{Gc, Header, Kind, flags};
 use crate::engine::api::NativeFunction;
 use crate::engine::error::Result;
 use crate::engine::heap::Heap;
@@ -116,6 +116,7 @@ impl Heap {
             .pages
             .allocate(size_of::<Native>() + upvalues.len() * SLOT_SIZE)?;
         let header = Header::new(Kind::Native, &mut self.serial);
+        header.set(flags::NATIVE);
         let native = Gc::place(
             cell,
             Native {
@@ -157,6 +158,18 @@ impl Gc<Closure> {
     #[inline(always)]
     pub fn upvalue(self, index: usize) -> Gc<Upvalue> {
         self.upvalue_at_offset(Closure::upvalue_offset(index))
+    }
+
+    /// Makes an upvalue stand for another variable. The closure must have passed the barrier.
+    pub fn replace_upvalue(self, index: usize, upvalue: Gc<Upvalue>) {
+        assert!(index < self.code().upvalue_count());
+        // SAFETY: the cell has that many pointers, and nothing borrows them.
+        unsafe {
+            self.trailer()
+                .cast::<Gc<Upvalue>>()
+                .add(index)
+                .write(upvalue)
+        }
     }
 
     #[inline(always)]

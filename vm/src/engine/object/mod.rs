@@ -14,7 +14,7 @@ use std::ptr::NonNull;
 pub use function::{Closure, Native, Role, Upvalue};
 pub use string::{MAX_STRING_LENGTH, Metamethod, StringObject};
 pub use table::{Cursor, Entry, Shape, SiteId, Sites, TableObject};
-pub use thread::{Frame, FramePointer, ResumeStyle, Status, ThreadObject};
+pub use thread::{Frame, FramePointer, HookEvents, ResumeStyle, Status, ThreadObject};
 pub use user_data::UserDataObject;
 
 /// A pointer to an object.
@@ -99,7 +99,9 @@ pub mod flags {
     pub const AWAITED: u8 = 1 << 2;
     /// A table's list is in a buffer of its own, not in the table's cell.
     pub const SEPARATE_ITEMS: u8 = 1 << 3;
-    /// The same for a table's entries.
+    /// Every native function has this, which is a table's flag too.
+    pub const NATIVE: u8 = SEPARATE_ITEMS;
+    /// A table's entries are in a buffer of their own.
     pub const SEPARATE_ENTRIES: u8 = 1 << 4;
     /// A table's entries have a hash index.
     pub const INDEXED: u8 = 1 << 5;

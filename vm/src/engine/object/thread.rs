@@ -108,6 +108,33 @@ pub enum ResumeStyle {
     Close,
 }
 
+/// What a script's hook is called for.
+#[derive(Clone, Copy, Default)]
+pub struct HookEvents {
+    pub calls: bool,
+    pub returns: bool,
+    pub lines: bool,
+    /// After every so many instructions, unless this is 0.
+    pub interval: u32,
+}
+
+impl HookEvents {
+    #[inline]
+    pub fn any(self) -> bool {
+        self.calls | self.returns | self.lines | (self.interval > 0)
+    }
+}
+
+/// The state of the hook that a script has set on a thread.
+#[derive(Default)]
+pub struct ScriptHook {
+    pub events: Cell<HookEvents>,
+    /// The instructions since the last count event.
+    pub elapsed: Cell<u32>,
+    /// Whether the thread has a [`Stub::Hook`].
+    pub is_running: Cell<bool>,
+}
+
 #[repr(C)]
 pub struct ThreadObject {
     pub header: Header,
@@ -136,6 +163,7 @@ pub struct ThreadObject {
     pub watches: Cell<u8>,
     pub status: Cell<Status>,
     pub style: Cell<ResumeStyle>,
+    pub hook: ScriptHook,
 }
 
 const INITIAL_STACK_SIZE: usize = 32;
@@ -173,6 +201,7 @@ impl Heap {
             watches: Cell::new(0),
             status: Cell::new(Status::Suspended),
             style: Cell::new(ResumeStyle::Resume),
+            hook: ScriptHook::default(),
         };
         let thread = Gc::place(cell, thread);
         self.threads.push(thread);

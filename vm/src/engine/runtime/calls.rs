@@ -59,10 +59,30 @@ impl Machine {
         caller.pc.set(call);
         frame.pc.set(Stub::Native.pc());
         frame.base.set(function.add(1));
-        if unlikely(native.header.has(self.foreign)) {
-            return Err(self.halt(Halt::Refused(Refusal::ImpureCall)));
+        if unlikely(native.header.has(self.call_barrier)) {
+            return self.call_native_slowly(native);
         }
         (native.function)(Context::of(self))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn call_native_slowly(&mut self, native: Gc<Native>) -> Result<Return> {
+        if native.header.has(self.foreign) {
+            return Err(self.halt(Halt::Refused(Refusal::ImpureCall)));
+        }
+        self.trace_native_call()?;
+        let outcome = (native.function)(Context::of(self))?;
+        self.trace_outcome(native.into(), outcome)
+    }
+
+    /// Returns from the native function in the newest frame, which was waiting for these values.
+    #[inline(always)]
+    pub(super) fn return_awaited(&mut self, first: Slot, count: usize) -> Step {
+        if unlikely(self.heap.is_traced) {
+            return self.return_traced(first, count);
+        }
+        Ok(self.return_values(first, count))
     }
 
     /// Does what the native function in the newest frame answered. This is a safe point.

@@ -52,7 +52,7 @@ impl Gc<ThreadObject> {
     }
 
     #[inline(always)]
-    fn last_to_close(self) -> Option<Slot> {
+    pub fn last_to_close(self) -> Option<Slot> {
         let list = self.to_close.get()?;
         Some(
             self.stack

@@ -33,12 +33,15 @@ impl Machine {
         let tables = [
             Some(self.globals),
             Some(self.registry),
-            self.string_metatable,
+            self.tracing.functions,
         ];
-        let roots = self
-            .names
-            .all()
-            .chain(tables.into_iter().flatten().map(Raw::from));
+        let roots = self.names.all().chain(
+            tables
+                .into_iter()
+                .chain(self.type_metatables)
+                .flatten()
+                .map(Raw::from),
+        );
         let roots = roots.chain([
             self.main_thread.into(),
             self.thread.into(),

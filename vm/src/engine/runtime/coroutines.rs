@@ -102,7 +102,7 @@ impl Machine {
             return Ok(Stub::Bottom.pc());
         }
         let values = self.frame.base.get();
-        Ok(self.return_values(values, self.top.since(values)))
+        self.return_awaited(values, self.top.since(values))
     }
 
     /// Yields all the slots of the newest frame.
@@ -158,7 +158,7 @@ impl Machine {
         let (results, prefix) = (self.top, usize::from(style != ResumeStyle::Wrap));
         results.set(Raw::boolean(true));
         first.copy_to(results.add(prefix), count);
-        Ok(self.return_values(results, prefix + count))
+        self.return_awaited(results, prefix + count)
     }
 
     fn fail_resume(&mut self, style: ResumeStyle, error: Raw) -> Result<Pc> {
@@ -167,7 +167,7 @@ impl Machine {
         }
         self.top.set(Raw::boolean(false));
         self.top.add(1).set(error);
-        Ok(self.return_values(self.top, 2))
+        self.return_awaited(self.top, 2)
     }
 
     /// Raises a wrapped coroutine's error where it was called. The hook has seen it already.

@@ -8,7 +8,7 @@ use crate::engine::error::Error;
 use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
 use crate::engine::object::{FramePointer, Metamethod};
-use crate::engine::value::Raw;
+use crate::engine::value::{Raw, Tag};
 
 impl FramePointer {
     /// Whether this is the frame of a Lua or native function, and not a stub.
@@ -51,7 +51,14 @@ impl FramePointer {
                         name: b"__gc".to_vec(),
                     });
                 }
-                Some(Stub::Native | Stub::Bottom | Stub::Exit | Stub::Exited) => return None,
+                Some(Stub::Exit | Stub::Exited) => {
+                    let is_hook = self.below().pc.get().stub() == Some(Stub::Hook);
+                    return is_hook.then(|| Origin {
+                        kind: OriginKind::Hook,
+                        name: b"?".to_vec(),
+                    });
+                }
+                Some(Stub::Native | Stub::Bottom) => return None,
                 Some(_) => self = self.below(),
             }
         }
@@ -99,9 +106,10 @@ impl Machine {
 
     /// A value's type, or the `__name` that its own metatable gives it.
     pub fn type_name<'a>(&self, value: Raw) -> &'a [u8] {
-        let name = value
-            .as_object()
-            .and_then(|_| self.metamethod(value, Metamethod::Name).as_string());
+        let name = self
+            .metamethod(value, Metamethod::Name)
+            .as_string()
+            .filter(|_| matches!(value.tag, Tag::Table | Tag::UserData));
         name.map_or(value.tag.lua_type().name().as_bytes(), |name| name.bytes())
     }
 

@@ -20,6 +20,7 @@ mod operators;
 mod reentry;
 mod stack;
 mod stubs;
+mod tracing;
 mod unwinding;
 mod varargs;
 
@@ -30,10 +31,11 @@ pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
 pub use operators::{Compared, compare_plainly, unary_plainly};
 pub use stack::MAX_STACK_SIZE;
+pub use tracing::Tracing;
 
 /// How deep each of these can nest: native code that calls Lua, protected calls in one thread,
 /// coroutines that resume one another, and message handlers that fail. The first uses the native
 /// stack, and must fit 2 MiB; for the others, work would grow with the square of the depth.
-const MAX_NESTING: u16 = 200;
+pub const MAX_NESTING: u16 = 200;
 /// The most steps along a chain of `__index`, `__newindex` or `__call` values.
 const MAX_CHAIN: usize = 2000;

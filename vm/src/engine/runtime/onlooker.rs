@@ -30,6 +30,7 @@ impl Machine {
             clock: Clock::default(),
             barrier: flags::OF_PROGRAM,
             foreign: flags::OF_PROGRAM,
+            call_barrier: flags::OF_PROGRAM,
             has_writes: false,
             writes: Vec::new(),
             names: self.names.clone(),

@@ -15,7 +15,7 @@ impl Machine {
         match stub {
             Stub::Bottom => return self.finish_coroutine(None),
             Stub::Protected | Stub::Handled | Stub::Outermost | Stub::Finalizer => {
-                return Ok(self.finish_protected(true));
+                return self.finish_protected(true);
             }
             _ => self.frame = frame.below(),
         }
@@ -41,13 +41,18 @@ impl Machine {
                 self.top = self.slot_at(frame.extra.get() as usize).min(results);
                 match Self::closure_at(base).code().instruction_at(op) {
                     Instruction::Close { .. } => self.close_scope(op, base),
-                    _ => self.close_and_return(op, base),
+                    instruction => {
+                        self.trace_lua_return(instruction)?;
+                        self.close_and_return(op, self.frame.base.get())
+                    }
                 }
             }
             Stub::Continue => {
                 // SAFETY: whoever pushes this stub gives it a continuation.
                 let continuation = unsafe { frame.continuation.get().assume_init() };
+                let function = base.sub(1).get();
                 let outcome = continuation(Context::of(self), results.since(base))?;
+                let outcome = self.trace_outcome(function, outcome)?;
                 self.finish_native(outcome)
             }
             Stub::Handler => self.unwind(results.get()),

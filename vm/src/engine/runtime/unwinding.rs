@@ -8,6 +8,7 @@ use super::MAX_NESTING;
 use super::stack::MAX_STACK_SIZE;
 use crate::engine::api::Event;
 use crate::engine::error::{Error, Result};
+use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{FramePointer, Metamethod, ResumeStyle};
@@ -30,16 +31,19 @@ impl Machine {
 
     /// Returns a status and the stub's results, from the native function that pushed it, if any.
     #[inline]
-    pub fn finish_protected(&mut self, is_success: bool) -> Pc {
+    pub fn finish_protected(&mut self, is_success: bool) -> Step {
         let status = self.frame.base.get().sub(1);
-        status.set(Raw::boolean(is_success));
         self.thread
             .protected_depth
             .set(self.thread.protected_depth.get() - 1);
         if self.frame.below().pc.get() == Stub::Native.pc() {
             self.frame = self.frame.below();
+            if unlikely(self.heap.is_traced) {
+                return self.return_status_traced(status.add(1), is_success);
+            }
         }
-        self.return_values(status, self.top.since(status))
+        status.set(Raw::boolean(is_success));
+        Ok(self.return_values(status, self.top.since(status)))
     }
 
     /// Where the dispatch loop goes on after an error, unless the error must leave the loop.
@@ -135,6 +139,7 @@ impl Machine {
         {
             match frame.pc.get().stub() {
                 Some(Stub::Watch) => watches += 1,
+                Some(Stub::Hook) => thread.hook.is_running.set(false),
                 Some(stub) if stub.catches() => {
                     thread.protected_depth.set(thread.protected_depth.get() - 1)
                 }
@@ -175,7 +180,7 @@ impl Machine {
         if self.frame.extra.take() == Self::WATCH_WAS_UNWOUND {
             self.notify_of_error(Event::Unwound, error)?;
         }
-        let next = self.finish_protected(false);
+        let next = self.finish_protected(false)?;
         self.safe_point_after_return().map(|()| next)
     }
 }

@@ -6,10 +6,16 @@ mod read;
 mod write;
 
 use self::file::{Entry, File, push_opened};
+pub(super) use self::read::input_line;
 use super::new_module;
 use super::outcome::return_failure;
 use crate::engine::{Context, Result, Return, Value};
 use crate::host::{Access, FileHandle, HostError, OpenMode, Pipe};
+
+/// The metatable of files, or nil if the library is not open.
+pub(super) fn file_metatable(context: &Context) -> Value<'_> {
+    Entry::Metatable.get(context)
+}
 
 pub fn open(context: &Context) -> Result<()> {
     file::create_metatable(context)?;

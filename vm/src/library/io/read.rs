@@ -91,6 +91,14 @@ pub(super) fn read(context: &Context, handle: FileHandle, first: usize) -> Resul
     }
 }
 
+/// The next line of standard input, or nil if it has ended or failed.
+pub fn input_line(context: &Context) -> Result<Value<'_>> {
+    match read_value(context, FileHandle::STDIN, Format::Line) {
+        Err(Failure::Lua(error)) => Err(error),
+        line => Ok(line.unwrap_or(Value::NIL)),
+    }
+}
+
 /// Replaces each format with what it reads. The first nil becomes the last slot.
 #[inline]
 fn read_into_slots(context: &Context, handle: FileHandle, first: usize) -> Reading<()> {

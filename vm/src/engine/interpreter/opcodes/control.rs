@@ -31,7 +31,16 @@ define_bodies! {
         Flow::Via(state.closure().code().opcode_at(state.pc))
     }
 
-    /// The same for a mark with a guard.
+    /// Takes the place of every op's handler while some thread has a script's hook.
+    Traced(state) {
+        if let Err(error) = state.machine().trace(state.pc) {
+            return Flow::Fail(error);
+        }
+        *state = State::load(state.machine, state.pc);
+        Flow::Via(state.machine().traced_opcode(state.pc, state.base))
+    }
+
+    /// `Marked`, for a mark with a guard.
     Guarded(state) {
         Flow::Via(state.closure().code().pass_guard(state.machine(), state.pc, state.base))
     }

@@ -186,6 +186,7 @@ macro_rules! for_each_opcode {
             Leave = Leave,
             Marked = Marked,
             Guarded = Guarded,
+            Traced = Traced,
         }
     };
 }

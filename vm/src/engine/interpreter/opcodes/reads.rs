@@ -47,8 +47,7 @@ fn hinted_method(state: &State) -> Option<Raw> {
     let metatable = match B::value(state).as_table() {
         Some(object) if likely(!object.may_have(state.pc.filter_bit())) => object.metatable.get(),
         Some(object) => return hinted_field(object, state.pc),
-        None if B::value(state).as_string().is_some() => machine.string_metatable,
-        None => None,
+        None => machine.type_metatables[B::tag(state) as usize],
     };
     let index = metatable?.hinted_index_entry(machine.names.metamethod(Metamethod::Index))?;
     hinted_field(index.value().as_table()?, state.pc)

@@ -1,28 +1,11 @@
-//! The `debug` library.
+//! `debug.getinfo` and `debug.traceback`.
 
 use moonstep_compiler::Instruction;
 
-use super::new_module;
-use crate::engine::{Activation, Context, Function, Result, Return, Table, Thread, Value};
+use super::subject;
+use crate::engine::{Activation, Context, Function, Result, Return, Table, Value};
 
-pub fn open(context: &Context) -> Result<()> {
-    new_module(
-        context,
-        "debug",
-        &[("getinfo", getinfo), ("traceback", traceback)],
-    )
-    .map(drop)
-}
-
-/// The thread that a function is about, and the slot of its next argument.
-fn subject(context: &Context) -> (Thread<'_>, usize) {
-    context
-        .slot(0)
-        .as_thread()
-        .map_or((context.running_thread(), 0), |thread| (thread, 1))
-}
-
-fn traceback(context: &mut Context) -> Result<Return> {
+pub fn traceback(context: &mut Context) -> Result<Return> {
     let (thread, slot) = subject(context);
     let message = context.slot(slot);
     if !message.is_nil() && message.as_string().is_none() && message.as_number().is_none() {
@@ -40,7 +23,7 @@ fn traceback(context: &mut Context) -> Result<Return> {
     context.return_one(context.finish_buffer(text)?)
 }
 
-fn getinfo(context: &mut Context) -> Result<Return> {
+pub fn getinfo(context: &mut Context) -> Result<Return> {
     let (thread, slot) = subject(context);
     let options = context
         .optional(slot + 1, Context::bytes)?
@@ -74,7 +57,7 @@ fn getinfo(context: &mut Context) -> Result<Return> {
             ),
             b'u' => info.add_signature(),
             b'n' => info.add_name(),
-            b'r' => info.set("ftransfer", 0).and(info.set("ntransfer", 0)),
+            b'r' => info.add_transfer(),
             b't' => info.set(
                 "istailcall",
                 activation.is_some_and(Activation::is_tail_call),
@@ -139,6 +122,14 @@ impl<'a> Info<'a> {
                 .map_or(0, |code| i64::from(code.proto().parameters)),
         )?;
         self.set("isvararg", code.is_none_or(|code| code.proto().is_vararg))
+    }
+
+    fn add_transfer(&self) -> Result<()> {
+        let (first, count) = self
+            .activation
+            .map_or((0, 0), |activation| self.context.transferred(activation));
+        self.set("ftransfer", i64::from(first))?;
+        self.set("ntransfer", i64::from(count))
     }
 
     fn add_name(&self) -> Result<()> {

@@ -1,0 +1,44 @@
+//! `debug.sethook` and `debug.gethook`.
+
+use super::subject;
+use crate::engine::{Context, HookEvents, Result, Return, Value};
+
+pub fn sethook(context: &mut Context) -> Result<Return> {
+    let (thread, slot) = subject(context);
+    let hook = context.optional(slot, |context, slot| {
+        let mask = context.bytes(slot + 1)?;
+        let function = context.function(slot)?;
+        let events = HookEvents {
+            calls: mask.contains(&b'c'),
+            returns: mask.contains(&b'r'),
+            lines: mask.contains(&b'l'),
+            interval: context.integer_or(slot + 2, 0)?.clamp(0, i32::MAX.into()) as u32,
+        };
+        Ok((function, events))
+    })?;
+    context.set_script_hook(thread, hook)?;
+    if hook.is_some() {
+        context.return_hooked()
+    } else {
+        context.return_none()
+    }
+}
+
+pub fn gethook(context: &mut Context) -> Result<Return> {
+    let Some((function, events)) = context.script_hook(subject(context).0) else {
+        return context.return_one(Value::NIL);
+    };
+    let mask: Vec<u8> = [
+        (events.calls, b'c'),
+        (events.returns, b'r'),
+        (events.lines, b'l'),
+    ]
+    .into_iter()
+    .filter_map(|(is_set, letter)| is_set.then_some(letter))
+    .collect();
+    context.return_all([
+        function,
+        context.new_string(mask)?.into(),
+        i64::from(events.interval).into(),
+    ])
+}

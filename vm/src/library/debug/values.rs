@@ -1,0 +1,61 @@
+//! The functions of `debug` for metatables, user values and the registry.
+
+use crate::engine::{Context, MAX_NESTING, Result, Return, Table, Value};
+use crate::library::{LOADED, io, loaded_modules};
+
+/// The library's own registry's key for the one that scripts see.
+const SCRIPTS_REGISTRY: &str = "_REGISTRY";
+
+pub fn getmetatable(context: &mut Context) -> Result<Return> {
+    context.return_one(context.metatable(context.any(0)?))
+}
+
+pub fn setmetatable(context: &mut Context) -> Result<Return> {
+    let metatable = context.slot(1).as_table();
+    if metatable.is_none() && (context.count() < 2 || !context.slot(1).is_nil()) {
+        return Err(context.argument_type_error(1, "nil or table"));
+    }
+    context.set_metatable(context.slot(0), metatable)?;
+    context.return_one(context.slot(0))
+}
+
+pub fn getuservalue(context: &mut Context) -> Result<Return> {
+    context.integer_or(1, 1)?;
+    context.return_one(Value::NIL)
+}
+
+pub fn setuservalue(context: &mut Context) -> Result<Return> {
+    context.integer_or(2, 1)?;
+    if context.slot(0).as_user_data().is_none() {
+        return Err(context.argument_type_error(0, "userdata"));
+    }
+    context.any(1)?;
+    context.return_one(Value::NIL)
+}
+
+/// The limit is fixed, as it is in the reference.
+pub fn setcstacklimit(context: &mut Context) -> Result<Return> {
+    context.integer(0)?;
+    context.return_one(i64::from(MAX_NESTING))
+}
+
+/// The library trusts its own registry. So scripts get another, with the entries that they look for.
+pub fn getregistry(context: &mut Context) -> Result<Return> {
+    if context.field(context.registry(), SCRIPTS_REGISTRY).is_nil() {
+        context.set_field(context.registry(), SCRIPTS_REGISTRY, new_registry(context)?)?;
+    }
+    context.return_one(context.field(context.registry(), SCRIPTS_REGISTRY))
+}
+
+fn new_registry(context: &Context) -> Result<Table<'_>> {
+    let (registry, loaded) = (context.new_table(2, 4)?, loaded_modules(context));
+    let package = context.field(loaded, "package").as_table();
+    let preload = package.map(|package| context.field(package, "preload"));
+    context.set_integer(registry, 1, context.main_thread())?;
+    context.set_integer(registry, 2, context.globals())?;
+    context.set_field(registry, LOADED, loaded)?;
+    context.set_field(registry, "_PRELOAD", preload)?;
+    context.set_field(registry, "FILE*", io::file_metatable(context))?;
+    context.set_field(registry, "_HOOKKEY", context.hook_functions()?)?;
+    Ok(registry)
+}
