@@ -65,7 +65,7 @@ local function workload(...)
   table.sort(list, function(a, b) return tostring(a) < tostring(b) end)
   return ("ab"):gsub(".", function(c) return coroutine.wrap(coroutine.yield)(c) end), list .. 1
 end
-local junk, outcomes = { {}, "text", 0.5, 1, print, false }, {}
+local junk, outcomes = { {}, "text", 0.5, 1, type, false }, {}
 for round = 1, 300 do
   local thread, events = coroutine.create(workload), 0
   debug.sethook(thread, function()
