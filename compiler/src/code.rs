@@ -3,6 +3,7 @@
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
+use crate::budget::{map_bytes, vector_bytes};
 use crate::bytecode::{
     ConstantIndex, Count, Instruction, InstructionIndex, MAX_REGISTERS, Register,
 };
@@ -148,6 +149,14 @@ impl Code {
                 _ => {}
             }
         }
+    }
+
+    pub fn byte_size(&self) -> usize {
+        vector_bytes(&self.instructions)
+            + vector_bytes(&self.positions)
+            + vector_bytes(&self.constants)
+            + vector_bytes(&self.stop_points)
+            + map_bytes(&self.constant_indices)
     }
 
     /// Gets ready for another function, once the vectors have been emptied.

@@ -2,23 +2,36 @@
 
 use std::fmt;
 
+use crate::limits::MAX_SOURCE;
 use crate::proto::Position;
 
 /// Why a chunk does not compile.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CompileError {
-    /// The line that the compiler had reached.
+    /// The line that the compiler had reached, if the error is in the source.
     pub line: u32,
     /// The text after `name:line: `. It may quote any bytes of the source.
     pub message: Vec<u8>,
-    kind: Kind,
+    kind: ErrorKind,
+    /// Whether the compiler had yet to see the end of its input.
+    is_final: bool,
 }
 
+/// What kind of thing stopped the compiler.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Kind {
-    Ordinary,
-    AtEnd,
+pub enum ErrorKind {
+    /// The source breaks a rule of the language, or is past one of its limits.
+    Syntax,
+    /// The same, at the end of the source, so that more input might mend it.
+    Incomplete,
+    /// The source nests more deeply than the [`Budget`](crate::Budget) allows.
     TooDeep,
+    /// The budget's memory is used up.
+    OutOfMemory,
+    /// The budget's poll said to stop.
+    Stopped,
+    /// A binary chunk is damaged, or is not one of ours.
+    BadBinary,
 }
 
 /// What an error message quotes.
@@ -49,12 +62,12 @@ impl From<CompileError> for Box<Failure> {
 impl CompileError {
     #[cold]
     pub(crate) fn new(line: u32, message: &str, near: Near) -> Self {
-        let mut kind = Kind::Ordinary;
+        let mut kind = ErrorKind::Syntax;
         let mut message = message.as_bytes().to_vec();
         match near {
             Near::Nothing => {}
             Near::End => {
-                kind = Kind::AtEnd;
+                kind = ErrorKind::Incomplete;
                 message.extend(b" near <eof>");
             }
             Near::Text(text) => message.extend([b" near '", before_nul(text), b"'"].concat()),
@@ -63,30 +76,85 @@ impl CompileError {
             line,
             message,
             kind,
+            is_final: true,
+        }
+    }
+
+    /// An error for running out of some part of the budget.
+    #[cold]
+    pub(crate) fn of_kind(kind: ErrorKind) -> Self {
+        let message = match kind {
+            ErrorKind::TooDeep => "C stack overflow",
+            ErrorKind::OutOfMemory => "not enough memory",
+            _ => "stopped",
+        };
+        Self {
+            kind,
+            ..Self::new(0, message, Near::Nothing)
+        }
+    }
+
+    /// The error for a chunk of more than [`MAX_SOURCE`] bytes.
+    #[cold]
+    pub fn too_long() -> Self {
+        let message = format!("chunk is too long (limit is {MAX_SOURCE} bytes)");
+        Self::new(1, &message, Near::Nothing)
+    }
+
+    #[cold]
+    pub(crate) fn bad_binary(reason: &str) -> Self {
+        Self {
+            kind: ErrorKind::BadBinary,
+            ..Self::new(0, &format!("bad binary format ({reason})"), Near::Nothing)
         }
     }
 
     #[cold]
-    pub(crate) fn too_deep(line: u32) -> Self {
+    pub(crate) fn truncated() -> Self {
         Self {
-            kind: Kind::TooDeep,
-            ..Self::new(line, "C stack overflow", Near::Nothing)
+            is_final: false,
+            ..Self::bad_binary("truncated chunk")
         }
     }
 
-    /// The whole message, for a chunk with this [`short_source`]. As in Lua 5.4, the one for
-    /// nesting too deeply names no place.
+    pub(crate) fn with_finality(self, is_final: bool) -> Self {
+        Self { is_final, ..self }
+    }
+
+    /// What kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.kind
+    }
+
+    /// The whole message, for a chunk with this [`short_source`]. As in Lua 5.4, those for nesting
+    /// too deeply and for memory name no place.
     pub fn render(&self, short_source: &[u8]) -> Vec<u8> {
-        if self.kind == Kind::TooDeep {
-            return self.message.clone();
-        }
-        let line = format!(":{}: ", self.line);
-        [short_source, line.as_bytes(), &self.message].concat()
+        let separator = match self.kind {
+            ErrorKind::Syntax | ErrorKind::Incomplete => format!(":{}: ", self.line),
+            ErrorKind::BadBinary => ": ".to_owned(),
+            _ => return self.message.clone(),
+        };
+        [short_source, separator.as_bytes(), &self.message].concat()
     }
 
     /// Whether the error is at the end of the source, so that more input might mend it.
     pub fn is_incomplete(&self) -> bool {
-        self.kind == Kind::AtEnd
+        self.kind == ErrorKind::Incomplete
+    }
+
+    /// Whether the error would be the same whatever was added to the end of the chunk.
+    pub fn is_final(&self) -> bool {
+        self.is_final
+    }
+}
+
+impl Failure {
+    /// The error of anything but a parser, which alone can run out of registers.
+    pub(crate) fn into_error(self) -> CompileError {
+        match self {
+            Self::Error(error) => error,
+            Self::OutOfRegisters(_) => unreachable!("the parser words this itself"),
+        }
     }
 }
 

@@ -15,8 +15,11 @@
 #![forbid(unsafe_code)]
 
 pub mod arithmetic;
+pub mod binary;
+mod budget;
 pub mod bytecode;
 mod code;
+mod definition;
 mod disassemble;
 mod error;
 mod generator;
@@ -32,9 +35,11 @@ mod tree;
 
 use std::sync::Arc;
 
+pub use budget::Budget;
 pub use bytecode::*;
+use definition::Unit;
 pub use disassemble::disassemble;
-pub use error::{CompileError, short_source};
+pub use error::{CompileError, ErrorKind, short_source};
 pub use lexer::encode_utf8;
 pub use origin::{Origin, OriginKind};
 pub use proto::*;
@@ -43,14 +48,17 @@ pub use proto::*;
 const ENVIRONMENT: &str = "_ENV";
 
 /// A file's source, without a byte order mark or a first line that starts with `#`. That line's end
-/// stays, so the others keep their numbers.
+/// stays, so the others keep their numbers, unless a binary chunk follows it.
 pub fn script_text(file: &[u8]) -> &[u8] {
     let text = file.strip_prefix(b"\xef\xbb\xbf").unwrap_or(file);
     if !text.starts_with(b"#") {
         return text;
     }
     let end = text.iter().position(|&byte| byte == b'\n');
-    &text[end.unwrap_or(text.len())..]
+    match &text[end.unwrap_or(text.len())..] {
+        [_, chunk @ ..] if binary::is_binary(chunk) => chunk,
+        source => source,
+    }
 }
 
 /// Compiles a main chunk: a vararg function whose one upvalue is `_ENV`.
@@ -65,12 +73,10 @@ pub fn compile(source: &[u8]) -> Result<Arc<Proto>, CompileError> {
 /// Each one that the chunk uses becomes a [`Capture::Outside`] upvalue, after `_ENV` and in order
 /// of first use.
 pub fn compile_in_scope(source: &[u8], names: &[Name]) -> Result<Arc<Proto>, CompileError> {
-    parser::parse_chunk(source, names).map_err(|failure| match *failure {
-        error::Failure::Error(error) => error,
-        error::Failure::OutOfRegisters(position) => lexer::error_after(
-            source,
-            position,
-            "function or expression needs too many registers",
-        ),
-    })
+    parser::parse(&Unit::main(source.into(), names), Budget::default())
+}
+
+/// Compiles a main chunk as [`compile`] does, within a budget. The functions share `source`.
+pub fn compile_within(source: Arc<[u8]>, budget: Budget) -> Result<Arc<Proto>, CompileError> {
+    parser::parse(&Unit::main(source, &[]), budget)
 }

@@ -1,7 +1,8 @@
 //! Works out, for an error message, what the source calls a value.
 //!
 //! A register is either a live local or a temporary. A temporary was written earlier in the same
-//! statement, so the search never leaves that statement.
+//! statement, so the search never leaves that statement. A stripped function has only temporaries,
+//! and is all one statement.
 
 use crate::ENVIRONMENT;
 use crate::bytecode::{
@@ -163,8 +164,10 @@ impl Proto {
         Some(OriginKind::Metamethod.named(event))
     }
 
-    fn upvalue_origin(&self, upvalue: UpvalueIndex) -> Origin {
-        OriginKind::Upvalue.named(&*self.upvalues[usize::from(upvalue)].name)
+    /// What to call an upvalue.
+    pub fn upvalue_origin(&self, upvalue: UpvalueIndex) -> Origin {
+        let name = &*self.upvalues[usize::from(upvalue)].name;
+        OriginKind::Upvalue.named(if self.is_stripped { "?" } else { name })
     }
 
     fn string(&self, constant: ConstantIndex) -> Option<&[u8]> {
@@ -184,12 +187,14 @@ impl Proto {
     fn source(&self, mut at: InstructionIndex, mut register: Register) -> Option<Source> {
         loop {
             let storage = Storage::Register(register);
-            if let Some(local) = self.locals_at(at).find(|local| local.storage == storage) {
+            if !self.is_stripped
+                && let Some(local) = self.locals_at(at).find(|local| local.storage == storage)
+            {
                 return Some(Source::Named(OriginKind::Local.named(&*local.name)));
             }
             at = self.writer(at, register)?;
             return Some(match self.instructions[at as usize] {
-                Instruction::Move { from, .. } => {
+                Instruction::Move { from, .. } if from < register || !self.is_stripped => {
                     register = from;
                     continue;
                 }
@@ -209,7 +214,10 @@ impl Proto {
         let begun = self
             .stop_points
             .partition_point(|stop| stop.instruction <= at);
-        let first = self.stop_points[..begun].last()?.instruction;
+        let first = match self.stop_points[..begun].last() {
+            None if self.is_stripped => 0,
+            point => point?.instruction,
+        };
         let statement = self.instructions.get(first as usize..at as usize)?;
         let offset = statement
             .iter()

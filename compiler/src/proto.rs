@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
+use crate::definition::{Definition, Form};
 
 /// The name of a variable or function.
 pub type Name = Arc<str>;
 
-/// A compiled function. It is immutable, and always has its debug information.
+/// A compiled function. It is immutable, and has its debug information unless it was stripped.
 #[derive(Debug)]
 pub struct Proto {
     pub instructions: Vec<Instruction>,
@@ -30,6 +31,12 @@ pub struct Proto {
     pub is_vararg: bool,
     /// How many registers the function uses.
     pub frame_size: u8,
+    /// Whether it comes from a stripped binary chunk. Then it has no stop points, every position is
+    /// on line 0, its locals are all hidden, and the names of its upvalues mean nothing.
+    pub is_stripped: bool,
+    pub(crate) definition: Definition,
+    /// For a chunk's outermost function, the size of the source, strings and names that all share.
+    pub(crate) shared_bytes: usize,
 }
 
 /// A place in the source. Lines and columns count from 1, and columns count bytes.
@@ -37,6 +44,11 @@ pub struct Proto {
 pub struct Position {
     pub line: u32,
     pub column: u32,
+}
+
+impl Position {
+    /// Where a source starts.
+    pub const START: Self = Self { line: 1, column: 1 };
 }
 
 /// A value that is known at compile time.
@@ -63,7 +75,7 @@ pub enum Capture {
     Local(Register),
     /// Among the upvalues of the function that makes the closure.
     Upvalue(UpvalueIndex),
-    /// Whoever loads the chunk supplies it, by name. Only a main chunk has these.
+    /// Whoever loads the chunk supplies it, by name. Only a chunk's outermost function has these.
     Outside,
 }
 
@@ -124,16 +136,19 @@ impl Proto {
             .filter(move |local| (local.start..local.end).contains(&instruction))
     }
 
-    /// An estimate of the memory that this function takes, without its children's. It depends only
-    /// on the source.
+    /// The line that errors report for an instruction, unless the function is stripped.
+    pub fn line(&self, instruction: InstructionIndex) -> Option<u32> {
+        (!self.is_stripped).then(|| self.positions[instruction as usize].line)
+    }
+
+    /// The text of a main chunk, unless it is stripped.
+    pub fn main_source(&self) -> Option<&[u8]> {
+        (self.definition.form == Form::Main && !self.is_stripped).then(|| self.definition.text())
+    }
+
+    /// An estimate of the memory that this function takes, without its children's. What they all
+    /// share counts towards the outermost one. It depends only on the source.
     pub fn byte_size(&self) -> usize {
-        let strings = self.constants.iter().map(|constant| match constant {
-            Constant::String(bytes) => bytes.len(),
-            _ => 0,
-        });
-        let names = (self.name.iter())
-            .chain(self.locals.iter().map(|local| &local.name))
-            .chain(self.upvalues.iter().map(|upvalue| &upvalue.name));
         size_of::<Self>()
             + size_of_val(&self.instructions[..])
             + size_of_val(&self.positions[..])
@@ -142,6 +157,26 @@ impl Proto {
             + size_of_val(&self.upvalues[..])
             + size_of_val(&self.locals[..])
             + size_of_val(&self.stop_points[..])
-            + strings.chain(names.map(|name| name.len())).sum::<usize>()
+            + size_of_val(&self.definition.constants[..])
+            + self.name.as_ref().map_or(0, |name| name.len())
+            + self.shared_bytes
+    }
+
+    /// For a chunk's outermost function, about the size of all its distinct strings and names.
+    pub fn string_bytes(&self) -> usize {
+        (self.shared_bytes).saturating_sub(self.definition.source.len())
+    }
+
+    /// Drops the debug information. The locals stay, unnamed, to say which registers are in use.
+    pub(crate) fn strip(&mut self) {
+        let unnamed = Name::from("(temporary)");
+        self.is_stripped = true;
+        self.positions.fill(Position { line: 0, column: 1 });
+        self.stop_points = Vec::new();
+        self.locals
+            .retain(|local| matches!(local.storage, Storage::Register(_)));
+        for local in self.locals.iter_mut().filter(|local| !local.is_hidden()) {
+            local.name = unnamed.clone();
+        }
     }
 }

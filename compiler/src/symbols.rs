@@ -7,9 +7,13 @@ use foldhash::HashMap;
 use foldhash::fast::RandomState;
 use lasso::{Capacity, Key, Rodeo, Spur};
 
+use crate::budget::{map_bytes, vector_bytes};
 use crate::bytecode::MAX_SHORT_STRING;
 use crate::number::Number;
 use crate::proto::{Constant, Name};
+
+/// What a shared name or string takes besides its bytes: its counts, and the allocator's own.
+const SHARING_BYTES: usize = 32;
 
 /// An interned name.
 pub type Symbol = Spur;
@@ -80,6 +84,8 @@ pub struct Symbols {
     strings: Vec<StringEntry>,
     string_ids: HashMap<Arc<[u8]>, StringId>,
     current_set: u32,
+    /// The size of the names and strings that functions can share.
+    pub shared_bytes: usize,
 }
 
 impl Symbols {
@@ -94,7 +100,18 @@ impl Symbols {
             strings: Vec::with_capacity(count),
             string_ids: HashMap::with_capacity_and_hasher(count, RandomState::default()),
             current_set: 0,
+            shared_bytes: 0,
         }
+    }
+
+    pub fn byte_size(&self) -> usize {
+        // For each name, the interner has a slice in a list and a key in a table.
+        let names = self.names.current_memory_usage() + self.names.len() * 3 * size_of::<&str>();
+        names
+            + vector_bytes(&self.forms)
+            + vector_bytes(&self.strings)
+            + map_bytes(&self.string_ids)
+            + self.shared_bytes
     }
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
@@ -108,7 +125,11 @@ impl Symbols {
     pub fn name(&mut self, symbol: Symbol) -> Name {
         let shared = &mut entry(&mut self.forms, symbol).shared;
         shared
-            .get_or_insert_with(|| self.names.resolve(&symbol).into())
+            .get_or_insert_with(|| {
+                let text = self.names.resolve(&symbol);
+                self.shared_bytes += SHARING_BYTES + text.len();
+                text.into()
+            })
             .clone()
     }
 
@@ -118,12 +139,22 @@ impl Symbols {
             .string
             .get_or_insert_with(|| {
                 let bytes = self.names.resolve(&symbol).as_bytes();
-                intern(&mut self.strings, &mut self.string_ids, bytes)
+                intern(
+                    &mut self.strings,
+                    &mut self.string_ids,
+                    &mut self.shared_bytes,
+                    bytes,
+                )
             })
     }
 
     pub fn string(&mut self, bytes: &[u8]) -> StringId {
-        intern(&mut self.strings, &mut self.string_ids, bytes)
+        intern(
+            &mut self.strings,
+            &mut self.string_ids,
+            &mut self.shared_bytes,
+            bytes,
+        )
     }
 
     pub fn bytes(&self, string: StringId) -> &Arc<[u8]> {
@@ -144,6 +175,16 @@ impl Symbols {
         }
     }
 
+    pub fn literal(&mut self, constant: &Constant) -> Literal {
+        match *constant {
+            Constant::Nil => Literal::Nil,
+            Constant::Boolean(boolean) => Literal::Boolean(boolean),
+            Constant::Integer(integer) => Literal::Integer(integer),
+            Constant::Float(float) => Literal::Float(float.to_bits()),
+            Constant::String(ref bytes) => Literal::String(self.string(bytes)),
+        }
+    }
+
     /// An empty set of strings, as a function that adds one and says whether it was new.
     pub fn string_set(&mut self) -> impl FnMut(StringId) -> bool {
         self.current_set += 1;
@@ -157,12 +198,14 @@ impl Symbols {
 fn intern(
     strings: &mut Vec<StringEntry>,
     ids: &mut HashMap<Arc<[u8]>, StringId>,
+    shared_bytes: &mut usize,
     bytes: &[u8],
 ) -> StringId {
     if let Some(&id) = ids.get(bytes) {
         return id;
     }
     let id = StringId(strings.len() as u32);
+    *shared_bytes += SHARING_BYTES + bytes.len();
     let bytes = Arc::<[u8]>::from(bytes);
     ids.insert(bytes.clone(), id);
     strings.push(StringEntry { bytes, set: 0 });

@@ -8,6 +8,7 @@ use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
 use crate::arithmetic;
+use crate::budget::vector_bytes;
 use crate::bytecode::{BinaryOperator, Comparison, Register, UnaryOperator, UpvalueIndex};
 use crate::number::Number;
 use crate::proto::Position;
@@ -101,6 +102,10 @@ impl IndexMut<NodeId> for Tree {
 impl Tree {
     pub fn size(&self) -> usize {
         self.nodes.len()
+    }
+
+    pub fn byte_size(&self) -> usize {
+        vector_bytes(&self.nodes)
     }
 
     /// Forgets the nodes added since the tree had this size.

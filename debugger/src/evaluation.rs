@@ -34,7 +34,6 @@ pub(crate) enum Access {
 
 /// Code that has been compiled for one place in a function.
 pub(crate) struct Compiled {
-    source: Vec<u8>,
     pub main: Arc<Proto>,
 }
 
@@ -77,8 +76,7 @@ impl Bound {
 
 impl Compiled {
     pub fn new(code: Code, names: &[Name]) -> Result<Self, Error> {
-        let attempt =
-            |source: Vec<u8>| compile_in_scope(&source, names).map(|main| Self { source, main });
+        let attempt = |source: Vec<u8>| compile_in_scope(&source, names).map(|main| Self { main });
         let (Code::Expression(text) | Code::Line(text)) = code;
         let compiled = match (attempt([b"return ", text].concat()), code) {
             // `x +` is more likely half an expression than a wrong statement.
@@ -114,7 +112,6 @@ impl Compiled {
         Snippet {
             main: Arc::clone(&self.main),
             name: CHUNK_NAME,
-            source: &self.source,
         }
     }
 

@@ -13,6 +13,7 @@ use crate::tree::{Kind, Node, NodeId, Relation};
 impl Generator<'_> {
     /// Jumps if the truth of `node` equals `when`, and otherwise goes on.
     pub fn branch(&mut self, node: NodeId, when: bool, jumps: &mut Jumps) -> Result {
+        self.meter.step()?;
         let Node {
             kind,
             position,
@@ -168,6 +169,7 @@ impl Generator<'_> {
     /// If the truth of `node` equals `when`, puts its value in `to` and jumps. Otherwise goes on,
     /// and a variable in `to` is unchanged.
     fn store_if(&mut self, node: NodeId, when: bool, to: Register, exits: &mut Jumps) -> Result {
+        self.meter.step()?;
         let Node {
             kind,
             position,

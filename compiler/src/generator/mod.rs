@@ -14,6 +14,7 @@ mod table;
 
 use smallvec::SmallVec;
 
+use crate::budget::Meter;
 use crate::bytecode::{ConstantIndex, Count, Instruction, Operand, Register};
 use crate::code::Code;
 use crate::error::Result;
@@ -25,6 +26,7 @@ pub struct Generator<'a> {
     pub code: &'a mut Code,
     pub tree: &'a mut Tree,
     pub symbols: &'a Symbols,
+    pub meter: &'a Meter<'a>,
 }
 
 impl Generator<'_> {
@@ -59,6 +61,7 @@ impl Generator<'_> {
 
     /// Computes `node` into `to`, and leaves the same registers free.
     fn store(&mut self, node: NodeId, to: Register) -> Result {
+        self.meter.step()?;
         let Node { kind, position, .. } = self.tree[node];
         let free = self.code.free;
         match kind {
@@ -157,6 +160,7 @@ impl Generator<'_> {
     }
 
     fn link(&mut self, node: NodeId, base: Register, to: Register, results: Count) -> Result {
+        self.meter.step()?;
         let Node { kind, position, .. } = self.tree[node];
         match kind {
             Kind::Index { table, key } => {

@@ -154,6 +154,7 @@ impl Generator<'_> {
         is_new: bool,
         position: Position,
     ) -> Result {
+        self.meter.step()?;
         let free = self.code.free;
         let slot = self.slot_of(table, key)?;
         let from = self.register(value)?;

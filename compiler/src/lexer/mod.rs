@@ -35,9 +35,14 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Makes a lexer that stands before the first token.
     pub fn new(source: &'a [u8]) -> Self {
-        let position = Position { line: 1, column: 1 };
+        Self::starting_at(source, Position::START)
+    }
+
+    /// The same for a piece of a source, which starts at `position`.
+    pub fn starting_at(source: &'a [u8], position: Position) -> Self {
+        let state = State::new(Symbols::new(source.len()), position);
         Self {
-            scanner: Token::lexer_with_extras(source, State::new(Symbols::new(source.len()))),
+            scanner: Token::lexer_with_extras(source, state),
             current: Lexeme {
                 token: Token::Stray,
                 position,
@@ -62,6 +67,23 @@ impl<'a> Lexer<'a> {
         self.scanner.span()
     }
 
+    /// Whether the end of the source may have had a say in the last token.
+    pub fn has_seen_end(&self) -> bool {
+        /// How far past a token, or past the fault in one, the scanner may look.
+        const LOOKAHEAD: usize = 2;
+        self.scanner.remainder().len() < LOOKAHEAD
+    }
+
+    pub fn byte_size(&self) -> usize {
+        self.scanner.extras.symbols.byte_size() + self.scanner.extras.buffer.capacity()
+    }
+
+    /// Lets new names and strings take this many more bytes.
+    pub fn allow(&mut self, bytes: usize) {
+        let state = &mut self.scanner.extras;
+        state.room = bytes.saturating_add(state.symbols.shared_bytes);
+    }
+
     pub fn advance(&mut self) -> Result {
         self.previous = self.current.position;
         self.previous_end = self.current.end;
@@ -75,7 +97,7 @@ impl<'a> Lexer<'a> {
         let State {
             line, line_start, ..
         } = self.scanner.extras;
-        let column = span.start.saturating_sub(line_start) as u32 + 1;
+        let column = (span.start as isize - line_start).max(0) as u32 + 1;
         self.current = Lexeme {
             token,
             position: Position { line, column },
@@ -111,15 +133,14 @@ impl<'a> Lexer<'a> {
             _ => error(Near::Text(text)),
         }
     }
-}
 
-/// An error that quotes the first token after `position`.
-#[cold]
-pub fn error_after(source: &[u8], position: Position, message: &str) -> CompileError {
-    let mut lexer = Lexer::new(source);
-    while lexer.advance().is_ok()
-        && lexer.current.position <= position
-        && lexer.current.token != Token::EndOfSource
-    {}
-    lexer.error(message)
+    /// An error that quotes the first token after `position`, which the lexer has yet to pass.
+    #[cold]
+    pub fn error_after(mut self, position: Position, message: &str) -> CompileError {
+        while self.advance().is_ok()
+            && self.current.position <= position
+            && self.current.token != Token::EndOfSource
+        {}
+        self.error(message)
+    }
 }

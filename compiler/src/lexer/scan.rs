@@ -1,8 +1,9 @@
 //! The lexer's callbacks, for the tokens that a regular expression cannot finish.
 
 use super::Token;
-use crate::error::{CompileError, Near};
+use crate::error::{CompileError, ErrorKind, Near};
 use crate::number::{self, Number};
+use crate::proto::Position;
 use crate::symbols::{StringId, Symbol, Symbols};
 
 type Scanner<'a> = logos::Lexer<'a, Token>;
@@ -10,10 +11,12 @@ type Scanner<'a> = logos::Lexer<'a, Token>;
 pub struct State {
     pub symbols: Symbols,
     pub line: u32,
-    /// The offset of the current line's first byte.
-    pub line_start: usize,
+    /// The offset of the current line's first byte, which may be before the text's.
+    pub line_start: isize,
+    /// The most that the shared strings and the copies of one more token may take.
+    pub room: usize,
     /// The string being read, after its opening quote if it has one.
-    buffer: Vec<u8>,
+    pub buffer: Vec<u8>,
 }
 
 /// Why there is no token here.
@@ -25,24 +28,37 @@ pub enum Fault {
 }
 
 impl State {
-    pub fn new(symbols: Symbols) -> Self {
+    pub fn new(symbols: Symbols, start: Position) -> Self {
         Self {
             symbols,
-            line: 1,
-            line_start: 0,
+            line: start.line,
+            line_start: 1 - start.column as isize,
+            room: usize::MAX,
             buffer: Vec::new(),
         }
     }
 
     fn start_line(&mut self, offset: usize) {
         self.line += 1;
-        self.line_start = offset;
+        self.line_start = offset as isize;
     }
 
     #[cold]
     fn fault(&self, message: &str, near: Near) -> Fault {
         Fault::Malformed(Box::new(CompileError::new(self.line, message, near)))
     }
+}
+
+/// Fails if the token so far is too long to copy as often as reading or quoting it takes.
+#[inline]
+fn check_room(scanner: &Scanner) -> Result<(), Fault> {
+    const COPIES: usize = 3;
+    let State { symbols, room, .. } = &scanner.extras;
+    if symbols.shared_bytes + COPIES * scanner.span().len() <= *room {
+        return Ok(());
+    }
+    let error = CompileError::of_kind(ErrorKind::OutOfMemory);
+    Err(Fault::Malformed(Box::new(error)))
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -76,9 +92,10 @@ pub fn line_end(scanner: &mut Scanner) {
     scanner.extras.start_line(offset);
 }
 
-pub fn name(scanner: &mut Scanner) -> Symbol {
+pub fn name(scanner: &mut Scanner) -> Result<Symbol, Fault> {
+    check_room(scanner)?;
     let text = str::from_utf8(scanner.slice()).expect("a name is ASCII");
-    scanner.extras.symbols.symbol(text)
+    Ok(scanner.extras.symbols.symbol(text))
 }
 
 /// Takes all that looks like part of a numeral, so that `3x` and `1..2` are errors.
@@ -98,6 +115,7 @@ pub fn numeral(scanner: &mut Scanner) -> Result<Number, Fault> {
         }
     }
     scanner.bump(length);
+    check_room(scanner)?;
     let text = scanner.slice();
     number::parse(text).ok_or_else(|| scanner.extras.fault("malformed number", Near::Text(text)))
 }
@@ -112,45 +130,54 @@ pub fn long_bracket_length(text: &[u8], bracket: u8) -> Option<usize> {
 pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
     if let Some(length) = long_bracket_length(scanner.remainder(), b'[') {
         scanner.bump(length);
-        return long_text(scanner, length, "comment");
+        return long_text(scanner, length, false);
     }
     take_until(scanner, is_line_end);
     Ok(())
 }
 
 pub fn long_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
+    check_room(scanner)?;
     let opening = scanner.slice();
     if !opening.ends_with(b"[") {
         return Err(scanner
             .extras
             .fault("invalid long string delimiter", Near::Text(opening)));
     }
-    long_text(scanner, opening.len(), "string")?;
+    long_text(scanner, opening.len(), true)?;
     let State {
         symbols, buffer, ..
     } = &mut scanner.extras;
     Ok(symbols.string(buffer))
 }
 
-/// Reads into the buffer up to a closing long bracket of `length` bytes, and passes that.
-fn long_text(scanner: &mut Scanner, length: usize, what: &str) -> Result<(), Fault> {
+/// Passes all up to a closing long bracket of `length` bytes, and that too. A string's text goes
+/// into the buffer.
+fn long_text(scanner: &mut Scanner, length: usize, is_string: bool) -> Result<(), Fault> {
     let first_line = scanner.extras.line;
     scanner.extras.buffer.clear();
     take_line_end(scanner);
     loop {
         let text = take_until(scanner, |byte| byte == b']' || is_line_end(byte));
-        scanner.extras.buffer.extend_from_slice(text);
-        if take_line_end(scanner) {
-            scanner.extras.buffer.push(b'\n');
+        if is_string {
+            check_room(scanner)?;
+            scanner.extras.buffer.extend_from_slice(text);
+        }
+        let next = if take_line_end(scanner) {
+            b'\n'
         } else if long_bracket_length(scanner.remainder(), b']') == Some(length) {
             scanner.bump(length);
             return Ok(());
         } else if scanner.remainder().is_empty() {
+            let what = if is_string { "string" } else { "comment" };
             let message = format!("unfinished long {what} (starting at line {first_line})");
             return Err(scanner.extras.fault(&message, Near::End));
         } else {
             scanner.bump(1);
-            scanner.extras.buffer.push(b']');
+            b']'
+        };
+        if is_string {
+            scanner.extras.buffer.push(next);
         }
     }
 }
@@ -163,6 +190,7 @@ pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
         let text = take_until(scanner, |byte| {
             byte == quote || byte == b'\\' || is_line_end(byte)
         });
+        check_room(scanner)?;
         let rest = scanner.remainder();
         let state = &mut scanner.extras;
         state.buffer.extend_from_slice(text);
@@ -184,7 +212,9 @@ pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
                 Ok(length) => scanner.bump(length),
                 Err((message, index)) => {
                     state.buffer.extend(rest.iter().take(index + 1));
-                    return Err(state.fault(message, Near::Text(&state.buffer)));
+                    let fault = state.fault(message, Near::Text(&state.buffer));
+                    scanner.bump(index.min(rest.len()));
+                    return Err(fault);
                 }
             },
             _ => {

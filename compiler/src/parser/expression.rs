@@ -197,6 +197,7 @@ impl Parser<'_> {
     }
 
     fn name_key(&mut self, name: Symbol) -> NodeId {
+        self.mark_significant(name);
         let key = Literal::String(self.lexer.symbols().key(name));
         self.tree.add(Kind::Literal(key), self.lexer.previous)
     }
@@ -218,6 +219,7 @@ impl Parser<'_> {
     fn method(&mut self, object: NodeId) -> Result<NodeId> {
         self.lexer.advance()?;
         let name = self.name()?;
+        self.mark_significant(name);
         let name = self.lexer.symbols().key(name);
         self.tree.settle(object, self.lexer.previous);
         Ok(self
@@ -226,6 +228,7 @@ impl Parser<'_> {
     }
 
     fn call(&mut self, function: NodeId) -> Result<NodeId> {
+        self.keep_to_budget()?;
         let position = self.lexer.current.position;
         let arguments = match self.token() {
             Token::OpenBrace | Token::String(_) => Some(self.operand()?),

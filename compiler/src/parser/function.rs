@@ -1,5 +1,6 @@
 //! Function bodies, from their parameters to the finished [`Proto`].
 
+use std::collections::BTreeMap;
 use std::mem;
 use std::sync::Arc;
 
@@ -9,13 +10,14 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::goto::{Goto, Head};
 use super::scope::{Block, Home};
-use crate::ENVIRONMENT;
+use crate::budget::{map_bytes, vector_bytes};
 use crate::bytecode::{Count, Instruction, InstructionIndex, Register};
 use crate::code::{Code, Start};
+use crate::definition::{Definition, Form};
 use crate::error::Result;
-use crate::lexer::Token;
+use crate::lexer::{Lexeme, Token};
 use crate::proto::{Local, Name, Position, Proto, StopKind, Upvalue};
-use crate::symbols::Symbol;
+use crate::symbols::{Literal, Symbol};
 use crate::tree::{Kind, NodeId};
 
 /// A function that is being compiled.
@@ -26,6 +28,8 @@ pub struct Function {
     pub upvalues: Vec<Upvalue>,
     /// For each upvalue, the index of the variable that it stands for.
     pub upvalue_variables: Vec<usize>,
+    /// The folded variables from outside it that it uses, by their index.
+    pub outer_constants: BTreeMap<usize, (Symbol, Literal)>,
     children: Vec<Arc<Proto>>,
     /// The index of the function's first variable.
     pub first_variable: usize,
@@ -68,8 +72,14 @@ impl Function {
     }
 
     /// Takes the finished function out, in vectors of exact size, and leaves this one empty.
-    fn finish(&mut self, last_line: u32) -> Arc<Proto> {
+    fn finish(&mut self, last_line: u32, definition: Definition) -> Proto {
         fn take_exact<T>(items: &mut Vec<T>) -> Vec<T> {
+            /// A longer vector is not worth keeping for the next function, nor holding twice.
+            const MAX_COPIED: usize = 4096;
+            if items.len() > MAX_COPIED {
+                items.shrink_to_fit();
+                return mem::take(items);
+            }
             let mut exact = Vec::with_capacity(items.len());
             exact.append(items);
             exact
@@ -89,59 +99,118 @@ impl Function {
             parameters: mem::take(&mut self.parameters),
             is_vararg: mem::take(&mut self.is_vararg),
             frame_size: self.code.frame_size,
+            is_stripped: false,
+            definition,
+            shared_bytes: 0,
         };
         self.code.reset();
         self.upvalue_variables.clear();
         self.plain_returns.clear();
         self.gotos.clear();
         self.waiting = HashMap::default();
-        Arc::new(proto)
+        proto
+    }
+
+    pub(super) fn byte_size(&self) -> usize {
+        size_of::<Self>()
+            + self.code.byte_size()
+            + vector_bytes(&self.locals)
+            + vector_bytes(&self.upvalues)
+            + vector_bytes(&self.upvalue_variables)
+            // A tree's nodes are at least half full.
+            + 2 * self.outer_constants.len() * size_of::<(usize, (Symbol, Literal))>()
+            + vector_bytes(&self.children)
+            + vector_bytes(&self.plain_returns)
+            + vector_bytes(&self.heads)
+            + map_bytes(&self.labels)
+            + vector_bytes(&self.gotos)
+            + map_bytes(&self.waiting)
+            + self.gotos.len() * size_of::<usize>()
     }
 }
 
 impl Parser<'_> {
-    pub(super) fn main_function(&mut self, outside: &[Name]) -> Result<Arc<Proto>> {
-        self.declare(self.environment, Home::Outside, false);
-        for name in outside.iter().filter(|name| &name[..] != ENVIRONMENT) {
-            let name = self.lexer.symbols().symbol(name);
-            self.declare(name, Home::Outside, false);
-        }
-        self.function.first_variable = self.variables.len();
-        self.upvalue(0)?;
-        let block = self.enter_block();
-        self.accept_varargs();
+    /// Compiles the unit.
+    pub(super) fn outermost_function(&mut self) -> Result<Arc<Proto>> {
+        self.declare_surroundings()?;
         self.lexer.advance()?;
+        let (first, form) = (self.lexer.current, self.unit.definition.form);
+        let block = self.begin_function(self.unit.first_line, form)?;
         self.statements()?;
+        if form != Form::Main {
+            self.expect(Token::End)?;
+        }
         if self.token() != Token::EndOfSource {
             return self.expected(Token::EndOfSource.spelling());
         }
-        self.end_function(&block, 0)
+        let mut proto = self.end_function(&block, form, first)?;
+        self.measure()?;
+        proto.shared_bytes = self.unit.definition.source.len() + self.lexer.symbols().shared_bytes;
+        Ok(Arc::new(proto))
+    }
+
+    fn declare_surroundings(&mut self) -> Result {
+        let unit = self.unit;
+        self.declare(self.environment, Home::Outside, false);
+        let first_upvalue = self.variables.len();
+        for name in unit.upvalues.iter().chain(&unit.outside) {
+            let name = self.lexer.symbols().symbol(name);
+            self.declare(name, Home::Outside, false);
+        }
+        for (name, value) in &unit.definition.constants {
+            let symbols = self.lexer.symbols();
+            let (name, value) = (symbols.symbol(name), symbols.literal(value));
+            self.declare(name, Home::Constant(value), true);
+        }
+        self.function.locals.clear();
+        self.function.first_variable = self.variables.len();
+        (first_upvalue..first_upvalue + unit.upvalues.len())
+            .try_for_each(|variable| self.upvalue(variable).map(drop))
     }
 
     /// Reads a function from its parameters on. It counts as defined on `line`.
     pub(super) fn function_body(&mut self, line: u32, is_method: bool) -> Result<Body> {
+        let form = if is_method {
+            Form::Method
+        } else {
+            Form::Function
+        };
         let inner = self.spare.pop().unwrap_or_default();
         self.enclosing.push(mem::replace(&mut self.function, inner));
         self.function.first_variable = self.variables.len();
-        self.function.first_line = line;
-        let block = self.enter_block();
-        self.parameters(is_method)?;
+        let first = self.lexer.current;
+        let block = self.begin_function(line, form)?;
         let header_line = self.lexer.previous.line;
         self.statements()?;
         self.expect_closing(Token::End, Token::Function, line)?;
-        let proto = self.end_function(&block, self.lexer.previous.line)?;
+        Ok(Body {
+            closure: self.leave_function(&block, form, first)?,
+            header_line,
+        })
+    }
 
+    fn begin_function(&mut self, line: u32, form: Form) -> Result<Block> {
+        self.function.first_line = line;
+        let block = self.enter_block();
+        match form {
+            Form::Main => self.accept_varargs(Position::START),
+            _ => self.parameters(form == Form::Method)?,
+        }
+        Ok(block)
+    }
+
+    /// Ends an inner function. This is out of line to keep its `Proto` out of the recursion's frames.
+    #[inline(never)]
+    fn leave_function(&mut self, block: &Block, form: Form, first: Lexeme) -> Result<NodeId> {
+        let proto = self.end_function(block, form, first)?;
         let outer = self
             .enclosing
             .pop()
-            .expect("the enclosing function was pushed above");
+            .expect("an inner function has one around it");
         self.spare.push(mem::replace(&mut self.function, outer));
         let child = self.function.children.len() as u32;
-        self.function.children.push(proto);
-        Ok(Body {
-            closure: self.tree.add(Kind::Closure(child), self.lexer.previous),
-            header_line,
-        })
+        self.function.children.push(Arc::new(proto));
+        Ok(self.tree.add(Kind::Closure(child), self.lexer.previous))
     }
 
     fn parameters(&mut self, is_method: bool) -> Result {
@@ -153,7 +222,7 @@ impl Parser<'_> {
         let mut has_more = self.token() != Token::CloseParenthesis;
         while has_more {
             if self.accept(Token::Ellipsis)? {
-                self.accept_varargs();
+                self.accept_varargs(self.lexer.previous);
                 break;
             }
             if !matches!(self.token(), Token::Name(_)) {
@@ -168,14 +237,15 @@ impl Parser<'_> {
         self.expect(Token::CloseParenthesis)
     }
 
-    fn accept_varargs(&mut self) {
+    fn accept_varargs(&mut self, position: Position) {
         self.function.is_vararg = true;
         self.function
             .code
-            .emit(Instruction::VarargPrepare, self.lexer.previous);
+            .emit(Instruction::VarargPrepare, position);
     }
 
-    fn end_function(&mut self, block: &Block, last_line: u32) -> Result<Arc<Proto>> {
+    /// Finishes the current function, which began with the token `first`.
+    fn end_function(&mut self, block: &Block, form: Form, first: Lexeme) -> Result<Proto> {
         let position = self.lexer.previous;
         let end = Start {
             instruction: self.function.code.here(),
@@ -190,7 +260,46 @@ impl Parser<'_> {
         }
         self.leave_block(block);
         self.check_gotos_landed()?;
-        Ok(self.function.finish(last_line))
+        let last_line = if form == Form::Main { 0 } else { position.line };
+        let definition = self.definition(form, first)?;
+        let mut proto = self.function.finish(last_line, definition);
+        if self.unit.is_stripped {
+            proto.strip();
+        }
+        self.finished_bytes += proto.byte_size();
+        Ok(proto)
+    }
+
+    /// The definition of the function that has just been read.
+    fn definition(&mut self, form: Form, first: Lexeme) -> Result<Definition> {
+        let used = mem::take(&mut self.function.outer_constants);
+        let mut constants = Vec::with_capacity(used.len());
+        for (variable, (name, value)) in used {
+            self.meter.step()?;
+            let symbols = self.lexer.symbols();
+            constants.push((symbols.name(name), symbols.constant(value)));
+            if let Some(outer) = self.enclosing.last_mut()
+                && variable < outer.first_variable
+            {
+                outer.outer_constants.insert(variable, (name, value));
+            }
+        }
+        let whole = &self.unit.definition;
+        let offset = whole.range.start;
+        let (range, start) = match form {
+            Form::Main => (whole.range.clone(), whole.start),
+            _ => (
+                offset + first.start..offset + self.lexer.previous_end,
+                first.position,
+            ),
+        };
+        Ok(Definition {
+            source: Arc::clone(&whole.source),
+            range,
+            start,
+            form,
+            constants: constants.into(),
+        })
     }
 
     /// If `value` is a function expression, gives it the name that `name` makes.
@@ -199,8 +308,11 @@ impl Parser<'_> {
         value: NodeId,
         name: impl FnOnce(&mut Self) -> Option<Name>,
     ) {
-        if let Kind::Closure(child) = self.tree[value].kind {
+        if let Kind::Closure(child) = self.tree[value].kind
+            && !self.unit.is_stripped
+        {
             let name = name(self);
+            self.finished_bytes += name.as_ref().map_or(0, |name| name.len());
             if let Some(proto) = Arc::get_mut(&mut self.function.children[child as usize]) {
                 proto.name = name;
             }

@@ -136,6 +136,7 @@ impl Parser<'_> {
     pub(super) fn labels(&mut self) -> Result {
         let mut labels = SmallVec::<[(Symbol, u32); 2]>::new();
         loop {
+            self.keep_to_budget()?;
             let line = self.line();
             if self.accept(Token::DoubleColon)? {
                 labels.push((self.name()?, line));
@@ -147,6 +148,7 @@ impl Parser<'_> {
         // The test of `until` is still in the scope of the block's variables.
         let ends_scope = self.token().ends_block() && self.token() != Token::Until;
         for (name, line) in labels.into_iter().rev() {
+            self.meter.step()?;
             if let Some(other) = self.function.labels.insert(name, self.function.heads.len()) {
                 let line = self.function.heads[other].line;
                 return self.fail_about(name, |name| {

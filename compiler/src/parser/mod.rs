@@ -4,21 +4,25 @@ mod control;
 mod expression;
 mod function;
 mod goto;
+mod measure;
 mod scope;
 mod statement;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use function::Function;
 use scope::Variable;
 
 use crate::ENVIRONMENT;
+use crate::budget::{Budget, Meter};
 use crate::code::Start;
-use crate::error::{CompileError, Result};
+use crate::definition::Unit;
+use crate::error::{CompileError, ErrorKind, Failure, Result};
 use crate::generator::Generator;
 use crate::lexer::{Lexer, Token};
 use crate::limits::{MAX_NESTING, MAX_SOURCE};
-use crate::proto::{Name, Proto, StopKind};
+use crate::proto::{Proto, StopKind};
 use crate::symbols::Symbol;
 use crate::tree::Tree;
 
@@ -38,15 +42,40 @@ struct Parser<'a> {
     bindings: Vec<Option<u32>>,
     environment: Symbol,
     nesting: usize,
+    unit: &'a Unit,
+    meter: Meter<'a>,
+    /// The offset that the lexer had reached at the last measurement.
+    measured_at: u32,
+    /// The size of the functions that are finished.
+    finished_bytes: usize,
+    /// Collects the [`significant_names`], if they are wanted.
+    significant: Option<Vec<Range<u32>>>,
 }
 
-/// Compiles a main chunk, around which `_ENV` and `names` are declared.
-pub fn parse_chunk(source: &[u8], names: &[Name]) -> Result<Arc<Proto>> {
-    let mut lexer = Lexer::new(source);
-    if source.len() > MAX_SOURCE {
-        let message = format!("chunk is too long (limit is {MAX_SOURCE} bytes)");
-        return Err(lexer.plain_error(&message).into());
+/// Compiles a function.
+pub fn parse(unit: &Unit, budget: Budget) -> std::result::Result<Arc<Proto>, CompileError> {
+    run(unit, budget, None).map(|(proto, _)| proto)
+}
+
+/// The names whose spelling matters to what a function does, in order: those of globals, fields,
+/// methods and attributes.
+pub fn significant_names(unit: &Unit, budget: Budget) -> Result<Vec<Range<u32>>> {
+    Ok(run(unit, budget, Some(Vec::new()))?.1)
+}
+
+fn run(
+    unit: &Unit,
+    mut budget: Budget,
+    significant: Option<Vec<Range<u32>>>,
+) -> std::result::Result<(Arc<Proto>, Vec<Range<u32>>), CompileError> {
+    let text = unit.definition.text();
+    if text.len() > MAX_SOURCE {
+        return Err(CompileError::too_long());
     }
+    budget.nesting = budget.nesting.min(MAX_NESTING);
+    let new_lexer = || Lexer::starting_at(text, unit.definition.start);
+    let mut lexer = new_lexer();
+    lexer.allow(budget.memory);
     let mut parser = Parser {
         environment: lexer.symbols().symbol(ENVIRONMENT),
         lexer,
@@ -57,8 +86,28 @@ pub fn parse_chunk(source: &[u8], names: &[Name]) -> Result<Arc<Proto>> {
         variables: Vec::new(),
         bindings: Vec::new(),
         nesting: 0,
+        unit,
+        meter: Meter::new(budget),
+        measured_at: 0,
+        finished_bytes: 0,
+        significant,
     };
-    parser.main_function(names)
+    let failure = match parser.outermost_function() {
+        Ok(proto) => return Ok((proto, parser.significant.unwrap_or_default())),
+        Err(failure) => *failure,
+    };
+    // The work since the last poll counts too, or failing again and again would be free.
+    let (work, is_final) = (parser.unmeasured(), !parser.lexer.has_seen_end());
+    drop(parser);
+    let error = match failure {
+        Failure::Error(error) if error.kind() == ErrorKind::Stopped => return Err(error),
+        _ if !(budget.poll)(work) => return Err(CompileError::of_kind(ErrorKind::Stopped)),
+        Failure::Error(error) => error,
+        Failure::OutOfRegisters(position) => {
+            new_lexer().error_after(position, "function or expression needs too many registers")
+        }
+    };
+    Err(error.with_finality(is_final))
 }
 
 impl Parser<'_> {
@@ -114,8 +163,18 @@ impl Parser<'_> {
         let Token::Name(name) = self.token() else {
             return self.expected("<name>");
         };
+        self.keep_to_budget()?;
         self.lexer.advance()?;
         Ok(name)
+    }
+
+    /// Notes that the spelling of `name`, the last token taken, matters.
+    #[inline]
+    fn mark_significant(&mut self, name: Symbol) {
+        if let Some(significant) = &mut self.significant {
+            let end = self.lexer.previous_end;
+            significant.push(end - self.lexer.symbols().text(name).len() as u32..end);
+        }
     }
 
     #[cold]
@@ -139,10 +198,10 @@ impl Parser<'_> {
     /// Goes one level deeper. The caller comes back up by lowering `nesting`.
     fn descend(&mut self) -> Result {
         self.nesting += 1;
-        if self.nesting > MAX_NESTING {
-            return Err(CompileError::too_deep(self.line()).into());
+        if self.nesting > self.meter.budget.nesting {
+            return Err(CompileError::of_kind(ErrorKind::TooDeep).into());
         }
-        Ok(())
+        self.keep_to_budget()
     }
 
     fn generator(&mut self) -> Generator<'_> {
@@ -150,6 +209,7 @@ impl Parser<'_> {
             code: &mut self.function.code,
             tree: &mut self.tree,
             symbols: self.lexer.symbols(),
+            meter: &self.meter,
         }
     }
 

@@ -30,7 +30,7 @@ pub struct Variable {
 pub enum Home {
     Register(Register),
     Constant(Literal),
-    /// Around the main chunk.
+    /// Around the outermost function.
     Outside,
 }
 
@@ -190,7 +190,12 @@ impl Parser<'_> {
             return Ok(self.field(environment, name));
         };
         let kind = match self.variables[index].home {
-            Home::Constant(literal) => Kind::Literal(literal),
+            Home::Constant(literal) => {
+                if index < self.function.first_variable {
+                    self.function.outer_constants.insert(index, (name, literal));
+                }
+                Kind::Literal(literal)
+            }
             Home::Register(register) if index >= self.function.first_variable => {
                 Kind::Register(register)
             }

@@ -230,6 +230,7 @@ impl Parser<'_> {
             return Ok(Attribute::None);
         }
         let name = self.name()?;
+        self.mark_significant(name);
         self.expect(Token::Greater)?;
         match self.lexer.symbols().text(name) {
             "const" => Ok(Attribute::Const),

@@ -16,7 +16,8 @@ macro_rules! forward_to_host {
                 -> Result<(), $crate::host::HostError>;
             fn read_line(file: $crate::host::FileHandle, limit: usize, into: &mut Vec<u8>)
                 -> Result<(), $crate::host::HostError>;
-            fn read_source(path: Option<&[u8]>) -> Result<Vec<u8>, $crate::host::SourceError>;
+            fn read_source(path: Option<&[u8]>, limit: usize)
+                -> Result<Vec<u8>, $crate::host::SourceError>;
             fn peek(file: $crate::host::FileHandle, into: &mut [u8])
                 -> Result<usize, $crate::host::HostError>;
             fn flush_all();

@@ -212,8 +212,8 @@ pub trait Host {
     /// [interrupted](HostError::is_interrupt).
     fn set_deadline(&mut self, _deadline: Option<std::time::Instant>) {}
 
-    /// Reads a whole script from `path`, or from standard input if there is none.
-    fn read_source(&mut self, path: Option<&[u8]>) -> Result<Vec<u8>, SourceError> {
+    /// Reads up to `limit` bytes of a script from `path`, or from standard input if there is none.
+    fn read_source(&mut self, path: Option<&[u8]>, limit: usize) -> Result<Vec<u8>, SourceError> {
         let file = match path {
             Some(path) => self
                 .open(path, Access::Read.into())
@@ -221,7 +221,7 @@ pub trait Host {
             None => FileHandle::STDIN,
         };
         let mut source = Vec::new();
-        let outcome = waker::postponed(|| self.read(file, usize::MAX, &mut source));
+        let outcome = waker::postponed(|| self.read(file, limit, &mut source));
         if path.is_some() {
             self.close(file).map_err(SourceError::Read)?;
         }

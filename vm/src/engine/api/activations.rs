@@ -97,11 +97,11 @@ impl<'a> Activation<'a> {
         self.frame.instruction().map(|(_, at)| at)
     }
 
-    /// The line of that instruction.
+    /// The line of that instruction, unless the function is stripped.
     pub fn line(self) -> Option<u32> {
         self.frame
             .instruction()
-            .map(|(proto, at)| proto.positions[at as usize].line)
+            .and_then(|(proto, at)| proto.line(at))
     }
 
     /// How deep it is.

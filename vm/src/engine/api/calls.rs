@@ -102,15 +102,19 @@ impl Context {
         self.error_at(1, message.as_ref())
     }
 
-    /// Raises a message, after the place of the function `level` calls down if that is a Lua one.
-    #[cold]
-    pub(crate) fn error_at(&self, level: usize, message: &[u8]) -> Error {
-        let location = self
-            .machine()
+    /// The place of the function `level` calls down as it starts a message, if that is a Lua one.
+    pub(crate) fn location(&self, level: usize) -> Vec<u8> {
+        self.machine()
             .function_frames()
             .nth(level)
-            .map_or_else(Vec::new, FramePointer::location);
-        self.machine().raise_joined(&[&location, message])
+            .map_or_else(Vec::new, FramePointer::location)
+    }
+
+    /// Raises a message, after that [`location`](Self::location).
+    #[cold]
+    pub(crate) fn error_at(&self, level: usize, message: &[u8]) -> Error {
+        self.machine()
+            .raise_joined(&[&self.location(level), message])
     }
 
     /// Raises a message as it is.

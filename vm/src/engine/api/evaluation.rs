@@ -31,8 +31,6 @@ pub struct Snippet<'a> {
     pub main: Arc<Proto>,
     /// The name of its chunk.
     pub name: &'a [u8],
-    /// The text that it was compiled from.
-    pub source: &'a [u8],
 }
 
 /// Why an evaluation gave no results.
@@ -248,7 +246,6 @@ impl Machine {
         arguments: &[Raw],
     ) -> Result<()> {
         let chunk = self.heap.load(snippet.main, snippet.name)?;
-        self.keep_source(&chunk, snippet.source);
         let closure = self.heap.closure(chunk.main(), |_, index| {
             upvalues.get(index).copied().ok_or(Error::Raised)
         })?;

@@ -1,14 +1,23 @@
-//! From source to a function.
+//! From source or a binary chunk to a function, and from a function to a binary chunk.
+//!
+//! The compiler works outside the heap. It gets the memory that the heap has left, spends ticks as
+//! it goes, and shares one limit of nesting with the native calls that are under way.
 
-use moonstep_compiler::{CompileError, compile, short_source};
+use std::cell::Cell;
+use std::sync::Arc;
+
+use moonstep_compiler::limits::{MAX_NESTING, MAX_SOURCE};
+use moonstep_compiler::{
+    Budget, CompileError, ErrorKind, Proto, binary, compile_within, script_text, short_source,
+};
 
 use super::{Context, Event, Value};
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
+use crate::engine::interpreter::{Chunk, FunctionCode};
+use crate::engine::value::Raw;
 
 /// Compiling this many bytes counts as one tick.
 const BYTES_PER_TICK: usize = 8;
-/// The first byte of every binary chunk, which no source can start with.
-const BINARY_MARK: u8 = 0x1b;
 
 /// Why a chunk did not load.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,57 +38,68 @@ impl From<Vec<u8>> for LoadError {
 }
 
 impl LoadError {
-    fn of_syntax(error: &CompileError, name: &[u8]) -> Self {
+    fn of_compiler(error: &CompileError, name: &[u8]) -> Self {
+        let name = match (error.kind(), name) {
+            (ErrorKind::BadBinary, [b'@' | b'=', name @ ..]) => name.to_vec(),
+            (ErrorKind::BadBinary, _) if binary::is_binary(name) => b"binary string".to_vec(),
+            (ErrorKind::BadBinary, _) => name.to_vec(),
+            _ => short_source(name),
+        };
         Self {
-            message: error.render(&short_source(name)),
+            message: error.render(&name),
             is_incomplete: error.is_incomplete(),
         }
     }
+
+    /// The error of a chunk called `name` that is longer than any may be.
+    pub(crate) fn too_long(name: &[u8]) -> Self {
+        Self::of_compiler(&CompileError::too_long(), name)
+    }
 }
 
+/// What the compiler made, or why it would not.
+type Compiled<T> = std::result::Result<T, CompileError>;
+
+/// Whether a chunk's function was pushed.
+type Loaded = std::result::Result<(), LoadError>;
+
 impl Context {
-    /// Pushes the main function of `source`, whose `_ENV` is in the slot `environment`, or else is
-    /// the globals. `mode` has `t` if it may be text, and `b` if it may be binary.
+    /// Pushes the function of `source`. Its first upvalue, which for text is `_ENV`, is what the
+    /// slot `environment` holds, or else the globals. `mode` has `t` if it may be text, and `b` if
+    /// it may be binary.
     pub(crate) fn load(
         &mut self,
         source: &[u8],
         name: &[u8],
         mode: &[u8],
         environment: Option<usize>,
-    ) -> Result<std::result::Result<(), LoadError>> {
-        let is_binary = source.first() == Some(&BINARY_MARK);
-        let kind = if is_binary { "binary" } else { "text" };
-        if !mode.contains(&kind.as_bytes()[0]) {
-            return Ok(Err([
-                b"attempt to load a ",
-                kind.as_bytes(),
-                b" chunk (mode is '",
-                mode,
-                b"')",
-            ]
-            .concat()
-            .into()));
+    ) -> Result<Loaded> {
+        self.make_room(source.len())?;
+        self.load_shared(&source.into(), name, mode, environment)
+    }
+
+    /// [`load`](Self::load) for a source that the function can keep without another copy.
+    pub(crate) fn load_shared(
+        &mut self,
+        source: &Arc<[u8]>,
+        name: &[u8],
+        mode: &[u8],
+        environment: Option<usize>,
+    ) -> Result<Loaded> {
+        if let Some(error) = self.refusal(source, mode) {
+            return Ok(Err(error));
         }
-        if is_binary {
-            return Ok(Err([
-                &short_source(name),
-                &b": binary chunks are not supported"[..],
-            ]
-            .concat()
-            .into()));
-        }
-        self.spend(source.len() / BYTES_PER_TICK)?;
-        let main = match compile(source) {
-            Ok(main) => main,
-            Err(error) => return Ok(Err(LoadError::of_syntax(&error, name))),
+        let (main, name) = match self.compile(source, name)? {
+            Ok(compiled) => compiled,
+            Err(error) => return Ok(Err(LoadError::of_compiler(&error, name))),
         };
+        self.make_room(Chunk::room_for(&main, name))?;
         let environment: Value = environment.map_or(self.globals().into(), |slot| self.slot(slot));
         let (environment, machine) = (environment.0, self.machine());
         let chunk = machine.heap.load(main, name)?;
-        machine.keep_source(&chunk, source);
-        let closure = machine
-            .heap
-            .closure(chunk.main(), |heap, _| heap.closed_upvalue(environment))?;
+        let closure = machine.heap.closure(chunk.main(), |heap, index| {
+            heap.closed_upvalue(if index == 0 { environment } else { Raw::NIL })
+        })?;
         machine.push(closure.into())?;
         machine.notify(Event::Loaded(chunk), 0).map(Ok)
     }
@@ -90,17 +110,130 @@ impl Context {
         path: Option<&[u8]>,
         mode: &[u8],
         environment: Option<usize>,
-    ) -> Result<std::result::Result<(), LoadError>> {
+    ) -> Result<Loaded> {
         let name = path.map_or(b"=stdin".to_vec(), |path| [b"@", path].concat());
-        let file = self.host().read_source(path);
-        match file {
-            Ok(file) => self.load(
-                moonstep_compiler::script_text(&file),
-                &name,
-                mode,
-                environment,
-            ),
-            Err(error) => Ok(Err(error.message(&name[1..]).into())),
+        // The file is held twice for a moment, so more could not fit even after a collection.
+        let most = MAX_SOURCE.min(self.machine().heap.pages.limit / 2);
+        let file = self.host().read_source(path, most + 1);
+        let source = match file {
+            Ok(file) if file.len() > MAX_SOURCE => return Ok(Err(LoadError::too_long(&name))),
+            Ok(file) => {
+                self.make_room(2 * file.len())?;
+                script_text(&file).into()
+            }
+            Err(error) => {
+                self.check_limits()?;
+                return Ok(Err(error.message(&name[1..]).into()));
+            }
+        };
+        self.load_shared(&source, &name, mode, environment)
+    }
+
+    /// The error of every chunk that begins with `start`, if that is enough to tell.
+    pub(crate) fn error_in_start(
+        &mut self,
+        start: &Arc<[u8]>,
+        name: &[u8],
+        mode: &[u8],
+    ) -> Result<Option<LoadError>> {
+        if let Some(error) = self.refusal(start, mode) {
+            return Ok(Some(error));
+        }
+        let error = self.compile(start, name)?.err();
+        let error = error.filter(CompileError::is_final);
+        Ok(error.map(|error| LoadError::of_compiler(&error, name)))
+    }
+
+    /// The binary chunk of a function, or a message that says why there is none.
+    pub(crate) fn dump(
+        &mut self,
+        code: &FunctionCode,
+        strips: bool,
+    ) -> Result<std::result::Result<Vec<u8>, Vec<u8>>> {
+        let (proto, name) = (code.proto(), code.chunk().name());
+        let chunk = self.run_compiler(0, |budget| binary::dump(proto, name, strips, budget))?;
+        Ok(chunk.map_err(|error| error.message))
+    }
+
+    /// Fails unless `bytes` more are within the memory limit, after a collection if need be.
+    pub(crate) fn make_room(&mut self, bytes: usize) -> Result<()> {
+        if bytes <= self.memory_left() || (self.free_memory()? && bytes <= self.memory_left()) {
+            return Ok(());
+        }
+        Err(Error::OutOfMemory)
+    }
+
+    /// Collects, unless this is a read-only evaluation, and says whether that left more room.
+    fn free_memory(&mut self) -> Result<bool> {
+        let before = self.memory_left();
+        if self.machine().stands_for.is_none() {
+            self.collect()?;
+        }
+        Ok(self.memory_left() > before)
+    }
+
+    /// Why a chunk of this kind may not be loaded, if it may not.
+    fn refusal(&self, source: &[u8], mode: &[u8]) -> Option<LoadError> {
+        let is_binary = binary::is_binary(source);
+        let kind: &[u8] = if is_binary { b"binary" } else { b"text" };
+        let reason = if !mode.contains(&kind[0]) {
+            [b"mode is '", mode, b"'"].concat()
+        } else if is_binary && !self.allows_binary_chunks() {
+            b"binary chunks are turned off".to_vec()
+        } else {
+            return None;
+        };
+        let message: [&[u8]; _] = [b"attempt to load a ", kind, b" chunk (", &reason, b")"];
+        Some(message.concat().into())
+    }
+
+    /// A chunk's function, and its name: a binary chunk has its own.
+    fn compile<'a>(
+        &mut self,
+        source: &'a Arc<[u8]>,
+        name: &'a [u8],
+    ) -> Result<Compiled<(Arc<Proto>, &'a [u8])>> {
+        self.run_compiler(source.len(), |budget| {
+            if binary::is_binary(source) {
+                binary::load(source, budget).map(|loaded| (loaded.main, loaded.name))
+            } else {
+                compile_within(Arc::clone(source), budget).map(|main| (main, name))
+            }
+        })
+    }
+
+    /// Does `work` within the program's limits, while `held` bytes are held outside the heap.
+    fn run_compiler<T>(
+        &mut self,
+        held: usize,
+        work: impl Fn(Budget) -> Compiled<T>,
+    ) -> Result<Compiled<T>> {
+        match self.run_compiler_once(held, &work) {
+            Err(Error::OutOfMemory) if self.free_memory()? => self.run_compiler_once(held, &work),
+            outcome => outcome,
+        }
+    }
+
+    fn run_compiler_once<T>(
+        &mut self,
+        held: usize,
+        work: &impl Fn(Budget) -> Compiled<T>,
+    ) -> Result<Compiled<T>> {
+        let spent = Cell::new(Ok(()));
+        let compiled = work(Budget {
+            memory: self.memory_left().saturating_sub(held),
+            // The first level is the program itself.
+            nesting: MAX_NESTING
+                .saturating_sub((self.machine().native_depth as usize).saturating_sub(1)),
+            poll: &|bytes| {
+                spent.set(self.spend(bytes / BYTES_PER_TICK));
+                spent.get().is_ok()
+            },
+        });
+        spent.get()?;
+        match compiled {
+            Err(error) if error.kind() == ErrorKind::OutOfMemory => Err(Error::OutOfMemory),
+            compiled => Ok(compiled),
         }
     }
 }

@@ -24,8 +24,6 @@ const MAX_INSTRUCTIONS: usize = i32::MAX as usize / size_of::<Op>();
 pub struct Chunk {
     name: Box<[u8]>,
     short_name: Box<[u8]>,
-    /// Kept only for a hook, and so not charged to the program.
-    pub(in crate::engine) source: OnceCell<Box<[u8]>>,
     /// Each function comes before its children, which stand side by side.
     pub(super) functions: Box<[Code]>,
     /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
@@ -112,8 +110,11 @@ impl Heap {
             Chunk {
                 name: name.into(),
                 short_name: short_source(name).into(),
-                source: OnceCell::new(),
-                byte_size: name.len() + functions.iter().map(Code::byte_size).sum::<usize>(),
+                byte_size: name.len()
+                    + functions
+                        .iter()
+                        .map(|code| Code::byte_size(&code.proto))
+                        .sum::<usize>(),
                 functions: functions.into(),
                 anchor,
             }
@@ -178,9 +179,21 @@ impl Chunk {
         &self.short_name
     }
 
-    /// The text that it was compiled from, if a hook was attached at the time.
+    /// The text that it was compiled from, unless it is a binary chunk that is stripped, or of
+    /// only a part of that text.
     pub fn source(&self) -> Option<&[u8]> {
-        self.source.get().map(|source| &**source)
+        self.main().proto.main_source()
+    }
+
+    /// About the most that loading `main` under this name takes, with its strings in the heap.
+    pub(in crate::engine) fn room_for(main: &Proto, name: &[u8]) -> usize {
+        let (mut bytes, mut waiting) = (name.len() + main.string_bytes(), vec![main]);
+        while let Some(proto) = waiting.pop() {
+            // The anchor has a slot for each constant.
+            bytes += Code::byte_size(proto) + proto.constants.len() * SLOT_SIZE;
+            waiting.extend(proto.children.iter().map(Arc::as_ref));
+        }
+        bytes
     }
 
     /// Its functions, the main one first.
@@ -211,9 +224,9 @@ impl Code {
     }
 
     /// Counts the code as if it were lowered.
-    fn byte_size(&self) -> usize {
-        let lowered = self.proto.instructions.len() * size_of::<Op>();
-        size_of::<Self>() + size_of_val(&*self.constants) + self.proto.byte_size() + lowered
+    fn byte_size(proto: &Proto) -> usize {
+        let lowered = proto.instructions.len() * size_of::<Op>();
+        size_of::<Self>() + proto.constants.len() * SLOT_SIZE + proto.byte_size() + lowered
     }
 
     pub fn handle(&self) -> FunctionCode {

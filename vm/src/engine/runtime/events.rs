@@ -4,7 +4,7 @@ use std::time::Instant;
 
 use crate::engine::api::{Event, Paused, Verdict};
 use crate::engine::error::Result;
-use crate::engine::interpreter::{Chunk, Stub};
+use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
 use crate::engine::object::{FramePointer, Gc, ResumeStyle, ThreadObject};
 use crate::engine::value::Raw;
@@ -54,13 +54,6 @@ impl Machine {
         let has_hook = hook.is_some();
         self.outside.hook.set(hook);
         has_hook
-    }
-
-    /// Saves a chunk's text if there is a hook to show it, since its file may change or go.
-    pub fn keep_source(&self, chunk: &Chunk, source: &[u8]) {
-        if self.is_in_hook || self.has_hook() {
-            chunk.source.get_or_init(|| source.into());
-        }
     }
 
     #[inline(never)]

@@ -27,11 +27,11 @@ impl FramePointer {
         })
     }
 
-    /// `source:line: ` for a Lua frame, and nothing for any other.
+    /// `source:line: ` for a Lua frame that is not stripped, and nothing for any other.
     pub fn location(self) -> Vec<u8> {
-        self.instruction().map_or_else(Vec::new, |(proto, at)| {
+        let line = self.instruction().and_then(|(proto, at)| proto.line(at));
+        line.map_or_else(Vec::new, |line| {
             let code = Machine::closure_at(self.base.get()).code().handle();
-            let line = proto.positions[at as usize].line;
             [code.chunk().short_name(), format!(":{line}: ").as_bytes()].concat()
         })
     }
@@ -97,10 +97,11 @@ impl Machine {
     /// Raises a message, after the place of the running function if that is a Lua one.
     #[cold]
     pub fn runtime_error(&mut self, message: impl AsRef<[u8]>) -> Error {
-        let location = self
-            .function_frames()
-            .next()
-            .map_or_else(Vec::new, FramePointer::location);
+        let frame = self.function_frames().next();
+        let location = match frame.and_then(FramePointer::instruction) {
+            Some((proto, _)) if proto.is_stripped => b"?:-1: ".to_vec(),
+            _ => frame.map_or_else(Vec::new, FramePointer::location),
+        };
         self.raise_joined(&[&location, message.as_ref()])
     }
 
@@ -165,14 +166,7 @@ impl Machine {
             | SetIndex { table, .. }
             | GetMethod { object: table, .. } => proto.register_origin(at, table),
             GetUpvalueField { upvalue, .. } | SetUpvalueField { upvalue, .. } => {
-                let name = proto.upvalues[usize::from(upvalue)]
-                    .name
-                    .as_bytes()
-                    .to_vec();
-                Some(Origin {
-                    kind: OriginKind::Upvalue,
-                    name,
-                })
+                Some(proto.upvalue_origin(upvalue))
             }
             _ => None,
         });

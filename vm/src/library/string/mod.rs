@@ -1,6 +1,7 @@
 //! The `string` library.
 
 mod arithmetic;
+mod dump;
 mod format;
 mod pack;
 mod replace;
@@ -24,6 +25,7 @@ pub fn open(context: &Context) -> Result<()> {
         &[
             ("byte", byte),
             ("char", char),
+            ("dump", dump::dump),
             ("find", search::find),
             ("format", format::format),
             ("gmatch", search::gmatch),

@@ -1,0 +1,67 @@
+//! What it takes to compile one function on its own: its text, and the variables around it.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use crate::proto::{Constant, Name, Position};
+
+/// What a function's text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// A main chunk: statements.
+    Main,
+    /// From the `(` of the parameters to the `end`.
+    Function,
+    /// The same, with `self` before the parameters.
+    Method,
+}
+
+/// A piece of a source, which all of a chunk's functions share.
+#[derive(Clone, Debug)]
+pub struct Definition {
+    pub source: Arc<[u8]>,
+    pub range: Range<u32>,
+    /// Where the piece starts.
+    pub start: Position,
+    pub form: Form,
+    /// The folded `<const>` locals of enclosing functions that it uses, which are no upvalues.
+    pub constants: Box<[(Name, Constant)]>,
+}
+
+/// What the parser compiles.
+pub struct Unit {
+    pub definition: Definition,
+    /// The line that the function counts as defined on.
+    pub first_line: u32,
+    /// Its first upvalues, in order, whether or not it uses them.
+    pub upvalues: Vec<Name>,
+    /// More variables around it, which become upvalues once it uses them.
+    pub outside: Vec<Name>,
+    pub is_stripped: bool,
+}
+
+impl Definition {
+    pub fn text(&self) -> &[u8] {
+        &self.source[self.range.start as usize..self.range.end as usize]
+    }
+}
+
+impl Unit {
+    /// A main chunk.
+    pub fn main(source: Arc<[u8]>, outside: &[Name]) -> Self {
+        let outside = outside.iter().filter(|name| ***name != *crate::ENVIRONMENT);
+        Self {
+            definition: Definition {
+                range: 0..source.len().try_into().unwrap_or(u32::MAX),
+                source,
+                start: Position::START,
+                form: Form::Main,
+                constants: Box::default(),
+            },
+            first_line: 0,
+            upvalues: vec![crate::ENVIRONMENT.into()],
+            outside: outside.cloned().collect(),
+            is_stripped: false,
+        }
+    }
+}

@@ -1,0 +1,41 @@
+//! Measuring the parser's work and memory against its budget.
+
+use super::Parser;
+use crate::budget::{POLL_INTERVAL, vector_bytes};
+use crate::error::Result;
+
+impl Parser<'_> {
+    /// Every loop that takes tokens comes by here.
+    #[inline]
+    pub(super) fn keep_to_budget(&mut self) -> Result {
+        if self.unmeasured() < POLL_INTERVAL as usize {
+            return Ok(());
+        }
+        self.measure()
+    }
+
+    /// How many bytes have been read since the last measurement.
+    #[inline]
+    pub(super) fn unmeasured(&self) -> usize {
+        (self.lexer.current.end - self.measured_at) as usize
+    }
+
+    #[cold]
+    pub(super) fn measure(&mut self) -> Result {
+        let functions = (self.enclosing.iter().chain(&self.spare)).chain([&self.function]);
+        let bytes = self.lexer.byte_size()
+            + self.tree.byte_size()
+            + functions
+                .map(|function| function.byte_size())
+                .sum::<usize>()
+            + self.finished_bytes
+            + vector_bytes(&self.variables)
+            + vector_bytes(&self.bindings)
+            + self.significant.as_ref().map_or(0, vector_bytes);
+        let work = self.unmeasured();
+        self.measured_at = self.lexer.current.end;
+        self.meter.report(work, bytes)?;
+        self.lexer.allow(self.meter.budget.memory - bytes);
+        Ok(())
+    }
+}
