@@ -3,6 +3,11 @@
 #[expect(dead_code, reason = "other tests use the rest")]
 mod support;
 
+#[path = "command_line/modules.rs"]
+mod modules;
+#[path = "command_line/saved_forms.rs"]
+mod saved_forms;
+
 use std::ffi::OsStr;
 use std::io::{BufRead, BufReader, Write};
 use std::os::unix::ffi::OsStrExt;

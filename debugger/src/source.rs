@@ -51,9 +51,13 @@ impl Source {
     }
 
     pub(crate) fn of(chunk: &Chunk) -> Self {
-        match chunk.name().strip_prefix(b"@") {
-            Some(path) => Self::file(OsStr::from_bytes(path)),
-            None => Self {
+        let as_path = |bytes| Path::new(OsStr::from_bytes(bytes));
+        let path = chunk.name().strip_prefix(b"@").map(as_path);
+        match (path, chunk.directory().map(as_path)) {
+            (Some(path), None) => Self::file(path),
+            // The script's spelling would lead the user to another file.
+            (Some(path), Some(directory)) => Self::near(&canonical(&directory.join(path))),
+            (None, _) => Self {
                 name: source_name(chunk),
                 // All that is typed at a prompt has one name, so the text counts too.
                 identity: Identity::Chunk(

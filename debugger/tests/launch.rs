@@ -9,16 +9,23 @@ use tempfile::TempDir;
 const SHARED: &str = include_str!("fixtures/launch.json");
 
 /// Loads from a folder within a new workspace, and gives the workspace too.
-fn load(text: &str, name: &str, file: Option<&str>) -> (PathBuf, Result<Configuration, String>) {
+fn load(
+    text: impl AsRef<[u8]>,
+    name: &str,
+    file: Option<&str>,
+) -> (PathBuf, Result<Configuration, String>) {
     let folder = TempDir::new().unwrap();
     let root = folder.path().canonicalize().unwrap();
     fs::create_dir(root.join(".vscode")).unwrap();
     fs::write(root.join(".vscode/launch.json"), text).unwrap();
+    let settings = r#"{"lua.main": "app.lua", /* nested */ "lua": {"level": 3},}"#;
+    fs::write(root.join(".vscode/settings.json"), settings).unwrap();
     let surroundings = Surroundings {
         folder: &root.join("src"),
         file: file.map(Path::new),
         environment: &|name| match name {
             "USER_TEXT" => Some("${file}\"".into()),
+            "HOME" => Some("/home/ada".into()),
             "EMPTY" => Some("".into()),
             "BIG" => Some("x".repeat(MAX_BYTES / 2).into()),
             _ => None,
@@ -40,9 +47,14 @@ fn with_fields(fields: &str) -> String {
 
 #[test]
 fn every_field_is_read_and_the_rest_left_alone() {
+    let marked = format!("\u{feff}{}", SHARED.replace('\n', "\r\n"));
     for text in [
-        SHARED.to_owned(),
-        format!("\u{feff}{}", SHARED.replace('\n', "\r\n")),
+        SHARED.into(),
+        SHARED.replace('\n', "\r").into_bytes(),
+        [b"// caf\xe9\n", SHARED.trim_end().as_bytes(), b"// end"].concat(),
+        marked.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+        marked.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        marked.into_bytes(),
     ] {
         let (root, result) = load(&text, "Run", None);
         let expected = Configuration {
@@ -90,7 +102,6 @@ fn a_wrong_name_lists_the_right_ones() {
         assert!(refusal(text, "A").ends_with(r#"there is none of type "moonstep""#));
     }
     assert!(refusal(SHARED, "Attach").ends_with(r#"is "attach", not "launch""#));
-    assert!(refusal(&SHARED.replace("This file", "Run"), "Run").starts_with("more than one"));
 }
 
 #[test]
@@ -98,14 +109,22 @@ fn a_wrong_field_or_variable_is_named() {
     for (fields, problem) in [
         (r#""program": "${file}""#, "program: ${file} has no value"),
         (
-            r#""args": ["${env:ABSENT}"]"#,
-            "args: ${env:ABSENT} is not set",
+            r#""env": {"A": "${input:a}"}"#,
+            "env: ${input:a} is not among",
+        ),
+        (r#""cwd": "${env:}""#, "cwd: ${env:} names no variable"),
+        (
+            r#""cwd": "${command:pick}""#,
+            "cwd: ${command:pick} has a value only in an editor",
         ),
         (
-            r#""env": {"A": "${input:a}"}"#,
-            "env: ${input:a} is unknown",
+            r#""cwd": "${workspaceFolder:b}""#,
+            "cwd: ${workspaceFolder:b} is another folder",
         ),
-        (r#""cwd": "${env:}""#, "cwd: ${env:} is unknown"),
+        (
+            r#""cwd": "${config:a}""#,
+            "cwd: ${config:a} has no value in .vscode/settings.json",
+        ),
         (
             r#""cwd": "${env:BIG}${env:BIG}${env:BIG}""#,
             "cwd: what the variables insert is larger",
@@ -113,7 +132,7 @@ fn a_wrong_field_or_variable_is_named() {
         (r#""args": []"#, "missing field `program`"),
         (r#""program": "${env:EMPTY}""#, "program: it is empty"),
         (
-            r#""program": "a", "args": ["b", 1]"#,
+            r#""program": "a", "args": ["b", {}]"#,
             "args[1]: invalid type",
         ),
         (r#""program": "a", "seed": -1"#, "seed: invalid value"),
@@ -128,6 +147,76 @@ fn a_wrong_field_or_variable_is_named() {
             "{message}"
         );
     }
+}
+
+#[test]
+fn variables_mean_what_they_do_in_the_editor() {
+    let cases = [
+        (
+            "${workspaceRoot} ${cwd} ${fileWorkspaceFolder}",
+            "ROOT ROOT ROOT",
+        ),
+        ("${workspaceFolderBasename}", "NAME"),
+        ("${userHome}${/}a${pathSeparator}b", "/home/ada/a/b"),
+        (
+            "${fileDirname} ${fileDirnameBasename}",
+            "ROOT/src/deep deep",
+        ),
+        (
+            "${fileBasename} ${fileBasenameNoExtension} ${fileExtname}",
+            "a.b.lua a.b .lua",
+        ),
+        (
+            "${relativeFile} ${relativeFileDirname}",
+            "src/deep/a.b.lua src/deep",
+        ),
+        ("?.lua;${env:ABSENT}", "?.lua;"),
+        ("${input:mode}", "fast"),
+        ("${config:lua.main} ${config:lua.level}", "app.lua 3"),
+        ("Dear ${name}, ${HOME:-x}", "Dear ${name}, ${HOME:-x}"),
+    ];
+    let text = serde_json::json!({
+        "configurations": [
+            {"type": "moonstep", "name": "A", "program": "a", "args": cases.map(|case| case.0)},
+            {"type": "moonstep", "name": "B", "program": "${input:asked}"},
+        ],
+        "inputs": [
+            {"id": "mode", "type": "pickString", "options": ["slow", "fast"], "default": "fast"},
+            {"id": "asked", "type": "promptString"},
+        ],
+    });
+    let (root, result) = load(text.to_string(), "A", Some("deep/a.b.lua"));
+    let expected = cases.map(|(_, value)| {
+        (value.replace("NAME", root.file_name().unwrap().to_str().unwrap()))
+            .replace("ROOT", root.to_str().unwrap())
+    });
+    assert_eq!(result.unwrap().args, expected);
+    assert!(refusal(&text.to_string(), "B").ends_with("only an editor can ask"));
+}
+
+#[test]
+fn numbers_count_as_text_and_the_first_of_a_name_wins() {
+    let text = with_fields(r#""program": "a", "args": [1, true], "env": {"PORT": 80}"#);
+    let configuration = load(text, "A", None).1.unwrap();
+    assert_eq!(configuration.args, ["1", "true"]);
+    assert_eq!(configuration.env["PORT"].as_deref(), Some("80"));
+
+    let (root, result) = load(SHARED.replace("This file", "Run"), "Run", None);
+    assert_eq!(result.unwrap().program, root.join("main.lua"));
+}
+
+#[test]
+fn a_path_in_another_encoding_is_not_guessed_at() {
+    let text = with_fields(r#""program": "caf?.lua""#).into_bytes();
+    let text: Vec<_> = text
+        .iter()
+        .map(|&it| if it == b'?' { 0xe9 } else { it })
+        .collect();
+    let message = load(text, "A", None).1.unwrap_err();
+    assert!(
+        message.ends_with("program: it is not UTF-8 text"),
+        "{message}"
+    );
 }
 
 #[test]

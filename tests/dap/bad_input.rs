@@ -80,7 +80,10 @@ fn a_broken_message_is_answered_if_it_has_a_number() {
 #[test]
 fn what_cannot_be_answered_is_named_in_the_console() {
     let mut session = stopped_in("print(1) --!");
-    let frames: [&[u8]; 7] = [
+    let frames: [&[u8]; 10] = [
+        b"Content-Type: text/json\r\n\r\n{}",
+        b"Content-Lenght: 2\n\n{\n\n}",
+        b"Content-Length 2\r\n\r\n{}",
         b"Content-Length: 0\r\n\r\n",
         b"Content-Length: 2\r\n\r\n\xff\xfe",
         b"Content-Length: 2\r\n\r\n[]",

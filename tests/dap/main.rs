@@ -6,6 +6,8 @@ mod attach;
 mod bad_input;
 mod breakpoints;
 mod client;
+mod files;
+mod frameworks;
 mod lifecycle;
 mod output;
 mod schema;

@@ -24,6 +24,8 @@ const MAX_HEADER_BYTES: u64 = 1024;
 pub struct Messages<R> {
     input: BufReader<R>,
     limit: usize,
+    /// Whether what comes next is the rest of a frame that has been complained of.
+    is_lost: bool,
 }
 
 impl<R: Read> Messages<R> {
@@ -32,11 +34,16 @@ impl<R: Read> Messages<R> {
         Self {
             input: BufReader::new(input),
             limit,
+            is_lost: false,
         }
     }
 
     fn read(&mut self) -> io::Result<Message> {
-        self.skip_past_length_header()?;
+        let has_length = self.skip_past_length_header()?;
+        self.is_lost = true;
+        if !has_length {
+            return Ok(Message::Unusable("it has no Content-Length".to_owned()));
+        }
         let mut headers = (&mut self.input).take(MAX_HEADER_BYTES);
         let mut line = Vec::new();
         headers.read_until(b'\n', &mut line)?;
@@ -60,21 +67,33 @@ impl<R: Read> Messages<R> {
         }
         let mut body = vec![0; length];
         self.input.read_exact(&mut body)?;
+        self.is_lost = false;
         Ok(Message::parse(&body))
     }
 
-    fn skip_past_length_header(&mut self) -> io::Result<()> {
+    /// Stops short, and says so, at the empty line that ends headers with no length among them.
+    fn skip_past_length_header(&mut self) -> io::Result<bool> {
         let mut matched = 0;
+        // The line ends since the last text, once there has been some.
+        let mut line_ends = None;
         let mut bytes = (&mut self.input).bytes();
         while matched < LENGTH_HEADER.len() {
             let byte = bytes.next().ok_or(io::ErrorKind::UnexpectedEof)??;
+            line_ends = match byte {
+                b'\n' => line_ends.map(|count: usize| count + 1),
+                _ if byte.is_ascii_whitespace() => line_ends,
+                _ => Some(0),
+            };
+            if line_ends == Some(2) && !self.is_lost {
+                return Ok(false);
+            }
             // The header's first letter occurs in it only once.
             matched = match byte.to_ascii_lowercase() {
                 byte if byte == LENGTH_HEADER[matched] => matched + 1,
                 byte => usize::from(byte == LENGTH_HEADER[0]),
             };
         }
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -41,7 +41,11 @@ impl Session {
         }
         let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
         let cannot = |problem| Error::Invalid(format!("cannot read {}: {problem}", source.name()));
-        Ok(look(&text.map_err(cannot)?))
+        let text = text.map_err(cannot)?;
+        // Neither the compiler nor an editor counts a byte order mark as a column.
+        Ok(look(
+            text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text),
+        ))
     }
 
     /// Up to a thousand of those lines.

@@ -17,7 +17,7 @@ impl HostError {
         self == Errno::NOMEM.into()
     }
 
-    /// Whether Ctrl-C ended a wait for input.
+    /// Whether Ctrl-C, a wake or the deadline ended a wait.
     pub fn is_interrupt(self) -> bool {
         self == Errno::INTR.into()
     }

@@ -25,11 +25,34 @@ macro_rules! forward_to_host {
                 -> Result<u64, $crate::host::HostError>;
             fn set_buffering(file: $crate::host::FileHandle, buffering: $crate::host::Buffering)
                 -> Result<(), $crate::host::HostError>;
+            fn is_terminal(file: $crate::host::FileHandle) -> bool;
+            fn lock(file: $crate::host::FileHandle, lock: $crate::host::Lock)
+                -> Result<(), $crate::host::HostError>;
+            fn file_status(path: &[u8], links: $crate::host::Links)
+                -> Result<$crate::host::FileStatus, $crate::host::HostError>;
+            fn set_file_times(path: &[u8], times: Option<$crate::host::FileTimes>)
+                -> Result<(), $crate::host::HostError>;
+            fn link(target: &[u8], path: &[u8], kind: $crate::host::LinkKind)
+                -> Result<(), $crate::host::HostError>;
+            fn read_link(path: &[u8]) -> Result<Vec<u8>, $crate::host::HostError>;
+            fn create_directory(path: &[u8]) -> Result<(), $crate::host::HostError>;
+            fn remove_directory(path: &[u8]) -> Result<(), $crate::host::HostError>;
+            fn open_directory(path: &[u8])
+                -> Result<$crate::host::DirectoryHandle, $crate::host::HostError>;
+            fn read_directory(directory: $crate::host::DirectoryHandle)
+                -> Result<Option<Vec<u8>>, $crate::host::HostError>;
+            fn close_directory(directory: $crate::host::DirectoryHandle);
+            fn working_directory() -> Result<Vec<u8>, $crate::host::HostError>;
+            fn set_working_directory(path: &[u8]) -> Result<(), $crate::host::HostError>;
+            fn moved_directory() -> Option<Vec<u8>>;
             fn remove(path: &[u8]) -> Result<(), $crate::host::HostError>;
             fn rename(from: &[u8], to: &[u8]) -> Result<(), $crate::host::HostError>;
             fn temporary_name() -> Result<Vec<u8>, $crate::host::HostError>;
             fn variable(name: &[u8]) -> Option<Vec<u8>>;
             fn time() -> i64;
+            fn precise_time() -> f64;
+            fn monotonic_time() -> f64;
+            fn sleep_until(end: f64) -> Result<(), $crate::host::HostError>;
             fn processor_time() -> f64;
             fn zone(time: i64) -> $crate::host::Zone;
             fn take_interrupt() -> bool;

@@ -5,16 +5,25 @@
 //! VM's heap holds nothing that needs a destructor.
 
 mod capture;
+mod device;
+mod directory;
 mod error;
+mod files;
 mod forward;
 mod posix;
 mod process;
+mod slots;
 mod stream;
 mod system;
+mod wait;
 mod waker;
 
 pub use capture::Capture;
+pub(crate) use directory::system_text;
 pub use error::{HostError, SourceError};
+pub use files::{
+    DirectoryHandle, FileKind, FileStatus, FileTimes, LinkKind, Links, Lock, LockMode,
+};
 pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
 pub use waker::Waker;
@@ -172,6 +181,51 @@ pub trait Host {
     /// Chooses when a file's buffer is written out.
     fn set_buffering(&mut self, file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
 
+    /// Whether a file is a terminal.
+    fn is_terminal(&mut self, file: FileHandle) -> bool;
+
+    /// Takes or gives up a lock on a file. It fails, and does not wait, if another's is in the way.
+    fn lock(&mut self, file: FileHandle, lock: Lock) -> Result<(), HostError>;
+
+    /// What the system knows of the file at `path`.
+    fn file_status(&mut self, path: &[u8], links: Links) -> Result<FileStatus, HostError>;
+
+    /// Sets a file's times, by default to the present.
+    fn set_file_times(&mut self, path: &[u8], times: Option<FileTimes>) -> Result<(), HostError>;
+
+    /// Makes `path` a link to `target`.
+    fn link(&mut self, target: &[u8], path: &[u8], kind: LinkKind) -> Result<(), HostError>;
+
+    /// The target of a symbolic link.
+    fn read_link(&mut self, path: &[u8]) -> Result<Vec<u8>, HostError>;
+
+    /// Makes a directory in one that exists.
+    fn create_directory(&mut self, path: &[u8]) -> Result<(), HostError>;
+
+    /// Removes an empty directory.
+    fn remove_directory(&mut self, path: &[u8]) -> Result<(), HostError>;
+
+    /// Starts to list a directory.
+    fn open_directory(&mut self, path: &[u8]) -> Result<DirectoryHandle, HostError>;
+
+    /// The next name in a directory, of which `.` and `..` are two, or none at its end.
+    fn read_directory(&mut self, directory: DirectoryHandle) -> Result<Option<Vec<u8>>, HostError>;
+
+    /// Ends a listing.
+    fn close_directory(&mut self, directory: DirectoryHandle);
+
+    /// The absolute path at which relative ones start.
+    fn working_directory(&mut self) -> Result<Vec<u8>, HostError>;
+
+    /// Makes relative paths start at `path`, for the script and its children.
+    fn set_working_directory(&mut self, path: &[u8]) -> Result<(), HostError>;
+
+    /// The working directory, if the script has set one. A debugger finds a chunk's file by it, and
+    /// the script sees nothing of the answer.
+    fn moved_directory(&mut self) -> Option<Vec<u8>> {
+        None
+    }
+
     /// Removes a file or an empty directory.
     fn remove(&mut self, path: &[u8]) -> Result<(), HostError>;
 
@@ -189,6 +243,16 @@ pub trait Host {
 
     /// Seconds since the start of 1970 in UTC.
     fn time(&mut self) -> i64;
+
+    /// The same with their fraction.
+    fn precise_time(&mut self) -> f64;
+
+    /// Seconds on a clock that never jumps, from any start.
+    fn monotonic_time(&mut self) -> f64;
+
+    /// Waits until the [monotonic time](Host::monotonic_time) is `end`, or
+    /// [is interrupted](HostError::is_interrupt).
+    fn sleep_until(&mut self, end: f64) -> Result<(), HostError>;
 
     /// Seconds of processor time that the program has used.
     fn processor_time(&mut self) -> f64;

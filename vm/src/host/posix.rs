@@ -2,11 +2,15 @@
 
 #![allow(unsafe_code)]
 
-use std::os::fd::{IntoRawFd, OwnedFd};
+use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::{io, mem};
+
+use rustix::io::Errno;
+
+use super::{Lock, LockMode};
 
 /// Makes a write to a closed pipe end the process quietly, as it does a C program. Rust programs
 /// start with that signal ignored, which would keep `while true do print(1) end` running for ever
@@ -99,5 +103,38 @@ pub(super) fn close(descriptor: OwnedFd) -> io::Result<()> {
     match unsafe { libc::close(descriptor.into_raw_fd()) } {
         0 => Ok(()),
         _ => Err(io::Error::last_os_error()),
+    }
+}
+
+/// Reads once, at most `limit` bytes, into the room that `into` has for them.
+pub(super) fn read_onto(
+    from: BorrowedFd,
+    limit: usize,
+    into: &mut Vec<u8>,
+) -> Result<usize, Errno> {
+    let (filled, _) = rustix::io::read(from, &mut into.spare_capacity_mut()[..limit])?;
+    let count = filled.len();
+    debug_assert!(count <= into.capacity() - into.len());
+    // SAFETY: the read has filled this many bytes at the start of the spare capacity.
+    unsafe { into.set_len(into.len() + count) };
+    Ok(count)
+}
+
+/// Sets a record lock, without waiting for one that is in the way.
+pub(super) fn lock(file: BorrowedFd, lock: Lock) -> io::Result<()> {
+    // SAFETY: the structure is plain data, for which zeros are valid.
+    let mut request: libc::flock = unsafe { mem::zeroed() };
+    request.l_type = match lock.mode {
+        LockMode::Shared => libc::F_RDLCK,
+        LockMode::Exclusive => libc::F_WRLCK,
+        LockMode::Unlocked => libc::F_UNLCK,
+    } as _;
+    request.l_whence = libc::SEEK_SET as _;
+    request.l_start = lock.start as _;
+    request.l_len = lock.length as _;
+    // SAFETY: the descriptor is open, and this command only reads the structure that it is given.
+    match unsafe { libc::fcntl(file.as_raw_fd(), libc::F_SETLK, &raw const request) } {
+        -1 => Err(io::Error::last_os_error()),
+        _ => Ok(()),
     }
 }

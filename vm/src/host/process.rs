@@ -2,14 +2,19 @@
 
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::os::fd::OwnedFd;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
+use std::path::PathBuf;
 use std::process::{Child, Command, Stdio};
+use std::time::Instant;
 
-use super::stream::Device;
-use super::{Capture, ExitStatus, Pipe, posix};
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, kill_process};
+
+use super::device::Device;
+use super::{Capture, ExitStatus, Pipe, posix, wait};
 
 pub(super) struct Process {
     child: Child,
@@ -22,6 +27,7 @@ impl Process {
     pub fn start(
         command: &OsStr,
         variables: &BTreeMap<String, Option<String>>,
+        directory: Option<PathBuf>,
         streams: [&Device; 3],
         pipe: Option<Pipe>,
     ) -> io::Result<Self> {
@@ -47,6 +53,9 @@ impl Process {
                 None => shell.env_remove(name),
             };
         }
+        if let Some(directory) = directory {
+            shell.current_dir(directory);
+        }
         if pipe.is_some() {
             posix::shield_from_pauses(&mut shell);
         }
@@ -67,15 +76,63 @@ impl Process {
         input.or_else(|| self.child.stdout.take().map(OwnedFd::from))
     }
 
-    pub fn wait(mut self) -> io::Result<ExitStatus> {
-        let status = self.child.wait()?;
+    /// At the deadline it [ends](Self::end) the command, and fails as interrupted.
+    pub fn wait(mut self, deadline: Option<Instant>) -> io::Result<ExitStatus> {
+        let status = match deadline {
+            Some(deadline) => wait::retry_until(deadline, || self.child.try_wait().transpose()),
+            None => Some(self.child.wait()),
+        };
+        if status.is_none() {
+            self.end();
+        }
         for (mut spool, capture) in self.spools {
             spool.rewind()?;
             spool.read_to_end(&mut capture.bytes())?;
         }
+        let status = status.ok_or(Errno::INTR)??;
         Ok(match status.signal() {
             Some(signal) => ExitStatus::Signalled(signal),
             None => ExitStatus::Exited(status.code().unwrap_or_default()),
         })
     }
+
+    /// Kills the shell and all that descends from it.
+    ///
+    /// They share our process group, so that they can use the terminal and hear Ctrl-C. So they are
+    /// found by their parents, each of which is first stopped to keep it from starting more.
+    pub fn end(&mut self) {
+        let mut family = Vec::new();
+        let mut generation = vec![Pid::from_child(&self.child)];
+        // A failure means that the process has gone, or is not ours to end.
+        while !generation.is_empty() {
+            generation.retain(|&process| kill_process(process, Signal::STOP).is_ok());
+            family.append(&mut generation);
+            generation = children_of(&family);
+            generation.retain(|process| !family.contains(process) && can_signal(*process));
+        }
+        for &process in family.iter().rev() {
+            let _ = kill_process(process, Signal::KILL);
+        }
+        if !family.is_empty() {
+            let _ = self.child.wait();
+        }
+    }
+}
+
+fn can_signal(process: Pid) -> bool {
+    rustix::process::test_kill_process(process).is_ok()
+}
+
+fn children_of(parents: &[Pid]) -> Vec<Pid> {
+    let number = |text: &[u8]| Pid::from_raw(str::from_utf8(text).ok()?.parse().ok()?);
+    let as_child = |entry: fs::DirEntry| {
+        let process = number(entry.file_name().as_encoded_bytes())?;
+        // The line is `ID (NAME) STATE PARENT ...`, and a name may hold any byte.
+        let line = fs::read(entry.path().join("stat")).ok()?;
+        let fields = line.rsplit(|&byte| byte == b')').next()?;
+        let parent = number(fields.split(|&byte| byte == b' ').nth(2)?)?;
+        parents.contains(&parent).then_some(process)
+    };
+    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
+    entries.filter_map(as_child).collect()
 }

@@ -4,74 +4,16 @@
 //! what is pending, and a write first moves the descriptor back over what was read ahead. Buffers
 //! are allocated on first use.
 
-use std::io::IsTerminal;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::time::Instant;
 
-use rustix::buffer::spare_capacity;
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::fs::SeekFrom;
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 
-use super::{Buffering, Capture, HostError, Origin, posix, waker};
+use super::device::{Device, append};
+use super::{Buffering, HostError, Origin, posix};
 
 /// Large enough that system calls cost little beside copying.
 const BUFFER_SIZE: usize = 32 * 1024;
-
-/// Where a stream's bytes come from or go.
-pub(super) enum Device {
-    Standard(BorrowedFd<'static>),
-    Owned(OwnedFd),
-    Capture(Capture),
-    Empty,
-}
-
-impl Device {
-    pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
-        match self {
-            Self::Standard(descriptor) => Some(*descriptor),
-            Self::Owned(descriptor) => Some(descriptor.as_fd()),
-            Self::Capture(_) | Self::Empty => None,
-        }
-    }
-
-    /// Reads once into the spare capacity of `into`, and returns how much came.
-    fn read(&self, into: &mut Vec<u8>) -> Result<usize, Errno> {
-        let Some(descriptor) = self.descriptor() else {
-            return Ok(0);
-        };
-        loop {
-            // A Ctrl-C ends the wait even if it came just before the wait began.
-            if posix::is_interrupted() && would_wait(descriptor)? {
-                return Err(Errno::INTR);
-            }
-            waker::wait_for(descriptor)?;
-            match rustix::io::read(descriptor, spare_capacity(into)) {
-                Err(Errno::INTR) => {}
-                outcome => return outcome,
-            }
-        }
-    }
-
-    fn write_all(&self, mut bytes: &[u8]) -> Result<(), Errno> {
-        if let Self::Capture(capture) = self {
-            return append(&mut capture.bytes(), bytes);
-        }
-        let descriptor = self.descriptor().ok_or(Errno::BADF)?;
-        while !bytes.is_empty() {
-            bytes = &bytes[retry_on_intr(|| rustix::io::write(descriptor, bytes))?..];
-        }
-        Ok(())
-    }
-
-    fn seek(&self, to: SeekFrom) -> Result<u64, Errno> {
-        rustix::fs::seek(self.descriptor().ok_or(Errno::SPIPE)?, to)
-    }
-}
-
-fn would_wait(descriptor: BorrowedFd) -> Result<bool, Errno> {
-    let mut wanted = [PollFd::new(&descriptor, PollFlags::IN)];
-    Ok(retry_on_intr(|| poll(&mut wanted, Some(&Timespec::default())))? == 0)
-}
 
 /// Which ways bytes may go through a stream.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -83,6 +25,8 @@ pub(super) enum Direction {
 
 pub(super) struct Stream {
     pub device: Device,
+    /// When to give up waiting for the device.
+    pub deadline: Option<Instant>,
     direction: Direction,
     /// Unless it is set, this is decided at the first write: by line on a terminal, else full.
     buffering: Option<Buffering>,
@@ -98,6 +42,7 @@ impl Stream {
     pub fn new(device: Device, direction: Direction) -> Self {
         Self {
             device,
+            deadline: None,
             direction,
             buffering: None,
             input: Vec::new(),
@@ -129,8 +74,7 @@ impl Stream {
         Ok(self.unread())
     }
 
-    #[cold]
-    fn refill(&mut self, prompt: Option<&mut Self>) -> Result<usize, Errno> {
+    fn prepare_to_read(&mut self, prompt: Option<&mut Self>) -> Result<(), Errno> {
         if let Some(prompt) = prompt {
             prompt.write_out_unasked();
         }
@@ -138,15 +82,40 @@ impl Stream {
         if self.direction == Direction::Out {
             return Err(Errno::BADF);
         }
+        Ok(())
+    }
+
+    #[cold]
+    fn refill(&mut self, prompt: Option<&mut Self>) -> Result<usize, Errno> {
+        self.prepare_to_read(prompt)?;
         self.input.clear();
         self.consumed = 0;
         // A script turns buffering off to leave the rest of its input to another process.
-        if self.buffering == Some(Buffering::None) {
-            self.input = Vec::with_capacity(1);
-        } else {
-            self.input.reserve_exact(BUFFER_SIZE);
+        let size = match self.buffering {
+            Some(Buffering::None) => 1,
+            _ => BUFFER_SIZE,
+        };
+        self.device.read(size, &mut self.input, self.deadline)
+    }
+
+    /// Reads what is too much to be worth a copy through the buffer, which must be empty.
+    #[inline(never)]
+    fn read_directly(
+        &mut self,
+        mut limit: usize,
+        into: &mut Vec<u8>,
+        prompt: Option<&mut Self>,
+    ) -> Result<(), Errno> {
+        self.prepare_to_read(prompt)?;
+        while limit > 0 {
+            // The file may be far shorter than the limit, so the room grows with what has come.
+            let size = limit.min(into.len().max(BUFFER_SIZE));
+            match self.device.read(size, into, self.deadline)? {
+                0 => break,
+                count => limit -= count,
+            }
         }
-        self.device.read(&mut self.input)
+        Ok(())
     }
 
     /// Appends up to `limit` bytes to `into`, stopping early after `delimiter` or at the end.
@@ -159,6 +128,9 @@ impl Stream {
         mut prompt: Option<&mut Self>,
     ) -> Result<(), Errno> {
         while limit > 0 {
+            if delimiter.is_none() && limit >= BUFFER_SIZE && self.unread().is_empty() {
+                return self.read_directly(limit, into, prompt);
+            }
             let available = self.fill(prompt.as_deref_mut())?;
             let window = &available[..available.len().min(limit)];
             let found = delimiter.and_then(|byte| memchr::memchr(byte, window));
@@ -206,12 +178,13 @@ impl Stream {
     }
 
     fn buffering(&mut self) -> Buffering {
-        *self
-            .buffering
-            .get_or_insert_with(|| match self.device.descriptor() {
-                Some(descriptor) if descriptor.is_terminal() => Buffering::Line,
-                _ => Buffering::Full,
-            })
+        *self.buffering.get_or_insert_with(|| {
+            if self.device.is_terminal() {
+                Buffering::Line
+            } else {
+                Buffering::Full
+            }
+        })
     }
 
     fn queue(&mut self, bytes: &[u8]) -> Result<(), Errno> {
@@ -219,7 +192,7 @@ impl Stream {
             self.write_out()?;
         }
         if bytes.len() >= BUFFER_SIZE {
-            return self.device.write_all(bytes);
+            return self.device.write_all(bytes, self.deadline);
         }
         self.output.extend_from_slice(bytes);
         Ok(())
@@ -236,7 +209,7 @@ impl Stream {
         if !self.output.is_empty() {
             self.unreported = self
                 .device
-                .write_all(&self.output)
+                .write_all(&self.output, self.deadline)
                 .err()
                 .or(self.unreported);
             self.output.clear();
@@ -289,12 +262,4 @@ impl Stream {
         }
         Ok(())
     }
-}
-
-/// Grows `into` by as much as a script asks for, without aborting when memory runs out.
-#[inline]
-fn append(into: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Errno> {
-    into.try_reserve(bytes.len()).map_err(|_| Errno::NOMEM)?;
-    into.extend_from_slice(bytes);
-    Ok(())
 }

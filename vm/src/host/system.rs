@@ -1,33 +1,43 @@
 //! The host that gives a script the real machine.
 
 use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::io::Read;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
+use std::time::{Duration, Instant};
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use rustix::fs::{Dir, OFlags};
 use rustix::io::Errno;
 use rustix::time::{ClockId, clock_gettime};
 
+use super::device::Device;
+use super::directory::WorkingDirectory;
 use super::process::Process;
-use super::stream::{Device, Direction, Stream};
+use super::slots::Slots;
+use super::stream::{Direction, Stream};
 use super::{
-    Access, Buffering, Capture, ExitStatus, FileHandle, GREGORIAN_CYCLE_SECONDS, Host, HostError,
-    OpenMode, Origin, Pipe, Zone, posix, waker,
+    Access, Buffering, Capture, DirectoryHandle, ExitStatus, FileHandle, FileStatus, FileTimes,
+    GREGORIAN_CYCLE_SECONDS, Host, HostError, LinkKind, Links, Lock, OpenMode, Origin, Pipe, Zone,
+    posix, system_text, wait, waker,
 };
 
 /// The real files, clocks, environment and processes. Creating one makes no system call.
 ///
 /// Standard output is flushed before a write to standard error, a wait for standard input and any
 /// dealing with a child process, so output keeps its order. Every file is flushed on drop.
+///
+/// It has a working directory of its own, so `lfs.chdir` does not move the process. Once its
+/// deadline has passed nothing waits, and the commands that are still running are killed.
 pub struct SystemHost {
     seed: Option<u64>,
     /// The three standard streams, which are never closed, and then the script's own files.
-    files: Vec<Option<OpenFile>>,
-    free_handles: Vec<FileHandle>,
+    files: Slots<OpenFile>,
+    listings: Slots<Dir>,
+    directory: WorkingDirectory,
+    deadline: Option<Instant>,
     time_zone: Option<TimeZone>,
     variables: BTreeMap<String, Option<String>>,
 }
@@ -56,8 +66,10 @@ impl SystemHost {
         ];
         Self {
             seed: None,
-            files: standard.map(|stream| Some(stream.into())).into(),
-            free_handles: Vec::new(),
+            files: Slots::new(standard.map(OpenFile::from)),
+            listings: Slots::new([]),
+            directory: WorkingDirectory::default(),
+            deadline: None,
             time_zone: None,
             variables: BTreeMap::new(),
         }
@@ -110,25 +122,18 @@ impl SystemHost {
     }
 
     fn with_stream(mut self, file: FileHandle, stream: Stream) -> Self {
-        self.files[file.0 as usize] = Some(stream.into());
+        *self.stream(file).expect("a standard stream is open") = stream;
         self
     }
 
-    fn add(&mut self, file: OpenFile) -> FileHandle {
-        let handle = self.free_handles.pop().unwrap_or_else(|| {
-            self.files.push(None);
-            FileHandle(self.files.len() as u32 - 1)
-        });
-        self.files[handle.0 as usize] = Some(file);
-        handle
+    fn add(&mut self, mut file: OpenFile) -> FileHandle {
+        file.stream.deadline = self.deadline;
+        FileHandle(self.files.add(file))
     }
 
     #[inline]
     fn stream(&mut self, file: FileHandle) -> Result<&mut Stream, Errno> {
-        match self.files.get_mut(file.0 as usize) {
-            Some(Some(file)) => Ok(&mut file.stream),
-            _ => Err(Errno::BADF),
-        }
+        Ok(&mut self.files.get(file.0)?.stream)
     }
 
     /// A stream to read from and, if that is standard input, standard output.
@@ -137,9 +142,7 @@ impl SystemHost {
         if file != FileHandle::STDIN {
             return Ok((self.stream(file)?, None));
         }
-        let [Some(input), Some(output), ..] = &mut self.files[..] else {
-            return Err(Errno::BADF);
-        };
+        let [input, output, _] = self.files.first_three()?;
         Ok((&mut input.stream, Some(&mut output.stream)))
     }
 
@@ -150,19 +153,15 @@ impl SystemHost {
     }
 
     fn start(&mut self, command: &[u8], pipe: Option<Pipe>) -> Result<Process, HostError> {
-        for file in self.files.iter_mut().flatten() {
+        for file in self.files.all() {
             // The child may read these files.
             file.stream.write_out_unasked();
         }
-        let device = |index: usize| {
-            self.files[index]
-                .as_ref()
-                .map_or(&Device::Empty, |file| &file.stream.device)
-        };
         Ok(Process::start(
             system_text(command),
             &self.variables,
-            [0, 1, 2].map(device),
+            self.directory.way_in()?,
+            self.files.first_three()?.map(|file| &file.stream.device),
             pipe,
         )?)
     }
@@ -177,6 +176,10 @@ impl Default for SystemHost {
 impl Drop for SystemHost {
     fn drop(&mut self) {
         self.flush_all();
+        if wait::has_passed(self.deadline) {
+            let commands = self.files.all().filter_map(|file| file.process.as_mut());
+            commands.for_each(Process::end);
+        }
     }
 }
 
@@ -193,14 +196,20 @@ impl Host for SystemHost {
             Access::Read => Direction::In,
             Access::Write | Access::Append => Direction::Out,
         };
-        let file = File::options()
-            .read(direction != Direction::Out)
-            .write(direction != Direction::In)
-            .create(mode.access != Access::Read)
-            .truncate(mode.access == Access::Write)
-            .append(mode.access == Access::Append)
-            .open(system_text(path))?;
-        let mut stream = Stream::new(Device::Owned(file.into()), direction);
+        let flags = match direction {
+            Direction::In => OFlags::RDONLY,
+            Direction::Out => OFlags::WRONLY,
+            Direction::Both => OFlags::RDWR,
+        } | match mode.access {
+            Access::Read => OFlags::empty(),
+            Access::Write => OFlags::CREATE | OFlags::TRUNC,
+            Access::Append => OFlags::CREATE | OFlags::APPEND,
+        };
+        let file = match self.deadline {
+            Some(deadline) => self.directory.open_by(path, flags, deadline),
+            None => self.directory.open(path, flags),
+        }?;
+        let mut stream = Stream::new(Device::Owned(file), direction);
         if mode == Access::Append.into() {
             // This only sets the position that the script is told, so a pipe may refuse it.
             let _ = stream.seek(Origin::End, 0);
@@ -227,17 +236,15 @@ impl Host for SystemHost {
     }
 
     fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError> {
-        let slot = self
-            .files
-            .get_mut(file.0 as usize)
-            .filter(|_| !file.is_standard());
-        let OpenFile { stream, process } = slot.and_then(Option::take).ok_or(Errno::BADF)?;
-        self.free_handles.push(file);
+        if file.is_standard() {
+            return Err(Errno::BADF.into());
+        }
+        let OpenFile { stream, process } = self.files.remove(file.0)?;
         if process.is_some() {
             self.flush_stdout();
         }
         let closed = stream.close();
-        let status = process.map(Process::wait).transpose()?;
+        let status = process.map(|it| it.wait(self.deadline)).transpose()?;
         closed.map(|()| status)
     }
 
@@ -278,7 +285,7 @@ impl Host for SystemHost {
     }
 
     fn flush_all(&mut self) {
-        for file in self.files.iter_mut().flatten() {
+        for file in self.files.all() {
             let _ = file.stream.flush();
         }
     }
@@ -291,18 +298,72 @@ impl Host for SystemHost {
         Ok(self.stream(file)?.set_buffering(buffering)?)
     }
 
+    fn is_terminal(&mut self, file: FileHandle) -> bool {
+        self.stream(file).is_ok_and(|it| it.device.is_terminal())
+    }
+
+    fn lock(&mut self, file: FileHandle, lock: Lock) -> Result<(), HostError> {
+        let descriptor = self.stream(file)?.device.descriptor();
+        Ok(posix::lock(descriptor.ok_or(Errno::BADF)?, lock)?)
+    }
+
+    fn file_status(&mut self, path: &[u8], links: Links) -> Result<FileStatus, HostError> {
+        Ok(self.directory.status(path, links)?)
+    }
+
+    fn set_file_times(&mut self, path: &[u8], times: Option<FileTimes>) -> Result<(), HostError> {
+        Ok(self.directory.set_times(path, times)?)
+    }
+
+    fn link(&mut self, target: &[u8], path: &[u8], kind: LinkKind) -> Result<(), HostError> {
+        Ok(self.directory.link(target, path, kind)?)
+    }
+
+    fn read_link(&mut self, path: &[u8]) -> Result<Vec<u8>, HostError> {
+        Ok(self.directory.read_link(path)?)
+    }
+
+    fn create_directory(&mut self, path: &[u8]) -> Result<(), HostError> {
+        Ok(self.directory.create_directory(path)?)
+    }
+
+    fn remove_directory(&mut self, path: &[u8]) -> Result<(), HostError> {
+        Ok(self.directory.remove_directory(path)?)
+    }
+
+    fn open_directory(&mut self, path: &[u8]) -> Result<DirectoryHandle, HostError> {
+        Ok(DirectoryHandle(
+            self.listings.add(self.directory.list(path)?),
+        ))
+    }
+
+    fn read_directory(&mut self, directory: DirectoryHandle) -> Result<Option<Vec<u8>>, HostError> {
+        let entry = self.listings.get(directory.0)?.read().transpose()?;
+        Ok(entry.map(|entry| entry.file_name().to_bytes().to_vec()))
+    }
+
+    fn close_directory(&mut self, directory: DirectoryHandle) {
+        drop(self.listings.remove(directory.0));
+    }
+
+    fn working_directory(&mut self) -> Result<Vec<u8>, HostError> {
+        Ok(self.directory.path()?)
+    }
+
+    fn set_working_directory(&mut self, path: &[u8]) -> Result<(), HostError> {
+        Ok(self.directory.enter(path)?)
+    }
+
+    fn moved_directory(&mut self) -> Option<Vec<u8>> {
+        (self.directory.has_moved()).then(|| self.directory.path().ok())?
+    }
+
     fn remove(&mut self, path: &[u8]) -> Result<(), HostError> {
-        let path = system_text(path);
-        let is_directory = fs::symlink_metadata(path)?.is_dir();
-        Ok(if is_directory {
-            fs::remove_dir(path)
-        } else {
-            fs::remove_file(path)
-        }?)
+        Ok(self.directory.remove(path)?)
     }
 
     fn rename(&mut self, from: &[u8], to: &[u8]) -> Result<(), HostError> {
-        Ok(fs::rename(system_text(from), system_text(to))?)
+        Ok(self.directory.rename(from, to)?)
     }
 
     fn temporary_name(&mut self) -> Result<Vec<u8>, HostError> {
@@ -315,7 +376,7 @@ impl Host for SystemHost {
 
     fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError> {
         let process = self.start(command, None)?;
-        Ok(posix::ignoring_interrupts(|| process.wait())?)
+        Ok(posix::ignoring_interrupts(|| process.wait(self.deadline))?)
     }
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
@@ -330,10 +391,30 @@ impl Host for SystemHost {
         clock_gettime(ClockId::Realtime).tv_sec
     }
 
+    fn precise_time(&mut self) -> f64 {
+        seconds_on(ClockId::Realtime)
+    }
+
+    fn monotonic_time(&mut self) -> f64 {
+        seconds_on(ClockId::Monotonic)
+    }
+
+    fn sleep_until(&mut self, end: f64) -> Result<(), HostError> {
+        self.flush_stdout();
+        let length = Duration::try_from_secs_f64((end - self.monotonic_time()).max(0.0));
+        let end = length.ok().and_then(|it| Instant::now().checked_add(it));
+        Ok(wait::sleep(end, self.deadline)?)
+    }
+
     fn processor_time(&mut self) -> f64 {
-        let time = clock_gettime(ClockId::ProcessCPUTime);
-        // Whole microseconds, like C's clock, which print without a tail of noise.
-        (time.tv_sec * 1_000_000 + time.tv_nsec / 1_000) as f64 / 1e6
+        seconds_on(ClockId::ProcessCPUTime)
+    }
+
+    fn set_deadline(&mut self, deadline: Option<Instant>) {
+        self.deadline = deadline;
+        for file in self.files.all() {
+            file.stream.deadline = deadline;
+        }
     }
 
     fn take_interrupt(&mut self) -> bool {
@@ -365,7 +446,8 @@ impl Host for SystemHost {
     }
 }
 
-/// A Lua string as the system sees it: up to its first NUL.
-fn system_text(bytes: &[u8]) -> &OsStr {
-    OsStr::from_bytes(&bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())])
+/// Whole microseconds, like C's clock, which print without a tail of noise.
+fn seconds_on(clock: ClockId) -> f64 {
+    let time = clock_gettime(clock);
+    (time.tv_sec * 1_000_000 + time.tv_nsec / 1_000) as f64 / 1e6
 }

@@ -1,12 +1,9 @@
 //! A way for another thread to have the hook called, also while the script waits for input.
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
-use std::os::fd::BorrowedFd;
+use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Mutex, OnceLock, PoisonError};
-
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::Errno;
 
 static IS_SET: AtomicBool = AtomicBool::new(false);
 static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
@@ -51,21 +48,12 @@ pub(super) fn take() -> bool {
     IS_SET.load(Ordering::Relaxed) && swap(false)
 }
 
-/// Waits until `input` can be read, and fails as if interrupted if a wake comes first.
-pub(super) fn wait_for(input: BorrowedFd) -> Result<(), Errno> {
-    let Some((wakes, _)) = PIPE.get().filter(|_| !IS_POSTPONED.load(Ordering::Relaxed)) else {
-        return Ok(());
-    };
-    let mut wanted = [
-        PollFd::new(&input, PollFlags::IN),
-        PollFd::new(wakes, PollFlags::IN),
-    ];
-    poll(&mut wanted, None)?;
-    if wanted[0].revents().is_empty() {
-        Err(Errno::INTR)
-    } else {
-        Ok(())
-    }
+/// What can be read while a wake is set, if a wait is to end for one.
+pub(super) fn signal<'a>() -> Option<BorrowedFd<'a>> {
+    let (wakes, _) = PIPE
+        .get()
+        .filter(|_| !IS_POSTPONED.load(Ordering::Relaxed))?;
+    Some(wakes.as_fd())
 }
 
 /// Keeps wakes from cutting short a read that cannot be taken up again.

@@ -4,6 +4,7 @@ mod base;
 mod collector;
 mod coroutine;
 mod debug;
+mod filesystem;
 mod io;
 mod loading;
 mod math;
@@ -15,7 +16,9 @@ mod purity;
 mod random;
 mod selection;
 mod string;
+mod system;
 mod table;
+mod terminal;
 mod utf8;
 
 pub use selection::StdLib;

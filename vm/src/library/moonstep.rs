@@ -2,7 +2,7 @@
 
 use crate::engine::{Context, Result, Return};
 
-/// The module's loader, for `package.preload`.
+/// The module's loader.
 pub fn load(context: &mut Context) -> Result<Return> {
     let module = context.new_table(0, 1)?;
     super::add_functions(context, module, &[("breakpoint", breakpoint)])?;

@@ -59,9 +59,16 @@ pub fn offset(start: Option<i64>) -> Result<usize, Failure> {
     start.map_err(|_| "a page cannot start before 0".into())
 }
 
+/// All but the nameless native function that started the script.
+fn shown_frame_count(program: &mut Stopped) -> Result<usize, Failure> {
+    let count = program.frame_count();
+    let bottom = program.frame(count - 1)?;
+    Ok(count - usize::from(bottom.location.is_none() && bottom.function == NAMELESS))
+}
+
 impl Client {
     /// Native frames above the innermost Lua one, such as that of `error`, are left out, so that
-    /// every client shows the line. So is the nameless one that started the script.
+    /// every client shows the line.
     pub(super) fn stack_trace(
         &mut self,
         arguments: StackTraceArguments,
@@ -74,9 +81,7 @@ impl Client {
             let empty = json!({"stackFrames": [], "totalFrames": 0});
             return has_not_started.then(|| body(empty)).ok_or(failure);
         }
-        let (top, mut end) = (program.innermost_lua_frame(), program.frame_count());
-        let bottom = program.frame(end - 1)?;
-        end -= usize::from(bottom.location.is_none() && bottom.function == NAMELESS);
+        let (top, end) = (program.innermost_lua_frame(), shown_frame_count(program)?);
         let start = top.saturating_add(offset(arguments.start_frame)?).min(end);
         let frames = program.frames(start..start.saturating_add(limit(arguments.levels)).min(end));
         let frames = frames
@@ -122,7 +127,8 @@ impl Client {
             _ => return Err("the program has not stopped at an error".into()),
         };
         self.references.select(stop.coroutine, program)?;
-        let frames = program.frames(0..MAX_TRACED).into_iter();
+        let end = shown_frame_count(program)?;
+        let frames = program.frames(0..end.min(MAX_TRACED)).into_iter();
         let lines: Vec<_> = frames.map(|frame| frame.description).collect();
         Ok(body(ExceptionInfoResponse {
             exception_id: id.to_owned(),

@@ -97,6 +97,12 @@ impl Context {
         let environment: Value = environment.map_or(self.globals().into(), |slot| self.slot(slot));
         let (environment, machine) = (environment.0, self.machine());
         let chunk = machine.heap.load(main, name)?;
+        // A debugger that attaches later needs this too.
+        if matches!(chunk.name(), [b'@', first, ..] if *first != b'/')
+            && let Some(directory) = machine.outside.host.borrow_mut().moved_directory()
+        {
+            chunk.directory.get_or_init(|| directory.into());
+        }
         let closure = machine.heap.closure(chunk.main(), |heap, index| {
             heap.closed_upvalue(if index == 0 { environment } else { Raw::NIL })
         })?;

@@ -24,6 +24,8 @@ const MAX_INSTRUCTIONS: usize = i32::MAX as usize / size_of::<Op>();
 pub struct Chunk {
     name: Box<[u8]>,
     short_name: Box<[u8]>,
+    /// Only a debugger looks at it, so it is not charged to the program.
+    pub(in crate::engine) directory: OnceCell<Box<[u8]>>,
     /// Each function comes before its children, which stand side by side.
     pub(super) functions: Box<[Code]>,
     /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
@@ -110,6 +112,7 @@ impl Heap {
             Chunk {
                 name: name.into(),
                 short_name: short_source(name).into(),
+                directory: OnceCell::new(),
                 byte_size: name.len()
                     + functions
                         .iter()
@@ -177,6 +180,11 @@ impl Chunk {
     /// The name as messages show it.
     pub fn short_name(&self) -> &[u8] {
         &self.short_name
+    }
+
+    /// Where the relative path in its name starts, if the script had left the process's directory.
+    pub fn directory(&self) -> Option<&[u8]> {
+        self.directory.get().map(|directory| &**directory)
     }
 
     /// The text that it was compiled from, unless it is a binary chunk that is stripped, or of

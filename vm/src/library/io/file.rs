@@ -26,7 +26,7 @@ impl Entry {
 }
 
 /// What the userdata of a closed file holds, which is outside the range of handles.
-const CLOSED: u64 = u64::MAX;
+pub const CLOSED: u64 = u64::MAX;
 
 /// How many bytes an open file counts as towards the next collection: a typical share of its
 /// buffer. Its userdata alone is so small that thousands could be forgotten between two.
@@ -71,12 +71,21 @@ impl<'a> File<'a> {
     }
 
     /// Closes the file if it is open and may be closed, with no word of how that went.
-    pub fn discard(self, context: &Context) {
+    pub fn discard(self, context: &Context) -> Result<()> {
         if let Some(handle) = self.handle().filter(|handle| !handle.is_standard()) {
             self.0.set_handle(CLOSED);
-            let _ = context.host().close(handle);
+            let closed = context.host().close(handle);
+            if closed.is_err_and(HostError::is_interrupt) {
+                context.check_limits()?;
+            }
         }
+        Ok(())
     }
+}
+
+/// The handle of the argument in `slot`, which must be a file, unless that is closed.
+pub fn file_argument(context: &Context, slot: usize) -> Result<Option<FileHandle>> {
+    File::argument(context, slot).map(File::handle)
 }
 
 /// The handle of the first argument, which must be an open file.
@@ -93,19 +102,31 @@ pub(super) fn push_opened(
     context: &mut Context,
     open: impl Fn(&mut dyn Host) -> std::result::Result<FileHandle, HostError>,
 ) -> Result<std::result::Result<(), HostError>> {
-    context.check_interrupt()?;
     let slot = context.push(File::new(context, None)?)?;
+    let opened = open_descriptor(context, open)?;
+    let file = File::argument(context, slot)?;
+    Ok(opened.map(|handle| file.0.set_handle(handle.0.into())))
+}
+
+/// Opens something that holds a descriptor until it is collected. If the system has none left,
+/// that may be for garbage.
+pub fn open_descriptor<T: Copy>(
+    context: &mut Context,
+    open: impl Fn(&mut dyn Host) -> std::result::Result<T, HostError>,
+) -> Result<std::result::Result<T, HostError>> {
+    context.check_interrupt()?;
     let mut opened = open(context.host().as_mut());
     let may_collect = !context.is_collector_stopped() && !context.is_finalizing();
     if may_collect && opened.is_err_and(HostError::is_out_of_descriptors) {
         context.collect()?;
         opened = open(context.host().as_mut());
     }
-    let file = File::argument(context, slot)?;
-    Ok(opened.map(|handle| {
-        file.0.set_handle(handle.0.into());
-        context.hasten_collection(OPEN_FILE_WEIGHT);
-    }))
+    match opened {
+        Ok(_) => context.hasten_collection(OPEN_FILE_WEIGHT),
+        Err(error) if error.is_interrupt() => context.check_limits()?,
+        Err(_) => {}
+    }
+    Ok(opened)
 }
 
 pub(super) fn create_metatable(context: &Context) -> Result<()> {
@@ -202,7 +223,7 @@ fn setvbuf(context: &mut Context) -> Result<Return> {
 }
 
 fn discard(context: &mut Context) -> Result<Return> {
-    File::argument(context, 0)?.discard(context);
+    File::argument(context, 0)?.discard(context)?;
     context.return_none()
 }
 

@@ -5,8 +5,9 @@ mod numeral;
 mod read;
 mod write;
 
+pub(super) use self::file::{CLOSED, file_argument, open_descriptor};
 use self::file::{Entry, File, push_opened};
-pub(super) use self::read::input_line;
+pub(super) use self::read::{input_line, through_pauses};
 use super::new_module;
 use super::outcome::return_failure;
 use crate::engine::{Context, Result, Return, Value};

@@ -115,6 +115,7 @@ impl<'a> Scanner<'a> {
     #[cold]
     fn move_window(&mut self) -> Reading<()> {
         self.consume()?;
+        self.context.spend(1)?;
         // White space before the numeral may be of any length.
         self.text.drain(..self.text.len() - self.length);
         self.peeked = through_pauses(self.context, |host| host.peek(self.file, &mut self.window))?;

@@ -43,9 +43,19 @@ impl Format {
 }
 
 /// Why reading stopped short.
-pub(super) enum Failure {
+pub enum Failure {
     Host(HostError),
     Lua(Error),
+}
+
+impl Failure {
+    /// The error of a function that has no way to return a failure.
+    pub fn raised(self, context: &Context) -> Error {
+        match self {
+            Self::Host(error) => context.error(error.to_string()),
+            Self::Lua(error) => error,
+        }
+    }
 }
 
 impl From<HostError> for Failure {
@@ -64,12 +74,12 @@ impl From<Error> for Failure {
     }
 }
 
-pub(super) type Reading<T> = std::result::Result<T, Failure>;
+pub type Reading<T> = std::result::Result<T, Failure>;
 
 /// Does something that may wait for input. Ctrl-C raises an error there, or else pauses in a
 /// debugger, after which `wait` is called again.
 #[inline]
-pub(super) fn through_pauses<T>(
+pub fn through_pauses<T>(
     context: &Context,
     mut wait: impl FnMut(&mut dyn Host) -> std::result::Result<T, HostError>,
 ) -> Reading<T> {
@@ -164,7 +174,7 @@ fn read_text(
         if text.len() - start < PIECE_SIZE || is_line && text.ends_with(b"\n") {
             return Ok(());
         }
-        if text.len() > MAX_STRING_LENGTH {
+        if text.len() > MAX_STRING_LENGTH.min(context.memory_left()) {
             return Err(Error::OutOfMemory.into());
         }
         context.spend(TICKS_PER_PIECE)?;
@@ -209,15 +219,12 @@ fn next_line(context: &mut Context) -> Result<Return> {
     for index in 0..context.upvalue(FORMAT_COUNT).as_integer().unwrap_or(0) as usize {
         context.push(context.upvalue(FIRST_FORMAT + index))?;
     }
-    read_into_slots(context, handle, 1).map_err(|failure| match failure {
-        Failure::Host(error) => context.error(error.to_string()),
-        Failure::Lua(error) => error,
-    })?;
+    read_into_slots(context, handle, 1).map_err(|failure| failure.raised(context))?;
     if !context.slot(1).is_nil() {
         return context.return_from(1);
     }
     if context.upvalue(CLOSES_AT_END).is_truthy() {
-        file.discard(context);
+        file.discard(context)?;
     }
     context.return_none()
 }

@@ -9,6 +9,13 @@ use crate::engine::{Context, Error, NativeFunction, Result, Return, Value};
 
 const NO_C_MODULES: &[u8] = b"C modules are not supported by Moonstep";
 
+/// The modules that stand in for C libraries, with their loaders.
+const BUILT_IN: &[(&str, NativeFunction)] = &[
+    ("lfs", super::filesystem::load),
+    ("system.core", super::system::load),
+    ("term.core", super::terminal::load),
+];
+
 pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> Result<()> {
     let package = new_module(
         context,
@@ -38,17 +45,16 @@ pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> 
         )?;
     }
 
-    context.set_field(
-        preload,
-        "moonstep",
-        context.new_function(super::moonstep::load, &[])?,
-    )?;
-
+    let search_native = if libraries.contains(StdLib::MODULES) {
+        search_built_in
+    } else {
+        search_c
+    };
     // Each has one upvalue: the table that it consults.
     let searchers: [(NativeFunction, _); 4] = [
         (search_preload, preload),
         (search_lua, package),
-        (search_c, package),
+        (search_native, package),
         (search_c_root, package),
     ];
     let count = if libraries.contains(StdLib::SYSTEM) {
@@ -105,6 +111,9 @@ fn push_setting(context: &mut Context, name: &[u8]) -> Result<usize> {
 fn search_preload(context: &mut Context) -> Result<Return> {
     let name = context.bytes(0)?.to_vec();
     push_setting(context, &name)?;
+    if context.last().is_nil() && name == b"moonstep" {
+        return return_built_in(context, super::moonstep::load);
+    }
     if context.last().is_nil() {
         return context.return_one(
             context.new_string([b"no field package.preload['", &*name, b"']"].concat())?,
@@ -121,6 +130,22 @@ fn search_lua(context: &mut Context) -> Result<Return> {
             Err(error) => Err(load_error(context, &name, file, &error.message)),
         }
     })
+}
+
+/// Takes the C libraries' turn, so that a module in Lua comes first as it would in the reference.
+fn search_built_in(context: &mut Context) -> Result<Return> {
+    let name = context.bytes(0)?;
+    match BUILT_IN.iter().find(|module| module.0.as_bytes() == name) {
+        Some(&(_, loader)) => return_built_in(context, loader),
+        None => search_c(context),
+    }
+}
+
+fn return_built_in(context: &Context, loader: NativeFunction) -> Result<Return> {
+    context.return_all([
+        context.new_function(loader, &[])?.into(),
+        context.new_string(":built-in:")?.into(),
+    ])
 }
 
 fn search_c(context: &mut Context) -> Result<Return> {

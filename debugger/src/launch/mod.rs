@@ -3,6 +3,8 @@
 //! The file is shared with other debuggers. Beyond its syntax, only the known fields of the one
 //! configuration that was asked for are looked at, so nothing else in it can be a fault.
 
+mod variables;
+
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
@@ -12,6 +14,7 @@ use jsonc_parser::ParseOptions;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use self::variables::Expander;
 use crate::bounded_file::{self, MEBIBYTE, complaint};
 use crate::project::{canonical, nearest_with};
 use crate::text::printable;
@@ -30,17 +33,6 @@ const SYSTEM: &str = if cfg!(target_os = "macos") {
 } else {
     "linux"
 };
-
-/// The fields that may hold variables.
-const TEXT_FIELDS: [&str; 7] = [
-    "program",
-    "args",
-    "cwd",
-    "env",
-    "stdin",
-    "skipFiles",
-    "console",
-];
 
 /// JSON with comments and trailing commas, and no more: what VS Code takes.
 const SYNTAX: ParseOptions = ParseOptions {
@@ -132,18 +124,13 @@ impl Configuration {
             return Err(Error(complaint(&canonical(surroundings.folder), problem)));
         };
         let path = workspace.join(FILE);
-        let fields = parse(&path)
-            .and_then(|file| select(&file, name))
-            .map_err(|problem| Error(complaint(&path, problem)))?;
-        let mut expander = Expander {
-            surroundings,
-            workspace: &workspace,
-            inserted: 0,
-        };
-        let mut configuration = expander
+        let in_file = |problem| Error(complaint(&path, problem));
+        let file = parse(&path).map_err(in_file)?;
+        let fields = select(&file, name).map_err(in_file)?;
+        let mut configuration = Expander::new(surroundings, &workspace, &file["inputs"])
             .expand_fields(fields)
             .and_then(Self::from_fields)
-            .map_err(|problem| Error(complaint(&path, format!("in \"{name}\": {problem}"))))?;
+            .map_err(|problem| in_file(format!("in \"{name}\": {problem}")))?;
         configuration.cwd = Some(match &configuration.cwd {
             Some(folder) => workspace.join(folder),
             None => workspace,
@@ -159,6 +146,13 @@ impl Configuration {
 
     fn from_fields(mut fields: Map<String, Value>) -> Result<Self, String> {
         fields.retain(|_, value| !value.is_null());
+        for (name, field) in &mut fields {
+            match (&**name, field) {
+                ("args", Value::Array(words)) => words.iter_mut().for_each(spell_out),
+                ("env", Value::Object(variables)) => variables.values_mut().for_each(spell_out),
+                _ => {}
+            }
+        }
         let this: Self = serde_path_to_error::deserialize(Value::Object(fields))
             .map_err(|error| error.to_string())?;
         if this.program.as_os_str().is_empty() {
@@ -176,14 +170,35 @@ impl Configuration {
     }
 }
 
+/// People write `"PORT": 8080` where only text can go.
+fn spell_out(value: &mut Value) {
+    if value.is_number() || value.is_boolean() {
+        *value = value.to_string().into();
+    }
+}
+
 fn is_environment_name(name: &str) -> bool {
     !name.is_empty() && !name.contains(['=', '\0'])
 }
 
 fn parse(path: &Path) -> Result<Value, String> {
     let bytes = bounded_file::read(path, MAX_BYTES).map_err(|error| error.to_string())?;
-    let text = bounded_file::text(&bytes).map_err(|error| error.to_string())?;
-    jsonc_parser::parse_to_serde_value(text, &SYNTAX).map_err(|error| error.to_string())
+    // A comment in JSON ends at any line end, and the parser knows only one.
+    let text = decode(&bytes).replace("\r\n", "\n").replace('\r', "\n");
+    jsonc_parser::parse_to_serde_value(text.trim_start_matches('\u{feff}'), &SYNTAX)
+        .map_err(|error| error.to_string())
+}
+
+/// UTF-8, or UTF-16 with a byte order mark. What is neither may well be in a comment, so it only
+/// becomes U+FFFD.
+fn decode(bytes: &[u8]) -> String {
+    let unit = match bytes {
+        [0xff, 0xfe, ..] => u16::from_le_bytes,
+        [0xfe, 0xff, ..] => u16::from_be_bytes,
+        _ => return String::from_utf8_lossy(bytes).into_owned(),
+    };
+    let units: Vec<_> = bytes.as_chunks().0.iter().copied().map(unit).collect();
+    String::from_utf16_lossy(&units)
 }
 
 /// The fields of our configuration called `name`, as they are on this system.
@@ -192,9 +207,10 @@ fn select(file: &Value, name: &str) -> Result<Map<String, Value>, String> {
     let (ours, others): (Vec<_>, Vec<_>) =
         list("configurations").partition(|entry| entry["type"] == DEBUG_TYPE);
     let is_named = |entry: &&Value| entry["name"] == name;
-    let mut matches = ours.iter().copied().filter(is_named);
 
-    let Some(mut fields) = matches.next().and_then(Value::as_object).cloned() else {
+    // Of two with one name, VS Code too takes the first.
+    let found = ours.iter().copied().find(is_named);
+    let Some(mut fields) = found.and_then(Value::as_object).cloned() else {
         let problem = if others.into_iter().any(|entry| is_named(&entry)) {
             format!("\"{name}\" is not of type \"{DEBUG_TYPE}\"")
         } else if list("compounds").any(|entry| is_named(&entry)) {
@@ -210,9 +226,6 @@ fn select(file: &Value, name: &str) -> Result<Map<String, Value>, String> {
             format!("{problem}; choose from {}", names.join(", "))
         });
     };
-    if matches.next().is_some() {
-        return Err(format!("more than one configuration is called \"{name}\""));
-    }
     match fields.remove(SYSTEM) {
         Some(Value::Object(overrides)) => fields.extend(overrides),
         None | Some(Value::Null) => {}
@@ -223,82 +236,6 @@ fn select(file: &Value, name: &str) -> Result<Map<String, Value>, String> {
             "the request of \"{name}\" is {request}, not \"launch\""
         )),
         _ => Ok(fields),
-    }
-}
-
-/// Replaces variables in one pass, so that what is inserted is never looked at.
-struct Expander<'a> {
-    surroundings: Surroundings<'a>,
-    workspace: &'a Path,
-    inserted: usize,
-}
-
-impl Expander<'_> {
-    fn expand_fields(
-        &mut self,
-        mut fields: Map<String, Value>,
-    ) -> Result<Map<String, Value>, String> {
-        for field in TEXT_FIELDS {
-            if let Some(value) = fields.get_mut(field) {
-                self.expand_value(value)
-                    .map_err(|problem| format!("{field}: {problem}"))?;
-            }
-        }
-        Ok(fields)
-    }
-
-    /// The parser bounds the depth.
-    fn expand_value(&mut self, value: &mut Value) -> Result<(), String> {
-        match value {
-            Value::String(text) => *text = self.expand(text)?,
-            Value::Array(items) => items
-                .iter_mut()
-                .try_for_each(|item| self.expand_value(item))?,
-            Value::Object(fields) => {
-                for (key, mut value) in std::mem::take(fields) {
-                    self.expand_value(&mut value)?;
-                    fields.insert(self.expand(&key)?, value);
-                }
-            }
-            _ => {}
-        }
-        Ok(())
-    }
-
-    fn expand(&mut self, mut text: &str) -> Result<String, String> {
-        let mut result = String::new();
-        while let Some((before, rest)) = text.split_once("${")
-            && let Some((variable, after)) = rest.split_once('}')
-        {
-            let value = self
-                .value_of(variable)
-                .map_err(|problem| format!("${{{variable}}} {problem}"))?;
-            self.inserted += value.len();
-            bounded_file::check_size(self.inserted as u64, MAX_BYTES)
-                .map_err(|problem| format!("what the variables insert is {problem}"))?;
-            result.extend([before, &value]);
-            text = after;
-        }
-        Ok(result + text)
-    }
-
-    fn value_of(&self, variable: &str) -> Result<String, &'static str> {
-        let Surroundings {
-            folder,
-            file,
-            environment,
-        } = self.surroundings;
-        let value: OsString = match (variable, variable.strip_prefix("env:")) {
-            ("workspaceFolder", _) => self.workspace.into(),
-            ("file", _) => canonical(folder)
-                .join(file.ok_or("has no value, as no file was given")?)
-                .into(),
-            (_, Some(name)) if is_environment_name(name) => {
-                environment(name).ok_or("is not set")?
-            }
-            _ => return Err("is unknown; there are ${workspaceFolder}, ${file} and ${env:NAME}"),
-        };
-        value.into_string().map_err(|_| "is not UTF-8 text")
     }
 }
 
