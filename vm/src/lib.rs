@@ -1,8 +1,19 @@
 //! The Moonstep virtual machine and Lua 5.4 standard library.
 //!
-//! A [`runner::Runner`] runs whole programs, which reach the world only through a [`host::Host`].
-//! A debugger attaches a hook, and looks at a stopped program, through [`inspect`].
+//! To script a Rust program, start from [`Lua`].
+//!
+//! ```
+//! let lua = moonstep_vm::Lua::new();
+//! let double = lua.create_function(|_, number: i64| Ok(number * 2))?;
+//! lua.globals().set("double", double)?;
+//! assert_eq!(lua.load("double(21)").eval::<i64>()?, 42);
+//! # Ok::<(), moonstep_vm::Error>(())
+//! ```
+//!
+//! Scripts reach the world only through a [`host::Host`]. A [`runner::Runner`] runs whole programs,
+//! as a command does. A debugger attaches a hook, and looks at a stopped program, through [`inspect`].
 
+mod embed;
 mod engine;
 pub mod host;
 pub mod inspect;
@@ -11,5 +22,6 @@ pub mod runner;
 mod text;
 mod traceback;
 
+pub use embed::*;
 pub use engine::{Halt, IS_THREADED, MAX_STACK_SIZE, MAX_STRING_LENGTH, Refusal};
 pub use library::StdLib;

@@ -1,10 +1,12 @@
 //! All the state of one Lua program.
 
-use std::cell::{Cell, RefCell};
+use std::cell::{Cell, OnceCell, RefCell};
 use std::rc::Rc;
+use std::sync::Arc;
+use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::api::Hook;
+use super::api::{Hook, Panic, Roots};
 use super::error::{Halt, Result};
 use super::heap::{Heap, Pace};
 use super::interpreter::Stub;
@@ -83,6 +85,12 @@ pub struct Outside {
     /// Taken out while it runs, so that it is not called for the code that it evaluates.
     pub hook: Cell<Option<Box<dyn Hook>>>,
     pub patterns: RefCell<PatternCache>,
+    /// What a host program's handles keep alive. A machine that has any takes no checkpoints.
+    pub roots: Rc<Roots>,
+    /// The panic in the host's code that the run is halting for.
+    pub panic: Cell<Option<Panic>>,
+    /// Set by another thread to have the hook called.
+    pub wake: OnceCell<Arc<AtomicBool>>,
     pub write_watches: RefCell<Vec<WriteWatch>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
@@ -131,6 +139,9 @@ impl Machine {
                 host: RefCell::new(host),
                 hook: Cell::new(None),
                 patterns: RefCell::new(PatternCache::new()),
+                roots: Rc::default(),
+                panic: Cell::new(None),
+                wake: OnceCell::new(),
                 write_watches: RefCell::default(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),

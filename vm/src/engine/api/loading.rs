@@ -117,6 +117,17 @@ impl Context {
         mode: &[u8],
         environment: Option<usize>,
     ) -> Result<Loaded> {
+        self.load_file_as(path, None, mode, environment)
+    }
+
+    /// The same, with a `chunk_name` in place of the file's own.
+    pub(crate) fn load_file_as(
+        &mut self,
+        path: Option<&[u8]>,
+        chunk_name: Option<&[u8]>,
+        mode: &[u8],
+        environment: Option<usize>,
+    ) -> Result<Loaded> {
         let name = path.map_or(b"=stdin".to_vec(), |path| [b"@", path].concat());
         // The file is held twice for a moment, so more could not fit even after a collection.
         let most = MAX_SOURCE.min(self.machine().heap.pages.limit / 2);
@@ -132,7 +143,7 @@ impl Context {
                 return Ok(Err(error.message(&name[1..]).into()));
             }
         };
-        self.load_shared(&source, &name, mode, environment)
+        self.load_shared(&source, chunk_name.unwrap_or(&name), mode, environment)
     }
 
     /// The error of every chunk that begins with `start`, if that is enough to tell.

@@ -104,8 +104,7 @@ impl Program {
 
     /// Runs every finalizer, as the program ends.
     pub fn finalize(&mut self) -> Result<()> {
-        self.machine.heap.finalize_everything();
-        self.machine.heap.set_stopped(true);
+        self.context().queue_all_finalizers();
         self.run_queued_finalizers()
     }
 

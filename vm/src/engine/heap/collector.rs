@@ -138,6 +138,7 @@ impl Heap {
             self.chunk_bytes -= chunk.byte_size;
             chunk.sites().for_each(|site| self.sites.remove(site));
         }
+        self.forget_unmarked_owners(is_major);
         self.watched
             .retain(|object| marks::is_marked(object.address()));
         self.interner.sweep(is_major);

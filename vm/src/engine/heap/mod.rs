@@ -10,6 +10,7 @@ mod collector;
 mod interner;
 mod large;
 mod marks;
+mod owners;
 mod pages;
 mod size_class;
 mod tracer;
@@ -42,7 +43,11 @@ pub struct Heap {
     pub is_traced: bool,
     /// The objects whose writes the hook watches. This does not keep them alive.
     pub watched: Vec<Gc<Header>>,
-    /// The bytes that `chunks` take.
+    /// The objects that own a Rust value.
+    owners: Generations<owners::Owner>,
+    /// The values of those that the last collection freed.
+    pub orphans: Vec<Rc<dyn std::any::Any>>,
+    /// The bytes that `chunks` and `owners` take.
     chunk_bytes: usize,
     /// The objects with finalizers, in the order in which they got them.
     finalizable: Generations<Raw>,
@@ -64,6 +69,8 @@ impl Heap {
             chunks: Generations::default(),
             is_traced: false,
             watched: Vec::new(),
+            owners: Generations::default(),
+            orphans: Vec::new(),
             chunk_bytes: 0,
             finalizable: Generations::default(),
             to_finalize: VecDeque::new(),

@@ -99,6 +99,7 @@ impl<'heap> Tracer<'heap> {
                 Object::Upvalue(upvalue) => self.mark(upvalue.slot().get()),
                 Object::Native(native) => native.upvalues().for_each(|slot| self.mark(slot.get())),
                 Object::UserData(data) => {
+                    self.mark(data.user_value.get());
                     data.metatable
                         .get()
                         .into_iter()

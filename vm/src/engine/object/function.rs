@@ -31,6 +31,8 @@ pub struct Upvalue {
 pub struct Native {
     pub header: Header,
     pub function: NativeFunction,
+    /// The Rust closure that `function` calls, which the heap holds for it.
+    pub owned: Cell<Option<NonNull<()>>>,
     pub role: Role,
     upvalue_count: u8,
 }
@@ -122,6 +124,7 @@ impl Heap {
             Native {
                 header,
                 function,
+                owned: Cell::new(None),
                 role,
                 upvalue_count,
             },

@@ -58,6 +58,10 @@ impl Clock {
         self.refuel();
     }
 
+    pub fn poll_at_next_tick(&mut self) {
+        (self.horizon, self.fuel) = (self.ticks(), 0);
+    }
+
     fn refuel(&mut self) {
         let now = self.ticks();
         let fuel = self
@@ -131,7 +135,7 @@ impl Machine {
                 return Err(self.raise_message(b"interrupted!"));
             }
             Event::Interrupted
-        } else if self.has_hook() && self.outside.host.borrow_mut().take_wake() {
+        } else if self.has_hook() && self.take_wake() {
             Event::Woken
         } else {
             return Ok(());

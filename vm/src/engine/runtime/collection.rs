@@ -48,10 +48,12 @@ impl Machine {
             self.error_in_hook,
         ]);
         let roots = roots.chain(self.writes.iter().flat_map(|write| [write.old, write.new]));
+        let roots = roots.chain(self.outside.roots.to_mark(collection == Collection::Major));
         self.heap
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);
         self.heap.remember(self.thread);
         self.error = Raw::NIL;
+        self.drop_orphans()?;
         self.run_finalizers()
     }
 

@@ -20,17 +20,22 @@ pub fn setmetatable(context: &mut Context) -> Result<Return> {
 }
 
 pub fn getuservalue(context: &mut Context) -> Result<Return> {
-    context.integer_or(1, 1)?;
-    context.return_one(Value::NIL)
+    let is_first = context.integer_or(1, 1)? == 1;
+    let data = context.slot(0).as_user_data().filter(|_| is_first);
+    match data.and_then(|data| context.user_value(data)) {
+        Some(value) => context.return_all([value, true.into()]),
+        None => context.return_one(Value::NIL),
+    }
 }
 
 pub fn setuservalue(context: &mut Context) -> Result<Return> {
-    context.integer_or(2, 1)?;
-    if context.slot(0).as_user_data().is_none() {
+    let is_first = context.integer_or(2, 1)? == 1;
+    let Some(data) = context.slot(0).as_user_data() else {
         return Err(context.argument_type_error(0, "userdata"));
-    }
-    context.any(1)?;
-    context.return_one(Value::NIL)
+    };
+    let value = context.any(1)?;
+    let is_set = is_first && context.set_user_value(data, value)?;
+    context.return_one(is_set.then_some(data))
 }
 
 /// The limit is fixed, as it is in the reference.
