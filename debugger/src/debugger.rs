@@ -126,11 +126,22 @@ impl<F: Frontend + 'static> Debugger<F> {
     /// earlier state alone. Breakpoints, displays and settings are kept, and hits count from 0.
     /// Watches on globals are kept too; all others are gone.
     pub fn attach_to(&self, lua: &mut Runner) {
-        let run = self.session().begin_run();
-        lua.set_hook(Some(Box::new(Attachment {
+        lua.set_hook(Some(self.hook(false)));
+    }
+
+    /// The same for a state that a host program calls into. Its code may be loaded already, and a
+    /// step that returns to the host goes on into the next call.
+    pub fn attach_to_embedded(&self, lua: &moonstep_vm::Lua) -> moonstep_vm::Result<()> {
+        lua.set_hook(Some(self.hook(true)))
+    }
+
+    fn hook(&self, is_embedded: bool) -> Box<dyn Hook> {
+        let mut session = self.session();
+        session.is_embedded = is_embedded;
+        Box::new(Attachment {
             shared: Rc::clone(&self.0),
-            run,
-        })));
+            run: session.begin_run(),
+        })
     }
 
     /// Stops before the first statement of the next chunk that is loaded and run.

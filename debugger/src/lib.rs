@@ -30,6 +30,11 @@
 
 #![forbid(unsafe_code)]
 
+/// Compiles and runs the book's examples.
+#[cfg(all(doctest, feature = "dap", target_os = "linux"))]
+#[doc = include_str!("../../book/src/embedding.md")]
+struct EmbeddingPage;
+
 mod bounded_file;
 mod breakpoints;
 mod completion;

@@ -6,6 +6,7 @@ mod attach;
 mod bad_input;
 mod breakpoints;
 mod client;
+mod embedded;
 mod files;
 mod frameworks;
 mod lifecycle;

@@ -7,6 +7,7 @@
 //! - The [`Debuggee`] is the process that runs the program, and turns requests into calls of the
 //!   debugger. A launched one has its own folder, environment, streams and process group, and a
 //!   restart is a new process. One that listens on a [`Port`] runs an adapter for each client.
+//!   A host program has its own scripts debugged in that way by calling [`listen`].
 
 mod adapter;
 mod debuggee;
@@ -22,7 +23,7 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use adapter::DebuggeeCommand;
 use adapter::Target;
-pub use debuggee::Debuggee;
+pub use debuggee::{Debuggee, Listener, listen};
 pub use port::Port;
 
 /// Serves one client until it disconnects or its input ends. No program that it launched is left.

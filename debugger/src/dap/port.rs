@@ -6,7 +6,9 @@
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, Shutdown, SocketAddr, TcpListener, TcpStream};
-use std::thread;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread::{self, JoinHandle};
 use std::time::Duration;
 
 use super::adapter::{Target, converse};
@@ -35,18 +37,57 @@ impl Port {
         self.0.local_addr()
     }
 
-    /// Gives each client a thread, so that one which stays silent keeps no other waiting.
     pub(super) fn serve(self, target: &Target) -> ! {
         loop {
-            match self.0.accept() {
-                Ok((stream, _)) if is_from(&stream, rustix::process::geteuid().as_raw()) => {
-                    let target = target.clone();
-                    // Without a thread the connection closes, which is all that can be said.
-                    let _ = thread::Builder::new().spawn(move || welcome(stream, target));
-                }
-                Ok(_) => {}
-                Err(_) => thread::sleep(RETRY_TIME),
+            self.serve_next(target);
+        }
+    }
+
+    /// Serves on a thread of its own, until the result is dropped.
+    pub(super) fn serve_behind(self, target: Target) -> io::Result<Service> {
+        let (address, is_closing) = (self.address()?, Arc::new(AtomicBool::new(false)));
+        let closing = Arc::clone(&is_closing);
+        let thread = thread::Builder::new().spawn(move || {
+            while !closing.load(Ordering::SeqCst) {
+                self.serve_next(&target);
             }
+        })?;
+        Ok(Service {
+            address,
+            is_closing,
+            thread: Some(thread),
+        })
+    }
+
+    /// Gives each client a thread, so that one which stays silent keeps no other waiting.
+    fn serve_next(&self, target: &Target) {
+        match self.0.accept() {
+            Ok((stream, _)) if is_from(&stream, rustix::process::geteuid().as_raw()) => {
+                let target = target.clone();
+                // Without a thread the connection closes, which is all that can be said.
+                let _ = thread::Builder::new().spawn(move || welcome(stream, target));
+            }
+            Ok(_) => {}
+            Err(_) => thread::sleep(RETRY_TIME),
+        }
+    }
+}
+
+/// A port that is being served. Dropping it closes the port.
+pub(super) struct Service {
+    pub address: SocketAddr,
+    is_closing: Arc<AtomicBool>,
+    thread: Option<JoinHandle<()>>,
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        self.is_closing.store(true, Ordering::SeqCst);
+        // Only a connection ends the thread's wait for one.
+        if let Some(thread) = self.thread.take()
+            && TcpStream::connect(self.address).is_ok()
+        {
+            let _ = thread.join();
         }
     }
 }

@@ -125,7 +125,7 @@ impl Session {
                 )
             }
             Event::Loaded(ref chunk) => {
-                if levels(paused).nth(1).is_none() {
+                if !self.is_embedded && levels(paused).nth(1).is_none() {
                     // The host is starting a run, and a step ends with the run that it was made in.
                     self.replace_step(Step::none());
                 }
@@ -137,7 +137,9 @@ impl Session {
                 None
             }
             // Lua code stops at its next statement, where its variables are in order.
-            Event::Interrupted if levels(paused).next()?.activation.code().is_some() => {
+            Event::Interrupted
+                if levels(paused).next()?.activation.code().is_some() || self.is_idle(paused) =>
+            {
                 paused.unwatch_all();
                 self.adopt_unknown(paused);
                 self.replace_step(Step::unanchored(Move::Into, Reason::Pause));
@@ -153,8 +155,18 @@ impl Session {
                 None
             }
             Event::Woken => None,
+            Event::Returned | Event::Unwound if self.is_idle(paused) => {
+                let reason = self.step.reason.clone();
+                self.replace_step(Step::unanchored(Move::Into, reason));
+                None
+            }
             Event::Mark | Event::Returned | Event::Unwound => self.advance_step(event, paused),
         }
+    }
+
+    /// Whether an embedded state is between two calls of Lua code.
+    fn is_idle(&self, paused: &Paused) -> bool {
+        self.is_embedded && innermost_lua(paused).is_none()
     }
 
     fn advance_step(&mut self, event: &Event, paused: &mut Paused) -> Option<Reason> {

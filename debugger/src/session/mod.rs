@@ -60,6 +60,8 @@ pub struct Session {
     skips: Skips,
     step: Step,
     pub(crate) is_entering: bool,
+    /// Whether the run is all of a host's calls into a state, and not one chunk.
+    pub(crate) is_embedded: bool,
     catch: Catch,
     budget: u64,
     reads_source_maps: bool,
@@ -84,6 +86,7 @@ impl Session {
             skips: Skips::default(),
             step: Step::none(),
             is_entering: false,
+            is_embedded: false,
             catch: Catch::default(),
             budget: DEFAULT_BUDGET,
             reads_source_maps: true,

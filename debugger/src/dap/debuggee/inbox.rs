@@ -6,6 +6,7 @@
 
 use std::collections::VecDeque;
 use std::net::Shutdown;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 use std::{io, process, thread};
@@ -50,9 +51,26 @@ pub struct Arrival {
 pub struct Inbox {
     state: Mutex<State>,
     changed: Condvar,
-    waker: Waker,
+    bell: Bell,
     /// Whether the program ends with its client.
     pub is_launched: bool,
+}
+
+/// How a running program is told to look at the queue.
+pub enum Bell {
+    /// The program is the whole process.
+    Process(Waker),
+    /// The program is one state in a host's process, which nothing here may end.
+    State(Arc<AtomicBool>),
+}
+
+impl Bell {
+    fn set(&self, is_set: bool) {
+        match self {
+            Self::Process(waker) => waker.set(is_set),
+            Self::State(flag) => flag.store(is_set, Ordering::Relaxed),
+        }
+    }
 }
 
 #[derive(Default)]
@@ -76,12 +94,16 @@ impl Drop for Visit {
 
 impl Inbox {
     pub fn new(is_launched: bool) -> io::Result<Arc<Self>> {
-        Ok(Arc::new(Self {
+        Ok(Self::with_bell(Bell::Process(Waker::new()?), is_launched))
+    }
+
+    pub fn with_bell(bell: Bell, is_launched: bool) -> Arc<Self> {
+        Arc::new(Self {
             state: Mutex::default(),
             changed: Condvar::new(),
-            waker: Waker::new()?,
+            bell,
             is_launched,
-        }))
+        })
     }
 
     fn change<T>(&self, change: impl FnOnce(&mut State) -> T) -> T {
@@ -112,15 +134,22 @@ impl Inbox {
     pub fn set_running(&self, is_running: bool) {
         let mut state = lock(&self.state);
         state.is_running = is_running;
-        self.waker.set(is_running && !state.queue.is_empty());
+        self.bell.set(is_running && !state.queue.is_empty());
     }
 
     pub fn push(&self, incoming: Incoming) {
         let mut state = self.wait_while(|state| state.queue.len() >= MAX_WAITING);
         state.queue.push_back(incoming);
-        self.waker.set(state.is_running);
+        self.bell.set(state.is_running);
         drop(state);
         self.changed.notify_all();
+    }
+
+    /// Puts back what was taken, for the program to find first. This never waits.
+    pub fn put_back(&self, incoming: Incoming) {
+        let mut state = lock(&self.state);
+        state.queue.push_front(incoming);
+        self.bell.set(state.is_running);
     }
 
     /// Lets a client attach through `socket`, unless there is one.
@@ -128,6 +157,9 @@ impl Inbox {
         let mut state = self.wait_briefly_while(|state| state.has_client);
         if state.has_client {
             return Err("another client is attached to this program".into());
+        }
+        if state.is_finished {
+            return Err("the program has ended".into());
         }
         (state.has_client, state.visits) = (true, state.visits + 1);
         let inbox = Arc::clone(self);
@@ -169,6 +201,9 @@ impl Inbox {
     fn end(self: &Arc<Self>) {
         self.change(|state| state.queue.clear());
         self.push(Incoming::End);
+        if matches!(self.bell, Bell::State(_)) {
+            return self.push(Incoming::Departure);
+        }
         let inbox = Arc::clone(self);
         thread::spawn(move || {
             thread::sleep(GRACE_TIME);
