@@ -1,5 +1,6 @@
 //! `moonstep dap`: the debug adapter, and the process in which it runs a program.
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io;
 use std::os::fd::AsFd;
@@ -14,6 +15,7 @@ use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, SystemHost};
 use moonstep_vm::runner::{Failure, Runner, Source};
 
+use crate::conditions::Conditions;
 use crate::listen::{open_port, port_number};
 use crate::options::{Command, Run};
 use crate::run::{exit_code, message, new_host, new_state, run_preamble};
@@ -21,26 +23,47 @@ use crate::run::{exit_code, message, new_host, new_state, run_preamble};
 /// The option with which an adapter starts its debuggee. It is not for people.
 const DEBUGGEE: &str = "debuggee";
 
-pub enum Options {
+pub struct Options {
+    role: Role,
+    /// What each launched program runs under.
+    conditions: Conditions,
+    /// The options as they were given, for the debuggee to read again.
+    words: Vec<String>,
+}
+
+enum Role {
     Stdio,
     Port(u16),
     Debuggee { socket: Option<PathBuf> },
 }
 
-pub fn parse(mut parser: Parser) -> Result<Command, Error> {
-    let mut options = Options::Stdio;
+pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+    let mut parser = Parser::from_args(words);
+    let (mut role, mut conditions) = (Role::Stdio, Conditions::default());
     while let Some(argument) = parser.next()? {
-        options = match (argument, options) {
+        match (argument, &mut role) {
             (Arg::Long("help"), _) => return Ok(Command::Help),
-            (Arg::Long("port"), _) => Options::Port(port_number(&mut parser, "--port")?),
-            (Arg::Long(DEBUGGEE), _) => Options::Debuggee { socket: None },
-            (Arg::Value(path), Options::Debuggee { socket: None }) => Options::Debuggee {
-                socket: Some(path.into()),
-            },
+            (Arg::Long("port"), _) => role = Role::Port(port_number(&mut parser, "--port")?),
+            (Arg::Long(DEBUGGEE), _) => role = Role::Debuggee { socket: None },
+            (Arg::Long(name), _) => conditions.read(&String::from(name), &mut parser)?,
+            (
+                Arg::Value(path),
+                Role::Debuggee {
+                    socket: socket @ None,
+                },
+            ) => *socket = Some(path.into()),
             (other, _) => return Err(other.unexpected()),
-        };
+        }
     }
-    Ok(Command::Adapter(options))
+    let words = words
+        .iter()
+        .map(|word| word.display().to_string())
+        .collect();
+    Ok(Command::Adapter(Options {
+        role,
+        conditions,
+        words,
+    }))
 }
 
 pub fn run(options: &Options) -> ExitCode {
@@ -50,23 +73,34 @@ pub fn run(options: &Options) -> ExitCode {
 fn try_run(options: &Options) -> io::Result<ExitCode> {
     let debuggee = DebuggeeCommand {
         program: std::env::current_exe()?,
-        arguments: vec!["dap".to_owned(), format!("--{DEBUGGEE}")],
+        arguments: [
+            &["dap".to_owned()],
+            &*options.words,
+            &[format!("--{DEBUGGEE}")],
+        ]
+        .concat(),
     };
-    match options {
-        Options::Stdio => {
+    match &options.role {
+        Role::Stdio => {
             // `Stdout` would cut each message in two, at the end of its header.
             let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
             dap::serve(io::stdin(), output, debuggee);
             Ok(ExitCode::SUCCESS)
         }
-        Options::Port(number) => dap::serve_port(open_port(*number)?, debuggee),
-        Options::Debuggee { socket } => run_launched(socket.as_deref(), debuggee.program),
+        Role::Port(number) => dap::serve_port(open_port(*number)?, debuggee),
+        Role::Debuggee { socket } => {
+            run_launched(socket.as_deref(), debuggee.program, options.conditions)
+        }
     }
 }
 
-fn run_launched(socket: Option<&Path>, executable: PathBuf) -> io::Result<ExitCode> {
+fn run_launched(
+    socket: Option<&Path>,
+    executable: PathBuf,
+    conditions: Conditions,
+) -> io::Result<ExitCode> {
     let (debuggee, launch) = Debuggee::launched(socket)?;
-    Ok(match load(&debuggee, launch, executable) {
+    Ok(match load(&debuggee, launch, executable, conditions) {
         Ok(lua) => run_loaded(debuggee, lua, true),
         Err(failure) => {
             debuggee.refuse(message(&failure));
@@ -79,13 +113,17 @@ fn load(
     debuggee: &Debuggee,
     launch: Configuration,
     executable: PathBuf,
+    conditions: Conditions,
 ) -> Result<Runner, Failure> {
     let paths = [executable, launch.program].map(|path| path.into_os_string().into_vec());
     let arguments = launch.args.into_iter().map(String::into_bytes);
     let options = Run {
         words: paths.into_iter().chain(arguments).collect(),
         script_index: 1,
-        seed: launch.seed,
+        conditions: Conditions {
+            seed: launch.seed.or(conditions.seed),
+            ..conditions
+        },
         ..Run::default()
     };
     let mut host = new_host(&options);

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod conditions;
 #[cfg(feature = "dap")]
 mod dap;
 mod interactive;

@@ -7,9 +7,10 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use lexopt::{Arg, Error, Parser, ValueExt};
+use lexopt::{Arg, Error, Parser};
 use moonstep_vm::runner::Source;
 
+use crate::conditions::Conditions;
 use crate::interactive;
 
 pub const USAGE: &str = "\
@@ -35,7 +36,6 @@ Options:
   -v, --version  show the version
   -E             ignore LUA_INIT, LUA_PATH and LUA_CPATH
   -W             turn warnings on
-  --seed N       seed the run, so that math.random repeats
   --listen PORT  let an editor attach to the script on this local port
   --wait         with --listen, start once an editor has attached
   --help         show this help
@@ -46,7 +46,13 @@ Debug options:
   -x FILE        run the commands in FILE first
   --config NAME  take the script and its settings from .vscode/launch.json
   --stdin FILE   give the script FILE as its standard input
-  --seed N       as above
+
+Options for any run, also after 'debug' and 'dap':
+  --seed N           seed the run, so that math.random repeats
+  --sandbox          allow no files, processes, debug library or binary chunks
+  --max-memory SIZE  refuse memory past SIZE, such as 64M
+  --timeout SECONDS  end the run after this long; time at a stop does not count
+  --fuel TICKS       end the run after this many calls and turns of loops
 ";
 
 #[cfg(not(feature = "dap"))]
@@ -105,7 +111,7 @@ pub struct Run {
     pub script_index: usize,
     pub script: Option<Script>,
     pub actions: Vec<Action>,
-    pub seed: Option<u64>,
+    pub conditions: Conditions,
     pub is_interactive: bool,
     /// Nothing else was given to run. Unlike the script `-`, standard input gets no arguments.
     pub runs_stdin: bool,
@@ -120,7 +126,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
     match words.get(1).and_then(|word| word.to_str()) {
         Some("debug") => interactive::parse(words),
         #[cfg(feature = "dap")]
-        Some("dap") => crate::dap::parse(Parser::from_args(&words[2..])),
+        Some("dap") => crate::dap::parse(&words[2..]),
         #[cfg(not(feature = "dap"))]
         Some("dap") => Err(NO_ADAPTER.into()),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
@@ -161,7 +167,7 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             }
             Some(Arg::Short('v')) if is_lone_letter => run.shows_version = true,
             Some(Arg::Long("version")) => run.shows_version = true,
-            Some(Arg::Long("seed")) => run.seed = Some(seed(&mut parser)?),
+
             #[cfg(feature = "dap")]
             Some(Arg::Long("listen")) => run.listen.read_port(&mut parser)?,
             #[cfg(feature = "dap")]
@@ -169,6 +175,7 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             #[cfg(not(feature = "dap"))]
             Some(Arg::Long("listen" | "wait")) => return Err(NO_ADAPTER.into()),
             Some(Arg::Long("help")) => return Ok(Command::Help),
+            Some(Arg::Long(name)) => run.conditions.read(&String::from(name), &mut parser)?,
             Some(Arg::Value(name)) => {
                 // After `--`, even `-` is the name of a file.
                 run.script = Some(if word == "--" {
@@ -213,17 +220,6 @@ fn operand(parser: &mut Parser, option: char) -> Result<Vec<u8>, Error> {
     Ok(value
         .ok_or_else(|| format!("'-{option}' needs argument"))?
         .into_vec())
-}
-
-pub fn seed(parser: &mut Parser) -> Result<u64, Error> {
-    let text = parser.value()?.string()?;
-    text.parse().map_err(|_| {
-        format!(
-            "'--seed' needs a whole number from 0 to {}, not '{text}'",
-            u64::MAX
-        )
-        .into()
-    })
 }
 
 /// Reads `NAME=MODULE`, or a lone `MODULE`, whose global leaves out a suffix such as `-v2`.

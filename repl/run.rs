@@ -60,7 +60,12 @@ pub fn exit_code(host: &mut dyn Host, outcome: Outcome) -> u8 {
 /// What to tell the user of a failure.
 pub fn message(failure: &Failure) -> &[u8] {
     match failure {
-        Failure::Halted(Halt::OutOfTicks) => b"the script ran out of ticks",
+        Failure::Halted(Halt::OutOfTicks) => {
+            b"out of fuel: the script ran for more ticks than --fuel allows"
+        }
+        Failure::Halted(Halt::TimedOut) => {
+            b"time limit reached: the script ran for longer than --timeout allows"
+        }
         Failure::Halted(_) => b"the script was stopped",
         Failure::Load(error) => &error.message,
         Failure::Error(message) => message,
@@ -69,7 +74,7 @@ pub fn message(failure: &Failure) -> &[u8] {
 
 /// The real machine, with the seed that the command line gives it.
 pub fn new_host(options: &Run) -> SystemHost {
-    match options.seed {
+    match options.conditions.seed {
         Some(seed) => SystemHost::new().with_seed(seed),
         None => SystemHost::new(),
     }
@@ -78,6 +83,8 @@ pub fn new_host(options: &Run) -> SystemHost {
 /// A state on `host`, with the search paths and `arg` that the command line gives it.
 pub fn new_state(options: &Run, host: Box<dyn Host>) -> Result<Runner, Failure> {
     let settings = Options {
+        libraries: options.conditions.libraries,
+        limits: options.conditions.limits,
         ignores_environment: options.ignores_environment,
         ..Options::default()
     };

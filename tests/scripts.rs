@@ -129,6 +129,7 @@ fn run(path: &Path, host: SystemHost, mode: Mode) -> Result<(), Failure> {
     let options = Options {
         ignores_environment: true,
         collects_at_every_safe_point: mode == Mode::Stress,
+        ..Options::default()
     };
     let mut lua = Runner::new(Box::new(host), options)?;
     let path = path.as_os_str().as_bytes();

@@ -11,7 +11,7 @@ use moonstep_debugger::launch::{Configuration, Surroundings};
 
 use super::input::lines_of;
 use super::launch::Launch;
-use crate::options::{Command, seed};
+use crate::options::Command;
 
 /// What to debug, and how.
 #[derive(Default)]
@@ -41,8 +41,13 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
             Arg::Short('x') => options.startup.push(Startup::File(parser.value()?.into())),
             Arg::Long("config") => options.configuration = Some(parser.value()?.string()?),
             Arg::Long("stdin") => options.launch.stdin = Some(parser.value()?.into()),
-            Arg::Long("seed") => options.launch.run.seed = Some(seed(&mut parser)?),
+
             Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long(name) => options
+                .launch
+                .run
+                .conditions
+                .read(&String::from(name), &mut parser)?,
             Arg::Value(script) => {
                 options.operands = [script].into_iter().chain(parser.raw_args()?).collect()
             }
@@ -94,7 +99,7 @@ impl Options {
             .map(path::absolute)
             .transpose()?
             .or(configuration.stdin.clone());
-        launch.run.seed = launch.run.seed.or(configuration.seed);
+        launch.run.conditions.seed = launch.run.conditions.seed.or(configuration.seed);
         launch.variables = configuration.env.clone();
         if let Some(folder) = &configuration.cwd {
             env::set_current_dir(folder)

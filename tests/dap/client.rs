@@ -97,7 +97,11 @@ fn read_frame(input: &mut impl BufRead) -> Option<Result<Value, String>> {
 impl Client {
     /// Starts `moonstep dap` in the scratch directory, and says nothing yet.
     pub fn start(scratch: &Scratch) -> Self {
-        let mut command = scratch.command(&["dap"]);
+        Self::start_with(scratch, &[])
+    }
+
+    pub fn start_with(scratch: &Scratch, options: &[&str]) -> Self {
+        let mut command = scratch.command(&[&["dap"], options].concat());
         let mut adapter = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
         let (input, output) = (adapter.0.stdout.take(), adapter.0.stdin.take());
         let mut client = Self::new(scratch, input.unwrap(), output.unwrap());

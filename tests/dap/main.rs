@@ -10,6 +10,7 @@ mod embedded;
 mod files;
 mod frameworks;
 mod lifecycle;
+mod limits;
 mod output;
 mod schema;
 mod stepping;

@@ -77,6 +77,8 @@ pub struct Machine {
     pub random: [u64; 4],
     /// Spare room for building strings.
     pub scratch: Vec<u8>,
+    /// The bytes in the buffers of native functions that are waiting for a callback.
+    pub held_bytes: usize,
     pub outside: Rc<Outside>,
 }
 
@@ -135,6 +137,7 @@ impl Machine {
             allows_binary_chunks: true,
             random: [0; 4],
             scratch: Vec::new(),
+            held_bytes: 0,
             outside: Rc::new(Outside {
                 host: RefCell::new(host),
                 hook: Cell::new(None),

@@ -38,7 +38,7 @@ pub fn open(context: &Context) -> Result<()> {
             ("rawequal", rawequal),
             ("rawget", rawget),
             ("rawlen", rawlen),
-            ("rawset", rawset),
+            ("rawset", |context| context.with_room(rawset)),
             ("select", select),
             ("setmetatable", setmetatable),
             ("tonumber", tonumber),
@@ -111,6 +111,7 @@ fn setmetatable(context: &mut Context) -> Result<Return> {
 }
 
 fn next(context: &mut Context) -> Result<Return> {
+    context.spend_on(1)?;
     match context.table(0)?.next(context.slot(1)) {
         Some(Some((key, value))) => context.return_all([key, value]),
         Some(None) => context.return_one(Value::NIL),
@@ -145,6 +146,9 @@ fn next_item(context: &mut Context) -> Result<Return> {
     }
 }
 
+/// `print` writes a line that is longer than this in pieces.
+const PRINT_BLOCK: usize = 1 << 16;
+
 fn print(context: &mut Context) -> Result<Return> {
     let mut line = context.buffer();
     for slot in 0..context.count() {
@@ -153,33 +157,40 @@ fn print(context: &mut Context) -> Result<Return> {
             .is_nil()
         {
             // It may print, or fail.
-            write_out(context, &mut line);
+            write_out(context, &mut line)?;
             context.stringify(slot)?;
         }
-        line.try_reserve(
-            context
-                .slot(slot)
-                .as_string()
-                .map_or(0, |string| string.bytes().len())
-                + 64,
-        )?;
         if slot > 0 {
             line.push(b'\t');
         }
-        context.write_plainly(&mut line, context.slot(slot));
+        match context.slot(slot).as_string() {
+            Some(string) if string.bytes().len() > PRINT_BLOCK => {
+                write_out(context, &mut line)?;
+                write_bytes(context, string.bytes())?;
+            }
+            _ => context.write_plainly(&mut line, context.slot(slot)),
+        }
+        if line.len() > PRINT_BLOCK {
+            write_out(context, &mut line)?;
+        }
     }
     line.push(b'\n');
-    context.spend(line.len() / super::string::BYTES_PER_TICK)?;
-    write_out(context, &mut line);
+    write_out(context, &mut line)?;
     // As in the reference, `print` reports no failure.
     let _ = context.host().flush(FileHandle::STDOUT);
     context.recycle_buffer(line);
     context.return_none()
 }
 
-fn write_out(context: &Context, bytes: &mut Vec<u8>) {
-    let _ = context.host().write(FileHandle::STDOUT, bytes);
+fn write_out(context: &Context, bytes: &mut Vec<u8>) -> Result<()> {
+    write_bytes(context, bytes)?;
     bytes.clear();
+    Ok(())
+}
+
+fn write_bytes(context: &Context, bytes: &[u8]) -> Result<()> {
+    let _ = context.host().write(FileHandle::STDOUT, bytes);
+    context.spend(bytes.len() / super::string::BYTES_PER_TICK)
 }
 
 fn warn(context: &mut Context) -> Result<Return> {
@@ -190,16 +201,25 @@ fn warn(context: &mut Context) -> Result<Return> {
         [b"@on"] => context.set_warnings(true),
         [b"@off"] => context.set_warnings(false),
         [[b'@', ..]] => {}
-        _ => context.warn(&parts.concat()),
+        _ => {
+            let mut message = context.buffer();
+            parts
+                .iter()
+                .try_for_each(|part| context.append(&mut message, part))?;
+            context.spend(message.len() / super::string::BYTES_PER_TICK)?;
+            context.warn(&message);
+        }
     }
     context.return_none()
 }
 
 fn rawequal(context: &mut Context) -> Result<Return> {
+    context.spend_on(1)?;
     context.return_one(context.any(0)? == context.any(1)?)
 }
 
 fn rawget(context: &mut Context) -> Result<Return> {
+    context.spend_on(1)?;
     context.return_one(context.table(0)?.get(context.any(1)?))
 }
 
@@ -213,7 +233,7 @@ fn rawlen(context: &mut Context) -> Result<Return> {
         .return_one(length.ok_or_else(|| context.argument_type_error(0, "table or string"))? as i64)
 }
 
-fn rawset(context: &mut Context) -> Result<Return> {
+fn rawset(context: &Context) -> Result<Return> {
     let table = context.table(0)?;
     context.set(table, context.any(1)?, context.any(2)?)?;
     context.return_one(table)
@@ -240,6 +260,7 @@ fn select(context: &mut Context) -> Result<Return> {
 }
 
 fn tonumber(context: &mut Context) -> Result<Return> {
+    context.spend_on(0)?;
     let Some(base) = context.optional(1, Context::integer)? else {
         return context.return_one(context.any(0)?.to_number());
     };

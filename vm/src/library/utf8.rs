@@ -46,7 +46,7 @@ fn char(context: &mut Context) -> Result<Return> {
             _ => return Err(context.argument_error(slot, "value out of range")),
         }
     }
-    context.return_one(context.finish_buffer(out)?)
+    context.return_buffer(out)
 }
 
 fn codepoint(context: &mut Context) -> Result<Return> {

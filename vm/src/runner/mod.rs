@@ -2,6 +2,9 @@
 
 mod standalone;
 
+use std::ops::Range;
+use std::time::Duration;
+
 use crate::engine::{
     Checkpoint as Saved, Context, Error, Halt, LoadError, Metamethod, Program, Result, Return,
 };
@@ -13,10 +16,24 @@ use crate::library::{self, StdLib};
 pub struct Options {
     /// The parts of the standard library to open.
     pub libraries: StdLib,
+    /// How much the state may take, over all that it runs.
+    pub limits: Limits,
     /// Do not read `LUA_PATH` and the like.
     pub ignores_environment: bool,
     /// Collect at every safe point. This is very slow, and is for testing the VM.
     pub collects_at_every_safe_point: bool,
+}
+
+/// How much a state may take.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Limits {
+    /// Bytes of Lua values and code. Past it, a script gets the error `not enough memory`.
+    pub memory: Option<usize>,
+    /// Ticks. Past it, the run halts with [`Halt::OutOfTicks`].
+    pub fuel: Option<u64>,
+    /// Time spent running, and not in the hook or between chunks. Past it, the run halts with
+    /// [`Halt::TimedOut`].
+    pub time: Option<Duration>,
 }
 
 /// Where a chunk comes from.
@@ -53,6 +70,8 @@ pub type Outcome = std::result::Result<(), Failure>;
 pub struct Runner {
     program: Program,
     phase: Phase,
+    /// Its `time` is what is left.
+    limits: Limits,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -98,8 +117,10 @@ fn describe_error(context: &mut Context) -> Result<Return> {
     ))?)
 }
 
+const NO_MEMORY: &[u8] = b"not enough memory";
+
 fn out_of_memory() -> Failure {
-    Failure::Error(b"not enough memory".to_vec())
+    Failure::Error(NO_MEMORY.to_vec())
 }
 
 impl Runner {
@@ -113,10 +134,19 @@ impl Runner {
             options.ignores_environment,
         )
         .map_err(|_| out_of_memory())?;
+        program.context().set_memory_limit(options.limits.memory);
+        program.context().set_fuel(options.limits.fuel);
         Ok(Self {
             program,
             phase: Phase::Idle,
+            limits: options.limits,
         })
+    }
+
+    /// Refuses some requests for memory, counted from now, to test what the VM does then. With
+    /// [`Options::collects_at_every_safe_point`], each allocation is a request.
+    pub fn refuse_allocations(&mut self, requests: Range<u64>) {
+        self.program.context().refuse_allocations(requests);
     }
 
     /// Attaches a hook, or takes it off.
@@ -215,7 +245,7 @@ impl Runner {
         if self.phase != Phase::Paused {
             return Ok(());
         }
-        let outcome = self.program.proceed(ticks);
+        let outcome = self.timed(|program| program.proceed(ticks));
         self.settle(outcome)?;
         let context = self.program.context();
         if context.slot(0).is_truthy() {
@@ -223,7 +253,7 @@ impl Runner {
         }
         let mut message = Vec::new();
         context.write_plainly(&mut message, context.slot(1));
-        Err(Failure::Error(message))
+        Err(self.failure(message))
     }
 
     /// A look at the globals and all that they lead to, unless a chunk is paused.
@@ -266,11 +296,11 @@ impl Runner {
             Ok(())
         } else {
             self.program.abandon();
-            let first = self.program.finalize();
+            let first = self.timed(Program::finalize);
             let mut outcome = self.settle(first);
             // A finalizer that exits and closes the state leaves the others their turn.
             while let Err(Failure::Halted(Halt::Exit { close: true, .. })) = outcome {
-                let rest = self.program.run_queued_finalizers();
+                let rest = self.timed(Program::run_queued_finalizers);
                 let Err(failure) = self.settle(rest) else {
                     break;
                 };
@@ -278,9 +308,38 @@ impl Runner {
             }
             outcome
         };
+        // The limit stays on, for all that the host waits for as it closes.
+        let context = self.program.context();
+        context.set_timeout(self.limits.time);
+        context.host().flush_all();
+        let was_in_time =
+            self.phase == Phase::Halted || context.time_left() != Some(Duration::ZERO);
         self.phase = Phase::Halted;
-        self.program.context().host().flush_all();
-        outcome
+        if was_in_time {
+            outcome
+        } else {
+            Err(Failure::Halted(Halt::TimedOut))
+        }
+    }
+
+    /// Lets the time limit run while `action` does.
+    fn timed<T>(&mut self, action: impl FnOnce(&mut Program) -> T) -> T {
+        self.program.context().set_timeout(self.limits.time);
+        let result = action(&mut self.program);
+        self.limits.time = self.program.context().time_left();
+        // Once the time is up, the host must not wait for anything.
+        if self.limits.time != Some(Duration::ZERO) {
+            self.program.context().set_timeout(None);
+        }
+        result
+    }
+
+    /// The failure for an error's message, which names the memory limit if that is its cause.
+    fn failure(&self, mut message: Vec<u8>) -> Failure {
+        if let Some(limit) = self.limits.memory.filter(|_| message == NO_MEMORY) {
+            message.extend(format!(" (the memory limit is {limit} bytes)").bytes());
+        }
+        Failure::Error(message)
     }
 
     /// Runs native code on an empty stack.
@@ -289,7 +348,7 @@ impl Runner {
         action: impl FnOnce(&mut Context) -> Result<T>,
     ) -> std::result::Result<T, Failure> {
         self.program.abandon();
-        let outcome = action(self.program.context());
+        let outcome = self.timed(|program| action(program.context()));
         self.settle(outcome)
     }
 
@@ -306,7 +365,7 @@ impl Runner {
         self.phase = Phase::Idle;
         let failure = match outcome {
             Ok(value) => return Ok(value),
-            Err(Error::OutOfMemory) => out_of_memory(),
+            Err(Error::OutOfMemory) => self.failure(NO_MEMORY.to_vec()),
             Err(Error::Raised) => Failure::Error(
                 self.program
                     .error()
@@ -321,7 +380,7 @@ impl Runner {
                 return Err(failure);
             }
             Failure::Halted(Halt::Exit { close: true, .. }) => {
-                let closed = self.program.close_variables();
+                let closed = self.timed(Program::close_variables);
                 self.settle(closed)?;
             }
             Failure::Halted(_) => self.phase = Phase::Halted,

@@ -112,6 +112,7 @@ impl Context {
     #[cold]
     #[inline(never)]
     fn convert_to_number(&self, slot: usize) -> Result<()> {
+        self.spend_on(slot)?;
         let number = self
             .slot(slot)
             .to_number()

@@ -1,9 +1,10 @@
 //! What a program may reach, and how much memory, work and time it may take.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use super::Context;
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
 
 #[allow(dead_code)]
 impl Context {
@@ -23,12 +24,52 @@ impl Context {
 
     /// Refuses to let the heap grow past this many bytes.
     pub(crate) fn set_memory_limit(&self, bytes: Option<usize>) {
-        self.machine().heap.pages.limit = bytes.unwrap_or(usize::MAX);
+        self.machine().heap.set_limit(bytes.unwrap_or(usize::MAX));
     }
 
     /// The most bytes that native code may hold outside the heap while it works.
+    #[inline(always)]
     pub(crate) fn memory_left(&self) -> usize {
-        self.machine().heap.pages.limit
+        self.machine().memory_left()
+    }
+
+    /// Runs a callback while this many bytes are held outside the heap, which leaves it fewer.
+    #[inline(always)]
+    pub(crate) fn holding<T>(&mut self, bytes: usize, action: impl FnOnce(&mut Self) -> T) -> T {
+        self.machine().held_bytes += bytes;
+        let result = action(self);
+        self.machine().held_bytes -= bytes;
+        result
+    }
+
+    /// Makes an attempt, and if memory is refused, drops what it pushed, collects, and makes it once
+    /// more. So it must be harmless to start afresh.
+    #[inline(always)]
+    pub(crate) fn with_room<T>(&mut self, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        let count = self.count();
+        match attempt(self) {
+            Err(Error::OutOfMemory) => self.try_again(count, attempt),
+            outcome => outcome,
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn try_again<T>(&mut self, count: usize, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
+        self.set_count(count)?;
+        self.machine().make_room()?;
+        attempt(self)
+    }
+
+    /// Refuses some requests for memory, counted from now, to test what happens then.
+    pub(crate) fn refuse_allocations(&self, requests: Range<u64>) {
+        self.machine().heap.pages.refused = requests;
+    }
+
+    /// Spends the ticks for reading all of the value in a slot, if it is a long string.
+    #[inline(always)]
+    pub(crate) fn spend_on(&self, slot: usize) -> Result<()> {
+        self.machine().spend_on(self.slot(slot).0)
     }
 
     /// Halts the run after this many more ticks.

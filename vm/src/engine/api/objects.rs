@@ -235,7 +235,7 @@ impl Context {
         if metatable.is_some_and(|table| !table.lacks(Metamethod::Finalizer))
             && !machine.metamethod(value, Metamethod::Finalizer).is_nil()
         {
-            machine.heap.add_finalizable(value);
+            machine.heap.add_finalizable(value)?;
         }
         Ok(())
     }

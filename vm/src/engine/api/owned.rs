@@ -36,7 +36,7 @@ impl Context {
         heap.pages.check_limit(size)?;
         let native = heap.native(call_closure::<F>, Role::Ordinary, std::iter::empty())?;
         native.owned.set(Some(NonNull::from(&*closure).cast()));
-        heap.add_owner(native.into(), closure, size);
+        heap.add_owner(native.into(), closure, size)?;
         Ok(Function::new(native.into()))
     }
 
@@ -47,7 +47,7 @@ impl Context {
         // Given a file's metatable, it passes for a closed file.
         let data = heap.user_data(u64::MAX)?;
         data.owned.set(NonNull::new(Rc::as_ptr(&value).cast_mut()));
-        heap.add_owner(data.into(), value, size);
+        heap.add_owner(data.into(), value, size)?;
         Ok(UserData::new(data))
     }
 

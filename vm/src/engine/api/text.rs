@@ -4,24 +4,16 @@ use std::cell::RefMut;
 
 use moonstep_compiler::MAX_SHORT_STRING;
 
-use super::{Context, Str};
-use crate::engine::MAX_STRING_LENGTH;
-use crate::engine::error::{Error, Result};
+use super::{Context, Return, Str};
+use crate::engine::error::Result;
+use crate::engine::runtime::{BYTES_PER_TICK, reserve_within};
 use crate::text::pattern::PatternCache;
 
 impl Context {
     /// Makes room for `length` more bytes in a [`buffer`](Self::buffer), if a string can have them.
     #[inline(always)]
     pub(crate) fn reserve(&self, buffer: &mut Vec<u8>, length: usize) -> Result<()> {
-        if length <= buffer.capacity() - buffer.len() {
-            Ok(())
-        } else {
-            self.machine()
-                .heap
-                .pages
-                .check_limit(buffer.len().saturating_add(length))?;
-            grow(buffer, length)
-        }
+        reserve_within(buffer, length, self.memory_left())
     }
 
     /// Appends to a [`buffer`](Self::buffer).
@@ -34,6 +26,23 @@ impl Context {
             _ => buffer.extend_from_slice(bytes),
         }
         Ok(())
+    }
+
+    /// Makes a string of a [`buffer`](Self::buffer) in a new slot. It collects if that is what it takes.
+    #[inline(always)]
+    pub(crate) fn push_buffer(&mut self, buffer: Vec<u8>) -> Result<usize> {
+        let machine = self.machine();
+        machine.spend(buffer.len() / BYTES_PER_TICK)?;
+        let string = machine.with_room(|machine| machine.string(&buffer));
+        machine.recycle_buffer(buffer);
+        self.push(Str::new(string?))
+    }
+
+    /// Returns what [`push_buffer`](Self::push_buffer) makes.
+    #[inline]
+    pub(crate) fn return_buffer(&mut self, buffer: Vec<u8>) -> Result<Return> {
+        self.push_buffer(buffer)?;
+        self.return_one(self.last())
     }
 
     /// A string too long to be interned, straight from `parts` that add up to `length`.
@@ -54,13 +63,4 @@ impl Context {
     pub(crate) fn patterns(&self) -> RefMut<'_, PatternCache> {
         self.outside().patterns.borrow_mut()
     }
-}
-
-#[cold]
-#[inline(never)]
-fn grow(buffer: &mut Vec<u8>, length: usize) -> Result<()> {
-    if length > MAX_STRING_LENGTH.saturating_sub(buffer.len()) {
-        return Err(Error::OutOfMemory);
-    }
-    Ok(buffer.try_reserve(length)?)
 }

@@ -10,6 +10,8 @@ const MIN_NURSERY: usize = 1 << 20;
 /// The bytes allocated for each value that the last minor collection looked at. This bounds the
 /// share of time that goes to rescanning deep stacks and large tables.
 const NURSERY_PER_WORK: usize = 64;
+/// The most of a memory limit that is kept back until an allocation has been refused.
+const MAX_RESERVE: usize = 256 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
@@ -61,7 +63,7 @@ impl Pace {
             // Old garbage must go some time, for its finalizers, even if no more piles up.
             self.old_bytes >= self.major_threshold || self.turnover / 32 >= self.major_threshold
         };
-        if is_major || self.is_starved || !self.is_generational {
+        if is_major || self.is_starved || self.is_stopped || !self.is_generational {
             Collection::Major
         } else {
             Collection::Minor
@@ -90,11 +92,14 @@ impl Heap {
 
         // An object that awaits its finalizer leaves weak values now, but weak keys only later.
         clear_weak_values(&mut tracer);
-        let doomed = self
-            .finalizable
-            .remove(is_major, |&value| is_unmarked(tracer.pages, value));
-        doomed.iter().for_each(|&value| tracer.mark(value));
-        self.to_finalize.extend(doomed.into_iter().rev());
+        let queued = self.to_finalize.len();
+        self.finalizable
+            .queue_newest_first(&mut self.to_finalize, is_major, |&value| {
+                is_unmarked(tracer.pages, value)
+            });
+        self.to_finalize
+            .range(queued..)
+            .for_each(|&value| tracer.mark(value));
         tracer.finish();
         clear_weak_values(&mut tracer);
         for table in &tracer.weak_keyed {
@@ -107,8 +112,9 @@ impl Heap {
         self.pace.collections += 1;
         self.pace.old_bytes = self.pages.bytes_in_use();
         if is_major {
-            self.pace.major_threshold =
-                self.pace.old_bytes + (self.pace.old_bytes * 3 / 4).max(MIN_NURSERY);
+            self.renew_reserve();
+            let growth = (self.pace.old_bytes * 3 / 4).max(MIN_NURSERY);
+            self.pace.major_threshold = self.pace.old_bytes + growth.min(self.pages.room() / 2);
             self.pace.turnover = 0;
             let is_starved = std::mem::take(&mut self.pace.is_starved);
             self.pages.release_segments(if is_starved {
@@ -122,22 +128,24 @@ impl Heap {
 
     /// Drops the dead from the lists that do not keep things alive.
     fn forget_unmarked(&mut self, is_major: bool) {
-        for thread in self
-            .threads
-            .remove(is_major, |thread| !marks::is_marked(thread.address()))
-        {
-            // Closures outlive an abandoned coroutine, and must not point into its stack.
-            for upvalue in thread.all_open_upvalues() {
-                upvalue.close_with(upvalue.slot().get());
-            }
-        }
-        for chunk in self
-            .chunks
-            .remove(is_major, |chunk| !marks::is_marked(chunk.anchor.address()))
-        {
-            self.chunk_bytes -= chunk.byte_size;
-            chunk.sites().for_each(|site| self.sites.remove(site));
-        }
+        self.threads.remove(
+            is_major,
+            |thread| !marks::is_marked(thread.address()),
+            |thread| {
+                // Closures outlive an abandoned coroutine, and must not point into its stack.
+                for upvalue in thread.all_open_upvalues() {
+                    upvalue.close_with(upvalue.slot().get());
+                }
+            },
+        );
+        self.chunks.remove(
+            is_major,
+            |chunk| !marks::is_marked(chunk.anchor.address()),
+            |chunk| {
+                self.chunk_bytes -= chunk.byte_size;
+                chunk.sites().for_each(|site| self.sites.remove(site));
+            },
+        );
         self.forget_unmarked_owners(is_major);
         self.watched
             .retain(|object| marks::is_marked(object.address()));
@@ -158,18 +166,44 @@ impl Heap {
         };
         pace.turnover += nursery;
         self.pages.single_cells = pace.is_stressed;
+        // Even a stopped collector runs near the limit, so that small requests always find room.
+        let room = self.pages.room();
+        let most = (room - (room / 2).min(self.pages.limit / 8)).min(isize::MAX as usize);
         self.pages
             .set_allowance(match (pace.is_stopped, pace.is_stressed) {
-                (true, _) => isize::MAX,
+                (true, _) => most as isize,
                 (_, true) => -1,
-                _ => nursery as isize,
+                _ => nursery.min(most) as isize,
             });
+    }
+
+    /// Refuses to hold more than this many bytes.
+    pub fn set_limit(&mut self, limit: usize) {
+        (self.pages.limit, self.pages.reserve) = (limit, 0);
+        self.renew_reserve();
+        let halfway = self.pace.old_bytes.saturating_add(self.pages.room() / 2);
+        self.pace.major_threshold = self.pace.major_threshold.min(halfway);
+        self.reschedule();
+    }
+
+    /// Keeps the reserve back again, once there is room to spare.
+    fn renew_reserve(&mut self) {
+        let reserve = (self.pages.limit / 16).min(MAX_RESERVE);
+        if self.pages.room() >= 2 * reserve {
+            self.pages.reserve = reserve;
+        }
+    }
+
+    /// Whether this is not the heap of a read-only evaluation.
+    pub fn can_collect(&self) -> bool {
+        self.interner.outer().is_none()
     }
 
     /// Has the next safe point free all that it can, after an allocation has failed.
     pub fn note_starvation(&mut self) {
-        if self.interner.outer().is_none() {
+        if self.can_collect() {
             self.pace.is_starved = true;
+            self.pages.reserve = 0;
             self.pages.set_allowance(-1);
         }
     }
@@ -177,14 +211,22 @@ impl Heap {
     /// Stops or restarts automatic collection.
     pub fn set_stopped(&mut self, is_stopped: bool) {
         if std::mem::replace(&mut self.pace.is_stopped, is_stopped) != is_stopped {
-            // What piled up meanwhile is not forgiven, or frequent stops would starve the collector.
-            let young = self
-                .pages
-                .bytes_in_use()
-                .saturating_sub(self.pace.old_bytes);
-            self.schedule(0);
-            self.pages.hasten_collection(young);
+            self.reschedule();
         }
+    }
+
+    fn reschedule(&mut self) {
+        // What piled up meanwhile is not forgiven, or frequent stops would starve the collector.
+        let young = self.young_bytes();
+        self.schedule(0);
+        self.pages.hasten_collection(young);
+    }
+
+    /// The bytes that were allocated since the last collection.
+    pub fn young_bytes(&self) -> usize {
+        self.pages
+            .bytes_in_use()
+            .saturating_sub(self.pace.old_bytes)
     }
 }
 

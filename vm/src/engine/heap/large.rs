@@ -42,6 +42,7 @@ fn with_prefix(size: usize) -> Result<usize> {
 
 impl LargeBlocks {
     pub fn allocate(&mut self, size: usize) -> Result<NonNull<u8>> {
+        self.list.try_reserve(1)?;
         let block = Block::new(with_prefix(size)?, GRANULE)?;
         set_position(&block, self.list.len());
         let address = contents(&block);

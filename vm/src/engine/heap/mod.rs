@@ -22,6 +22,7 @@ pub use block::Image;
 pub use collector::{Collection, Pace};
 pub use size_class::SizeClass;
 
+use super::error::Result;
 use super::hints::unlikely;
 use super::interpreter::Chunk;
 use super::object::{Gc, Header, Serial, Sites, ThreadObject, flags};
@@ -111,27 +112,34 @@ impl Heap {
         self.pages.worklist.push(object);
     }
 
-    pub fn add_chunk(&mut self, chunk: Rc<Chunk>) {
-        self.chunk_bytes += chunk.byte_size;
-        self.pages.charge(chunk.byte_size);
-        self.chunks.push(chunk);
+    pub fn add_chunk(&mut self, chunk: Rc<Chunk>) -> Result<()> {
+        let size = chunk.byte_size;
+        self.pages.check_limit(size)?;
+        self.chunks.push(chunk)?;
+        self.chunk_bytes += size;
+        self.pages.charge(size);
+        Ok(())
     }
 
     /// Has a table or userdata finalized once it is unreachable.
-    pub fn add_finalizable(&mut self, value: Raw) {
+    pub fn add_finalizable(&mut self, value: Raw) -> Result<()> {
         if let Some(object) = value
             .as_object()
             .filter(|object| !object.has(flags::FINALIZABLE))
         {
+            // The collector cannot fail, so the room to queue it is found now.
+            self.to_finalize
+                .try_reserve(self.finalizable.all().len() + 1)?;
+            self.finalizable.push(value)?;
             object.set(flags::FINALIZABLE);
-            self.finalizable.push(value);
         }
+        Ok(())
     }
 
     /// Queues every finalizer, reachable or not, as the program ends.
     pub fn finalize_everything(&mut self) {
-        self.to_finalize
-            .extend(self.finalizable.remove(true, |_| true).into_iter().rev());
+        self.finalizable
+            .queue_newest_first(&mut self.to_finalize, true, |_| true);
     }
 }
 
@@ -153,22 +161,34 @@ impl<T> Default for Generations<T> {
 }
 
 impl<T> Generations<T> {
-    pub fn push(&mut self, item: T) {
+    pub fn push(&mut self, item: T) -> Result<()> {
+        self.list.try_reserve(1)?;
         self.list.push(item);
+        Ok(())
     }
 
     pub fn all(&self) -> &[T] {
         &self.list
     }
 
-    /// Takes out the dead, looking at the old only in a major collection.
-    fn remove(&mut self, is_major: bool, mut is_dead: impl FnMut(&T) -> bool) -> Vec<T> {
+    /// Hands each of the dead to `bury`, looking at the old only in a major collection.
+    fn remove(&mut self, is_major: bool, mut is_dead: impl FnMut(&T) -> bool, bury: impl FnMut(T)) {
         let start = if is_major { 0 } else { self.old };
-        let dead = self
-            .list
+        self.list
             .extract_if(start.., |item| is_dead(item))
-            .collect();
+            .for_each(bury);
         self.old = self.list.len();
-        dead
+    }
+
+    /// Moves the dead to the back of `queue`.
+    fn queue_newest_first(
+        &mut self,
+        queue: &mut VecDeque<T>,
+        is_major: bool,
+        is_dead: impl FnMut(&T) -> bool,
+    ) {
+        let queued = queue.len();
+        self.remove(is_major, is_dead, |item| queue.push_back(item));
+        queue.make_contiguous()[queued..].reverse();
     }
 }

@@ -6,6 +6,7 @@
 //! a time, which keeps all accounting out of the fast path.
 
 use std::collections::HashMap;
+use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
@@ -21,6 +22,9 @@ use crate::engine::object::{Gc, Header};
 const USABLE_PAGES: usize = SEGMENT_SIZE / PAGE_SIZE - 1;
 /// A page with fewer free bytes is not worth walking.
 const MIN_REUSED_BYTES: usize = PAGE_SIZE / 8;
+
+/// Under a memory limit, segments may take twice that limit, and this many more.
+const SPARE_SEGMENTS: usize = 2;
 
 #[derive(Clone, Copy)]
 struct Page {
@@ -67,8 +71,12 @@ pub struct Pages {
     charged: usize,
     /// How many more bytes may be charged before a collection is due.
     allowance: isize,
-    /// Allocation fails once this many bytes are charged.
+    /// No more bytes than this are ever charged.
     pub limit: usize,
+    /// The part of the limit that is kept back, for a script that has been refused to go on with.
+    pub reserve: usize,
+    /// For tests: the requests to refuse, counted from now.
+    pub refused: Range<u64>,
     /// Makes each run one cell, so that every allocation takes the path with the safe point.
     pub single_cells: bool,
 }
@@ -90,6 +98,8 @@ impl Default for Pages {
             charged: 0,
             allowance: isize::MAX,
             limit: usize::MAX,
+            reserve: 0,
+            refused: 0..0,
             single_cells: false,
         }
     }
@@ -173,7 +183,7 @@ impl Pages {
             }
             if start < page_end {
                 let next = start.wrapping_add(size);
-                let end = if self.single_cells {
+                let end = if self.single_cells || self.room() < PAGE_SIZE {
                     next
                 } else {
                     marks::next_marked(next, page_end)
@@ -198,9 +208,12 @@ impl Pages {
 
     fn empty_page(&mut self) -> Result<*mut u8> {
         if self.free.is_empty() {
-            let cells = (self.segments.len() + 1) * (SEGMENT_SIZE / GRANULE);
-            self.worklist
-                .try_reserve_exact(cells - self.worklist.len())?;
+            // Only live cells are charged, so a few in each page could hold far more than the limit.
+            if self.segments.len().saturating_sub(SPARE_SEGMENTS) * (SEGMENT_SIZE / 2) > self.limit
+            {
+                return Err(Error::OutOfMemory);
+            }
+            self.reserve_for_collector(self.segments.len() + 1)?;
             let segment = Block::new(SEGMENT_SIZE, SEGMENT_SIZE)?;
             // A small script should not pay for clearing a huge page.
             if !self.segments.is_empty() {
@@ -216,13 +229,36 @@ impl Pages {
         Ok(page)
     }
 
+    /// Finds the room in its lists that a collection of this many segments can need.
+    fn reserve_for_collector(&mut self, segments: usize) -> Result<()> {
+        let (cells, pages) = (segments * (SEGMENT_SIZE / GRANULE), segments * USABLE_PAGES);
+        self.worklist
+            .try_reserve_exact(cells - self.worklist.len())?;
+        self.touched.try_reserve(pages - self.touched.len())?;
+        self.full.try_reserve(pages - self.full.len())?;
+        self.free.try_reserve(pages)?;
+        Ok(self.segments.try_reserve(1)?)
+    }
+
+    /// How many more bytes may be charged.
+    pub fn room(&self) -> usize {
+        self.limit.saturating_sub(self.charged + self.reserve)
+    }
+
     #[inline]
-    pub fn check_limit(&self, more: usize) -> Result<()> {
-        if self.charged.saturating_add(more) > self.limit {
+    pub fn check_limit(&mut self, more: usize) -> Result<()> {
+        if more > self.room() || (self.refused.end > 0 && self.refuses_next()) {
             Err(Error::OutOfMemory)
         } else {
             Ok(())
         }
+    }
+
+    #[cold]
+    fn refuses_next(&mut self) -> bool {
+        let Range { start, end } = self.refused;
+        self.refused = start.saturating_sub(1)..end - 1;
+        start == 0
     }
 
     /// Counts bytes as in use until the next collection.
@@ -270,11 +306,11 @@ impl Pages {
     /// Starts a major collection.
     pub fn clear_marks(&mut self) {
         // The pages used last stay last, as they are the likeliest to be in the cache.
-        let recent = std::mem::replace(&mut self.touched, std::mem::take(&mut self.full));
         self.partial
             .iter_mut()
-            .for_each(|pages| self.touched.append(pages));
-        self.touched.extend(recent);
+            .for_each(|pages| self.full.append(pages));
+        self.full.append(&mut self.touched);
+        std::mem::swap(&mut self.full, &mut self.touched);
         self.touched
             .iter()
             .for_each(|page| marks::clear_page(page.start));
@@ -297,7 +333,9 @@ impl Pages {
             }
             if live == 0 {
                 self.free.push(page.start);
-            } else if PAGE_SIZE - live >= MIN_REUSED_BYTES.max(size) {
+            } else if PAGE_SIZE - live >= MIN_REUSED_BYTES.max(size)
+                && self.partial[page.class.index()].try_reserve(1).is_ok()
+            {
                 self.partial[page.class.index()].push(page);
             } else {
                 self.full.push(page);
@@ -309,11 +347,11 @@ impl Pages {
     /// Gives empty segments back to the system, but keeps `spare` bytes of free pages.
     pub fn release_segments(&mut self, spare: usize) {
         let mut surplus = (self.free.len() * PAGE_SIZE).saturating_sub(spare) / SEGMENT_SIZE;
-        if surplus == 0 {
+        let mut free_pages = HashMap::<usize, usize>::new();
+        if surplus == 0 || free_pages.try_reserve(self.segments.len()).is_err() {
             return;
         }
         let segment_of = |page: *mut u8| page.addr() / SEGMENT_SIZE;
-        let mut free_pages = HashMap::<usize, usize>::new();
         for &page in &self.free {
             *free_pages.entry(segment_of(page)).or_default() += 1;
         }

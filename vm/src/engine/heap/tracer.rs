@@ -137,6 +137,8 @@ impl<'heap> Tracer<'heap> {
             self.mark_object(metatable);
             if unlikely(!metatable.lacks(Metamethod::Mode))
                 && let Some(mode) = metatable.get_field(self.mode_key).as_string()
+                && mode.is_short()
+                && self.has_room_for_weak_table()
             {
                 let mode = mode.bytes();
                 return self.trace_weak_table(table, mode.contains(&b'k'), mode.contains(&b'v'));
@@ -155,9 +157,26 @@ impl<'heap> Tracer<'heap> {
                 self.mark(entry.value());
             }
         }
-        if has_weak_keys {
+        if has_weak_keys && self.has_room_for_weak_table() {
             self.weak_keyed.push(table);
+        } else if has_weak_keys {
+            table.all_entries().for_each(|entry| self.mark(entry.key()));
         }
+    }
+
+    /// A collection cannot fail, so what it has no memory to keep track of stays alive this time.
+    fn has_room_for_weak_table(&mut self) -> bool {
+        self.weak_keyed.try_reserve(1).is_ok() && self.weak_valued.try_reserve(1).is_ok()
+    }
+
+    /// Has `value` marked once `key` is, unless there is no memory to note that.
+    fn await_key(&mut self, key: Gc<Header>, value: Raw) -> Option<()> {
+        self.awaiting.try_reserve(1).ok()?;
+        let values = self.awaiting.entry(key.bits()).or_default();
+        values.try_reserve(1).ok()?;
+        values.push(value);
+        key.set(flags::AWAITED);
+        Some(())
     }
 
     #[inline(never)]
@@ -182,15 +201,14 @@ impl<'heap> Tracer<'heap> {
             if !is_strong(value, weak_values) || !is_unmarked(self.pages, value) {
                 continue;
             }
-            match key
+            let unmarked = key
                 .as_object()
-                .filter(|key| !marks::is_marked(key.address()))
+                .filter(|key| !marks::is_marked(key.address()));
+            if unmarked
+                .and_then(|key| self.await_key(key, value))
+                .is_none()
             {
-                Some(key) => {
-                    key.set(flags::AWAITED);
-                    self.awaiting.entry(key.bits()).or_default().push(value);
-                }
-                None => self.mark(value),
+                self.mark(value);
             }
         }
         self.weak_keyed.push(table);

@@ -122,7 +122,7 @@ impl Heap {
                 anchor,
             }
         });
-        self.add_chunk(Rc::clone(&chunk));
+        self.add_chunk(Rc::clone(&chunk))?;
         Ok(chunk)
     }
 

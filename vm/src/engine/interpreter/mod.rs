@@ -20,5 +20,5 @@ pub use guard::{Guard, GuardInput};
 pub use link::Mark;
 pub use op::{Pc, RESULTS_IN_PLACE};
 pub use opcodes::Opcode;
-pub use state::Step;
+pub use state::{SlowPath, Step};
 pub use stub::Stub;

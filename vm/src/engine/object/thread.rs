@@ -204,7 +204,7 @@ impl Heap {
             hook: ScriptHook::default(),
         };
         let thread = Gc::place(cell, thread);
-        self.threads.push(thread);
+        self.threads.push(thread)?;
         Ok(thread)
     }
 

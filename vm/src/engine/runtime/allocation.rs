@@ -22,15 +22,19 @@ impl Machine {
 
     pub fn make_table(&mut self, pc: Pc, base: Slot) -> Step {
         let to = self.safe_point(pc, base)?.add_bytes(pc.a());
-        to.set(self.heap.table_from(SiteId(pc.c() as u16))?.into());
+        let site = SiteId(pc.c() as u16);
+        to.set(
+            self.with_room(move |machine| machine.heap.table_from(site))?
+                .into(),
+        );
         Ok(pc.next())
     }
 
     pub fn make_large_table(&mut self, pc: Pc, base: Slot) -> Step {
         let to = self.safe_point(pc, base)?.add_bytes(pc.a());
+        let (items, fields) = (pc.constant() as usize, pc.c() as u32 as usize);
         to.set(
-            self.heap
-                .table(pc.constant() as usize, pc.c() as u32 as usize)?
+            self.with_room(move |machine| machine.heap.table(items, fields))?
                 .into(),
         );
         Ok(pc.next())
@@ -41,17 +45,18 @@ impl Machine {
         let Some(table) = table.as_table() else {
             return Err(self.type_error(table, "index", None));
         };
-        table.set_list(
-            &mut self.heap,
-            pc.constant() as usize,
-            values,
-            self.top.since(values),
-        )?;
+        let (stored, count) = (pc.constant() as usize, self.top.since(values));
+        self.with_room(move |machine| table.set_list(&mut machine.heap, stored, values, count))?;
         Ok(pc.next())
     }
 
     pub fn make_closure(&mut self, pc: Pc, base: Slot) -> Step {
         let base = self.safe_point(pc, base)?;
+        self.op_with_room(pc, base, Self::try_make_closure)
+    }
+
+    #[inline(always)]
+    fn try_make_closure(&mut self, pc: Pc, base: Slot) -> Step {
         let (code, parent, thread) = (Code::of_closure_op(pc), Self::closure_at(base), self.thread);
         let upvalues = code.proto.upvalues.as_slice();
         let closure = self

@@ -3,7 +3,7 @@
 //! A function stands in a slot, with its arguments from there up to the top of the stack. Its
 //! results take its place.
 
-use super::MAX_CHAIN;
+use super::{MAX_CHAIN, VALUES_PER_TICK};
 use crate::engine::api::{Context, Return};
 use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
@@ -143,6 +143,14 @@ impl Machine {
         call.next()
     }
 
+    /// A `Return` op of so many values that copying them counts.
+    pub fn return_many(&mut self, pc: Pc, base: Slot) -> Step {
+        let first = base.add_bytes(pc.a());
+        let count = self.top.since(first);
+        self.spend_in_op(count / VALUES_PER_TICK)?;
+        Ok(self.return_values(first, count))
+    }
+
     /// Puts `__call` metamethods before the value at `function` until a function stands there.
     fn resolve_callable(&mut self, mut function: Slot) -> Result<Slot> {
         for step in 0..MAX_CHAIN {
@@ -155,7 +163,7 @@ impl Machine {
                 return Err(self.call_error(value));
             }
             let count = self.top.since(function);
-            self.spend(step)?;
+            self.spend(step + count / VALUES_PER_TICK)?;
             function = self.reserve(function, count + 1)?;
             function.move_to(function.add(1), count);
             function.set(handler);
@@ -166,13 +174,14 @@ impl Machine {
 
     pub fn call_slowly(&mut self, pc: Pc, base: Slot) -> Step {
         let function = self.resolve_callable(base.add_bytes(pc.a()))?;
-        self.reserve_frame()?;
+        self.with_room(Self::reserve_frame)?;
         if let Some(native) = function.get().as_native() {
             let outcome = self.call_native(pc, native, function)?;
             return self.finish_native(outcome);
         }
         let code = Self::closure_at(function.add(1)).code();
-        let base = self.reserve(function.add(1), code.frame_bytes / SLOT_SIZE)?;
+        let slots = code.frame_bytes / SLOT_SIZE;
+        let base = self.with_room(move |machine| machine.reserve(function.add(1), slots))?;
         self.push_lua_frame(pc, base, code);
         self.tick_before(code.entry.get())
     }
@@ -183,7 +192,9 @@ impl Machine {
             return self.call_slowly(pc, self.frame.base.get());
         };
         let code = closure.code();
-        let base = self.reserve(self.frame.base.get(), code.frame_bytes / SLOT_SIZE)?;
+        let slots = code.frame_bytes / SLOT_SIZE;
+        let base =
+            self.with_room(move |machine| machine.reserve(machine.frame.base.get(), slots))?;
         self.close_upvalues(base);
         self.replace_frame(base.add_bytes(pc.a()), code);
         self.tick_before(code.entry.get())

@@ -7,14 +7,21 @@ use std::time::Instant;
 
 use crate::engine::api::Event;
 use crate::engine::error::{Error, Halt, Result};
+use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Pc, Step};
 use crate::engine::machine::Machine;
-use crate::engine::value::Slot;
+use crate::engine::value::{Raw, SLOT_SIZE, Slot, Tag};
 
 /// The most ticks between two polls.
 const POLL_INTERVAL: u64 = 10_000;
 /// The same under a time limit. One tick can stand for a whole long function.
-const TIMED_POLL_INTERVAL: u64 = 250;
+const TIMED_POLL_INTERVAL: u64 = 200;
+/// Copying, comparing or collecting this many bytes counts as one tick.
+pub const BYTES_PER_TICK: usize = 256;
+/// So does copying this many values.
+pub const VALUES_PER_TICK: usize = BYTES_PER_TICK / SLOT_SIZE;
+/// An op copies fewer values than this without counting them.
+pub const MANY_VALUES: usize = 256;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -45,6 +52,12 @@ impl Default for Clock {
 impl Clock {
     pub fn ticks(&self) -> u64 {
         self.horizon.wrapping_sub(self.fuel as u64)
+    }
+
+    /// Counts ticks, and leaves it to the next one to poll.
+    #[inline(always)]
+    pub fn count(&mut self, ticks: usize) {
+        self.fuel -= ticks.min(i32::MAX as usize / 2) as isize;
     }
 
     /// Allows this many more ticks.
@@ -82,9 +95,31 @@ impl Machine {
 
     #[inline(always)]
     pub fn spend(&mut self, ticks: usize) -> Result<()> {
-        self.clock.fuel -= ticks.min(i32::MAX as usize / 2) as isize;
+        self.clock.count(ticks);
         if self.clock.fuel < 0 {
             self.poll(true)
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Spends the ticks for reading all of a value, if it is a long string.
+    #[inline(always)]
+    pub fn spend_on(&mut self, value: Raw) -> Result<()> {
+        match value.as_string() {
+            Some(string) if unlikely(value.tag == Tag::LongString) => {
+                self.spend_in_op(string.length() / BYTES_PER_TICK)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Counts long work in the middle of an op, where a limit may end it, but no hook may look.
+    #[inline(never)]
+    pub fn spend_in_op(&mut self, ticks: usize) -> Result<()> {
+        self.clock.count(ticks);
+        if self.clock.fuel < 0 {
+            self.check_limits()
         } else {
             Ok(())
         }

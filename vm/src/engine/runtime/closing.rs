@@ -167,7 +167,7 @@ impl Machine {
             let end = if pc.c() == 0 {
                 base.add_bytes(pc.b())
             } else {
-                self.top
+                return self.return_many(pc, base);
             };
             Ok(self.return_values(first, end.since(first)))
         })

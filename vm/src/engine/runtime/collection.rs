@@ -3,6 +3,7 @@
 //! At a safe point, all that the running thread needs is below the top of its stack.
 
 use super::MAX_NESTING;
+use super::clock::BYTES_PER_TICK;
 use crate::engine::error::Result;
 use crate::engine::heap::Collection;
 use crate::engine::hints::unlikely;
@@ -29,6 +30,18 @@ impl Machine {
                 self.shrink_stack(self.heap.threads.all()[index]);
             }
         }
+        self.free_garbage(collection)?;
+        self.drop_orphans()?;
+        self.run_finalizers()
+    }
+
+    /// Collects, but moves no stack and runs no finalizer.
+    pub(super) fn free_garbage(&mut self, collection: Collection) -> Result<()> {
+        let bytes = match collection {
+            Collection::Major => self.heap.pages.bytes_in_use(),
+            Collection::Minor => self.heap.young_bytes(),
+        };
+        self.clock.count(bytes / BYTES_PER_TICK);
         self.save_thread();
         let tables = [
             Some(self.globals),
@@ -53,8 +66,7 @@ impl Machine {
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);
         self.heap.remember(self.thread);
         self.error = Raw::NIL;
-        self.drop_orphans()?;
-        self.run_finalizers()
+        self.check_limits()
     }
 
     pub fn run_finalizers(&mut self) -> Result<()> {

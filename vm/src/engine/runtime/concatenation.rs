@@ -3,15 +3,13 @@
 use moonstep_compiler::MAX_SHORT_STRING;
 use moonstep_compiler::number::Number;
 
-use crate::engine::error::Result;
+use super::clock::BYTES_PER_TICK;
+use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Metamethod, StringObject};
+use crate::engine::object::{Gc, MAX_STRING_LENGTH, Metamethod, StringObject};
 use crate::engine::value::{Raw, Slot, Tag};
 use crate::text::{write_float, write_integer};
-
-/// Copying this many bytes counts as one tick.
-const BYTES_PER_TICK: usize = 256;
 
 #[inline(always)]
 fn is_text(value: Raw) -> bool {
@@ -19,6 +17,26 @@ fn is_text(value: Raw) -> bool {
         value.tag,
         Tag::ShortString | Tag::LongString | Tag::Integer | Tag::Float
     )
+}
+
+/// Makes room for `length` more bytes, unless the buffer would then have more than `most`.
+#[inline(always)]
+pub fn reserve_within(buffer: &mut Vec<u8>, length: usize, most: usize) -> Result<()> {
+    if length <= buffer.capacity() - buffer.len() {
+        Ok(())
+    } else {
+        grow(buffer, length, most)
+    }
+}
+
+#[cold]
+#[inline(never)]
+fn grow(buffer: &mut Vec<u8>, length: usize, most: usize) -> Result<()> {
+    let room = most.min(MAX_STRING_LENGTH).saturating_sub(buffer.len());
+    if length > room {
+        return Err(Error::OutOfMemory);
+    }
+    Ok(buffer.try_reserve_exact(length.max(buffer.capacity()).max(64).min(room))?)
 }
 
 pub fn write_number(out: &mut Vec<u8>, number: Number) {
@@ -43,7 +61,10 @@ impl Machine {
         if texts > 1 {
             count -= texts - 1;
             let run = first.add(count - 1);
-            run.set(self.join(run, texts)?.into());
+            run.set(
+                self.with_room(move |machine| machine.join(run, texts))?
+                    .into(),
+            );
         }
         if count == 1 {
             base.add_bytes(pc.a()).set(first.get());
@@ -61,7 +82,7 @@ impl Machine {
     }
 
     /// Joins strings and numbers.
-    #[inline]
+    #[inline(always)]
     fn join(&mut self, first: Slot, count: usize) -> Result<Gc<StringObject>> {
         let length = first.values(count).try_fold(0usize, |sum, value| {
             sum.checked_add(value.as_string()?.length())
@@ -74,10 +95,11 @@ impl Machine {
                 .map(Gc::bytes);
             return self.heap.joined_string(length, parts);
         }
+        let most = self.memory_left();
         self.build_string(|out| {
             for value in first.values(count) {
                 if let Some(string) = value.as_string() {
-                    out.try_reserve(string.length())?;
+                    reserve_within(out, string.length(), most)?;
                     out.extend_from_slice(string.bytes());
                 } else if let Some(number) = value.as_number() {
                     write_number(out, number);
@@ -96,6 +118,12 @@ impl Machine {
         let mut buffer = self.take_buffer();
         write(&mut buffer)?;
         self.finish_buffer(buffer)
+    }
+
+    /// The most bytes that native code may hold outside the heap while it works.
+    #[inline(always)]
+    pub fn memory_left(&self) -> usize {
+        self.heap.pages.limit.saturating_sub(self.held_bytes)
     }
 
     /// An empty buffer, which usually has room already.

@@ -10,6 +10,9 @@ use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
 use crate::engine::value::{Raw, Slot, Tag};
 
+/// Following this many tables counts as no work.
+const SHORT_CHAIN: usize = 16;
+
 /// How far an operation gets without calling a function.
 pub enum Resolved<T> {
     Done(T),
@@ -25,7 +28,6 @@ impl Machine {
     /// follows a long chain.
     #[inline(always)]
     pub fn get_plainly(&self, object: Raw, get: impl Fn(Gc<TableObject>) -> Raw) -> Option<Raw> {
-        const SHORT_CHAIN: usize = 16;
         let index = self.names.metamethod(Metamethod::Index);
         let mut table = match object.as_table() {
             Some(table) => table,
@@ -44,8 +46,18 @@ impl Machine {
         None
     }
 
+    /// Counts the work of looking for `key` in one table of a chain.
+    #[inline(always)]
+    fn spend_on_step(&mut self, step: usize, key: Raw) -> Result<()> {
+        if unlikely(step >= SHORT_CHAIN) {
+            self.spend_in_op(1)?;
+        }
+        self.spend_on(key)
+    }
+
     pub fn resolve_get(&mut self, mut object: Raw, key: Raw) -> Result<Resolved<Raw>> {
         for step in 0..MAX_CHAIN {
+            self.spend_on_step(step, key)?;
             let value = object.as_table().map(|table| table.get(key));
             if let Some(value) = value.filter(|value| !value.is_nil()) {
                 return Ok(Resolved::Done(value));
@@ -65,6 +77,7 @@ impl Machine {
 
     pub fn resolve_set(&mut self, mut object: Raw, key: Raw, value: Raw) -> Result<Resolved<()>> {
         for step in 0..MAX_CHAIN {
+            self.spend_on_step(step, key)?;
             let handler = self.metamethod(object, Metamethod::NewIndex);
             if let Some(table) = object
                 .as_table()
@@ -88,9 +101,11 @@ impl Machine {
             Tag::Float if f64::from_bits(key.payload).is_nan() => {
                 Err(self.runtime_error("table index is NaN"))
             }
-            _ => self
-                .before_store(table, key, value)
-                .and_then(|()| table.set(&mut self.heap, key, value)),
+            _ => {
+                self.spend_on(key)?;
+                self.before_store(table, key, value)?;
+                table.set(&mut self.heap, key, value)
+            }
         }
     }
 

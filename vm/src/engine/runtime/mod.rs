@@ -18,6 +18,7 @@ mod numeric_loop;
 mod onlooker;
 mod operators;
 mod reentry;
+mod room;
 mod stack;
 mod stubs;
 mod tracing;
@@ -25,8 +26,8 @@ mod unwinding;
 mod varargs;
 
 pub use barrier::{WeakKey, Write, WriteWatch};
-pub use clock::Clock;
-pub use concatenation::write_number;
+pub use clock::{BYTES_PER_TICK, Clock, MANY_VALUES, VALUES_PER_TICK};
+pub use concatenation::{reserve_within, write_number};
 pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
 pub use operators::{Compared, compare_plainly, unary_plainly};

@@ -39,6 +39,7 @@ impl Machine {
             is_in_hook: false,
             is_finalizing: false,
             scratch: Vec::new(),
+            held_bytes: 0,
             outside: Rc::clone(&self.outside),
             ..*self
         });

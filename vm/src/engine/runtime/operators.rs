@@ -233,6 +233,9 @@ impl Machine {
         left: Raw,
         right: Raw,
     ) -> Result<Compared> {
+        if right.tag == Tag::LongString {
+            self.spend_on(left)?;
+        }
         if let Some(holds) = compare_plainly(comparison, left, right) {
             return Ok(Compared::Done(holds));
         }

@@ -3,6 +3,7 @@
 //! They stay where the caller put them. The function and its parameters are copied above them,
 //! and the frame starts there.
 
+use super::{MANY_VALUES, VALUES_PER_TICK};
 use crate::engine::interpreter::{Pc, Step};
 use crate::engine::machine::Machine;
 use crate::engine::value::{SLOT_SIZE, Slot};
@@ -27,35 +28,42 @@ impl Machine {
     }
 
     pub fn set_varargs_aside(&mut self, pc: Pc, base: Slot) -> Step {
-        self.reserve(
-            self.top,
-            1 + Self::closure_at(base).code().frame_bytes / SLOT_SIZE,
-        )?;
+        let slots = 1 + Self::closure_at(base).code().frame_bytes / SLOT_SIZE;
+        self.with_room(move |machine| machine.reserve(machine.top, slots))?;
         self.try_set_varargs_aside(self.frame.base.get())
             .expect("there is room now");
         Ok(pc.next())
     }
 
-    /// Does a `Vararg` op, unless the stack has no room for the values.
+    /// Does a `Vararg` op, unless the values are many, or the stack has no room for them.
     #[inline(always)]
     pub fn try_copy_varargs(&mut self, pc: Pc, base: Slot) -> bool {
-        let (to, count) = (base.add_bytes(pc.a()), self.frame.extra.get() as usize);
-        let wanted = usize::try_from(pc.c()).unwrap_or(count);
-        let fits = to.add(wanted) <= self.stack_end;
+        let wanted = self.varargs_wanted(pc);
+        let fits = wanted < MANY_VALUES && base.add_bytes(pc.a()).add(wanted) <= self.stack_end;
         if fits {
-            base.sub(1 + count).copy_to(to, count.min(wanted));
-            to.add(count).clear_until(to.add(wanted));
-            self.top = to.add(wanted);
+            self.place_varargs(base, base.add_bytes(pc.a()), wanted);
         }
         fits
     }
 
     pub fn copy_varargs(&mut self, pc: Pc, base: Slot) -> Step {
-        self.reserve(base.add_bytes(pc.a()), self.frame.extra.get() as usize)?;
-        assert!(
-            self.try_copy_varargs(pc, self.frame.base.get()),
-            "there is room now"
-        );
+        let wanted = self.varargs_wanted(pc);
+        self.spend_in_op(wanted / VALUES_PER_TICK)?;
+        let to = self.with_room(move |machine| machine.reserve(base.add_bytes(pc.a()), wanted))?;
+        self.place_varargs(self.frame.base.get(), to, wanted);
         Ok(pc.next())
+    }
+
+    #[inline(always)]
+    fn varargs_wanted(&self, pc: Pc) -> usize {
+        usize::try_from(pc.c()).unwrap_or(self.frame.extra.get() as usize)
+    }
+
+    #[inline(always)]
+    fn place_varargs(&mut self, base: Slot, to: Slot, wanted: usize) {
+        let count = self.frame.extra.get() as usize;
+        base.sub(1 + count).copy_to(to, count.min(wanted));
+        to.add(count).clear_until(to.add(wanted));
+        self.top = to.add(wanted);
     }
 }

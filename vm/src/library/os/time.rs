@@ -34,7 +34,7 @@ pub(super) fn date(context: &mut Context) -> Result<Return> {
     format::expand(format, &date, &mut text).map_err(|rest| {
         context.argument_error(0, [b"invalid conversion specifier '%", rest, b"'"].concat())
     })?;
-    context.return_one(context.finish_buffer(text)?)
+    context.return_buffer(text)
 }
 
 pub(super) fn time(context: &mut Context) -> Result<Return> {

@@ -17,6 +17,8 @@ pub const METAMETHODS: &[(&str, NativeFunction)] = &[
 ];
 
 fn binary(context: &mut Context, operator: BinaryOperator) -> Result<Return> {
+    context.spend_on(0)?;
+    context.spend_on(1)?;
     match context.slot(0).to_number().zip(context.slot(1).to_number()) {
         Some((left, right)) => context.return_one(context.calculate(operator, left, right)?),
         None => defer_to_right(context, operator.into()),
@@ -24,6 +26,7 @@ fn binary(context: &mut Context, operator: BinaryOperator) -> Result<Return> {
 }
 
 fn negate(context: &mut Context) -> Result<Return> {
+    context.spend_on(0)?;
     match context.slot(0).to_number() {
         Some(Number::Integer(value)) => context.return_one(value.wrapping_neg()),
         Some(Number::Float(value)) => context.return_one(-value),

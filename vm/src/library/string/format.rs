@@ -14,7 +14,7 @@ pub fn format(context: &mut Context) -> Result<Return> {
         let rest = &context.bytes(0)?[position..];
         let Some(percent) = rest.iter().position(|&byte| byte == b'%') else {
             context.append(&mut out, rest)?;
-            return context.return_one(context.finish_buffer(out)?);
+            return context.return_buffer(out);
         };
         position += percent + 2;
         if rest.get(percent + 1) == Some(&b'%') {
@@ -61,7 +61,7 @@ fn append_argument(
             layout(context, directive)?.write_text(out, &identity);
         }
         b's' => {
-            context.stringify(slot)?;
+            context.holding(out.len(), |context| context.stringify(slot))?;
             let text = context.bytes(slot)?;
             context.spend(text.len() / BYTES_PER_TICK)?;
             if is_bare {

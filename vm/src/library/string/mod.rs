@@ -26,7 +26,7 @@ pub fn open(context: &Context) -> Result<()> {
             ("byte", byte),
             ("char", char),
             ("dump", dump::dump),
-            ("find", search::find),
+            ("find", |context| context.with_room(search::find)),
             ("format", format::format),
             ("gmatch", search::gmatch),
             ("gsub", replace::gsub),
@@ -34,13 +34,13 @@ pub fn open(context: &Context) -> Result<()> {
             ("lower", |context| {
                 transform(context, <[u8]>::make_ascii_lowercase)
             }),
-            ("match", search::first_match),
+            ("match", |context| context.with_room(search::first_match)),
             ("pack", pack::pack),
             ("packsize", pack::packsize),
-            ("rep", rep),
+            ("rep", |context| context.with_room(rep)),
             ("reverse", |context| transform(context, <[u8]>::reverse)),
             ("sub", sub),
-            ("unpack", pack::unpack),
+            ("unpack", |context| context.with_room(pack::unpack)),
             ("upper", |context| {
                 transform(context, <[u8]>::make_ascii_uppercase)
             }),
@@ -119,7 +119,12 @@ fn sub(context: &mut Context) -> Result<Return> {
 }
 
 #[inline(never)]
-fn return_substring(context: &Context) -> Result<Return> {
+fn return_substring(context: &mut Context) -> Result<Return> {
+    context.with_room(try_substring)
+}
+
+#[inline(always)]
+fn try_substring(context: &Context) -> Result<Return> {
     let string = context.string(0)?;
     let (first, last) = (context.integer(1)?, context.integer_or(2, -1)?);
     let range = offsets(first, last, string.bytes().len());
@@ -129,7 +134,7 @@ fn return_substring(context: &Context) -> Result<Return> {
 fn byte(context: &mut Context) -> Result<Return> {
     match single_byte(context, context.last()).filter(|_| context.count() <= 3) {
         Some(byte) => context.return_one(i64::from(byte)),
-        None => return_slice(context),
+        None => context.with_room(return_slice),
     }
 }
 
@@ -161,13 +166,13 @@ fn char(context: &mut Context) -> Result<Return> {
 }
 
 #[inline(never)]
-fn return_chars(context: &Context) -> Result<Return> {
+fn return_chars(context: &mut Context) -> Result<Return> {
     let mut out = context.buffer();
     context.reserve(&mut out, context.count())?;
     for slot in 0..context.count() {
         out.push(byte_argument(context, slot)?);
     }
-    context.return_one(context.finish_buffer(out)?)
+    context.return_buffer(out)
 }
 
 #[inline(always)]
@@ -177,14 +182,14 @@ fn byte_argument(context: &Context, slot: usize) -> Result<u8> {
 }
 
 /// Returns a copy of the first argument, after `change` has been at it.
-fn transform(context: &Context, change: fn(&mut [u8])) -> Result<Return> {
+fn transform(context: &mut Context, change: fn(&mut [u8])) -> Result<Return> {
     let mut out = context.buffer();
     context.append(&mut out, context.bytes(0)?)?;
     change(&mut out);
-    context.return_one(context.finish_buffer(out)?)
+    context.return_buffer(out)
 }
 
-fn rep(context: &mut Context) -> Result<Return> {
+fn rep(context: &Context) -> Result<Return> {
     /// Copies are doubled up to a block this long, and a longer result is made of blocks.
     const BLOCK_LENGTH: usize = 4096;
     let (text, count) = (context.bytes(0)?, context.integer(1)?.max(0) as u64);

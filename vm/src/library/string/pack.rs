@@ -50,7 +50,7 @@ pub fn pack(context: &mut Context) -> Result<Return> {
         pack_field(context, &mut out, &field, slot)?;
         context.spend((out.len() - length_before) / BYTES_PER_TICK)?;
     }
-    context.return_one(context.finish_buffer(out)?)
+    context.return_buffer(out)
 }
 
 fn pack_field(context: &Context, out: &mut Vec<u8>, field: &Field, slot: usize) -> Result<()> {
@@ -110,7 +110,7 @@ pub fn packsize(context: &mut Context) -> Result<Return> {
     context.return_one(size as i64)
 }
 
-pub fn unpack(context: &mut Context) -> Result<Return> {
+pub fn unpack(context: &Context) -> Result<Return> {
     let mut reader = FormatReader::new(context.bytes(0)?);
     let string = context.string(1)?;
     let data = string.bytes();

@@ -50,14 +50,14 @@ pub fn gsub(context: &mut Context) -> Result<Return> {
         context.spend(1 + (out.len() - length_before) / BYTES_PER_TICK)?;
     }
     search.finish(context);
-    let mut result = context.string(SUBJECT)?;
-    if is_changed {
-        context.append(&mut out, &result.bytes()[copied..])?;
-        result = context.finish_buffer(out)?;
+    let result = if is_changed {
+        context.append(&mut out, &context.bytes(SUBJECT)?[copied..])?;
+        context.push_buffer(out)?
     } else {
         context.recycle_buffer(out);
-    }
-    context.return_all([result.into(), count.into()])
+        SUBJECT
+    };
+    context.return_all([context.slot(result), count.into()])
 }
 
 /// Appends the replacement string, with captures in place of `%0` to `%9`.
@@ -85,15 +85,17 @@ fn append_template(context: &Context, search: &Search, out: &mut Vec<u8>) -> Res
 
 /// Appends what the replacement table or function gives, and tells whether it gave anything.
 fn append_computed(context: &mut Context, search: &Search, out: &mut Vec<u8>) -> Result<bool> {
-    let (subject, replacement) = (context.string(SUBJECT)?, context.slot(REPLACEMENT));
-    if replacement.as_table().is_some() {
-        context.push(search.capture_value(context, subject, 0)?)?;
-        context.index(REPLACEMENT)?;
-    } else {
-        let function = context.push(replacement)?;
-        search.push_captures(context, subject)?;
-        context.call_for_one(function)?;
-    }
+    context.holding(out.len(), |context| {
+        if context.slot(REPLACEMENT).as_table().is_some() {
+            context.with_room(|context| {
+                context.push(search.capture_value(context, context.string(SUBJECT)?, 0)?)
+            })?;
+            return context.index(REPLACEMENT);
+        }
+        let function = context.push(context.slot(REPLACEMENT))?;
+        context.with_room(|context| search.push_captures(context, context.string(SUBJECT)?))?;
+        context.call_for_one(function)
+    })?;
     let value = context.pop();
     if let Some(string) = value.as_string() {
         context.append(out, string.bytes())?;

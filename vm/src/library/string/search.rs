@@ -153,7 +153,8 @@ fn arguments(context: &Context) -> Result<(Str<'_>, &[u8], usize)> {
     ))
 }
 
-pub fn find(context: &mut Context) -> Result<Return> {
+#[inline(always)]
+pub fn find(context: &Context) -> Result<Return> {
     let (subject, pattern, start) = arguments(context)?;
     let bounds = |found: Range<usize>| {
         [found.start + 1, found.end].map(|position| Value::from(position as i64))
@@ -187,7 +188,8 @@ pub fn find(context: &mut Context) -> Result<Return> {
 }
 
 /// `string.match`.
-pub fn first_match(context: &mut Context) -> Result<Return> {
+#[inline(always)]
+pub fn first_match(context: &Context) -> Result<Return> {
     let (subject, pattern, start) = arguments(context)?;
     let mut search = Search::new(context, pattern)?;
     if search.first(context, subject.bytes(), start)?.is_some() {
@@ -211,10 +213,11 @@ pub fn gmatch(context: &mut Context) -> Result<Return> {
         (start as i64).into(),
         Value::NIL,
     ];
-    context.return_one(context.new_function(next_match, &upvalues)?)
+    context.return_one(context.new_function(|context| context.with_room(next_match), &upvalues)?)
 }
 
-fn next_match(context: &mut Context) -> Result<Return> {
+#[inline(always)]
+fn next_match(context: &Context) -> Result<Return> {
     let string = |upvalue| {
         context
             .upvalue(upvalue)
@@ -235,5 +238,8 @@ fn next_match(context: &mut Context) -> Result<Return> {
         return context.return_none();
     };
     context.set_upvalue(PREVIOUS_END, found.end as i64);
-    search.return_captures(context, subject)
+    // Another attempt must find the same match.
+    search
+        .return_captures(context, subject)
+        .inspect_err(|_| context.set_upvalue(PREVIOUS_END, previous_end.map(|end| end as i64)))
 }

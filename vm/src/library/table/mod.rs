@@ -8,7 +8,7 @@ mod sort;
 use moonstep_compiler::Comparison;
 
 use super::new_module;
-use crate::engine::{Context, Metamethod, Result, Return, Table, Value};
+use crate::engine::{Context, Error, Metamethod, Result, Return, Table, Value};
 
 /// Moving this many items within a list counts as one tick.
 const ITEMS_PER_TICK: usize = 16;
@@ -25,7 +25,7 @@ pub fn open(context: &Context) -> Result<()> {
             ("concat", concat),
             ("insert", insert),
             ("move", move_items),
-            ("pack", pack),
+            ("pack", |context| context.with_room(pack)),
             ("remove", remove),
             ("sort", sort::sort),
             ("unpack", unpack),
@@ -78,10 +78,14 @@ fn push_item(context: &mut Context, object: usize, key: i64) -> Result<usize> {
 /// Pops a value into the item `key` of the object in a slot.
 #[inline(always)]
 fn pop_into_item(context: &mut Context, object: usize, key: i64) -> Result<()> {
-    let value = context.pop();
-    if let Some(table) = plain(context, object) {
-        return context.set_integer(table, key, value);
+    if plain(context, object).is_some() {
+        context.with_room(move |context| {
+            context.set_integer(context.table(object)?, key, context.last())
+        })?;
+        context.pop();
+        return Ok(());
     }
+    let value = context.pop();
     context.push(key)?;
     context.push(value)?;
     context.assign(object)
@@ -118,8 +122,11 @@ fn insert(context: &mut Context) -> Result<Return> {
     if context.count() == 2
         && let Some(table) = plain(context, 0)
     {
-        context.set_integer(table, table.length() as i64 + 1, context.slot(1))?;
-        return context.return_none();
+        match context.set_integer(table, table.length() as i64 + 1, context.slot(1)) {
+            // The longer way makes room.
+            Err(Error::OutOfMemory) => {}
+            outcome => return outcome.and_then(|()| context.return_none()),
+        }
     }
     insert_anywhere(context)
 }
@@ -203,7 +210,10 @@ fn concat(context: &mut Context) -> Result<Return> {
     for key in first..=last {
         let item = match plain(context, 0) {
             Some(table) => table.get_integer(key),
-            None => context.push_item(0, key).map(|_| context.pop())?,
+            None => {
+                context.holding(out.len(), |context| context.push_item(0, key))?;
+                context.pop()
+            }
         };
         let separator = context
             .slot(1)
@@ -224,10 +234,10 @@ fn concat(context: &mut Context) -> Result<Return> {
         context.append(&mut out, separator)?;
         context.spend(1)?;
     }
-    context.return_one(context.finish_buffer(out)?)
+    context.return_buffer(out)
 }
 
-fn pack(context: &mut Context) -> Result<Return> {
+fn pack(context: &Context) -> Result<Return> {
     let table = context.new_list(0, 1)?;
     context.set_field(table, "n", context.count() as i64)?;
     context.return_one(table)
@@ -244,11 +254,13 @@ fn unpack(context: &mut Context) -> Result<Return> {
         return Err(context.error("too many results to unpack"));
     }
     context.set_count(1)?;
-    match plain(context, 0) {
-        Some(table) => {
+    if plain(context, 0).is_some() {
+        context.with_room(move |context| {
+            let table = context.table(0)?;
             (first..=last).try_for_each(|key| context.push(table.get_integer(key)).map(drop))
-        }
-        None => (first..=last).try_for_each(|key| context.push_item(0, key).map(drop)),
+        })
+    } else {
+        (first..=last).try_for_each(|key| context.push_item(0, key).map(drop))
     }?;
     context.spend(context.count() / ITEMS_PER_TICK)?;
     context.return_from(1)

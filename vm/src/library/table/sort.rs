@@ -6,7 +6,7 @@
 use moonstep_compiler::Comparison;
 
 use super::{READ_AND_WRITE, length, plain, pop_into_item, push_item};
-use crate::engine::{Context, Kind, Result, Return, Value};
+use crate::engine::{Context, Kind, Result, Return, Str, Value};
 
 const LIST: usize = 0;
 const COMPARATOR: usize = 1;
@@ -33,12 +33,19 @@ pub fn sort(context: &mut Context) -> Result<Return> {
 /// Sorts a list of one type, in which equal items cannot be told apart, with no calls.
 fn sort_uniform_list(context: &Context) -> Result<bool> {
     Ok(sort_by_key(context, Value::as_integer, |key| key)?
-        || sort_by_key(context, Value::as_string, |string| string.bytes())?
+        || sort_by_key(context, brief_string, |string| string.bytes())?
         || sort_by_key(context, ordinary_float, |float| {
             // Flipping these bits orders floats as integers.
             let bits = float.to_bits() as i64;
             bits ^ ((bits >> 63) as u64 >> 1) as i64
         })?)
+}
+
+/// A sort with no calls cannot be interrupted, so each of its comparisons must be quick.
+fn brief_string(value: Value) -> Option<Str> {
+    value
+        .as_string()
+        .filter(|string| string.bytes().len() <= 256)
 }
 
 fn ordinary_float(value: Value) -> Option<f64> {

@@ -9,6 +9,7 @@ use crate::engine::hints::{likely, opaque, unlikely};
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Body, Flow, State};
 use crate::engine::machine::Machine;
+use crate::engine::runtime::MANY_VALUES;
 use crate::engine::value::{Raw, Slot, Tag};
 
 /// Starts a function. Going on from the op's own copy of the entry lets the processor fetch ahead
@@ -115,6 +116,9 @@ define_bodies! {
     /// Returns the values from register `a` on. `c` says whether their count is open.
     Return<Values: Extent>(state) {
         let (first, end) = (state.a(), Values::end(state));
+        if Values::IS_OPEN && unlikely(end.since(first) >= MANY_VALUES) {
+            return Flow::Slow(Machine::return_many);
+        }
         state.pc = state.machine().return_values(first, end.since(first));
         state.base = state.machine().frame.base.get();
         Flow::Jumped

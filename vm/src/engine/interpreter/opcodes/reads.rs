@@ -111,6 +111,10 @@ define_bodies! {
 
     GetIndexSearch<Index: Source>(state) {
         let key = Index::value(state);
+        // Comparing it may take long enough to count.
+        if key.tag == Tag::LongString {
+            return Flow::Slow(Machine::get_slowly);
+        }
         let value = state.machine().get_plainly(B::value(state), #[inline(always)] move |table| table.get(key));
         store_or_take_slow_path(state, value)
     }

@@ -3,10 +3,11 @@
 use super::define_bodies;
 use super::operands::{B, Extent, Field, Holder, Source};
 use crate::engine::hints::likely;
-use crate::engine::interpreter::state::{Flow, State};
+use crate::engine::interpreter::op::Pc;
+use crate::engine::interpreter::state::{Flow, State, Step};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Entry, Gc, Metamethod, SiteId, TableObject};
-use crate::engine::value::{Raw, Tag};
+use crate::engine::value::{Raw, Slot, Tag};
 
 /// The value as a table that needs no barrier.
 #[inline(always)]
@@ -20,15 +21,16 @@ fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
 /// Stores the op's value, whatever that takes, with the op's table and key.
 #[inline(always)]
 fn set_slowly<Table: Source, Key: Source>() -> Flow {
-    Flow::Slow(|machine, pc, base| {
-        let state = State { pc, base, machine };
-        state.machine().set_and_go_on(
-            pc,
-            Table::value(&state),
-            Key::value(&state),
-            state.a().get(),
-        )
-    })
+    Flow::Slow(|machine, pc, base| machine.op_with_room(pc, base, try_set::<Table, Key>))
+}
+
+#[inline(always)]
+fn try_set<Table: Source, Key: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+    let state = State { pc, base, machine };
+    let (table, key) = (Table::value(&state), Key::value(&state));
+    state
+        .machine()
+        .set_and_go_on(pc, table, key, state.a().get())
 }
 
 /// Stores to a field that has an entry, unless `__newindex` has a say.

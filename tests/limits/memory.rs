@@ -1,0 +1,126 @@
+//! The memory limit.
+
+use moonstep_vm::runner::Limits;
+
+use crate::state::run_within;
+
+const LIMIT: usize = 4 << 20;
+
+#[track_caller]
+fn prints(code: &str, expected: &str) {
+    let limits = Limits {
+        memory: Some(LIMIT),
+        ..Limits::default()
+    };
+    let code = format!("local MiB = 1 << 20; {code}");
+    assert_eq!(
+        run_within(limits, &code),
+        (Ok(()), expected.to_owned()),
+        "{code}"
+    );
+}
+
+#[test]
+fn whatever_grows_is_refused_and_the_script_goes_on() {
+    for hog in [
+        "kept = 'x' while true do kept = kept .. kept end",
+        "kept = 'x' while true do kept = kept .. 1 .. kept end",
+        "kept = {} while true do kept[#kept + 1] = true end",
+        "kept = {} while true do table.insert(kept, {}) end",
+        "kept = {} for index = 1, math.huge do kept['key' .. index] = true end",
+        "while true do kept = { kept } end",
+        "while true do local inner = kept; kept = function() return inner end end",
+        "kept = print while true do kept = coroutine.wrap(kept) end",
+        "kept = {} while true do kept[#kept + 1] = load('return 1') end",
+        "local close = { __gc = type } while true do kept = setmetatable({ kept }, close) end",
+        "local function deeper() return 1 + deeper() end deeper()",
+        "kept = ('x'):rep(1 << 30)",
+        "kept = ('x'):rep(MiB):gsub('', ('x'):rep(MiB))",
+        "kept = ('x'):rep(MiB) kept = table.concat({ kept, kept, kept, kept, kept })",
+        "kept = ('x'):rep(MiB) kept = ('%s'):rep(5):format(kept, kept, kept, kept, kept)",
+        "kept = string.pack('c1000000000', '')",
+        "kept = { ('x'):rep(900000):byte(1, -1) }",
+        "kept = ('x'):rep(MiB) warn(kept, kept, kept, kept, kept)",
+        "kept = ('x'):rep(MiB) .. '.'
+         local function nest() return (kept:gsub('%.', nest)) end nest()",
+        "error(select(2, load(('x = {} '):rep(200000))), 0)",
+        "error(select(2, load(function() return 'x = 1 ' end)), 0)",
+    ] {
+        let code = format!(
+            "print(pcall(function() {hog} end))
+             print(collectgarbage('count') <= 4096, tostring(1), coroutine.wrap(type)(1))
+             kept = nil
+             print(#('x'):rep(3 * MiB))"
+        );
+        prints(
+            &code,
+            "false\tnot enough memory\ntrue\t1\tnumber\n3145728\n",
+        );
+    }
+}
+
+#[test]
+fn garbage_never_causes_a_refusal() {
+    for need in [
+        "local _ = text:rep(2)",
+        "local _ = text .. text",
+        "local _ = text .. 1",
+        "local _ = text:sub(2)",
+        "local _ = text:upper()",
+        "local _ = text:match('.(.*)')",
+        "local _ = text:find('.(.*)')",
+        "assert(#text:gmatch('.(.*)')() == #text - 1)",
+        "local _ = text:gsub('^.', 'y')",
+        "local _ = text:gsub('.(.*)', type)",
+        "local _ = ('%s.'):format(text)",
+        "local _ = string.pack('s4', text)",
+        "local _ = string.unpack('c1000000', text)",
+        "local _ = table.concat({ text, 1 })",
+        "local _ = text:byte(1, 60000)",
+        "local _ = table.unpack({}, 1, 60000)",
+        "local _ = table.pack(text:byte(1, 25000))",
+        "local _ = { text:byte(1, 25000) }",
+        "local list = {} for index = 1, 60000 do list[index] = index end",
+        "local list = {} for index = 1, 60000 do table.insert(list, index) end",
+        "local list = {} for index = 1, 60000 do rawset(list, index, index) end",
+        "local set = {} for index = 1, 20000 do set[-index] = index end",
+        "local function down(depth) return depth > 0 and not down(depth - 1) end down(10000)",
+        "assert(load('return \"' .. text:sub(1, 300000) .. '\"'))",
+    ] {
+        // The ballast is old, and alive at the last safe point before the memory is needed.
+        let code = format!(
+            "local text = ('x'):rep(MiB)
+             local function ballast() weight = ('x'):rep(MiB * 5 // 2) end
+             ballast()
+             collectgarbage()
+             weight = nil
+             {need}
+             print('fits')"
+        );
+        prints(&code, "fits\n");
+    }
+}
+
+#[test]
+fn a_stopped_collector_still_runs_at_the_limit() {
+    let code = "collectgarbage('stop')
+        for index = 1, 200000 do local _ = coroutine.wrap(type), tostring(index), {} end
+        print(collectgarbage('isrunning'))";
+    prints(code, "false\n");
+}
+
+#[test]
+fn a_message_handler_is_not_called_for_want_of_memory() {
+    prints(
+        "print(xpcall(string.rep, print, 'x', 4 * MiB))",
+        "false\tnot enough memory\n",
+    );
+}
+
+#[test]
+fn the_limit_holds_in_a_finalizer() {
+    let code = "warn('@on')
+        setmetatable({}, { __gc = function() local _ = ('x'):rep(4 * MiB) end })
+        collectgarbage()";
+    prints(code, "Lua warning: error in __gc (not enough memory)\n");
+}
