@@ -277,6 +277,30 @@ fn a_restored_run_ends_the_same() {
 }
 
 #[test]
+fn hooks_are_part_of_a_checkpoint() {
+    // The plain stretches are long enough for tracing to end.
+    let script = "for round = 1, 4 do
+      local heard = 0
+      debug.sethook(function(event, line) heard = heard * 3 + #event + (line or 0) end, 'crl', 5)
+      for i = 1, 200 do pcall(math.abs, i) end
+      debug.sethook()
+      for i = 1, 2000 do end
+      print(heard)
+    end";
+    let expected = Run::start(script, 1, HEAVY).finish();
+    assert!(expected.output.lines().all(|heard| heard != "0"));
+    let mut run = Run::start(script, 1, HEAVY);
+    let checkpoints = run.checkpoints(23, expected.ticks);
+    for (tick, checkpoint) in checkpoints.iter().rev() {
+        run.lua.restore(checkpoint);
+        run.stdout.take();
+        let ending = run.finish();
+        assert_eq!(ending.ticks, expected.ticks, "from tick {tick}");
+        assert!(!ending.output.is_empty() && expected.output.ends_with(&ending.output));
+    }
+}
+
+#[test]
 fn checkpoints_can_be_restored_in_any_order_and_again() {
     let expected = Run::worker(HEAVY).finish();
     let mut run = Run::worker(HEAVY);

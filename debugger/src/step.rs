@@ -108,6 +108,8 @@ pub(crate) struct Step {
     is_waiting: bool,
     /// The only places to stop at, if not all stop points are.
     goals: Option<Vec<(FunctionCode, InstructionIndex)>>,
+    /// It began in a script's hook. Any other step passes those by, as they run at every line.
+    is_in_script_hook: bool,
     pub ending: Option<Ending>,
 }
 
@@ -121,6 +123,7 @@ impl Step {
             code: None,
             is_waiting: false,
             goals: None,
+            is_in_script_hook: false,
             ending: None,
         }
     }
@@ -170,6 +173,7 @@ impl Step {
             line,
         };
         self.code = activation.code().filter(|_| line.is_some());
+        self.is_in_script_hook = paused.is_in_script_hook();
         self.from = paused.watch(address).then_some(from);
     }
 
@@ -265,6 +269,9 @@ impl Step {
     }
 
     fn reach_mark(&mut self, paused: &mut Paused, terrain: Terrain) -> Progress {
+        if self.reason == Reason::Step && paused.is_in_script_hook() && !self.is_in_script_hook {
+            return Progress::Unchanged;
+        }
         let at = Marked::of(paused);
         // The mark may be only a breakpoint's or a watch's.
         let Some(point) = stop_point_starting(at.code.proto(), at.instruction)

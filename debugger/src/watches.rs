@@ -60,6 +60,7 @@ impl LocalWatch {
             .live_locals(&code)
             .find(|local| local.storage == Storage::Register(register))?;
         level.activation.flag();
+        paused.watch_register(watch_id(id), level.address, register);
         let mut watch = Self {
             id,
             live: local.start..local.end,
@@ -92,6 +93,11 @@ impl LocalWatch {
                         .register_shared_with(closure, index.into())?,
                 )
             })
+    }
+
+    /// Its variable has left the register.
+    pub fn disarm(&self, paused: &Paused) {
+        paused.unwatch_register(watch_id(self.id), self.thread);
     }
 
     pub fn marks(&self) -> Vec<InstructionIndex> {

@@ -230,13 +230,13 @@ impl Session {
     /// Ends the watches whose variables have left their registers, or will if the instruction `is_next`.
     pub(super) fn pass_local_watches(&mut self, at: &Marked, paused: &Paused, is_next: bool) {
         if !self.local_watches.is_empty() {
-            self.end_local_watches(|watch| !watch.pass(at, paused, is_next));
+            self.end_local_watches(paused, |watch| !watch.pass(at, paused, is_next));
         }
     }
 
     /// Nothing tells of a variable that an error unwinds or the collector frees, so each stop looks.
     pub(super) fn end_lost_watches(&mut self, paused: &Paused) {
-        self.end_local_watches(|watch| !watch.has_owner(paused));
+        self.end_local_watches(paused, |watch| !watch.has_owner(paused));
         for id in self.armed_watches() {
             if !paused.is_watching(watch_id(id))
                 && self.local_watches.iter().all(|watch| watch.id != id)
@@ -247,12 +247,17 @@ impl Session {
         }
     }
 
-    fn end_local_watches(&mut self, has_ended: impl FnMut(&mut LocalWatch) -> bool) {
+    fn end_local_watches(
+        &mut self,
+        paused: &Paused,
+        has_ended: impl FnMut(&mut LocalWatch) -> bool,
+    ) {
         for watch in self
             .local_watches
             .extract_if(.., has_ended)
             .collect::<Vec<_>>()
         {
+            watch.disarm(paused);
             self.mark(&watch.code);
             if !watch.is_shared {
                 self.declare_gone(watch.id, "the variable has left its scope");

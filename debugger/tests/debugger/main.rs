@@ -13,6 +13,7 @@ mod mapped;
 mod read_only;
 mod recorder;
 mod runs;
+mod script_hooks;
 mod stepping;
 mod tables;
 mod transparency;

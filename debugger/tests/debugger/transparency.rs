@@ -45,6 +45,8 @@ const TEMPLATES: &[&str] = &[
     "local big = ('x'):rep(400000)",
     "print(math.random(100), next{a = 1, b = 2, [{}] = 3} == 'a')",
     "if coroutine.isyieldable() then coroutine.yield(mortal(), mortal()) end",
+    "do local heard = 0\ndebug.sethook(function(event, line)\nheard = heard * 3 + #event + (line or 0)\nend, 'crl', 7)\n\
+     @debug.sethook() print(heard) end",
     "for i = 1, 2 do\n@end",
     "for _ in coroutine.wrap(function()\n@end) do\n@end",
     "deep(3, function()\n@return mortal(), mortal()\nend)",
@@ -95,6 +97,8 @@ const EXPRESSIONS: &[&str] = &[
     "coroutine.wrap(deep)(2, coroutine.yield)",
     "load('return {x = 1}')()",
     "debug.traceback()",
+    "{debug.getlocal(2, 1), debug.gethook(), debug.getupvalue(mortal, 1)}",
+    "debug.setupvalue(mortal, 1, 0)",
     "mortal()",
     "report()",
     "math.random(9)",

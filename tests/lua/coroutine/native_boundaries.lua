@@ -18,3 +18,18 @@ local letters = coroutine.wrap(function(text)
   while true do text = coroutine.yield(text:upper()) end
 end)
 attempt(function() return ("abc"):gsub(".", letters) end) -- expect: true	ABC	3
+
+-- Nor may a module, a message handler, or the partner of a string in arithmetic.
+package.preload.yielding = coroutine.yield
+attempt(function() require("yielding") end) -- expect: false	attempt to yield across a C-call boundary
+attempt(function() return "a" + setmetatable({}, { __add = coroutine.yield }) end)
+-- expect: false	attempt to yield across a C-call boundary
+attempt(function() return xpcall(error, function() return select(2, pcall(coroutine.yield)) end) end)
+-- expect: true	false	attempt to yield across a C-call boundary
+attempt(function()
+  pcall(require, "yielding")
+  xpcall(error, coroutine.yield)
+  xpcall(error, type)
+  package.preload.quiet = function() return coroutine.isyieldable() and "may" or "may not" end
+  coroutine.yield((require("quiet")))
+end) -- expect: true	may not

@@ -32,12 +32,8 @@ fn collectgarbage(context: &mut Context) -> Result<Return> {
         ("isrunning", |context| {
             context.return_one(!context.is_collector_stopped())
         }),
-        ("setpause", |context| {
-            exchange(context, PAUSE, context.integer_or(1, 0)?.into())
-        }),
-        ("setstepmul", |context| {
-            exchange(context, STEP_MULTIPLIER, context.integer_or(1, 0)?.into())
-        }),
+        ("setpause", |context| exchange(context, PAUSE)),
+        ("setstepmul", |context| exchange(context, STEP_MULTIPLIER)),
         ("incremental", |context| set_mode(context, false)),
         ("generational", |context| set_mode(context, true)),
     ];
@@ -56,6 +52,12 @@ fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
 
 fn set_mode(context: &Context, is_generational: bool) -> Result<Return> {
     (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
+    for (slot, parameter) in [(1, PAUSE), (2, STEP_MULTIPLIER)] {
+        let value = context.integer_or(slot, 0)?;
+        if !is_generational && value != 0 {
+            set_parameter(context, parameter, value);
+        }
+    }
     let old = if context.is_collector_generational() {
         "generational"
     } else {
@@ -65,9 +67,14 @@ fn set_mode(context: &Context, is_generational: bool) -> Result<Return> {
     context.return_one(context.new_string(old)?)
 }
 
-fn exchange<'a>(context: &'a Context, setting: usize, value: Value<'a>) -> Result<Return> {
-    let old = context.upvalue(setting);
-    context.set_upvalue(setting, value);
+/// The reference keeps a quarter of each parameter, in a byte.
+fn set_parameter(context: &Context, parameter: usize, value: i64) {
+    context.set_upvalue(parameter, i64::from((value / 4) as u8) * 4);
+}
+
+fn exchange(context: &Context, parameter: usize) -> Result<Return> {
+    let old = context.upvalue(parameter);
+    set_parameter(context, parameter, context.integer_or(1, 0)?);
     context.return_one(old)
 }
 

@@ -162,6 +162,16 @@ impl Context {
         Ok(Return::CALL)
     }
 
+    /// [`call_then`](Self::call_then), where the reference does not let the callee yield.
+    pub(crate) fn call_unyielding_then(
+        &mut self,
+        function: usize,
+        continuation: Continuation,
+    ) -> Result<Return> {
+        self.call_then(function, continuation)
+            .inspect(|_| self.machine().forbid_yields_within_stub())
+    }
+
     /// Ends as `pcall` of all the slots does.
     #[inline]
     pub(crate) fn return_protected_call(&mut self) -> Result<Return> {

@@ -173,7 +173,7 @@ impl Paused<'_> {
     }
 
     /// A register's thread and slot.
-    fn locate(
+    pub(super) fn locate(
         &self,
         address: FrameAddress,
         register: Register,

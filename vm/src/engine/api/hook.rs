@@ -69,7 +69,7 @@ pub struct FrameAddress {
 
 /// Names a thread from one event to the next, without keeping it alive.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct ThreadId(u64);
+pub struct ThreadId(pub(super) u64);
 
 impl Thread<'_> {
     /// What [`Paused::thread`] finds it by.

@@ -51,6 +51,11 @@ impl Context {
         }
     }
 
+    /// Whether the running thread is in the hook that a script has set on it.
+    pub fn is_in_script_hook(&self) -> bool {
+        self.machine().thread.hook.is_running.get()
+    }
+
     /// The number of the first local that a call or return hook is being shown, and their count.
     pub(crate) fn transferred(&self, activation: Activation) -> (u32, u32) {
         self.hook_stub_above(activation)

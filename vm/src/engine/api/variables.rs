@@ -146,6 +146,7 @@ impl Context {
         let name = proto
             .locals_at(at)
             .find(|local| Some(&local.storage) == register.map(Storage::Register).as_ref())
+            .filter(|_| !proto.is_stripped)
             .map_or_else(|| "(temporary)".into(), |local| local.name.clone());
         let reliance = register.and_then(|register| Reliance::of(proto, at, register, base));
         Some(found(slot, name, reliance))
@@ -160,10 +161,8 @@ impl Context {
         {
             return Err(self.error(objection));
         }
-        self.machine().before_change(thread)?;
-        if let Some(upvalue) = thread.all_open_upvalues().find(|open| open.slot() == slot) {
-            self.machine().before_upvalue_store(upvalue, value.0)?;
-        }
+        self.machine()
+            .before_register_store(thread, local.offset, value.0)?;
         slot.set(value.0);
         Ok(())
     }

@@ -3,9 +3,12 @@
 //! A watch keeps nothing alive and allocates nothing. Only stores to the watched object are any
 //! slower. A function's writes to its own registers are not seen: mark those instructions.
 
-use super::{Binding, Paused, Table, Value};
+use moonstep_compiler::Register;
+
+use super::{Binding, FrameAddress, Paused, Table, ThreadId, Value};
 use crate::engine::object::{Gc, Header, flags};
 use crate::engine::runtime::{WeakKey, WriteWatch};
+use crate::engine::value::Raw;
 
 /// The hook's own name for a watch. Several places may share one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -40,6 +43,20 @@ impl Paused<'_> {
     pub fn watch_variable(&self, id: WatchId, variable: &Binding) -> bool {
         self.shared_variable(variable)
             .is_some_and(|upvalue| self.watch_object(id, upvalue.into(), None))
+    }
+
+    /// The same for the writes that `debug.setlocal` makes to a register.
+    pub fn watch_register(&self, id: WatchId, address: FrameAddress, register: Register) {
+        if let Some((thread, slot)) = self.locate(address, register) {
+            let offset = Raw::integer(slot.since(thread.stack.get()) as i64);
+            self.watch_object(id, thread.into(), Some(WeakKey::Plain(offset)));
+        }
+    }
+
+    /// Ends that watch, since the register goes to another variable.
+    pub fn unwatch_register(&self, id: WatchId, thread: ThreadId) {
+        let mut watches = self.outside().write_watches.borrow_mut();
+        watches.retain(|watch| (watch.id, watch.serial) != (id, thread.0));
     }
 
     fn watch_object(&self, id: WatchId, object: Gc<Header>, key: Option<WeakKey>) -> bool {

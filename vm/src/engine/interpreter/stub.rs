@@ -30,7 +30,8 @@ stubs! {
     Exit(ALL_RESULTS, Leave),
     /// An `Exit` that an error has passed.
     Exited(0, Finish),
-    /// Goes on with a native function's continuation.
+    /// Goes on with a native function's continuation. If the frame forbids yields, it remembers the
+    /// thread's native depth, plus 1.
     Continue(ALL_RESULTS, Finish),
     /// Catches errors, and puts a status before the results.
     Protected(ALL_RESULTS, Finish),
@@ -40,7 +41,7 @@ stubs! {
     Outermost(ALL_RESULTS, Finish),
     /// The `Protected` around a finalizer.
     Finalizer(0, Finish),
-    /// A message handler.
+    /// A message handler. It forbids yields, as a `Continue` may.
     Handler(1, Finish),
     /// A `__close` on the way to whoever catches the error, which is in the slot below.
     Unwinding(0, Finish),

@@ -8,7 +8,7 @@ use crate::engine::api::{Event, WatchId};
 use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Header, TableObject, Upvalue, flags};
+use crate::engine::object::{Gc, Header, TableObject, ThreadObject, Upvalue, flags};
 use crate::engine::value::Raw;
 
 /// A key that keeps nothing alive, and needs no string in the heap.
@@ -42,9 +42,9 @@ impl WeakKey {
 /// A field or upvalue whose writes the hook is told of.
 pub struct WriteWatch {
     pub id: WatchId,
-    /// The table or upvalue.
+    /// The table, upvalue or thread.
     pub serial: u64,
-    /// Nothing for an upvalue.
+    /// Nothing for an upvalue, and for a thread the register's offset in its stack.
     pub key: Option<WeakKey>,
 }
 
@@ -107,6 +107,24 @@ impl Machine {
 
     pub fn before_upvalue_store(&mut self, upvalue: Gc<Upvalue>, new: Raw) -> Result<()> {
         self.note_writes(upvalue.into(), |_| Some((upvalue.slot().get(), new)))
+    }
+
+    /// Call it before writing, from outside its function, to the slot at `offset` in a thread.
+    pub fn before_register_store(
+        &mut self,
+        thread: Gc<ThreadObject>,
+        offset: usize,
+        new: Raw,
+    ) -> Result<()> {
+        let slot = thread.stack.get().add(offset);
+        self.note_writes(thread.into(), |watched| {
+            watched?
+                .is(Raw::integer(offset as i64))
+                .then(|| (slot.get(), new))
+        })?;
+        let mut open = thread.all_open_upvalues();
+        open.find(|upvalue| upvalue.slot() == slot)
+            .map_or(Ok(()), |upvalue| self.before_upvalue_store(upvalue, new))
     }
 
     #[inline(never)]

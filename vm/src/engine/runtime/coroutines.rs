@@ -28,6 +28,21 @@ impl Machine {
         self.thread.native_depth.set(u16::MAX);
     }
 
+    /// The same until the newest frame, a `Handler` or `Continue` stub, has gone.
+    pub fn forbid_yields_within_stub(&self) {
+        let depth = u32::from(self.thread.native_depth.get());
+        self.frame.extra.set(depth + 1);
+        self.forbid_yields();
+    }
+
+    /// Undoes that, if it was done for this stub.
+    #[inline]
+    pub(super) fn allow_yields_after(&self, stub: FramePointer) {
+        if let Some(depth) = stub.extra.get().checked_sub(1) {
+            self.thread.native_depth.set(depth as u16);
+        }
+    }
+
     /// Makes room in a waiting thread for `count` more values, unless they would overflow it.
     #[inline(always)]
     fn reserve_in(&mut self, thread: Gc<ThreadObject>, count: usize) -> Result<bool> {
@@ -92,10 +107,10 @@ impl Machine {
     pub fn start_resumed_thread(&mut self) -> Step {
         let bottom = self.thread.frames.get();
         if self.thread.style.get() == ResumeStyle::Close {
-            self.forbid_yields();
             if self.drop_frames_above(bottom) {
                 bottom.extra.set(Self::WATCH_WAS_UNWOUND);
             }
+            self.forbid_yields();
             return self.close_for_catcher(self.thread.error.get().unwrap_or(Raw::NIL));
         }
         if self.frame == bottom {

@@ -13,6 +13,7 @@ mod concatenation;
 mod coroutines;
 mod events;
 mod indexing;
+mod line_events;
 mod messages;
 mod numeric_loop;
 mod onlooker;

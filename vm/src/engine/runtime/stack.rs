@@ -99,7 +99,7 @@ impl Machine {
                 .max(self.thread.stack_size.get() * 2)
                 .min(MAX_STACK_SIZE)
         } else if needed > MAX_STACK_SIZE + hook_allowance && !is_in_handler() {
-            return Err(self.runtime_error("stack overflow"));
+            return Err(self.runtime_error(self.overflow_message()));
         } else if needed <= MAX_STACK_SIZE + HANDLER_ALLOWANCE {
             MAX_STACK_SIZE + HANDLER_ALLOWANCE
         } else {
@@ -107,6 +107,21 @@ impl Machine {
         };
         self.resize_stack(size)?;
         Ok(self.slot_at(offset))
+    }
+
+    /// The reference nests metamethods on its native stack, so that is the one that it blames.
+    fn overflow_message(&self) -> &'static str {
+        use Stub::{Branch, Close, Concat, Discard, Store};
+        let stubs = self
+            .thread
+            .frames_from(self.frame)
+            .map(|frame| frame.pc.get().stub());
+        let mut metamethods =
+            stubs.filter(|stub| matches!(stub, Some(Store | Discard | Branch | Concat | Close)));
+        match metamethods.nth(super::MAX_NESTING.into()) {
+            Some(_) => "C stack overflow",
+            None => "stack overflow",
+        }
     }
 
     fn resize_stack(&mut self, size: usize) -> Result<()> {

@@ -50,12 +50,16 @@ impl Machine {
             Stub::Continue => {
                 // SAFETY: whoever pushes this stub gives it a continuation.
                 let continuation = unsafe { frame.continuation.get().assume_init() };
+                self.allow_yields_after(frame);
                 let function = base.sub(1).get();
                 let outcome = continuation(Context::of(self), results.since(base))?;
                 let outcome = self.trace_outcome(function, outcome)?;
                 self.finish_native(outcome)
             }
-            Stub::Handler => self.unwind(results.get()),
+            Stub::Handler => {
+                self.allow_yields_after(frame);
+                self.unwind(results.get())
+            }
             Stub::Unwinding => self.close_for_catcher(results.sub(1).get()),
             Stub::Watch => {
                 let owes_safe_point = frame.extra.get() != 0;

@@ -7,6 +7,7 @@
 
 use moonstep_compiler::{Count, Instruction, Proto};
 
+use super::line_events::Arrival;
 use crate::engine::api::Return;
 use crate::engine::error::Result;
 use crate::engine::interpreter::{Opcode, Pc, Step, Stub};
@@ -24,30 +25,6 @@ pub struct Tracing {
     idle: usize,
     /// How many it takes to pay for that look, and for relinking.
     patience: usize,
-}
-
-/// How control came to an op.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Arrival {
-    /// By a call or a new pass of a loop, which starts a line even if it is the same.
-    Afresh,
-    FromLine(u32),
-}
-
-impl Arrival {
-    /// For the instruction at `index`, when the frame's last one was at `previous`.
-    fn between(proto: &Proto, previous: usize, index: usize) -> Self {
-        // The first test of a generic loop stands before its body. The reference has only the one
-        // after it, and reports neither the way there nor the way back as other than a loop.
-        let starts_pass = index >= 2
-            && matches!(proto.instructions[index - 2],
-                Instruction::IteratorLoop { body, .. } if body as usize == index);
-        match proto.instructions[previous] {
-            _ if previous >= index || starts_pass => Self::Afresh,
-            Instruction::IteratorPrepare { .. } => Self::FromLine(proto.positions[index].line),
-            _ => Self::FromLine(proto.positions[previous].line),
-        }
-    }
 }
 
 impl Machine {
@@ -173,24 +150,14 @@ impl Machine {
         };
         if instruction != Instruction::Nop {
             self.trace_count()?;
-            let line = proto.positions[index].line;
-            if self.hooked_events().lines && arrival != Arrival::FromLine(line) {
-                // Stripped code has no lines.
-                let line = if line == 0 {
-                    Raw::NIL
-                } else {
-                    Raw::integer(line.into())
-                };
-                self.call_hook("line", line, None)?;
-            }
         }
-        if self.hooked_events().any() {
-            self.tracing.carried = match instruction {
-                Instruction::Nop => Some(arrival),
-                Instruction::Jump { target } if target as usize <= index => Some(Arrival::Afresh),
-                _ => None,
-            };
+        let (starts_line, carried) = arrival.pass(proto, index);
+        if starts_line && self.hooked_events().lines {
+            let line = proto.line(index as u32);
+            let line = line.map_or(Raw::NIL, |line| Raw::integer(line.into()));
+            self.call_hook("line", line, None)?;
         }
+        self.tracing.carried = carried.filter(|_| self.hooked_events().any());
         self.trace_lua_return(instruction)
     }
 

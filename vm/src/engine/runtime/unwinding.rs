@@ -106,6 +106,7 @@ impl Machine {
             self.unwind(self.names.error_in_handler.into())
         } else {
             self.push_call(Stub::Handler, 0, &[catcher.base.get().sub(1).get(), value])
+                .inspect(|_| self.forbid_yields_within_stub())
         }
     }
 
@@ -119,10 +120,12 @@ impl Machine {
             if self.thread.style.get() == ResumeStyle::Resume {
                 return self.finish_coroutine(Some(error));
             }
-            self.forbid_yields();
         }
         if self.drop_frames_above(catcher) {
             catcher.extra.set(Self::WATCH_WAS_UNWOUND);
+        }
+        if is_bottom {
+            self.forbid_yields();
         }
         self.close_for_catcher(error)
     }
@@ -139,6 +142,7 @@ impl Machine {
         {
             match frame.pc.get().stub() {
                 Some(Stub::Watch) => watches += 1,
+                Some(Stub::Handler | Stub::Continue) => self.allow_yields_after(frame),
                 Some(Stub::Hook) => thread.hook.is_running.set(false),
                 Some(stub) if stub.catches() => {
                     thread.protected_depth.set(thread.protected_depth.get() - 1)

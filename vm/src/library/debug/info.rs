@@ -145,15 +145,11 @@ impl<'a> Info<'a> {
             return Ok(());
         };
         let lines = self.context.new_table(0, 0)?;
-        for (instruction, position) in code
-            .proto()
-            .instructions
-            .iter()
-            .zip(&code.proto().positions)
-        {
-            if !matches!(instruction, Instruction::Nop | Instruction::VarargPrepare) {
-                self.context
-                    .set_integer(lines, position.line.into(), true)?;
+        for (at, instruction) in (0..).zip(&code.proto().instructions) {
+            if let Some(line) = code.proto().line(at)
+                && !matches!(instruction, Instruction::Nop | Instruction::VarargPrepare)
+            {
+                self.context.set_integer(lines, line.into(), true)?;
             }
         }
         self.set("activelines", lines)

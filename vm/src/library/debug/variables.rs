@@ -24,7 +24,7 @@ fn index_of(number: i64) -> Option<usize> {
 }
 
 fn parameter_name(function: Function, number: i64) -> Option<Name> {
-    let code = function.code()?;
+    let code = function.code().filter(|code| !code.proto().is_stripped)?;
     let index = index_of(number).filter(|&index| index < code.proto().parameters.into())?;
     Some(code.proto().locals.get(index)?.name.clone())
 }
@@ -65,9 +65,11 @@ fn upvalue(context: &Context, slot: usize) -> Result<Option<(Function<'_>, usize
 
 fn upvalue_name<'a>(context: &'a Context, function: Function, index: usize) -> Result<Value<'a>> {
     let code = function.code();
-    let name = code
-        .as_ref()
-        .map_or("", |code| &code.proto().upvalues[index].name);
+    let name = match code.as_ref().map(|code| code.proto()) {
+        None => "",
+        Some(proto) if proto.is_stripped => "(no name)",
+        Some(proto) => &proto.upvalues[index].name,
+    };
     name_value(context, Some(name))
 }
 

@@ -92,7 +92,7 @@ fn ask_next_searcher(context: &mut Context) -> Result<Return> {
     context.set_count(LOADER)?;
     context.push(searcher)?;
     context.push(context.slot(NAME))?;
-    context.call_then(LOADER, take_answer)
+    context.call_unyielding_then(LOADER, take_answer)
 }
 
 fn take_answer(context: &mut Context, _: usize) -> Result<Return> {
@@ -102,7 +102,7 @@ fn take_answer(context: &mut Context, _: usize) -> Result<Return> {
         let loader = context.push(answer)?;
         context.push(context.slot(NAME))?;
         context.push(context.slot(LOADER_DATA))?;
-        return context.call_then(loader, take_module);
+        return context.call_unyielding_then(loader, take_module);
     }
     if answer.as_string().is_some() || answer.as_number().is_some() {
         let reasons = [context.bytes(REASONS)?, b"\n\t", context.bytes(LOADER)?].concat();

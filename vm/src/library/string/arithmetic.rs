@@ -50,7 +50,7 @@ fn defer_to_right(context: &mut Context, metamethod: Metamethod) -> Result<Retur
     let function = context.push(handler)?;
     context.push(left)?;
     context.push(right)?;
-    context.call_then(function, |context, results| {
+    context.call_unyielding_then(function, |context, results| {
         context.return_one(context.slot(results))
     })
 }
