@@ -6,7 +6,8 @@ use moonstep_compiler::{Instruction, Proto};
 /// How control came to an instruction.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Arrival {
-    /// By a call or a new pass of a loop, which starts a line even if it is the same.
+    ByCall,
+    /// By a new pass of a loop, which starts a line even if it is the same.
     Afresh,
     FromLine(u32),
     /// By a jump from this line to another jump. The reference takes the two as one.
@@ -39,7 +40,7 @@ impl Arrival {
     /// the next instruction, if [`between`](Self::between) could not tell.
     pub fn pass(self, proto: &Proto, index: usize) -> (bool, Option<Self>) {
         let is_new_line = match self {
-            Self::Afresh => true,
+            Self::ByCall | Self::Afresh => true,
             Self::FromLine(line) | Self::ByJumpFromLine(line) => {
                 line != proto.positions[index].line
             }

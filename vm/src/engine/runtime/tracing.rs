@@ -103,6 +103,7 @@ impl Machine {
         if !function.is_function() {
             return Ok(());
         }
+        let transferred = transferred.filter(|&(_, count)| count > 0);
         let (first, count) = transferred.map_or((0, 0), |(first, count)| {
             (first.since(self.frame.base.get()) + 1, count)
         });
@@ -142,13 +143,13 @@ impl Machine {
         let arrival = match self.tracing.carried.take() {
             _ if instruction == Instruction::VarargPrepare => return Ok(()),
             Some(arrival) => arrival,
-            None if index == usize::from(proto.is_vararg) => {
-                self.trace_lua_call(proto)?;
-                Arrival::Afresh
-            }
+            None if index == usize::from(proto.is_vararg) => Arrival::ByCall,
             None => Arrival::between(proto, code.index_of(previous), index),
         };
         if instruction != Instruction::Nop {
+            if arrival == Arrival::ByCall {
+                self.trace_lua_call(proto)?;
+            }
             self.trace_count()?;
         }
         let (starts_line, carried) = arrival.pass(proto, index);
