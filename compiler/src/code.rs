@@ -27,6 +27,8 @@ pub struct Code {
     /// The first register that is not in use.
     pub free: Register,
     pub frame_size: u8,
+    /// The last instruction that is known to be the target of a jump.
+    pub last_target: InstructionIndex,
     /// Set if control certainly cannot reach the next instruction.
     pub is_unreachable: bool,
 }
@@ -62,8 +64,29 @@ impl Code {
         let here = self.here();
         for &jump in jumps {
             self.instructions[jump as usize].set_target(here);
-            self.is_unreachable = false;
+            (self.last_target, self.is_unreachable) = (here, false);
         }
+    }
+
+    /// The reference makes one instruction of neighbouring nils, so they have the first's line.
+    pub fn load_nil(&mut self, to: Register, count: u8, position: Position) {
+        let end = |to: Register, count: u8| usize::from(to) + usize::from(count);
+        let joined = match self.instructions.last() {
+            Some(&Instruction::LoadNil {
+                to: first,
+                count: before,
+            }) if self.last_target < self.here()
+                && usize::from(first) <= end(to, count)
+                && usize::from(to) <= end(first, before) =>
+            {
+                self.positions.last().copied()
+            }
+            _ => None,
+        };
+        self.emit(
+            Instruction::LoadNil { to, count },
+            joined.unwrap_or(position),
+        );
     }
 
     pub fn copy(&mut self, to: Register, from: Register, position: Position) {
@@ -164,6 +187,7 @@ impl Code {
         // Clearing takes time in proportion to the capacity, which one huge function would set.
         self.constant_indices.clear();
         self.constant_indices.shrink_to(256);
+        self.last_target = 0;
         (self.free, self.frame_size, self.is_unreachable) = (0, 0, false);
     }
 }

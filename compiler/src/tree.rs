@@ -239,7 +239,7 @@ impl Tree {
                     } if run == decided_by => (first, last),
                     _ => (left, left),
                 };
-                self[before].next = Some(right);
+                (self[before].next, self[before].tested_at) = (Some(right), at);
                 self.add(
                     Kind::Logical {
                         decided_by,

@@ -138,7 +138,10 @@ impl Generator<'_> {
     }
 
     fn write_value(&mut self, place: Place, value: NodeId, position: Position) -> Result {
-        if let Place::Local(to) = place {
+        // A call's result is moved anyway, and that belongs to the line on which the statement ends.
+        if let Place::Local(to) = place
+            && !matches!(self.tree[value].kind, Kind::Call { .. })
+        {
             return self.store(value, to);
         }
         let from = self.register(value)?;

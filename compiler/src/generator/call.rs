@@ -104,7 +104,7 @@ impl Generator<'_> {
         let count = missing(self.code.free);
         if count > 0 {
             let to = self.code.reserve(count.into(), end)?;
-            self.code.emit(Instruction::LoadNil { to, count }, end);
+            self.code.load_nil(to, count, end);
         }
         self.code.free = base + wanted;
         Ok(())

@@ -50,7 +50,7 @@ impl Generator<'_> {
 
     fn load(&mut self, literal: Literal, to: Register, position: Position) {
         let instruction = match literal {
-            Literal::Nil => Instruction::LoadNil { to, count: 1 },
+            Literal::Nil => return self.code.load_nil(to, 1, position),
             _ => Instruction::LoadConstant {
                 to,
                 constant: self.constant(literal),

@@ -53,7 +53,13 @@ impl Parser<'_> {
         let mut exits = Jumps::new();
         loop {
             let skips = self.if_header()?;
+            let (first, then) = (self.function.code.here(), self.lexer.previous);
+            let starts_with_break = self.token() == Token::Break;
             self.block()?;
+            if starts_with_break {
+                // The reference makes it part of the test, so its line is never active.
+                self.function.code.positions[first as usize] = then;
+            }
             let has_more = matches!(self.token(), Token::Elseif | Token::Else);
             let code = &mut self.function.code;
             if has_more && !code.is_unreachable {

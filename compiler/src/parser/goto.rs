@@ -68,6 +68,7 @@ impl Parser<'_> {
     pub(super) fn add_head(&mut self, label: Option<Symbol>, line: u32) -> InstructionIndex {
         let function = &mut *self.function;
         let (instruction, registers) = (function.code.here(), function.code.free);
+        function.code.last_target = instruction;
         let variables = self.variables.len();
         function.heads.push(Head {
             label,

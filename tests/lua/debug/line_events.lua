@@ -25,3 +25,12 @@ lines("local n = 0\nwhile true do\nif n == 0 then\nn = 1\nelse\nbreak\nend\nend\
 
 -- Coming back from a call starts no line.
 lines("local a = type(1) .. type(2)\nreturn type(\na\n)") -- expect: 1 2 4 2	1 2 4
+
+-- What the reference has no instruction for has no line.
+lines("local a\nlocal b, c\nlocal d = nil\na = 1\nlocal e") -- expect: 1 4 5	1 4 5
+lines("local a\n::top::\nlocal b\nif not a then a = 1 goto top end") -- expect: 1 3 4 3 4	1 3 4
+lines("for i = 1, 2 do\nif i == 2 then\nbreak\nend\nend\nreturn") -- expect: 1 2 1 2 6	1 2 6
+lines("local a\na = type(\n1\n)\nreturn") -- expect: 1 2 4 2 4 5	1 2 4 5
+
+-- An operand is tested on the line of the operator that follows it.
+lines("local t = {}\nif t\nand t[1]\nand t[2] then end\nreturn") -- expect: 1 3 4 5	1 3 4 5
