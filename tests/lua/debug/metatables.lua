@@ -1,6 +1,9 @@
 -- All values of a type share one metatable.
 debug.setmetatable(1, { __index = math, __len = function(n) return -n end, __call = function(a, b) return a * b end })
 print((2.5):floor(), (9).pi == math.pi, #4, (6)(7)) -- expect: 2	true	-4	42
+getmetatable(1).__close = print
+for key in next, { "only" }, nil, 5 do print(key) end -- expect: 1
+-- expect: 5	nil
 print(debug.setmetatable(0.5, nil), getmetatable(1)) -- expect: 0.5	nil
 
 debug.setmetatable(nil, { __index = function(_, key) return key end, __add = function() return "sum" end })
@@ -14,6 +17,7 @@ debug.setmetatable(false, nil)
 debug.setmetatable(print, { __name = "callable", __shr = function(f, g) return function(x) return g(f(x)) end end })
 print((math.abs >> function(n) return n + 1 end)(-3)) -- expect: 4
 print(select(2, pcall(function() return -print end)):match("attempt.*")) -- expect: attempt to perform arithmetic on a function value (global 'print')
+print(tostring(print):match("%a+")) -- expect: callable
 debug.setmetatable(print, nil)
 
 debug.setmetatable(coroutine.running(), { __index = coroutine, __eq = function() return true end })

@@ -56,6 +56,14 @@ local metatable = getmetatable(file)
 print(problem(file.read, debug.setmetatable(file, {}))) -- expect: bad argument #1 to '?' (FILE* expected, got userdata)
 print(debug.setmetatable(file, metatable):close(), require("string") == string) -- expect: true	true
 
+-- Two kinds of userdata that swap metatables do not swap what they hold.
+local next_name, directory = require("lfs").dir(".")
+file = debug.setmetatable(io.tmpfile(), getmetatable(directory))
+debug.setmetatable(directory, metatable)
+print(problem(directory.read, directory)) -- expect: attempt to use a closed file
+print(pcall(next_name, file) == false) -- expect: true
+print(debug.setmetatable(file, metatable):close()) -- expect: true
+
 -- Whatever a hook writes to whatever it can reach, the worst that comes of it is an error.
 local function workload(...)
   local list <close> = setmetatable({ ..., a = 1, [2.5] = 2, ... }, { __close = type, __concat = rawequal })

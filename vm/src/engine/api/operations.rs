@@ -103,9 +103,9 @@ impl Context {
             .map_err(|error: ArithmeticError| self.machine().arithmetic_error(error))
     }
 
-    /// A value's type, or the `__name` that its own metatable gives it.
+    /// A value's type, or the `__name` that its metatable gives it.
     pub fn type_name<'a>(&'a self, value: Value<'a>) -> &'a [u8] {
-        self.machine().type_name(value.0)
+        self.machine().given_type_name(value.0)
     }
 
     /// Appends what `tostring` gives for a value that has no `__tostring`.
@@ -117,7 +117,7 @@ impl Context {
             Kind::Float(value) => crate::text::write_float(out, value),
             Kind::String(string) => out.extend_from_slice(string.bytes()),
             _ => {
-                out.extend_from_slice(self.machine().type_name(value.0));
+                out.extend_from_slice(self.machine().given_type_name(value.0));
                 out.extend_from_slice(b": ");
                 Self::write_identity(out, value);
             }

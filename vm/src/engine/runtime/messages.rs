@@ -107,10 +107,15 @@ impl Machine {
 
     /// A value's type, or the `__name` that its own metatable gives it.
     pub fn type_name<'a>(&self, value: Raw) -> &'a [u8] {
-        let name = self
-            .metamethod(value, Metamethod::Name)
-            .as_string()
-            .filter(|_| matches!(value.tag, Tag::Table | Tag::UserData));
+        match value.tag {
+            Tag::Table | Tag::UserData => self.given_type_name(value),
+            tag => tag.lua_type().name().as_bytes(),
+        }
+    }
+
+    /// The same as the library has it, which also heeds a metatable that a whole type shares.
+    pub fn given_type_name<'a>(&self, value: Raw) -> &'a [u8] {
+        let name = self.metamethod(value, Metamethod::Name).as_string();
         name.map_or(value.tag.lua_type().name().as_bytes(), |name| name.bytes())
     }
 
