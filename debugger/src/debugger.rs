@@ -3,6 +3,7 @@
 use std::cell::{RefCell, RefMut};
 use std::rc::Rc;
 
+use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Hook, Paused, Verdict};
 use moonstep_vm::runner::Runner;
 
@@ -87,7 +88,7 @@ pub enum Reason {
 pub enum Resume {
     /// The program runs on.
     Move(Move),
-    /// The run fails with [`Halt::Abandoned`](moonstep_vm::Halt::Abandoned), and no more Lua code
+    /// The run fails with [`Halt::Abandoned`], and no more Lua code
     /// runs. To restart, make a new state and [`attach_to`](Debugger::attach_to) it.
     Abandon,
 }
@@ -175,7 +176,11 @@ impl<F: Frontend> Hook for Attachment<F> {
     fn event(&mut self, event: Event, paused: &mut Paused) -> Verdict {
         let mut session = self.shared.session.borrow_mut();
         if session.run != self.run {
-            return Verdict::GoOn;
+            // A host that interrupts a script must not be ignored for a hook that was left behind.
+            return match event {
+                Event::Interrupted if session.is_embedded => Verdict::Halt(Halt::Abandoned),
+                _ => Verdict::GoOn,
+            };
         }
         session.handle(&event, paused, &mut *self.shared.frontend.borrow_mut())
     }

@@ -29,7 +29,8 @@ impl<T: FromLua> FromLua for Vec<T> {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
         let table = Table::from_lua(value, lua)?;
         let length = table.raw_len()?;
-        lua.spend(length)?;
+        let _copying = lua.begin_copy();
+        lua.count_items(length, size_of::<T>())?;
         let item = |key| (table.raw_get(key)).map_err(|error| error.within(format!("item {key}")));
         (1..=length).map(item).collect()
     }
@@ -78,22 +79,14 @@ fn read_map<M: Default, K: FromLua, V: FromLua>(
     lua: &Lua,
     insert: impl Fn(&mut M, K, V) -> Option<V>,
 ) -> Result<M> {
-    let mut map = M::default();
+    let (mut map, _copying) = (M::default(), lua.begin_copy());
     for pair in Table::from_lua(table, lua)?.pairs() {
         let (key, value) = pair?;
-        lua.spend(1)?;
+        lua.count_items(1, size_of::<(K, V)>())?;
         // As 1 and "1" do for a map of strings.
         if insert(&mut map, key, value).is_some() {
             return Err(Error::conversion("two keys convert to the same one"));
         }
     }
     Ok(map)
-}
-
-impl Lua {
-    /// Counts the copying of a script's data as ticks. Tables that share tables can be far larger
-    /// as a tree than they are in memory, and the limits must end that work too.
-    pub(super) fn spend(&self, ticks: usize) -> Result<()> {
-        self.enter(|stack| stack.check(stack.context.spend(ticks)))
-    }
 }

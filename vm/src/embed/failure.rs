@@ -91,8 +91,11 @@ impl Lua {
         let lua = self.view();
         let handler = self.create_closure(move |context: &mut Context| {
             let sighting = lua.sight(context, context.running_thread(), 1);
-            let seen = (context.native_depth(), sighting);
-            lua.state().held.borrow_mut().failures.seen.push(seen);
+            let (held, depth) = (&lua.state().held, context.native_depth());
+            // A `__close` that fails replaces the error that was unwinding.
+            let replaced = (held.borrow_mut().failures.seen).pop_if(|(at, _)| *at == depth);
+            drop(replaced);
+            held.borrow_mut().failures.seen.push((depth, sighting));
             context.return_one(context.slot(0))
         })?;
         self.state().held.borrow_mut().handler = Some(handler.0);

@@ -78,6 +78,7 @@ impl<T: IntoLua> IntoLuaMulti for Variadic<T> {
 
 impl<T: FromLua> FromLuaMulti for Variadic<T> {
     fn read_all(stack: &mut Stack, first: usize) -> Result<Self> {
+        let _copying = stack.lua.begin_copy();
         (first..stack.context.count())
             .map(|slot| T::read_all(stack, slot))
             .collect()

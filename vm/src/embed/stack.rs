@@ -46,8 +46,12 @@ impl Lua {
         })
     }
 
+    /// The same without the safe point, for what allocates nothing.
     #[inline(always)]
-    fn enter_plainly<T>(&self, action: impl FnOnce(&mut Stack) -> Result<T>) -> Result<T> {
+    pub(super) fn enter_plainly<T>(
+        &self,
+        action: impl FnOnce(&mut Stack) -> Result<T>,
+    ) -> Result<T> {
         let _leaving = Leaving(self);
         let entered = (self.shared).enter(|context| action(&mut Stack::new(self, context)));
         entered.unwrap_or_else(|| Err(self.unavailable()))

@@ -19,6 +19,9 @@ pub struct State {
     pub halt: Cell<Option<Halt>>,
     /// The [`Lua`] has been dropped, and the state closes as soon as nobody is in it.
     pub is_disowned: Cell<bool>,
+    pub memory_limit: Cell<Option<usize>>,
+    /// While many values are being copied out to Rust: the bytes that they take so far.
+    pub copied: Cell<Option<usize>>,
     pub held: RefCell<Held>,
 }
 

@@ -96,14 +96,16 @@ impl FromLua for LuaString {
 
 impl FromLua for String {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
-        LuaString::from_lua(value, lua)?.to_str().map(Self::from)
+        let string = LuaString::from_lua(value, lua)?;
+        lua.count_copied(string.as_bytes().len())?;
+        string.to_str().map(Self::from)
     }
 
     #[inline]
     fn read(stack: &mut Stack, slot: usize) -> Result<Self> {
         let string = stack.context.slot(slot).as_string();
         match string.map(|string| str::from_utf8(string.bytes())) {
-            Some(Ok(text)) => Ok(text.to_owned()),
+            Some(Ok(text)) => (stack.lua.count_copied(text.len())).map(|()| text.to_owned()),
             _ => stack.convert(slot),
         }
     }
@@ -117,7 +119,9 @@ impl FromLua for Box<str> {
 
 impl FromLua for ByteString {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
-        LuaString::from_lua(value, lua).map(|string| Self(string.as_bytes().to_vec()))
+        let string = LuaString::from_lua(value, lua)?;
+        lua.count_copied(string.as_bytes().len())?;
+        Ok(Self(string.as_bytes().to_vec()))
     }
 }
 

@@ -81,7 +81,7 @@ impl Thread {
 
     /// What it is doing.
     pub fn status(&self) -> Result<ThreadStatus> {
-        Lua::of(&self.0).enter(|stack| {
+        Lua::of(&self.0).enter_plainly(|stack| {
             let thread = self.view(stack)?;
             // One that did not return keeps its frames until it is closed.
             let has_frames = stack.context.activations(thread).next().is_some();

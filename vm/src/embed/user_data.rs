@@ -115,7 +115,7 @@ impl Lua {
 
 impl AnyUserData {
     fn enter<T>(&self, action: impl FnOnce(&Stack, engine::Value) -> Result<T>) -> Result<T> {
-        Lua::of(&self.0).enter(|stack| action(stack, stack.view(&self.0)?))
+        Lua::of(&self.0).enter_plainly(|stack| action(stack, stack.view(&self.0)?))
     }
 
     /// Whether it was made from a `T`.

@@ -1,6 +1,9 @@
+use std::collections::HashMap;
 use std::time::Duration;
 
-use moonstep_vm::{ErrorKind, Function, Lua, Thread, ThreadStatus, UserData, Value};
+use moonstep_vm::{
+    ByteString, ErrorKind, Function, Lua, Thread, ThreadStatus, UserData, Value, Variadic,
+};
 
 use crate::{add_through, both, eval, failure};
 
@@ -155,6 +158,35 @@ fn copying_a_scripts_data_spends_fuel() {
     lua.set_fuel(20_000).unwrap();
     let error = eval::<Vec<Vec<Vec<Vec<bool>>>>>(&lua, code).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::OutOfFuel);
+}
+
+#[test]
+fn a_copy_of_shared_data_is_held_to_the_memory_limit() {
+    let lua = Lua::new();
+    lua.set_memory_limit(4 << 20).unwrap();
+    let code = "function copies(count, item)
+            local list = {}
+            for i = 1, count do list[i] = item end
+            return list
+        end
+        text = ('x'):rep(1 << 19)";
+    lua.load(code).exec().unwrap();
+    for outcome in [
+        eval::<Vec<String>>(&lua, "copies(9, text)").map(drop),
+        eval::<HashMap<i32, ByteString>>(&lua, "copies(9, text)").map(drop),
+        eval::<Variadic<String>>(&lua, "table.unpack(copies(9, text))").map(drop),
+        eval::<Vec<Vec<i64>>>(&lua, "copies(1000, copies(1000, 1))").map(drop),
+        #[cfg(feature = "serde")]
+        (lua.from_value::<Vec<String>>(eval(&lua, "copies(9, text)").unwrap())).map(drop),
+    ] {
+        assert_eq!(outcome.unwrap_err().kind(), ErrorKind::OutOfMemory);
+    }
+    for _ in 0..2 {
+        assert_eq!(
+            eval::<Vec<String>>(&lua, "copies(7, text)").unwrap().len(),
+            7
+        );
+    }
 }
 
 #[test]

@@ -44,6 +44,7 @@ impl Lua {
     /// Converts a Lua value the other way, without calling any metamethod. A table that contains
     /// itself is an error, and so is a list with other keys too.
     pub fn from_value<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
+        let _copying = self.begin_copy();
         T::deserialize(read::Reader {
             lua: self,
             markers: &self.markers()?,

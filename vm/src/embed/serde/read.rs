@@ -7,9 +7,6 @@ use super::{MAX_SERDE_NESTING, Markers, too_deep};
 use crate::embed::conversion::narrow;
 use crate::embed::{Error, Lua, Result, Table, TablePairs, Value};
 
-/// The bytes of a string that count as one tick.
-const BYTES_PER_TICK: usize = 256;
-
 pub struct Reader<'a> {
     pub lua: &'a Lua,
     pub markers: &'a Markers,
@@ -28,7 +25,7 @@ pub struct Level<'a> {
 impl Level<'_> {
     fn read<'de, S: DeserializeSeed<'de>>(&self, seed: S, value: Value) -> Result<S::Value> {
         let bytes = value.as_string().map_or(0, |text| text.as_bytes().len());
-        self.lua.spend(1 + bytes / BYTES_PER_TICK)?;
+        self.lua.count_items(1, size_of::<S::Value>() + bytes)?;
         seed.deserialize(Reader {
             lua: self.lua,
             markers: self.markers,

@@ -40,6 +40,7 @@ struct Visit<'a> {
     top: usize,
     native_depth: u16,
     is_finalizing: bool,
+    is_in_hook: bool,
     has_succeeded: bool,
 }
 
@@ -48,6 +49,7 @@ impl Visit<'_> {
     #[cold]
     fn rewind(&self, machine: &mut Machine) {
         (machine.native_depth, machine.is_finalizing) = (self.native_depth, self.is_finalizing);
+        machine.is_in_hook = self.is_in_hook;
         machine.return_to_thread(self.thread);
         machine.abandon_reentry(machine.slot_at(self.top));
     }
@@ -112,6 +114,7 @@ impl<T> Shared<T> {
             top: machine.offset_of(machine.top),
             native_depth: machine.native_depth,
             is_finalizing: machine.is_finalizing,
+            is_in_hook: machine.is_in_hook,
             has_succeeded: false,
         };
         let outcome = action(context);
