@@ -22,6 +22,11 @@ impl HostError {
         self == Errno::INTR.into()
     }
 
+    /// The system's own wording, put in `room`.
+    pub(crate) fn wording(self, room: &mut [u8; 128]) -> &[u8] {
+        super::posix::describe_error(self.code, room)
+    }
+
     /// Whether closing other files might let the operation succeed.
     pub fn is_out_of_descriptors(self) -> bool {
         self == Errno::MFILE.into() || self == Errno::NFILE.into()
@@ -45,8 +50,7 @@ impl From<io::Error> for HostError {
 /// The system's own wording, such as "No such file or directory".
 impl fmt::Display for HostError {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let text = io::Error::from_raw_os_error(self.code).to_string();
-        formatter.write_str(text.trim_end_matches(&format!(" (os error {})", self.code)))
+        formatter.write_str(&String::from_utf8_lossy(self.wording(&mut [0; _])))
     }
 }
 

@@ -2,6 +2,7 @@
 
 #![allow(unsafe_code)]
 
+use std::ffi::CStr;
 use std::os::fd::{AsRawFd, BorrowedFd, IntoRawFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
@@ -137,4 +138,11 @@ pub(super) fn lock(file: BorrowedFd, lock: Lock) -> io::Result<()> {
         -1 => Err(io::Error::last_os_error()),
         _ => Ok(()),
     }
+}
+
+/// The words for an error number. The standard library gives them only with the number appended.
+pub(super) fn describe_error(code: i32, room: &mut [u8]) -> &[u8] {
+    // SAFETY: the pointer and the length are those of one writable slice.
+    unsafe { libc::strerror_r(code, room.as_mut_ptr().cast(), room.len()) };
+    CStr::from_bytes_until_nul(room).map_or(room, CStr::to_bytes)
 }

@@ -381,8 +381,12 @@ impl Host for SystemHost {
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {
         let name = system_text(name);
-        match name.to_str().and_then(|name| self.variables.get(name)) {
-            Some(changed) => changed.clone().map(String::into_bytes),
+        match self
+            .variables
+            .iter()
+            .find(|(known, _)| name == known.as_str())
+        {
+            Some((_, changed)) => changed.clone().map(String::into_bytes),
             None => std::env::var_os(name).map(OsStringExt::into_vec),
         }
     }
@@ -436,7 +440,7 @@ impl Host for SystemHost {
         let moment = Timestamp::from_second(time).unwrap_or(Timestamp::MIN);
         let rule = self
             .time_zone
-            .get_or_insert_with(TimeZone::system)
+            .get_or_insert_with(local_time_zone)
             .to_offset_info(moment);
         Zone {
             offset: rule.offset().seconds(),
@@ -450,4 +454,14 @@ impl Host for SystemHost {
 fn seconds_on(clock: ClockId) -> f64 {
     let time = clock_gettime(clock);
     (time.tv_sec * 1_000_000 + time.tv_nsec / 1_000) as f64 / 1e6
+}
+
+/// Asking `jiff` lists the system's whole database of zones, which takes longer than most scripts.
+/// Only a zone that is given by name needs that.
+fn local_time_zone() -> TimeZone {
+    if std::env::var_os("TZ").is_some() {
+        return TimeZone::system();
+    }
+    let rules = std::fs::read("/etc/localtime").unwrap_or_default();
+    TimeZone::tzif("Local", &rules).unwrap_or(TimeZone::UTC)
 }

@@ -11,8 +11,13 @@ pub(super) fn return_failure(
     path: Option<&[u8]>,
 ) -> Result<Return> {
     context.check_interrupt()?;
-    let subject = path.map_or_else(Vec::new, |path| [path, b": "].concat());
-    let message = context.new_string([subject, error.to_string().into_bytes()].concat())?;
+    let mut text = context.buffer();
+    if let Some(path) = path {
+        context.append(&mut text, path)?;
+        text.extend_from_slice(b": ");
+    }
+    text.extend_from_slice(error.wording(&mut [0; _]));
+    let message = context.finish_buffer(text)?;
     context.return_all([Value::NIL, message.into(), i64::from(error.code).into()])
 }
 

@@ -68,7 +68,11 @@ impl Fields {
         // hour that clocks skip, and then the later one is meant.
         let guess = time_by(&zone_at(clock));
         let corrected = time_by(&zone_at(guess));
-        let time = corrected.max(time_by(&zone_at(corrected)));
+        let time = if corrected == guess {
+            guess
+        } else {
+            corrected.max(time_by(&zone_at(corrected)))
+        };
 
         let Some(wanted) = self.is_daylight_saving else {
             return time;

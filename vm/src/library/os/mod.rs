@@ -1,6 +1,7 @@
 //! The `os` library.
 
 mod calendar;
+mod fields;
 mod format;
 mod time;
 

@@ -1,8 +1,8 @@
 //! `os.date`, `os.time` and `os.difftime`.
 
-use super::calendar::{Date, Fields, YEAR_BASE};
-use super::format;
-use crate::engine::{Context, Result, Return, Value};
+use super::calendar::Date;
+use super::{fields, format};
+use crate::engine::{Context, Result, Return};
 use crate::host::Zone;
 
 pub(super) fn date(context: &mut Context) -> Result<Return> {
@@ -25,7 +25,8 @@ pub(super) fn date(context: &mut Context) -> Result<Return> {
         .ok_or_else(|| context.error("date result cannot be represented in this installation"))?;
     if format == b"*t" {
         let table = context.push(context.new_table(0, 9)?)?;
-        store_fields(context, table, &date)?;
+        let keys = fields::push_keys(context)?;
+        fields::store(context, table, keys, &date)?;
         return context.return_one(context.slot(table));
     }
     let mut text = context.buffer();
@@ -42,24 +43,12 @@ pub(super) fn time(context: &mut Context) -> Result<Return> {
         let now = context.host().time();
         return context.return_one(now);
     }
-    let fields = Fields {
-        year: integer_field(context, "year", None, YEAR_BASE)?,
-        month: integer_field(context, "month", None, 1)?,
-        day: integer_field(context, "day", None, 0)?,
-        hour: integer_field(context, "hour", Some(12), 0)?,
-        minute: integer_field(context, "min", Some(0), 0)?,
-        second: integer_field(context, "sec", Some(0), 0)?,
-        is_daylight_saving: {
-            context.push_field(0, "isdst")?;
-            Some(context.pop())
-                .filter(|flag| !flag.is_nil())
-                .map(Value::is_truthy)
-        },
-    };
+    let keys = fields::push_keys(context)?;
+    let fields = fields::read(context, 0, keys)?;
     let time = fields.to_time(|time| context.host().zone(time));
     let date = Date::at(time, context.host().zone(time));
     if let Some(date) = &date {
-        store_fields(context, 0, date)?;
+        fields::store(context, 0, keys, date)?;
     }
     // C cannot tell the last second of 1969 from a failure, so the reference refuses it.
     if date.is_none() || time == -1 {
@@ -71,46 +60,4 @@ pub(super) fn time(context: &mut Context) -> Result<Return> {
 pub(super) fn difftime(context: &mut Context) -> Result<Return> {
     let (later, earlier) = (context.integer(0)?, context.integer(1)?);
     context.return_one((i128::from(later) - i128::from(earlier)) as f64)
-}
-
-/// A field of the table in slot 0, which must fit a C `int` when counted from `base`.
-fn integer_field(
-    context: &mut Context,
-    name: &str,
-    default: Option<i64>,
-    base: i64,
-) -> Result<i64> {
-    context.push_field(0, name)?;
-    let value = context.pop();
-    let problem = match (value.to_integer(), default) {
-        (Some(integer), _) if i32::try_from(integer.saturating_sub(base)).is_ok() => {
-            return Ok(integer);
-        }
-        (Some(_), _) => "is out-of-bound",
-        (None, _) if !value.is_nil() => "is not an integer",
-        (None, Some(default)) => return Ok(default),
-        (None, None) => "missing in date table",
-    };
-    Err(context.error(format!("field '{name}' {problem}")))
-}
-
-fn store_fields(context: &mut Context, table: usize, date: &Date) -> Result<()> {
-    let Date { year, twin, zone } = date;
-    let integer = |field: i8| Value::from(i64::from(field));
-    for (name, value) in [
-        ("year", (*year).into()),
-        ("month", integer(twin.month())),
-        ("day", integer(twin.day())),
-        ("hour", integer(twin.hour())),
-        ("min", integer(twin.minute())),
-        ("sec", integer(twin.second())),
-        ("yday", i64::from(twin.day_of_year()).into()),
-        ("wday", integer(twin.weekday().to_sunday_one_offset())),
-        ("isdst", zone.is_daylight_saving.into()),
-    ] {
-        context.push(context.new_string(name)?)?;
-        context.push(value)?;
-        context.assign(table)?;
-    }
-    Ok(())
 }
