@@ -109,3 +109,12 @@ fn an_endless_file_meets_the_memory_limit() {
     let outcome = Scratch::new().run(&["--max-memory", "4M", "-e", program]);
     outcome.prints(&("false\tnot enough memory\n".repeat(6) + "1048576\n"));
 }
+
+#[test]
+fn garbage_does_not_keep_a_file_from_being_read() {
+    let program = "collectgarbage('stop')
+        local file = io.open('/dev/zero')
+        for _ = 1, 5 do print(#file:read(3 << 20)) end";
+    let outcome = Scratch::new().run(&["--max-memory", "8M", "-e", program]);
+    outcome.prints(&"3145728\n".repeat(5));
+}

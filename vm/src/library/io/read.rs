@@ -93,7 +93,7 @@ pub fn through_pauses<T>(
 }
 
 /// Reads by the formats in the slots from `first` on.
-pub(super) fn read(context: &Context, handle: FileHandle, first: usize) -> Result<Return> {
+pub(super) fn read(context: &mut Context, handle: FileHandle, first: usize) -> Result<Return> {
     match read_into_slots(context, handle, first) {
         Ok(()) => context.return_from(first),
         Err(Failure::Host(error)) => return_failure(context, error, None),
@@ -102,22 +102,23 @@ pub(super) fn read(context: &Context, handle: FileHandle, first: usize) -> Resul
 }
 
 /// The next line of standard input, or nil if it has ended or failed.
-pub fn input_line(context: &Context) -> Result<Value<'_>> {
-    match read_value(context, FileHandle::STDIN, Format::Line) {
+pub fn input_line(context: &mut Context) -> Result<Value<'_>> {
+    match push_read(context, FileHandle::STDIN, Format::Line) {
+        Ok(()) => Ok(context.pop()),
+        Err(Failure::Host(_)) => Ok(Value::NIL),
         Err(Failure::Lua(error)) => Err(error),
-        line => Ok(line.unwrap_or(Value::NIL)),
     }
 }
 
 /// Replaces each format with what it reads. The first nil becomes the last slot.
 #[inline]
-fn read_into_slots(context: &Context, handle: FileHandle, first: usize) -> Reading<()> {
+fn read_into_slots(context: &mut Context, handle: FileHandle, first: usize) -> Reading<()> {
     if context.count() == first {
-        context.push(read_value(context, handle, Format::Line)?)?;
-        return Ok(());
+        return push_read(context, handle, Format::Line);
     }
     for slot in first..context.count() {
-        let value = read_value(context, handle, Format::argument(context, slot)?)?;
+        push_read(context, handle, Format::argument(context, slot)?)?;
+        let value = context.pop();
         context.set_slot(slot, value);
         if value.is_nil() {
             return Ok(context.set_count(slot + 1)?);
@@ -127,13 +128,14 @@ fn read_into_slots(context: &Context, handle: FileHandle, first: usize) -> Readi
 }
 
 #[inline]
-fn read_value(context: &Context, handle: FileHandle, format: Format) -> Reading<Value<'_>> {
+fn push_read(context: &mut Context, handle: FileHandle, format: Format) -> Reading<()> {
     let mut text = context.buffer();
     let is_found = match format {
         Format::Number => {
             let number = numeral::read(context, handle, &mut text)?;
             context.recycle_buffer(text);
-            return Ok(number.into());
+            context.push(number)?;
+            return Ok(());
         }
         Format::Count(0) => through_pauses(context, |host| host.peek(handle, &mut [0]))? > 0,
         _ => {
@@ -144,13 +146,16 @@ fn read_value(context: &Context, handle: FileHandle, format: Format) -> Reading<
     if format == Format::Line {
         text.pop_if(|byte| *byte == b'\n');
     }
-    let string = context.finish_buffer(text)?;
-    Ok(is_found.then_some(string).into())
+    let slot = context.push_buffer(text)?;
+    if !is_found {
+        context.set_slot(slot, Value::NIL);
+    }
+    Ok(())
 }
 
 #[inline]
 fn read_text(
-    context: &Context,
+    context: &mut Context,
     handle: FileHandle,
     format: Format,
     text: &mut Vec<u8>,
@@ -174,9 +179,10 @@ fn read_text(
         if text.len() - start < PIECE_SIZE || is_line && text.ends_with(b"\n") {
             return Ok(());
         }
-        if text.len() > MAX_STRING_LENGTH.min(context.memory_left()) {
-            return Err(Error::OutOfMemory.into());
-        }
+        context.with_room(|context| {
+            let fits = text.len() <= MAX_STRING_LENGTH.min(context.memory_left());
+            fits.then_some(()).ok_or(Error::OutOfMemory)
+        })?;
         context.spend(TICKS_PER_PIECE)?;
     }
 }
@@ -210,10 +216,9 @@ pub(super) fn new_iterator(context: &Context, at_end: AtEnd) -> Result<Function<
 }
 
 fn next_line(context: &mut Context) -> Result<Return> {
-    let file = File::of(context, context.upvalue(FILE));
-    let Some((file, handle)) = file.zip(file.and_then(File::handle)) else {
-        return Err(context.error("file is already closed"));
-    };
+    let handle = File::of(context, context.upvalue(FILE))
+        .and_then(File::handle)
+        .ok_or_else(|| context.error("file is already closed"))?;
     // The formats take the slots that they had in the call of `lines`, for messages to name.
     context.set_count(1)?;
     for index in 0..context.upvalue(FORMAT_COUNT).as_integer().unwrap_or(0) as usize {
@@ -223,7 +228,9 @@ fn next_line(context: &mut Context) -> Result<Return> {
     if !context.slot(1).is_nil() {
         return context.return_from(1);
     }
-    if context.upvalue(CLOSES_AT_END).is_truthy() {
+    if context.upvalue(CLOSES_AT_END).is_truthy()
+        && let Some(file) = File::of(context, context.upvalue(FILE))
+    {
         file.discard(context)?;
     }
     context.return_none()
