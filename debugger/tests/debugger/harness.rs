@@ -30,6 +30,7 @@ pub fn new_state(is_stressed: bool) -> (Runner, Capture) {
     let options = Options {
         collects_at_every_safe_point: is_stressed,
         ignores_environment: true,
+        ..Options::default()
     };
     (Runner::new(Box::new(host), options).unwrap(), output)
 }
