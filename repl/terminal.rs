@@ -1,14 +1,23 @@
 //! Moonstep's own messages, which quote users' text and must not let it command a terminal.
 
 use std::borrow::Cow;
+use std::env;
 use std::io::{self, IsTerminal};
+use std::path::Path;
 
 use moonstep_debugger::escaped;
 use moonstep_vm::host::{FileHandle, Host};
 
-/// Writes `moonstep: MESSAGE` to standard error.
+const NAME: &str = "moonstep";
+
+/// Writes `moonstep: MESSAGE` to standard error. Started by another name, such as a link called
+/// `lua`, it gives that as it was typed, as the reference does.
 pub fn report(host: &mut dyn Host, message: &[u8]) {
-    report_bare(host, &[b"moonstep: ", message].concat());
+    let alias = env::args_os()
+        .next()
+        .filter(|word| Path::new(word).file_name().is_some_and(|name| name != NAME));
+    let name = alias.as_deref().unwrap_or(NAME.as_ref());
+    report_bare(host, &[name.as_encoded_bytes(), b": ", message].concat());
 }
 
 /// Writes a line to standard error, after any output that the script has pending.

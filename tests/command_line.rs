@@ -527,3 +527,10 @@ mod prompt {
         assert_eq!(session("io.read()\ndata\n").0, "> io.read()\ndata\n> \n");
     }
 }
+
+#[test]
+fn a_link_reports_errors_under_its_own_name() {
+    Scratch::new()
+        .shell(r#"ln -s "$0" lua && ./lua -e "error('wrong', 0)""#)
+        .fails_with("./lua: wrong");
+}

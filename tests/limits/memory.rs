@@ -31,7 +31,7 @@ fn whatever_grows_is_refused_and_the_script_goes_on() {
         "while true do kept = { kept } end",
         "while true do local inner = kept; kept = function() return inner end end",
         "kept = print while true do kept = coroutine.wrap(kept) end",
-        "kept = {} while true do kept[#kept + 1] = load('return 1') end",
+        "kept = {} while true do kept[#kept + 1] = assert(load('return 1')) end",
         "local close = { __gc = type } while true do kept = setmetatable({ kept }, close) end",
         "local function deeper() return 1 + deeper() end deeper()",
         "kept = ('x'):rep(1 << 30)",
@@ -123,4 +123,14 @@ fn the_limit_holds_in_a_finalizer() {
         setmetatable({}, { __gc = function() local _ = ('x'):rep(4 * MiB) end })
         collectgarbage()";
     prints(code, "Lua warning: error in __gc (not enough memory)\n");
+}
+
+#[test]
+fn a_result_that_no_memory_could_hold_says_so() {
+    let code =
+        "print(pcall(string.rep, 'x', (1 << 31) - 1)) print(pcall(string.rep, 'x', 1 << 31))";
+    prints(
+        code,
+        "false\tnot enough memory\nfalse\tresulting string too large\n",
+    );
 }

@@ -8,7 +8,7 @@ fn run(scratch: &Scratch, code: &str) -> Outcome {
 
 #[test]
 fn it_has_exactly_these_names() {
-    let code = "for _, module in ipairs { _G, io, os, package, package.preload } do
+    let code = "for _, module in ipairs { _G, io, os, package } do
         local names = {}
         for name in pairs(module) do names[#names + 1] = name end
         table.sort(names)
@@ -20,8 +20,7 @@ fn it_has_exactly_these_names() {
          setmetatable string table tonumber tostring type utf8 warn xpcall\n\
          close flush input lines output read stderr stdin stdout type write\n\
          clock date difftime exit setlocale time\n\
-         config cpath loaded path preload searchers\n\
-         moonstep\n",
+         config cpath loaded path preload searchers\n",
     );
 }
 

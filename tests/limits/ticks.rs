@@ -51,6 +51,7 @@ fn long_work_spends_the_same_ticks_each_time() {
         "grow(600)",
         "copy(long:byte(1, 1000))",
         "warn(long)",
+        "digits:sub(1, -2):packsize()",
     ] {
         let code = format!("local _ = {code}");
         let ticks = ticks_of(&mut lua, &code);

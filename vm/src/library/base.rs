@@ -112,6 +112,8 @@ fn setmetatable(context: &mut Context) -> Result<Return> {
 
 fn next(context: &mut Context) -> Result<Return> {
     context.spend_on(1)?;
+    // It may pass many holes, so a run of these calls must not put off the next poll.
+    context.spend(0)?;
     match context.table(0)?.next(context.slot(1)) {
         Some(Some((key, value))) => context.return_all([key, value]),
         Some(None) => context.return_one(Value::NIL),

@@ -90,6 +90,8 @@ impl Machine {
     }
 
     fn catch(&mut self, error: Error, handlers: u16) -> Step {
+        // Wording an error can take as long as the stack is deep.
+        self.check_limits()?;
         self.cover_frame();
         if error == Error::OutOfMemory {
             self.heap.note_starvation();

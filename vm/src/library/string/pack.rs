@@ -37,6 +37,7 @@ fn format_error(context: &Context, error: FormatError) -> Error {
 }
 
 pub fn pack(context: &mut Context) -> Result<Return> {
+    context.spend_on(0)?;
     let mut reader = FormatReader::new(context.bytes(0)?);
     // The reference calls a missing value nil here.
     context.push(Value::NIL)?;
@@ -96,6 +97,7 @@ fn pack_field(context: &Context, out: &mut Vec<u8>, field: &Field, slot: usize) 
 }
 
 pub fn packsize(context: &mut Context) -> Result<Return> {
+    context.spend_on(0)?;
     let mut reader = FormatReader::new(context.bytes(0)?);
     let mut size = 0;
     while let Some(field) = next_field(context, &mut reader, size)? {
@@ -111,6 +113,7 @@ pub fn packsize(context: &mut Context) -> Result<Return> {
 }
 
 pub fn unpack(context: &Context) -> Result<Return> {
+    context.spend_on(0)?;
     let mut reader = FormatReader::new(context.bytes(0)?);
     let string = context.string(1)?;
     let data = string.bytes();
