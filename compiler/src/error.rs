@@ -171,7 +171,8 @@ impl fmt::Display for CompileError {
 
 impl std::error::Error for CompileError {}
 
-fn before_nul(text: &[u8]) -> &[u8] {
+/// As much of a name as the reference shows in a message.
+pub fn before_nul(text: &[u8]) -> &[u8] {
     text.split(|&byte| byte == 0).next().unwrap_or(text)
 }
 

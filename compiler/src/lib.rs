@@ -39,7 +39,7 @@ pub use budget::Budget;
 pub use bytecode::*;
 use definition::Unit;
 pub use disassemble::disassemble;
-pub use error::{CompileError, ErrorKind, short_source};
+pub use error::{CompileError, ErrorKind, before_nul, short_source};
 pub use lexer::encode_utf8;
 pub use origin::{Origin, OriginKind};
 pub use proto::*;

@@ -51,7 +51,7 @@ impl OriginKind {
     fn named(self, name: impl AsRef<[u8]>) -> Origin {
         Origin {
             kind: self,
-            name: name.as_ref().to_vec(),
+            name: crate::before_nul(name.as_ref()).to_vec(),
         }
     }
 }

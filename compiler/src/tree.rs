@@ -3,7 +3,6 @@
 //! Nodes live in one vector and refer to each other by index, so dropping a deep tree is flat. A
 //! list (arguments, constructor items, the operands of `and` or `or`) is linked through `next`.
 
-use std::cmp::Ordering;
 use std::num::NonZeroU32;
 use std::ops::{Index, IndexMut};
 
@@ -145,6 +144,48 @@ impl Tree {
         self.literal(node)?.number()
     }
 
+    /// The literal that `node` comes to whichever way its tests go, as `(x or 1) and 2` does.
+    pub fn certain_value(&self, node: NodeId) -> Option<Literal> {
+        match self[node].kind {
+            Kind::Unary {
+                operator: UnaryOperator::Not,
+                operand,
+            } => fold_unary(UnaryOperator::Not, self.certain_value(operand)?),
+            Kind::Logical {
+                decided_by,
+                first,
+                last,
+            } => {
+                let mut tests = self.run(first).take_while(|&operand| operand != last);
+                let reaches_last = tests.all(|test| self.is_never(test, decided_by));
+                reaches_last.then(|| self.certain_value(last))?
+            }
+            _ => self.literal(node),
+        }
+    }
+
+    /// Whether its literals show that `node` cannot have this truth.
+    fn is_never(&self, node: NodeId, truth: bool) -> bool {
+        match self[node].kind {
+            Kind::Literal(literal) => literal.is_true() != truth,
+            Kind::Unary {
+                operator: UnaryOperator::Not,
+                operand,
+            } => self.is_never(operand, !truth),
+            Kind::Logical {
+                decided_by, first, ..
+            } if decided_by == truth => {
+                self.run(first).all(|operand| self.is_never(operand, truth))
+            }
+            Kind::Logical { last, .. } => self.is_never(last, truth),
+            _ => false,
+        }
+    }
+
+    fn run(&self, first: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(first), |&node| self[node].next)
+    }
+
     /// Whether `node` yields all its values when it ends a list.
     pub fn is_open(&self, node: NodeId) -> bool {
         matches!(self[node].kind, Kind::Call { .. } | Kind::Vararg)
@@ -259,46 +300,29 @@ fn fold_unary(operator: UnaryOperator, operand: Literal) -> Option<Literal> {
         (UnaryOperator::Negate, Some(Number::Integer(value))) => {
             Literal::Integer(value.wrapping_neg())
         }
-        (UnaryOperator::Negate, Some(Number::Float(value))) => Number::Float(-value).into(),
+        (UnaryOperator::Negate, Some(Number::Float(value))) => fold_number(Number::Float(-value))?,
         (UnaryOperator::BitNot, Some(number)) => Literal::Integer(!number.to_integer()?),
         _ => return None,
     })
 }
 
-/// The result, unless it is an error or could depend on a metatable or the locale.
+/// The result, where the reference works it out too. Folding more would show: an error does not
+/// name a folded `<const>` local, and does name the operand that follows a folded test.
 fn fold_infix(infix: Infix, left: Literal, right: Literal) -> Option<Literal> {
+    use BinaryOperator::{Divide, FloorDivide, Modulo};
     match infix {
+        Infix::Binary(Divide | FloorDivide | Modulo) if right.number()?.to_float() == 0.0 => None,
         Infix::Binary(operator) => {
-            let result = arithmetic::apply(operator, left.number()?, right.number()?);
-            result.ok().map(Literal::from)
+            fold_number(arithmetic::apply(operator, left.number()?, right.number()?).ok()?)
         }
-        Infix::Compare(relation) => {
-            let (left, right) = if relation.is_swapped {
-                (right, left)
-            } else {
-                (left, right)
-            };
-            let holds = match (relation.comparison, left.number().zip(right.number())) {
-                (comparison, Some((left, right))) => matches!(
-                    (comparison, arithmetic::compare(left, right)),
-                    (
-                        Comparison::Equal | Comparison::LessOrEqual,
-                        Some(Ordering::Equal)
-                    ) | (
-                        Comparison::Less | Comparison::LessOrEqual,
-                        Some(Ordering::Less)
-                    )
-                ),
-                (Comparison::Equal, None) => left == right,
-                _ => return None,
-            };
-            Some(Literal::Boolean(holds != relation.is_negated))
-        }
-        Infix::Logical { decided_by } => Some(if left.is_true() == decided_by {
-            left
-        } else {
-            right
-        }),
-        Infix::Concat => None,
+        Infix::Logical { decided_by } => (left.is_true() != decided_by).then_some(right),
+        Infix::Compare(_) | Infix::Concat => None,
+    }
+}
+
+fn fold_number(result: Number) -> Option<Literal> {
+    match result {
+        Number::Float(float) if float == 0.0 || float.is_nan() => None,
+        _ => Some(result.into()),
     }
 }

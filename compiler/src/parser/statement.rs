@@ -248,7 +248,7 @@ impl Parser<'_> {
         // Only the last name can be folded, as `debug.getlocal` shows in Lua.
         let folded = match (names.last(), values.last) {
             (Some((_, Attribute::Const)), Some(last)) if names.len() == values.length => {
-                self.tree.literal(last)
+                self.tree.certain_value(last)
             }
             _ => None,
         };
@@ -259,6 +259,13 @@ impl Parser<'_> {
                 let Some(value) = values.first else { break };
                 self.generator().push(value)?;
                 values.first = self.tree[value].next;
+            }
+            if let Some(last) = values
+                .last
+                .filter(|&last| self.tree.literal(last).is_none())
+            {
+                // The value is known, but the tests that lead to it may have effects.
+                self.function.code.free = self.generator().push(last)?;
             }
         } else {
             self.generator()

@@ -35,3 +35,24 @@ fail("('text')()") -- expect: code:1: attempt to call a string value (constant '
 fail("return (missing or other).x") -- expect: code:1: attempt to index a nil value
 fail("return (function() end)().x") -- expect: code:1: attempt to index a nil value
 fail("do local gone = 1 end; ({}).x.y = 1") -- expect: code:1: attempt to index a nil value (field 'x')
+
+-- A name ends at its first zero byte.
+fail("('a\\0b')()") -- expect: code:1: attempt to call a string value (constant 'a')
+fail("({})['a\\0b']()") -- expect: code:1: attempt to call a nil value (field 'a')
+fail("return -setmetatable({}, { __name = 'My\\0Type' })")
+-- expect: code:1: attempt to perform arithmetic on a My value
+
+-- Only some constant expressions are folded, and that decides what has a name.
+fail("(true and missing)()") -- expect: code:1: attempt to call a nil value (global 'missing')
+fail("(nil and 1 or missing)()") -- expect: code:1: attempt to call a nil value
+fail("(1 < 2 and missing)()") -- expect: code:1: attempt to call a nil value
+fail("('a' or 'b')()") -- expect: code:1: attempt to call a string value
+fail("local x <const> = 1 / 2; x()") -- expect: code:1: attempt to call a number value
+fail("local x <const> = 1 / 0; x()") -- expect: code:1: attempt to call a number value (local 'x')
+fail("local x <const> = -0.0; x()") -- expect: code:1: attempt to call a number value (local 'x')
+fail("local x <const> = 1 == 1; x()") -- expect: code:1: attempt to call a boolean value (local 'x')
+fail("local x <const> = (print('tested') or 1) and 2; x()") -- expect: tested
+-- expect: code:1: attempt to call a number value
+fail("local x <const> = not ((1 or 3) and 2); x()") -- expect: code:1: attempt to call a boolean value
+fail("local x <const> = (1 or 2) and nil or 3; x()") -- expect: code:1: attempt to call a number value
+fail("local x <const> = (nil or print) and 2; x()") -- expect: code:1: attempt to call a number value (local 'x')

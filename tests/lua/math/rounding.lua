@@ -16,6 +16,7 @@ print(math.abs(-3), math.abs(-0.0), math.abs("-3"), math.abs(math.mininteger))
 -- expect: 3	0.0	3.0	-9223372036854775808
 print(math.fmod(-7, 2), math.fmod(7, -2.0), math.fmod(math.mininteger, -1)) -- expect: -1	1.0	0
 print(pcall(math.fmod, 1, 0)) -- expect: false	bad argument #2 to 'math.fmod' (zero)
+print(pcall(math.fmod, {}, "x")) -- expect: false	bad argument #2 to 'math.fmod' (number expected, got string)
 print(math.ult(1, -1), math.ult(-1, 1)) -- expect: true	false
 
 -- The first of equal values wins, and large integers compare exactly.

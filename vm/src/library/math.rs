@@ -117,7 +117,11 @@ fn fmod(context: &mut Context) -> Result<Return> {
     {
         Some((_, 0)) => Err(context.argument_error(1, "zero")),
         Some((left, right)) => context.return_one(left.wrapping_rem(right)),
-        None => context.return_one(context.float(0)? % context.float(1)?),
+        None => {
+            // When both arguments are bad, the reference names the second.
+            let divisor = context.float(1)?;
+            context.return_one(context.float(0)? % divisor)
+        }
     }
 }
 

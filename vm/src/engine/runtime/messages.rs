@@ -1,7 +1,7 @@
 //! Raising errors, and wording those that the machine itself finds.
 
 use moonstep_compiler::{
-    Instruction, InstructionIndex, Operand, Origin, OriginKind, Proto, Register,
+    Instruction, InstructionIndex, Operand, Origin, OriginKind, Proto, Register, before_nul,
 };
 
 use crate::engine::error::Error;
@@ -116,7 +116,9 @@ impl Machine {
     /// The same as the library has it, which also heeds a metatable that a whole type shares.
     pub fn given_type_name<'a>(&self, value: Raw) -> &'a [u8] {
         let name = self.metamethod(value, Metamethod::Name).as_string();
-        name.map_or(value.tag.lua_type().name().as_bytes(), |name| name.bytes())
+        name.map_or(value.tag.lua_type().name().as_bytes(), |name| {
+            before_nul(name.bytes())
+        })
     }
 
     pub(super) fn describe(origin: Option<Origin>) -> Vec<u8> {
