@@ -8,6 +8,7 @@
 
 mod api;
 mod error;
+mod hashing;
 mod heap;
 mod hints;
 mod interpreter;

@@ -179,6 +179,7 @@ impl Context {
                 from.len() as i64,
             )?;
         }
+        table.0.forget_holes();
         let items = table.0.items();
         items.add(from.start).move_to(items.add(to), from.len());
         table.0.trim_list();

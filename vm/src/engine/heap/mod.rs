@@ -23,6 +23,7 @@ pub use collector::{Collection, Pace};
 pub use size_class::SizeClass;
 
 use super::error::Result;
+use super::hashing::StringHasher;
 use super::hints::unlikely;
 use super::interpreter::Chunk;
 use super::object::{Gc, Header, Serial, Sites, ThreadObject, flags};
@@ -35,6 +36,7 @@ pub struct Heap {
     pub sites: Sites,
     /// Keys every hash.
     pub seed: u64,
+    pub string_hasher: StringHasher,
     pub string_serial: u32,
     pub interner: interner::Interner,
     pub threads: Generations<Gc<ThreadObject>>,
@@ -64,6 +66,7 @@ impl Heap {
             serial: Serial::OF_PROGRAM,
             sites: Sites::default(),
             seed,
+            string_hasher: StringHasher::new(seed),
             string_serial: 0,
             interner: interner::Interner::default(),
             threads: Generations::default(),

@@ -165,6 +165,8 @@ impl Header {
 
     /// In the kind's byte, since the flags' is full: a table's list has lost holes at its end.
     const TRIMMED: u64 = 1 << 15;
+    /// In the same byte: a table's list starts with holes, and the first of them says how many.
+    const COUNTS_HOLES: u64 = 1 << 14;
 
     #[inline(always)]
     fn note_trimmed(&self) {
@@ -174,6 +176,23 @@ impl Header {
     #[inline(always)]
     fn was_trimmed(&self) -> bool {
         self.0.get() & Self::TRIMMED != 0
+    }
+
+    #[inline(always)]
+    fn counts_holes(&self) -> bool {
+        self.0.get() & Self::COUNTS_HOLES != 0
+    }
+
+    #[inline(always)]
+    fn note_counted_holes(&self) {
+        self.0.set(self.0.get() | Self::COUNTS_HOLES);
+    }
+
+    /// The word is read afresh, or every store to a list would keep it in a register.
+    #[inline(always)]
+    fn forget_holes(&self) {
+        // SAFETY: this is the cell's own pointer.
+        unsafe { *super::hints::opaque(self.0.as_ptr()) &= !Self::COUNTS_HOLES };
     }
 
     pub fn serial(&self) -> u64 {
@@ -210,7 +229,7 @@ macro_rules! objects_with_headers {
             #[inline(always)]
             pub fn object(self) -> Object {
                 // SAFETY: the rest of the word's second byte was made from a `Kind`, and never changes.
-                let kind = unsafe { std::mem::transmute::<u8, Kind>((((*self).0.get() & !Header::TRIMMED) >> 8) as u8) };
+                let kind = unsafe { std::mem::transmute::<u8, Kind>((((*self).0.get() & !(Header::TRIMMED | Header::COUNTS_HOLES)) >> 8) as u8) };
                 match kind {
                     $(Kind::$kind => Object::$kind(Gc(self.0.cast())),)*
                 }

@@ -1,12 +1,12 @@
 //! Strings: immutable bytes, followed by a NUL.
 
 use std::cell::Cell;
-use std::hash::{BuildHasher, Hasher};
 
 use moonstep_compiler::{BinaryOperator, MAX_SHORT_STRING};
 
 use super::Gc;
 use crate::engine::error::{Error, Result};
+use crate::engine::hashing::StringHasher;
 use crate::engine::heap::Heap;
 
 /// The most bytes in one string, since its length is kept in 32 bits.
@@ -73,13 +73,6 @@ impl From<BinaryOperator> for Metamethod {
 /// The filter bits from this one up are shared among all other short strings.
 const FIRST_SHARED_BIT: u32 = Metamethod::WITH_OWN_BIT as u32 + 2;
 
-#[inline]
-fn hash_bytes(seed: u64, bytes: &[u8]) -> u32 {
-    let mut hasher = foldhash::fast::FixedState::with_seed(seed).build_hasher();
-    hasher.write(bytes);
-    hasher.finish() as u32
-}
-
 impl Heap {
     /// A string with these bytes: the existing one, if it is short and there is one.
     #[inline]
@@ -87,7 +80,7 @@ impl Heap {
         if bytes.len() > MAX_SHORT_STRING {
             return self.joined_string(bytes.len(), [bytes]);
         }
-        let hash = hash_bytes(self.seed, bytes);
+        let hash = self.string_hasher.hash(bytes);
         match self.interner.find(hash, bytes) {
             Some(string) => Ok(string),
             None => self.intern(hash, bytes),
@@ -96,7 +89,7 @@ impl Heap {
 
     /// The short string with these bytes, if one exists.
     pub fn existing_string(&self, bytes: &[u8]) -> Option<Gc<StringObject>> {
-        let hash = hash_bytes(self.seed, bytes);
+        let hash = self.string_hasher.hash(bytes);
         self.interner
             .find(hash, bytes)
             .or_else(|| self.interner.outer()?.find(hash, bytes))
@@ -204,9 +197,10 @@ impl Gc<StringObject> {
         unsafe { std::slice::from_raw_parts(self.trailer(), self.length()) }
     }
 
+    #[inline(never)]
     pub fn long_hash(self, seed: u64) -> u32 {
         if !self.is_hashed.replace(true) {
-            self.hash.set(hash_bytes(seed, self.bytes()));
+            self.hash.set(StringHasher::new(seed).hash(self.bytes()));
         }
         self.hash.get()
     }

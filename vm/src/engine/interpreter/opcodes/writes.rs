@@ -89,7 +89,12 @@ define_bodies! {
         {
             let (key, value) = (Index::integer(state), state.a().get());
             if let Some(item) = table.item(key) {
-                if likely(item.tag() != Tag::Nil) || table.is_free_of(Metamethod::NewIndex) {
+                if likely(item.tag() != Tag::Nil) {
+                    item.set(value);
+                    return Flow::Next;
+                } else if table.is_free_of(Metamethod::NewIndex) {
+                    // Lowering the count instead would take registers that every store then saves.
+                    table.forget_holes();
                     item.set(value);
                     return Flow::Next;
                 }

@@ -5,6 +5,7 @@ use std::ptr::NonNull;
 
 use super::{OTHER_KEYS, POSITIVE_KEYS, TableObject};
 use crate::engine::error::{Error, Result};
+use crate::engine::hashing::scramble;
 use crate::engine::heap::Heap;
 use crate::engine::hints::likely;
 use crate::engine::object::{Gc, StringObject, flags};
@@ -103,14 +104,12 @@ fn filter_bits(key: Raw) -> u64 {
 
 /// No script can see a hash, so an object's address will do for one.
 #[inline(always)]
-fn hash(key: Raw, seed: u64) -> u64 {
+pub(super) fn hash(key: Raw, seed: u64) -> u64 {
     match key.as_string() {
         Some(string) if key.tag == Tag::ShortString => string.short_hash().into(),
         Some(string) => string.long_hash(seed).into(),
-        None => {
-            let product = u128::from(key.payload ^ seed) * 0x9e37_79b9_7f4a_7c15;
-            (product >> 64) as u64 ^ product as u64
-        }
+        // After one round, keys in some even steps would share chains whatever the seed.
+        None => scramble(scramble(key.payload ^ seed)),
     }
 }
 
@@ -169,6 +168,19 @@ impl Gc<TableObject> {
                 .cast::<Cell<u32>>()
                 .sub(chain + 1)
         }
+    }
+
+    /// How many entries a search for each key in turn looks at.
+    #[cfg(test)]
+    pub(super) fn probes(self) -> usize {
+        let count = Cell::new(0);
+        for wanted in self.all_entries() {
+            self.search(wanted.key(), |entry| {
+                count.set(count.get() + 1);
+                std::ptr::eq(entry, wanted)
+            });
+        }
+        count.get()
     }
 
     #[inline(always)]

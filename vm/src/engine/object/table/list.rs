@@ -62,6 +62,9 @@ impl Gc<TableObject> {
         while length > 0 && self.items().add(length - 1).get().is_nil() {
             length -= 1;
             self.header.note_trimmed();
+            if length == 0 {
+                self.forget_holes();
+            }
         }
         self.length.set(length as u32);
     }
@@ -109,6 +112,7 @@ impl Gc<TableObject> {
         if stored + count > self.length() {
             self.extend_list(heap, stored + count)?;
         }
+        self.forget_holes();
         values.copy_to(self.items().add(stored), count);
         self.trim_list();
         Ok(())
@@ -208,6 +212,7 @@ impl Gc<TableObject> {
             }
         }
         self.length.set(kept as u32);
+        self.forget_holes();
         self.reserve_items(heap, kept.max(4))
     }
 

@@ -14,8 +14,11 @@
 //! A small list and a few entries live in the table's own cell.
 
 mod entries;
+mod holes;
 mod list;
 mod site;
+#[cfg(test)]
+mod tests;
 mod weak;
 
 use std::cell::Cell;
@@ -131,6 +134,9 @@ impl Gc<TableObject> {
             if !value.is_nil() {
                 return Some((Raw::integer(position as i64), value, Cursor(position)));
             }
+            if position == 1 {
+                position = self.skip_first_holes() as u64;
+            }
         }
         let mut position = match position.checked_sub(Cursor::ENTRIES) {
             Some(position) => position,
@@ -184,6 +190,9 @@ impl Gc<TableObject> {
     pub fn set_integer(self, heap: &mut Heap, key: i64, value: Raw) -> Result<()> {
         heap.remember(self);
         if let Some(item) = self.item(key) {
+            if item.get().is_nil() {
+                self.before_filling(key);
+            }
             item.set(value);
             if value.is_nil() {
                 self.trim_list();
