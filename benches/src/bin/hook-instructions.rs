@@ -7,12 +7,11 @@
 //!
 //! It has Cargo build `hook-case` with and without hook support. A count is of the whole process.
 
-use std::fs;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use moonstep_benches::hook::{Case, WORKLOADS};
-use moonstep_benches::table;
+use moonstep_benches::{table, total_instructions};
 use tempfile::NamedTempFile;
 
 const RUNNER: &str = "target.'cfg(all())'.runner = 'valgrind --quiet --tool=callgrind \
@@ -33,11 +32,7 @@ fn count(workload: &str, case: &str, needs_hook_support: bool) -> Result<u64> {
         status.success(),
         "{workload} failed under valgrind as {case}"
     );
-    let profile = fs::read_to_string(profile)?;
-    let total = profile
-        .lines()
-        .find_map(|line| line.strip_prefix("totals:"));
-    Ok(total.context("callgrind wrote no total")?.trim().parse()?)
+    total_instructions(profile.path())
 }
 
 /// Counts each of a workload's cases, and gives it as a row, against the first.

@@ -16,9 +16,9 @@ use plan::{Plan, Run, USAGE};
 fn take_turns(plan: &Plan, run: &Run) -> Result<Vec<Cost>> {
     let mut costs = Vec::new();
     let mut baseline = None;
-    for interpreter in &plan.interpreters {
-        let (cost, output) = measure(interpreter, run, &plan.folder)
-            .with_context(|| format!("{} failed on {}", run.name, interpreter.label))?;
+    for contestant in &plan.interpreters {
+        let (cost, output) = measure(&contestant.interpreter, run, &plan.folder)
+            .with_context(|| format!("{} failed on {}", run.name, contestant.label))?;
         costs.push(cost);
         match &baseline {
             None => baseline = Some(output),
@@ -26,7 +26,7 @@ fn take_turns(plan: &Plan, run: &Run) -> Result<Vec<Cost>> {
                 !plan.checks_output || output.equals(expected)?,
                 "{} prints something else on {} than on {}",
                 run.name,
-                interpreter.label,
+                contestant.label,
                 plan.interpreters[0].label
             ),
         }
@@ -50,25 +50,6 @@ fn compare() -> Result<()> {
     Ok(io::stdout().write_all(report::render(&plan, &best).as_bytes())?)
 }
 
-/// Escapes control characters, since a message may quote whatever a program wrote.
-fn printable(text: &str) -> String {
-    let mut shown = String::new();
-    for character in text.chars() {
-        if character.is_control() && !matches!(character, '\n' | '\t') {
-            shown.extend(character.escape_default());
-        } else {
-            shown.push(character);
-        }
-    }
-    shown
-}
-
 fn main() -> ExitCode {
-    match compare() {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            eprintln!("compare: {}", printable(&format!("{error:#}")));
-            ExitCode::FAILURE
-        }
-    }
+    moonstep_benches::exit_code("compare", compare())
 }

@@ -8,13 +8,14 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use moonstep_benches::interpreter::Interpreter;
 use wait4::Wait4;
 
-use crate::plan::{Interpreter, Run};
+use crate::plan::Run;
 
 #[derive(Clone, Copy)]
 pub struct Cost {
@@ -71,8 +72,8 @@ impl Output {
 /// Does a run from `folder`, and gives its cost and standard output.
 pub fn measure(interpreter: &Interpreter, run: &Run, folder: &Path) -> Result<(Cost, Output)> {
     let (stdout, stderr) = (Output::new()?, Output::new()?);
-    let ending = Command::new(&interpreter.program)
-        .args(&interpreter.flags)
+    let ending = interpreter
+        .command()
         .args(&run.arguments)
         .current_dir(folder)
         .stdin(Stdio::null())
@@ -81,7 +82,7 @@ pub fn measure(interpreter: &Interpreter, run: &Run, folder: &Path) -> Result<(C
         // This changes nothing, but `posix_spawn` cannot do it, so the child is forked.
         .gid(rustix::process::getgid().as_raw())
         .spawn()
-        .with_context(|| format!("cannot start {}", interpreter.program.display()))?
+        .with_context(|| format!("cannot start {interpreter}"))?
         .wait4()?;
     if !ending.status.success() {
         let mut message = Vec::new();

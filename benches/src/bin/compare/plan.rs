@@ -3,10 +3,11 @@
 use std::ffi::OsString;
 use std::fs;
 use std::num::NonZeroU32;
-use std::path::{self, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use lexopt::prelude::*;
+use moonstep_benches::interpreter::Interpreter;
 
 pub const USAGE: &str = "\
 usage: compare [OPTIONS] FOLDER LABEL=COMMAND...
@@ -27,16 +28,15 @@ const DEFAULT_ROUNDS: NonZeroU32 = NonZeroU32::new(5).unwrap();
 pub struct Plan {
     pub folder: PathBuf,
     /// The first is the baseline.
-    pub interpreters: Vec<Interpreter>,
+    pub interpreters: Vec<Contestant>,
     pub runs: Vec<Run>,
     pub rounds: NonZeroU32,
     pub checks_output: bool,
 }
 
-pub struct Interpreter {
+pub struct Contestant {
     pub label: String,
-    pub program: PathBuf,
-    pub flags: Vec<String>,
+    pub interpreter: Interpreter,
 }
 
 /// A script and its arguments.
@@ -59,7 +59,7 @@ impl Plan {
                 Short('c') | Long("check-output") => checks_output = true,
                 Short('h') | Long("help") => return Ok(None),
                 Value(path) if folder.is_none() => folder = Some(PathBuf::from(path)),
-                Value(text) => interpreters.push(text.parse_with(Interpreter::parse)?),
+                Value(text) => interpreters.push(text.parse_with(Contestant::parse)?),
                 _ => return Err(argument.unexpected().into()),
             }
         }
@@ -82,21 +82,12 @@ impl Plan {
     }
 }
 
-impl Interpreter {
+impl Contestant {
     fn parse(text: &str) -> Result<Self> {
         let (label, command) = text.split_once('=').context("expected LABEL=COMMAND")?;
-        let mut words = shell_words::split(command)?.into_iter();
-        let program = words.next().context("the command is empty")?;
-        // A path is relative to where the caller is, not to the folder that it runs in.
-        let program = if program.contains('/') {
-            path::absolute(program)?
-        } else {
-            program.into()
-        };
         Ok(Self {
             label: label.into(),
-            program,
-            flags: words.collect(),
+            interpreter: command.parse()?,
         })
     }
 }

@@ -6,7 +6,7 @@ use moonstep_benches::table;
 
 use crate::measure::Cost;
 use crate::plan::Plan;
-use crate::printable;
+use moonstep_benches::printable;
 
 /// `costs` has a row for each run, with a cost for each interpreter.
 pub fn render(plan: &Plan, costs: &[Vec<Cost>]) -> String {
@@ -59,14 +59,13 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::plan::{Interpreter, Run};
+    use crate::plan::{Contestant, Run};
 
     #[test]
     fn ratios_are_to_the_first_and_means_are_geometric() {
-        let interpreter = |label: &str| Interpreter {
+        let interpreter = |label: &str| Contestant {
             label: label.into(),
-            program: "lua".into(),
-            flags: Vec::new(),
+            interpreter: Default::default(),
         };
         let run = |name: &str| Run {
             name: name.into(),

@@ -1,0 +1,4 @@
+//! Runs this package's commands.
+
+mod compare;
+mod differential;
