@@ -165,7 +165,7 @@ impl Tree {
     }
 
     /// Whether its literals show that `node` cannot have this truth.
-    fn is_never(&self, node: NodeId, truth: bool) -> bool {
+    pub fn is_never(&self, node: NodeId, truth: bool) -> bool {
         match self[node].kind {
             Kind::Literal(literal) => literal.is_true() != truth,
             Kind::Unary {

@@ -200,8 +200,11 @@ impl Generator<'_> {
             } => {
                 let mut skips = Jumps::new();
                 self.branch(node, !when, &mut skips)?;
-                self.load(Literal::Boolean(when), to, position);
-                exits.push(self.code.jump(PENDING, position));
+                // An exit that is never taken would still cost the next operand its name in errors.
+                if !self.tree.is_never(node, when) {
+                    self.load(Literal::Boolean(when), to, position);
+                    exits.push(self.code.jump(PENDING, position));
+                }
                 self.code.land(&skips);
             }
             _ => {

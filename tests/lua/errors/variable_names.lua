@@ -56,3 +56,4 @@ fail("local x <const> = (print('tested') or 1) and 2; x()") -- expect: tested
 fail("local x <const> = not ((1 or 3) and 2); x()") -- expect: code:1: attempt to call a boolean value
 fail("local x <const> = (1 or 2) and nil or 3; x()") -- expect: code:1: attempt to call a number value
 fail("local x <const> = (nil or print) and 2; x()") -- expect: code:1: attempt to call a number value (local 'x')
+fail("(not (print or 1) or missing)()") -- expect: code:1: attempt to call a nil value (global 'missing')
