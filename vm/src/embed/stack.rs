@@ -105,12 +105,7 @@ impl<'a> Stack<'a> {
     /// Allocates. At the memory limit, it collects and tries once more.
     #[inline(always)]
     pub(super) fn retry<T>(&mut self, action: impl Fn(&Context) -> engine::Result<T>) -> Result<T> {
-        let mut outcome = action(self.context);
-        if let Err(engine::Error::OutOfMemory) = outcome {
-            self.context.note_starvation();
-            self.safe_point()?;
-            outcome = action(self.context);
-        }
+        let outcome = self.context.with_room(action);
         self.check(outcome)
     }
 
@@ -264,9 +259,9 @@ impl<'a> Stack<'a> {
         R::read_all(self, first)
     }
 
-    pub(super) fn begin_native_call(&self, function: NativeFunction) -> Result<usize> {
+    pub(super) fn begin_native_call(&mut self, function: NativeFunction) -> Result<usize> {
         let start = self.begin_call()?;
-        self.push(self.check(self.context.new_function(function, &[]))?)?;
+        self.retry(|context| context.push(context.new_function(function, &[])?))?;
         Ok(start)
     }
 }

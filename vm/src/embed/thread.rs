@@ -26,12 +26,9 @@ impl Lua {
     /// A coroutine that will run `body`.
     pub fn create_thread(&self, body: Function) -> Result<Thread> {
         self.enter(|stack| {
-            let body = stack
-                .view(&body.0)?
-                .as_function()
-                .expect("it is a function");
-            let thread = stack.check(stack.context.new_coroutine(body))?;
-            Ok(Thread(stack.root(thread)))
+            let slot = stack.push_root(&body.0)?;
+            stack.retry(|context| context.push(context.new_coroutine(context.function(slot)?)?))?;
+            Ok(Thread(stack.root(stack.context.last())))
         })
     }
 }

@@ -190,6 +190,18 @@ fn a_copy_of_shared_data_is_held_to_the_memory_limit() {
 }
 
 #[test]
+fn a_value_that_a_halted_collection_freed_is_dropped_with_the_state() {
+    let (lua, drops) = (Lua::new(), crate::Drops::default());
+    let (globals, token) = (lua.globals(), drops.token());
+    lua.create_function(move |_, ()| globals.set(1, token.0.count()))
+        .unwrap();
+    lua.set_fuel(0).unwrap();
+    assert_eq!(lua.gc_collect().unwrap_err().kind(), ErrorKind::OutOfFuel);
+    drop(lua);
+    assert_eq!(drops.count(), 1);
+}
+
+#[test]
 fn a_finalizer_that_never_ends_does_not_hang_the_drop() {
     let (lua, drops) = (Lua::new(), crate::Drops::default());
     let code = "kept = setmetatable({...}, {__gc = function() while true do end end})";

@@ -6,7 +6,6 @@ use std::time::{Duration, Instant};
 use super::Context;
 use crate::engine::error::{Error, Result};
 
-#[allow(dead_code)]
 impl Context {
     pub(crate) fn set_allowances(&self, system: bool, binary_chunks: bool) {
         self.machine().allows_system = system;

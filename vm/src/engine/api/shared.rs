@@ -41,6 +41,7 @@ struct Visit<'a> {
     native_depth: u16,
     is_finalizing: bool,
     is_in_hook: bool,
+    held_bytes: usize,
     has_succeeded: bool,
 }
 
@@ -49,7 +50,7 @@ impl Visit<'_> {
     #[cold]
     fn rewind(&self, machine: &mut Machine) {
         (machine.native_depth, machine.is_finalizing) = (self.native_depth, self.is_finalizing);
-        machine.is_in_hook = self.is_in_hook;
+        (machine.is_in_hook, machine.held_bytes) = (self.is_in_hook, self.held_bytes);
         machine.return_to_thread(self.thread);
         machine.abandon_reentry(machine.slot_at(self.top));
     }
@@ -115,6 +116,7 @@ impl<T> Shared<T> {
             native_depth: machine.native_depth,
             is_finalizing: machine.is_finalizing,
             is_in_hook: machine.is_in_hook,
+            held_bytes: machine.held_bytes,
             has_succeeded: false,
         };
         let outcome = action(context);

@@ -42,9 +42,10 @@ impl Heap {
         });
     }
 
-    /// All the values, the newest first. No code may run in this heap afterwards.
+    /// All the values: the orphans, and then the newest first. No code may run in this heap afterwards.
     pub fn take_owned_values(&mut self) -> impl Iterator<Item = Rc<dyn Any>> + use<> {
         let owners = std::mem::take(&mut self.owners).list;
-        owners.into_iter().rev().map(|owner| owner.value)
+        let values = owners.into_iter().rev().map(|owner| owner.value);
+        std::mem::take(&mut self.orphans).into_iter().chain(values)
     }
 }
