@@ -146,6 +146,11 @@ impl Proto {
         (self.definition.form == Form::Main && !self.is_stripped).then(|| self.definition.text())
     }
 
+    /// The folded `<const>` locals of enclosing functions that it, or a function inside it, uses.
+    pub fn outer_constants(&self) -> &[(Name, Constant)] {
+        &self.definition.constants
+    }
+
     /// An estimate of the memory that this function takes, without its children's. What they all
     /// share counts towards the outermost one. It depends only on the source.
     pub fn byte_size(&self) -> usize {

@@ -21,7 +21,7 @@ pub enum Error {
     Invalid(String),
     /// A breakpoint was asked for on line 0.
     LineZero,
-    /// The frame's chunk was loaded before the debugger was attached.
+    /// The frame's function is from a binary chunk that does not hold its whole source.
     NoSource,
     /// The code does not compile, with this message.
     Syntax(String),
@@ -59,7 +59,7 @@ impl fmt::Display for Error {
             Self::LineZero => write!(formatter, "lines count from 1"),
             Self::NoSource => write!(
                 formatter,
-                "this code was loaded before the debugger was attached"
+                "this code is from a binary chunk without its source"
             ),
             Self::NoSuchDisplay(id) => write!(formatter, "there is no display {id}"),
             Self::NoSuchCoroutine(number) => write!(formatter, "there is no coroutine {number}"),

@@ -178,6 +178,11 @@ impl Level<'_> {
         }
     }
 
+    /// Its code, unless that is native or stripped, and so has no statement to stop at.
+    pub fn steppable_code(self) -> Option<FunctionCode> {
+        (self.activation.code()).filter(|code| !code.proto().is_stripped)
+    }
+
     /// The line that it is shown at. `code` and `view` are its own.
     pub fn line(self, code: &FunctionCode, view: &View) -> Line {
         let instruction = self
@@ -220,8 +225,9 @@ impl Level<'_> {
                 let column = self
                     .column(code.proto())
                     .filter(|_| line.source == Line::OWN);
-                place = Some((view.sources[line.source].clone(), column.unwrap_or(1)));
-                let text = context.describe_activation(activation, Some(line.number));
+                let number = (!code.proto().is_stripped).then_some(line.number);
+                place = number.map(|_| (view.sources[line.source].clone(), column.unwrap_or(1)));
+                let text = context.describe_activation(activation, number);
                 let description = match line.source {
                     Line::OWN => printable(text),
                     original => {

@@ -1,6 +1,6 @@
 //! What a name means in a frame: by the text of the program, and then on the stack.
 
-use moonstep_compiler::{Local, Name, Storage, UpvalueIndex};
+use moonstep_compiler::{Local, Name, Proto, Storage, UpvalueIndex};
 use moonstep_vm::inspect::{Binding, FunctionCode, Paused};
 
 use crate::frames::{Level, levels};
@@ -40,13 +40,17 @@ impl<'a> Scope<'a> {
     /// Every name that is not a global here, captured or not.
     pub fn names(&self) -> Vec<Name> {
         let locals = self.locals().map(|(_, local)| &local.name);
-        let upvalues = self
-            .code
-            .proto()
-            .upvalues
-            .iter()
+        let upvalues = (self.code.proto().upvalues.iter())
+            .chain(&self.outermost().upvalues)
             .map(|upvalue| &upvalue.name);
-        locals.chain(upvalues).cloned().collect()
+        let constants = (self.outermost().outer_constants().iter()).map(|(name, _)| name);
+        locals.chain(upvalues).chain(constants).cloned().collect()
+    }
+
+    /// The chunk's outermost function. That of a binary chunk may have had others around it.
+    fn outermost(&self) -> &Proto {
+        let outermost = self.definitions.last();
+        outermost.map_or(&self.code, |inner| &inner.parent).proto()
     }
 
     /// The locals in scope, the outermost first, each with how many functions out it is.
@@ -79,7 +83,11 @@ impl<'a> Scope<'a> {
             let main =
                 || levels(self.paused).find(|level| level.activation.code().is_some_and(is_main));
             let binding = upvalue(self.level, name).or_else(|| upvalue(main()?, name));
-            return Some(binding.unwrap_or(Binding::Globals));
+            let mut constants = self.outermost().outer_constants().iter();
+            return match constants.find(|(constant, _)| **constant == *name) {
+                Some((_, value)) => Some(Binding::Constant(value.clone())),
+                None => binding.or((name == "_ENV").then_some(Binding::Globals)),
+            };
         };
         let register = match &local.storage {
             Storage::Constant(constant) => return Some(Binding::Constant(constant.clone())),

@@ -333,9 +333,9 @@ impl Step {
         progress
     }
 
-    /// Whether it is Lua code that is neither skipped nor made up by a generator.
+    /// Whether it is Lua code that is neither stripped, skipped nor made up by a generator.
     fn is_users_own(&self, level: Level, terrain: Terrain) -> bool {
-        level.activation.code().is_some_and(|code| {
+        level.steppable_code().is_some_and(|code| {
             let view = terrain.views.of(code.chunk());
             let source = level.line(&code, &view).source;
             let is_made_up = source == Line::OWN && view.sources.len() > 1;

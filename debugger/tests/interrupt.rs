@@ -67,6 +67,11 @@ fn ctrl_c_pauses_lua_and_native_code() {
         pause_in("local n = 1\nwhile n == 1 do end\nreturn"),
         ["Pause in frame 0 at 2", "1", "", "Step in frame 0 at 3"]
     );
+    // Stripped code has no statement to wait for.
+    assert_eq!(
+        pause_in("local n = 1\nload(string.dump(load'while not n do end', true))()\nreturn"),
+        ["Pause in frame 0 at 0", "nil", "", "Step in frame 0 at 2"]
+    );
     assert_eq!(
         pause_in("local n = 1\nstring.find(('a'):rep(200), '.-.-.-b')\nreturn"),
         [

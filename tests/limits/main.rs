@@ -3,6 +3,7 @@
 #[cfg(target_os = "linux")]
 mod address_space;
 mod endless;
+mod loading;
 mod memory;
 mod options;
 mod refusals;

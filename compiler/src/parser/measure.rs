@@ -17,7 +17,7 @@ impl Parser<'_> {
     /// How many bytes have been read since the last measurement.
     #[inline]
     pub(super) fn unmeasured(&self) -> usize {
-        (self.lexer.current.end - self.measured_at) as usize
+        self.lexer.span().end - self.measured_at
     }
 
     #[cold]
@@ -33,7 +33,7 @@ impl Parser<'_> {
             + vector_bytes(&self.bindings)
             + self.significant.as_ref().map_or(0, vector_bytes);
         let work = self.unmeasured();
-        self.measured_at = self.lexer.current.end;
+        self.measured_at += work;
         self.meter.report(work, bytes)?;
         self.lexer.allow(self.meter.budget.memory - bytes);
         Ok(())

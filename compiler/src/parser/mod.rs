@@ -45,7 +45,7 @@ struct Parser<'a> {
     unit: &'a Unit,
     meter: Meter<'a>,
     /// The offset that the lexer had reached at the last measurement.
-    measured_at: u32,
+    measured_at: usize,
     /// The size of the functions that are finished.
     finished_bytes: usize,
     /// Collects the [`significant_names`], if they are wanted.

@@ -134,12 +134,12 @@ fn names_in_scope_become_upvalues_on_first_use() {
 }
 
 #[test]
-fn byte_size_counts_strings_but_not_children() {
+fn byte_size_counts_the_source_and_strings_but_not_children() {
     let size = |source: &str| compiled(source).byte_size();
-    assert_eq!(size("return 'abcde'"), size("return ''") + 5);
+    assert_eq!(size("return 'abcde'"), size("return ''") + 2 * 5);
     assert_eq!(
-        size("return function() f(1) end"),
-        size("return function() end")
+        size("return function() return 1 end"),
+        size("return function()          end")
     );
     assert_eq!(size_of::<Instruction>(), 24);
 }

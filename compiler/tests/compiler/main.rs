@@ -1,8 +1,11 @@
 //! The compiler, through its public API.
 
+mod binary;
+mod budget;
 mod debug_info;
 mod errors;
 mod generation;
+mod invariants;
 mod lexing;
 mod limits;
 mod origins;

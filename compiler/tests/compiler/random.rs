@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use moonstep_compiler::compile;
 
-use crate::rules;
+use crate::{invariants, rules};
 
 /// In a pattern, `E` stands for an expression, `B` for a block, `V` for a variable, and `L` for the
 /// name of a label. The first few of each list hold no `E` or `B`.
@@ -68,6 +68,9 @@ fn programs_obey_the_rules() {
         match compile(source.as_bytes()) {
             Ok(proto) => {
                 rules::check(&proto);
+                if valid % 8 == 0 {
+                    invariants::check_dumps(&proto);
+                }
                 valid += 1;
             }
             Err(error) => {
@@ -102,4 +105,15 @@ fn damaged_programs_compile_or_fail_on_one_of_their_lines() {
             }
         }
     }
+}
+
+#[test]
+fn an_error_is_final_only_if_no_more_input_could_change_it() {
+    let valid =
+        b"x = ..., a.b .. 1e+5 .. 0x.1p-1, [==[ ]=] ]==], '\\u{00041}\\x41\\065\\z \\\r\n' \
+        --[==[ ]==] goto l; ::l:: while a ~= b do break end";
+    assert!(compile(valid).is_ok());
+    assert!((0..valid.len()).all(|length| !invariants::check_start(valid, length)));
+    assert!(invariants::check_start(b"x = = 1 + 2", 9));
+    assert!(invariants::check_start(b"x = '\\q'  y = 1", 12));
 }

@@ -98,7 +98,10 @@ fn in_own_source(chunk: &Rc<Chunk>, line: u32) -> Result<(u32, Sites), String> {
         } = **code.proto();
         first_line == 0 || (first_line < line && line <= last_line)
     });
-    let code = around.last().expect("a chunk has a main function");
+    // A binary chunk may hold only one function of its source.
+    let Some(code) = around.last() else {
+        return Ok((line, Vec::new()));
+    };
     let spanning = stop_points(code.proto()).find(|point| {
         point.kind == StopKind::Statement && (point.position.line..=point.last_line).contains(&line)
     });

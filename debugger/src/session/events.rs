@@ -138,7 +138,7 @@ impl Session {
             }
             // Lua code stops at its next statement, where its variables are in order.
             Event::Interrupted
-                if levels(paused).next()?.activation.code().is_some() || self.is_idle(paused) =>
+                if levels(paused).next()?.steppable_code().is_some() || self.is_idle(paused) =>
             {
                 paused.unwatch_all();
                 self.adopt_unknown(paused);

@@ -29,8 +29,10 @@ impl Session {
         distinct.take(MAX_ITEMS).cloned().collect()
     }
 
+    /// A binary chunk may hold only a part of its source, and so cannot stand for it.
     fn last_view_of(&self, source: &Source) -> Option<(&View, usize)> {
-        let mut views = self.views.live().rev();
+        let views = self.views.live().rev();
+        let mut views = views.filter(|(chunk, _)| chunk.source().is_some());
         views.find_map(|(_, view)| Some((view, view.index_of(source)?)))
     }
 

@@ -53,6 +53,9 @@ impl Stopped<'_, '_> {
         let (level, code) = self.lua_frame(frame)?;
         let view = self.session.views.of(code.chunk());
         let line = level.line(&code, &view);
+        if code.chunk().source().is_none() {
+            return self.list_source(&view.sources[line.source], lines);
+        }
         if line.source != Line::OWN
             && view
                 .list(line.source, line.number..=line.number)?

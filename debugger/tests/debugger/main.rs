@@ -1,5 +1,6 @@
 //! The debugger through its API. In the programs, `⏎` is a line break and `●` a breakpoint.
 
+mod binary_chunks;
 mod breakpoints;
 mod classic_faults;
 mod conditions;

@@ -100,8 +100,5 @@ fn code_from_before_the_debugger_takes_breakpoints_at_the_first_stop() {
     let debugger = Debugger::attach(&mut lua, Recorder::new("b f | c | list"));
     debugger.stop_on_entry();
     run(&mut lua, "=test", "f()").unwrap();
-    assert_eq!(
-        debugger.frontend().take_notes(),
-        "1 | old:2#1 | !this code was loaded before the debugger was attached"
-    );
+    assert_eq!(debugger.frontend().take_notes(), "1 | old:2#1 | end");
 }

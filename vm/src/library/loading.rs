@@ -1,7 +1,5 @@
 //! `load`, `loadfile` and `dofile`.
 
-use std::io::Write;
-use std::iter;
 use std::sync::Arc;
 
 use moonstep_compiler::limits::MAX_SOURCE;
@@ -9,10 +7,10 @@ use moonstep_compiler::limits::MAX_SOURCE;
 use super::string::BYTES_PER_TICK;
 use crate::engine::{Context, Error, LoadError, Result, Return, Value};
 
-/// A reader's pieces go into the heap, where they count as memory, once there are this many bytes.
-const BLOCK: usize = 16 << 10;
-/// What a reader has given is searched for errors each time it has grown by this factor, so that
-/// one which never ends is not read until the memory is full.
+/// What a reader has given is searched for errors at this length, so that one which never ends is
+/// not read until the memory is full.
+const FIRST_SEARCH: usize = 64 << 10;
+/// It is searched again each time it has grown by this factor.
 const GROWTH_BETWEEN_SEARCHES: usize = 16;
 
 /// How loading ended.
@@ -51,7 +49,7 @@ pub fn load(context: &mut Context) -> Result<Return> {
 fn load_argument(context: &mut Context) -> Result<Outcome> {
     // Each of the first three arguments is copied.
     let strings = (0..3).filter_map(|slot| context.slot(slot).as_string());
-    context.make_room(strings.map(|string| string.bytes().len()).sum())?;
+    context.check_room(strings.map(|string| string.bytes().len()).sum())?;
     let mode = owned(context, 2)?;
     let mode = mode.as_deref().unwrap_or(b"bt");
     let name = owned(context, 1)?;
@@ -75,14 +73,14 @@ fn load_from_reader(
     environment: Option<usize>,
 ) -> Result<Outcome> {
     let failure = |error| Ok(Outcome::Loaded(Err(error)));
-    let mut pieces = Pieces::new(context)?;
-    let (status, piece) = (pieces.blocks + 1, pieces.blocks + 2);
-    let mut next_search = 4 * BLOCK;
+    let (status, piece) = (context.count(), context.count() + 1);
+    let (mut source, mut next_search) = (Vec::new(), FIRST_SEARCH);
     loop {
         context.set_count(status)?;
         context.push(Value::NIL)?;
         context.push(context.slot(0))?;
-        context.call_protected(status)?;
+        let held = source.len() + name.len() + mode.len();
+        context.holding(held, |context| context.call_protected(status))?;
         context.set_count(piece + 1)?;
         if !context.slot(status).is_truthy() {
             return Ok(Outcome::Raised);
@@ -91,81 +89,28 @@ fn load_from_reader(
             let message = b"reader function must return a string";
             return failure([&*context.location(1), message].concat().into());
         }
-        if context.slot(piece).is_nil() || context.bytes(piece)?.is_empty() {
+        let Some(piece @ [_, ..]) = context.optional(piece, Context::bytes)? else {
             break;
-        }
-        pieces.add(context, piece)?;
-        if pieces.length > MAX_SOURCE {
+        };
+        let length = source.len() + piece.len();
+        if length > MAX_SOURCE {
             return failure(LoadError::too_long(name));
         }
-        if pieces.length >= next_search {
-            next_search = pieces.length.saturating_mul(GROWTH_BETWEEN_SEARCHES);
-            let start = pieces.joined(context)?;
-            if let Some(error) = context.error_in_start(&start, name, mode)? {
+        // The compiler gets a copy.
+        context.check_room(2 * length)?;
+        context.spend(piece.len() / BYTES_PER_TICK)?;
+        context.append(&mut source, piece)?;
+        if length >= next_search {
+            next_search = length.saturating_mul(GROWTH_BETWEEN_SEARCHES);
+            let start = source[..].into();
+            let search = |context: &mut Context| context.error_in_start(&start, name, mode);
+            if let Some(error) = context.holding(length, search)? {
                 return failure(error);
             }
         }
     }
-    let source = pieces.joined(context)?;
-    context.set_count(pieces.blocks)?;
-    let loaded = context.load_shared(&source, name, mode, environment);
+    let loaded = context.load_shared(&source.into(), name, mode, environment);
     loaded.map(Outcome::Loaded)
-}
-
-/// What a reader has given so far: a list of strings, and then `rest`.
-struct Pieces {
-    /// The slot of the list.
-    blocks: usize,
-    count: i64,
-    rest: Vec<u8>,
-    length: usize,
-}
-
-impl Pieces {
-    fn new(context: &Context) -> Result<Self> {
-        Ok(Self {
-            blocks: context.push(Value::NIL)?,
-            count: 0,
-            rest: Vec::new(),
-            length: 0,
-        })
-    }
-
-    fn add(&mut self, context: &mut Context, slot: usize) -> Result<()> {
-        let piece = context.bytes(slot)?;
-        self.length += piece.len();
-        if self.rest.len() + piece.len() < BLOCK {
-            self.rest.extend_from_slice(piece);
-            return Ok(());
-        }
-        // A reader may give one string many times, yet there must be room to join them all.
-        context.make_room(self.length + BLOCK)?;
-        if self.count == 0 {
-            context.set_slot(self.blocks, context.new_table(0, 0)?);
-        }
-        let blocks = context.table(self.blocks)?;
-        for block in [context.new_string(&self.rest)?, context.string(slot)?] {
-            self.count += 1;
-            context.set_integer(blocks, self.count, block)?;
-        }
-        self.rest.clear();
-        Ok(())
-    }
-
-    fn joined(&self, context: &mut Context) -> Result<Arc<[u8]>> {
-        context.spend(self.length / BYTES_PER_TICK)?;
-        context.make_room(self.length)?;
-        let mut joined: Arc<[u8]> = iter::repeat_n(0, self.length).collect();
-        let mut out = Arc::make_mut(&mut joined);
-        let blocks = context.slot(self.blocks).as_table();
-        let blocks = blocks.into_iter().flat_map(|blocks| blocks.pairs());
-        let blocks = blocks.filter_map(|(_, block)| Some(block.as_string()?.bytes()));
-        for block in blocks.chain([&*self.rest]) {
-            // The `debug` library can change the list, but not the room for it.
-            let _ = out.write_all(block);
-        }
-        Ok(joined)
-    }
 }
 
 pub fn loadfile(context: &mut Context) -> Result<Return> {

@@ -1,7 +1,7 @@
 //! From source or a binary chunk to a function, and from a function to a binary chunk.
 //!
-//! The compiler works outside the heap. It gets the memory that the heap has left, spends ticks as
-//! it goes, and shares one limit of nesting with the native calls that are under way.
+//! The compiler works outside the heap. It gets the memory that is left for such work, spends ticks
+//! as it goes, and shares one limit of nesting with the native calls that are under way.
 
 use std::cell::Cell;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use moonstep_compiler::{
 
 use super::{Context, Event, Value};
 use crate::engine::error::{Error, Result};
-use crate::engine::interpreter::{Chunk, FunctionCode};
+use crate::engine::interpreter::FunctionCode;
 use crate::engine::value::Raw;
 
 /// Compiling this many bytes counts as one tick.
@@ -74,7 +74,7 @@ impl Context {
         mode: &[u8],
         environment: Option<usize>,
     ) -> Result<Loaded> {
-        self.make_room(source.len())?;
+        self.check_room(source.len())?;
         self.load_shared(&source.into(), name, mode, environment)
     }
 
@@ -93,20 +93,21 @@ impl Context {
             Ok(compiled) => compiled,
             Err(error) => return Ok(Err(LoadError::of_compiler(&error, name))),
         };
-        self.make_room(Chunk::room_for(&main, name))?;
         let environment: Value = environment.map_or(self.globals().into(), |slot| self.slot(slot));
         let (environment, machine) = (environment.0, self.machine());
-        let chunk = machine.heap.load(main, name)?;
+        let chunk = machine.with_room(|machine| {
+            let chunk = machine.heap.load(Arc::clone(&main), name)?;
+            let closure = machine.heap.closure(chunk.main(), |heap, index| {
+                heap.closed_upvalue(if index == 0 { environment } else { Raw::NIL })
+            })?;
+            machine.push(closure.into()).map(|()| chunk)
+        })?;
         // A debugger that attaches later needs this too.
         if matches!(chunk.name(), [b'@', first, ..] if *first != b'/')
             && let Some(directory) = machine.outside.host.borrow_mut().moved_directory()
         {
             chunk.directory.get_or_init(|| directory.into());
         }
-        let closure = machine.heap.closure(chunk.main(), |heap, index| {
-            heap.closed_upvalue(if index == 0 { environment } else { Raw::NIL })
-        })?;
-        machine.push(closure.into())?;
         machine.notify(Event::Loaded(chunk), 0).map(Ok)
     }
 
@@ -129,13 +130,13 @@ impl Context {
         environment: Option<usize>,
     ) -> Result<Loaded> {
         let name = path.map_or(b"=stdin".to_vec(), |path| [b"@", path].concat());
-        // The file is held twice for a moment, so more could not fit even after a collection.
-        let most = MAX_SOURCE.min(self.machine().heap.pages.limit / 2);
+        // The file is held twice for a moment.
+        let most = MAX_SOURCE.min(self.memory_left() / 2);
         let file = self.host().read_source(path, most + 1);
         let source = match file {
             Ok(file) if file.len() > MAX_SOURCE => return Ok(Err(LoadError::too_long(&name))),
             Ok(file) => {
-                self.make_room(2 * file.len())?;
+                self.check_room(2 * file.len())?;
                 script_text(&file).into()
             }
             Err(error) => {
@@ -172,21 +173,12 @@ impl Context {
         Ok(chunk.map_err(|error| error.message))
     }
 
-    /// Fails unless `bytes` more are within the memory limit, after a collection if need be.
-    pub(crate) fn make_room(&mut self, bytes: usize) -> Result<()> {
-        if bytes <= self.memory_left() || (self.free_memory()? && bytes <= self.memory_left()) {
-            return Ok(());
+    /// Fails unless this many bytes may be held outside the heap.
+    pub(crate) fn check_room(&self, bytes: usize) -> Result<()> {
+        if bytes > self.memory_left() {
+            return Err(Error::OutOfMemory);
         }
-        Err(Error::OutOfMemory)
-    }
-
-    /// Collects, unless this is a read-only evaluation, and says whether that left more room.
-    fn free_memory(&mut self) -> Result<bool> {
-        let before = self.memory_left();
-        if self.machine().stands_for.is_none() {
-            self.collect()?;
-        }
-        Ok(self.memory_left() > before)
+        Ok(())
     }
 
     /// Why a chunk of this kind may not be loaded, if it may not.
@@ -219,22 +211,12 @@ impl Context {
         })
     }
 
-    /// Does `work` within the program's limits, while `held` bytes are held outside the heap.
+    /// Does `work` within the program's limits, while `held` bytes are held outside the heap. The
+    /// hook may be called meanwhile, and collect.
     fn run_compiler<T>(
         &mut self,
         held: usize,
-        work: impl Fn(Budget) -> Compiled<T>,
-    ) -> Result<Compiled<T>> {
-        match self.run_compiler_once(held, &work) {
-            Err(Error::OutOfMemory) if self.free_memory()? => self.run_compiler_once(held, &work),
-            outcome => outcome,
-        }
-    }
-
-    fn run_compiler_once<T>(
-        &mut self,
-        held: usize,
-        work: &impl Fn(Budget) -> Compiled<T>,
+        work: impl FnOnce(Budget) -> Compiled<T>,
     ) -> Result<Compiled<T>> {
         let spent = Cell::new(Ok(()));
         let compiled = work(Budget {

@@ -75,6 +75,7 @@ impl Heap {
     /// All that the code needs of the heap is made here. Lowering then allocates nothing, so it
     /// does not matter to a run when, or whether, a function is lowered.
     pub fn load(&mut self, main: Arc<Proto>, name: &[u8]) -> Result<Rc<Chunk>> {
+        self.pages.check_limit(Chunk::room_for(&main, name))?;
         let anchor = self.table(0, 0)?;
         let mut queue = vec![(main, None)];
         let (mut functions, mut long_strings) = (Vec::new(), LongStrings::default());
@@ -97,7 +98,7 @@ impl Heap {
                 parent,
                 first_child,
                 constants: self.anchored_constants(&proto, anchor, &mut long_strings)?,
-                sites: self.learning_sites(&proto),
+                sites: Box::default(),
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
                 guarded: RefCell::default(),
@@ -106,9 +107,9 @@ impl Heap {
             });
         }
         let chunk = Rc::new_cyclic(|chunk| {
-            functions
-                .iter_mut()
-                .for_each(|code| code.chunk = Weak::clone(chunk));
+            for code in &mut functions {
+                (code.chunk, code.sites) = (Weak::clone(chunk), self.learning_sites(&code.proto));
+            }
             Chunk {
                 name: name.into(),
                 short_name: short_source(name).into(),
@@ -122,7 +123,8 @@ impl Heap {
                 anchor,
             }
         });
-        self.add_chunk(Rc::clone(&chunk))?;
+        self.add_chunk(Rc::clone(&chunk))
+            .inspect_err(|_| chunk.sites().for_each(|site| self.sites.remove(site)))?;
         Ok(chunk)
     }
 
@@ -194,7 +196,7 @@ impl Chunk {
     }
 
     /// About the most that loading `main` under this name takes, with its strings in the heap.
-    pub(in crate::engine) fn room_for(main: &Proto, name: &[u8]) -> usize {
+    fn room_for(main: &Proto, name: &[u8]) -> usize {
         let (mut bytes, mut waiting) = (name.len() + main.string_bytes(), vec![main]);
         while let Some(proto) = waiting.pop() {
             // The anchor has a slot for each constant.

@@ -10,6 +10,5 @@ pub fn dump(context: &mut Context) -> Result<Return> {
     let chunk = context
         .dump(&code, strips)?
         .map_err(|message| context.bare_error(message))?;
-    context.make_room(2 * chunk.len())?;
-    context.return_one(context.new_string(chunk)?)
+    context.return_buffer(chunk)
 }
