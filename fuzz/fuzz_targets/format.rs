@@ -1,0 +1,5 @@
+//! `string.format`.
+
+#![no_main]
+
+libfuzzer_sys::fuzz_target!(|input: &[u8]| moonstep_fuzz::check(include_str!("format.lua"), input));
