@@ -31,7 +31,10 @@ fn return_outcome(context: &Context, outcome: Result<Outcome>) -> Result<Return>
         Ok(Outcome::Loaded(Ok(()))) => return context.return_one(context.last()),
         Ok(Outcome::Loaded(Err(error))) => context.new_string(error.message)?.into(),
         Ok(Outcome::Raised) => context.last(),
-        Err(Error::OutOfMemory) => context.new_string("not enough memory")?.into(),
+        Err(Error::OutOfMemory) => {
+            context.note_starvation();
+            context.new_string("not enough memory")?.into()
+        }
         Err(error) => return Err(error),
     };
     context.return_all([Value::NIL, error])
