@@ -132,7 +132,7 @@ impl Debuggee {
         self.debugger.attach_to(lua);
     }
 
-    /// [`Lua::start_script`], with `stopOnEntry` in force.
+    /// [`Runner::start_script`], with `stopOnEntry` in force.
     pub fn load_script(&self, lua: &mut Runner, script: Source) -> Outcome {
         if self.debugger.frontend().stops_on_entry {
             self.debugger.stop_on_entry();
