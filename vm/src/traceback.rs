@@ -5,6 +5,13 @@ use crate::engine::{Activation, Context, Function, Thread, Value};
 /// How many of the innermost and outermost levels a long traceback shows.
 const SHOWN_LEVELS: (usize, usize) = (10, 11);
 
+/// A script chooses its names, and a traceback copies each outside the heap, once for each level.
+const SHOWN_NAME_LENGTH: usize = 1000;
+
+fn shortened(name: &[u8]) -> &[u8] {
+    &name[..name.len().min(SHOWN_NAME_LENGTH)]
+}
+
 impl Context {
     /// A function's name in the module that exports it, such as `string.rep` or `print`.
     pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
@@ -12,7 +19,7 @@ impl Context {
         crate::library::loaded_modules(self)
             .pairs()
             .find_map(|(module_name, module)| {
-                let module_name = module_name.as_string()?.bytes();
+                let module_name = shortened(module_name.as_string()?.bytes());
                 if module == function {
                     return Some(module_name.to_vec());
                 }
@@ -20,7 +27,7 @@ impl Context {
                     .as_table()?
                     .pairs()
                     .filter(|&(_, value)| value == function);
-                let name = fields.find_map(|(name, _)| name.as_string())?.bytes();
+                let name = shortened(fields.find_map(|(name, _)| name.as_string())?.bytes());
                 Some(if module_name == b"_G" {
                     name.to_vec()
                 } else {
@@ -40,7 +47,13 @@ impl Context {
         let function = if let Some(name) = self.library_name(activation.function()) {
             [b"function '", &*name, b"'"].concat()
         } else if let Some(origin) = activation.origin() {
-            [origin.kind.as_str().as_bytes(), b" '", &origin.name, b"'"].concat()
+            [
+                origin.kind.as_str().as_bytes(),
+                b" '",
+                shortened(&origin.name),
+                b"'",
+            ]
+            .concat()
         } else {
             match code.as_ref().map(|code| code.proto().first_line) {
                 Some(0) => b"main chunk".to_vec(),
