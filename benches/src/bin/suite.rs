@@ -2,7 +2,8 @@
 
 use std::io::{self, Write};
 use std::ops::RangeInclusive;
-use std::path::{self, Path, PathBuf};
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, Stdio};
 use std::{env, fs};
 
@@ -17,7 +18,7 @@ Runs files of Lua 5.4.8's test suite, in a temporary copy of FOLDER.
   FOLDER         The suite's `testes` folder
   NAME           A file, without `.lua`. By default, the 25 that need no C code
                  `main` tests the command line, without the few lines that the output lists
-  --lua PROGRAM  The interpreter. By default, the `moonstep` beside this command
+  --lua PROGRAM  The interpreter's path. By default, the `moonstep` beside this command
 ";
 
 const FILES: &str = "attrib bitwise calls closure constructs coroutine cstack db errors events \
@@ -28,10 +29,6 @@ const COMMAND_LINE: &str = "main";
 /// The lines of that file which are left out, and why.
 const SKIPPED: &[(RangeInclusive<usize>, &str)] = &[
     (230..=232, "loads a C module"),
-    (
-        401..=401,
-        "wants messages to start with the command as typed",
-    ),
     (443..=443, "wants the reference's name from -v"),
     // When the script wins, the test fails, and leaves an endless loop running.
     (
@@ -55,7 +52,7 @@ impl Plan {
         while let Some(argument) = parser.next()? {
             match argument {
                 Short('h') | Long("help") => return Ok(None),
-                Long("lua") => lua = path::absolute(parser.value()?)?,
+                Long("lua") => lua = parser.value()?.into(),
                 Value(value) if folder.is_none() => folder = Some(value.into()),
                 Value(name) => names.push(name.string()?),
                 _ => return Err(argument.unexpected().into()),
@@ -109,7 +106,7 @@ fn run(lua: &Path, folder: &Path, name: &str, out: &mut impl Write) -> Result<bo
         .current_dir(folder)
         .stdin(Stdio::null())
         .output()
-        .with_context(|| format!("cannot run {}", lua.display()))?;
+        .context("cannot run the interpreter")?;
     if output.status.success() {
         writeln!(out, "pass  {file}")?;
     } else {
@@ -131,9 +128,16 @@ fn suite() -> Result<bool> {
     let copy = tempfile::tempdir()?;
     copy_scripts(&folder, copy.path())
         .with_context(|| format!("cannot copy {}", folder.display()))?;
+    // `main.lua` wants messages to start with the command as it was typed, as they do by this name.
+    let link = copy.path().join("lua");
+    symlink(
+        lua.canonicalize()
+            .with_context(|| format!("cannot find {}", lua.display()))?,
+        &link,
+    )?;
     let mut passed = 0;
     for name in &names {
-        passed += usize::from(run(&lua, copy.path(), name, &mut out)?);
+        passed += usize::from(run(&link, copy.path(), name, &mut out)?);
     }
     writeln!(out, "{passed} of {} passed", names.len())?;
     Ok(passed == names.len())
