@@ -5,6 +5,9 @@ use std::cmp::Ordering;
 use crate::bytecode::BinaryOperator;
 use crate::number::{INTEGER_LIMIT, Number};
 
+/// 2⁵²: from here on, every float is a whole number.
+pub const WHOLE_FLOATS: f64 = (1_u64 << 52) as f64;
+
 /// Why an operator has no result for two numbers.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ArithmeticError {
@@ -41,10 +44,52 @@ pub fn modulo(left: i64, right: i64) -> Option<i64> {
     })
 }
 
+/// `f64::floor`, which is a library call on baseline x86-64.
+#[inline(always)]
+fn floor(value: f64) -> f64 {
+    if value.abs() < WHOLE_FLOATS {
+        // The sum has no room for a fraction.
+        let nearest = (value.abs() + WHOLE_FLOATS - WHOLE_FLOATS).copysign(value);
+        nearest - if nearest > value { 1.0 } else { 0.0 }
+    } else {
+        value
+    }
+}
+
+/// C's `fmod`: the result has the sign of `left`.
+///
+/// Unless the quotient is huge, the two mantissas can be lined up in 64 bits, and divided at once.
+#[inline(never)]
+pub fn float_remainder(left: f64, right: f64) -> f64 {
+    const FRACTION_BITS: u64 = 52;
+    const SPARE_BITS: u64 = 63 - FRACTION_BITS;
+    const NOT_FINITE: u64 = 0x7ff;
+    if left.abs() < right.abs() {
+        return left;
+    }
+    let [(dividend, high), (divisor, low)] = [left, right].map(|value| {
+        let bits = value.abs().to_bits();
+        (
+            bits & ((1 << FRACTION_BITS) - 1) | 1 << FRACTION_BITS,
+            bits >> FRACTION_BITS,
+        )
+    });
+    let gap = high.wrapping_sub(low);
+    let raised = gap.min(SPARE_BITS);
+    let lowered = gap - raised;
+    // The last test keeps the unit below from being subnormal.
+    if lowered > divisor.trailing_zeros().into() || high.max(low) == NOT_FINITE || low < 64 {
+        return left % right;
+    }
+    let unit = f64::from_bits((high - raised - FRACTION_BITS) << FRACTION_BITS);
+    let units = (dividend << raised) % (divisor >> lowered);
+    (units as i64 as f64 * unit).copysign(left)
+}
+
 /// Float `%`: a result other than zero has the sign of `right`.
 #[inline]
 pub fn float_modulo(left: f64, right: f64) -> f64 {
-    let remainder = left % right;
+    let remainder = float_remainder(left, right);
     let wrong_sign = (remainder < 0.0 && right > 0.0) || (remainder > 0.0 && right < 0.0);
     if wrong_sign {
         remainder + right
@@ -76,7 +121,10 @@ pub fn shift_left(value: i64, distance: i64) -> i64 {
 /// `>>`: fills with zeros, and a negative `distance` shifts the other way.
 #[inline]
 pub fn shift_right(value: i64, distance: i64) -> i64 {
-    shift_left(value, distance.wrapping_neg())
+    match distance {
+        0..64 => (value as u64 >> distance) as i64,
+        _ => shift_left(value, distance.wrapping_neg()),
+    }
 }
 
 /// Applies an arithmetic or bitwise operator.
@@ -105,7 +153,7 @@ pub fn apply(
         (Subtract, ..) => Float(left.to_float() - right.to_float()),
         (Multiply, ..) => Float(left.to_float() * right.to_float()),
         (Divide, ..) => Float(left.to_float() / right.to_float()),
-        (FloorDivide, ..) => Float((left.to_float() / right.to_float()).floor()),
+        (FloorDivide, ..) => Float(floor(left.to_float() / right.to_float())),
         (Modulo, ..) => Float(float_modulo(left.to_float(), right.to_float())),
         (Power, ..) => Float(power(left.to_float(), right.to_float())),
         (BitAnd, ..) => Integer(bits(left)? & bits(right)?),
@@ -160,6 +208,38 @@ mod tests {
         }
         assert_eq!((floor_divide(1, 0), modulo(1, 0)), (None, None));
         assert_eq!(float_modulo(-1.0, f64::INFINITY), f64::INFINITY);
+    }
+
+    #[test]
+    fn remainders_and_floors_are_those_of_the_library() {
+        let mut values = vec![
+            0.0,
+            f64::INFINITY,
+            f64::NAN,
+            f64::MAX,
+            5e-324,
+            WHOLE_FLOATS - 0.5,
+        ];
+        for mantissa in [
+            1.0,
+            1.25,
+            1.1,
+            1.0 + f64::EPSILON,
+            2.0 - f64::EPSILON,
+            1.999_999_999,
+        ] {
+            let powers = (-3..70).chain([-1022, -961, -960, -959, -958, -950, -940, 1000, 1023]);
+            values.extend(powers.map(|power| mantissa * 2f64.powi(power)));
+        }
+        let values: Vec<_> = values.iter().flat_map(|&value| [value, -value]).collect();
+        let bits = |value: f64| (!value.is_nan()).then_some(value.to_bits());
+        for &left in &values {
+            assert_eq!(bits(floor(left)), bits(left.floor()), "{left:e}");
+            for &right in &values {
+                let remainder = float_remainder(left, right);
+                assert_eq!(bits(remainder), bits(left % right), "{left:e} % {right:e}");
+            }
+        }
     }
 
     #[test]

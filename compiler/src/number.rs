@@ -47,7 +47,29 @@ pub fn is_space(byte: u8) -> bool {
 /// Reads a numeral, with an optional sign and white space around it, as `tonumber` does.
 ///
 /// A hexadecimal integer wraps around, and a decimal one that does not fit becomes a float.
+#[inline]
 pub fn parse(text: &[u8]) -> Option<Number> {
+    parse_brief_integer(text)
+        .map(Number::Integer)
+        .or_else(|| parse_any(text))
+}
+
+/// The commonest numerals: decimal digits, too few to overflow.
+#[inline]
+fn parse_brief_integer(text: &[u8]) -> Option<i64> {
+    let (negative, digits) = split_sign(text);
+    if !(1..=i64::MAX.ilog10() as usize).contains(&digits.len()) {
+        return None;
+    }
+    let value = digits.iter().try_fold(0, |value, digit| {
+        digit
+            .is_ascii_digit()
+            .then(|| value * 10 + i64::from(digit - b'0'))
+    })?;
+    Some(if negative { -value } else { value })
+}
+
+fn parse_any(text: &[u8]) -> Option<Number> {
     let start = text.iter().position(|&byte| !is_space(byte))?;
     let end = text.iter().rposition(|&byte| !is_space(byte))?;
     let text = &text[start..=end];
@@ -67,7 +89,9 @@ pub fn parse(text: &[u8]) -> Option<Number> {
     }
 }
 
-fn split_sign(text: &[u8]) -> (bool, &[u8]) {
+/// Whether `text` starts with a minus, and what follows any sign.
+#[inline]
+pub fn split_sign(text: &[u8]) -> (bool, &[u8]) {
     match text {
         [b'-', rest @ ..] => (true, rest),
         [b'+', rest @ ..] => (false, rest),

@@ -121,6 +121,13 @@ pub(super) fn read_onto(
     Ok(count)
 }
 
+/// The time in whole seconds, which the system has at hand without reading a clock.
+#[allow(clippy::useless_conversion, reason = "the type differs among systems")]
+pub(super) fn time() -> i64 {
+    // SAFETY: given no pointer, the call writes nothing.
+    unsafe { libc::time(std::ptr::null_mut()) }.into()
+}
+
 /// Sets a record lock, without waiting for one that is in the way.
 pub(super) fn lock(file: BorrowedFd, lock: Lock) -> io::Result<()> {
     // SAFETY: the structure is plain data, for which zeros are valid.

@@ -392,7 +392,7 @@ impl Host for SystemHost {
     }
 
     fn time(&mut self) -> i64 {
-        clock_gettime(ClockId::Realtime).tv_sec
+        posix::time()
     }
 
     fn precise_time(&mut self) -> f64 {

@@ -1,5 +1,7 @@
 //! The basic library.
 
+use moonstep_compiler::number::{is_space, split_sign};
+
 use super::{add_functions, collector, loaded_modules, loading};
 use crate::engine::{Context, Metamethod, Result, Return, Role, Value};
 use crate::host::FileHandle;
@@ -278,18 +280,17 @@ fn tonumber(context: &mut Context) -> Result<Return> {
 
 /// Digits that overflow wrap around.
 fn integer_in_base(text: &[u8], base: u32) -> Option<i64> {
-    let text = std::str::from_utf8(text)
-        .ok()?
-        .trim_matches([' ', '\t', '\n', '\x0b', '\x0c', '\r']);
-    let digits = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let start = text.iter().position(|&byte| !is_space(byte))?;
+    let end = text.iter().rposition(|&byte| !is_space(byte))?;
+    let (is_negative, digits) = split_sign(&text[start..=end]);
     let mut digits = digits
-        .chars()
-        .map(|digit| digit.to_digit(base).map(i64::from));
+        .iter()
+        .map(|&digit| char::from(digit).to_digit(base).map(i64::from));
     let first = digits.next()??;
     let value = digits.try_fold(first, |value, digit| {
         Some(value.wrapping_mul(base.into()).wrapping_add(digit?))
     })?;
-    Some(if text.starts_with('-') {
+    Some(if is_negative {
         value.wrapping_neg()
     } else {
         value

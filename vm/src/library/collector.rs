@@ -19,7 +19,7 @@ pub fn new_function(context: &Context) -> Result<Function<'_>> {
 }
 
 fn collectgarbage(context: &mut Context) -> Result<Return> {
-    let options: [(&str, NativeFunction); _] = [
+    const OPTIONS: &[(&str, NativeFunction)] = &[
         ("collect", |context| {
             context.collect().and_then(|()| context.return_one(0))
         }),
@@ -37,7 +37,7 @@ fn collectgarbage(context: &mut Context) -> Result<Return> {
         ("incremental", |context| set_mode(context, false)),
         ("generational", |context| set_mode(context, true)),
     ];
-    let action = context.choice(0, Some("collect"), &options)?;
+    let action = context.choice(0, Some("collect"), OPTIONS)?;
     if context.is_finalizing() {
         context.return_one(Value::NIL)
     } else {

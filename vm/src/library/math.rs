@@ -4,14 +4,11 @@ use std::cmp::Ordering;
 use std::f64::consts::PI;
 
 use moonstep_compiler::Comparison;
-use moonstep_compiler::arithmetic;
+use moonstep_compiler::arithmetic::{self, WHOLE_FLOATS};
 use moonstep_compiler::number::{Number, float_to_integer};
 
 use super::{new_module, random};
 use crate::engine::{Context, Result, Return, Value};
-
-/// 2⁵²: from here on, every float is a whole number.
-const WHOLE_FLOATS: f64 = (1_u64 << 52) as f64;
 
 pub fn open(context: &Context) -> Result<()> {
     let module = new_module(
@@ -104,9 +101,13 @@ fn modf(context: &mut Context) -> Result<Return> {
         return context.return_all([value.into(), 0.0.into()]);
     }
     let value = context.float(0)?;
-    let whole = value.trunc();
-    let fraction = if value == whole { 0.0 } else { value - whole };
-    context.return_all([integer_if_possible(whole).into(), fraction.into()])
+    if value.abs() < WHOLE_FLOATS {
+        let whole = value as i64;
+        // Adding zero makes a negative one positive.
+        return context.return_all([whole.into(), (value - whole as f64 + 0.0).into()]);
+    }
+    let fraction = if value.is_nan() { value } else { 0.0 };
+    context.return_all([integer_if_possible(value).into(), fraction.into()])
 }
 
 fn fmod(context: &mut Context) -> Result<Return> {
@@ -120,7 +121,7 @@ fn fmod(context: &mut Context) -> Result<Return> {
         None => {
             // When both arguments are bad, the reference names the second.
             let divisor = context.float(1)?;
-            context.return_one(context.float(0)? % divisor)
+            context.return_one(arithmetic::float_remainder(context.float(0)?, divisor))
         }
     }
 }

@@ -151,6 +151,7 @@ impl Context {
     }
 
     /// What goes with the string in this slot, or with `default` if there is none.
+    #[inline]
     pub(crate) fn choice<T: Copy>(
         &self,
         slot: usize,
