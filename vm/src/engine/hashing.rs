@@ -15,6 +15,12 @@ pub fn scramble(word: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
+/// A string's hash for a `HashTable`, which takes bits from both ends.
+#[inline(always)]
+pub fn widen_hash(hash: u32) -> u64 {
+    u64::from(hash) << 32 | u64::from(hash)
+}
+
 /// Hashes the bytes of strings.
 ///
 /// Both of foldhash's seeds must be secret. It multiplies by a word of the input that the shared
@@ -37,6 +43,13 @@ impl StringHasher {
     pub fn hash(&self, bytes: &[u8]) -> u32 {
         let mut hasher = FoldHasher::with_seed(self.start, &self.shared);
         hasher.write(bytes);
+        hasher.finish() as u32
+    }
+
+    #[inline(always)]
+    pub fn hash_number(&self, number: u128) -> u32 {
+        let mut hasher = FoldHasher::with_seed(self.start, &self.shared);
+        hasher.write_u128(number);
         hasher.finish() as u32
     }
 }

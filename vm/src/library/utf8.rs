@@ -130,13 +130,19 @@ fn codes(context: &mut Context) -> Result<Return> {
 
 fn next_code<const LAX: bool>(context: &mut Context) -> Result<Return> {
     let text = context.bytes(0)?;
+    let control = (context.slot(1).as_integer()).or_else(|| context.slot(1).to_integer());
     // The last character's position is the offset of its second byte.
-    let previous = usize::try_from(context.slot(1).to_integer().unwrap_or(0)).unwrap_or(usize::MAX);
-    let offset = (previous..text.len()).find(|&offset| !continues_at(text, offset));
-    context.spend(offset.unwrap_or(text.len()).saturating_sub(previous) / BYTES_PER_TICK)?;
-    let Some(offset) = offset else {
+    let previous = usize::try_from(control.unwrap_or(0)).unwrap_or(usize::MAX);
+    let mut offset = previous;
+    while continues_at(text, offset) {
+        offset += 1;
+    }
+    if offset - previous >= BYTES_PER_TICK {
+        context.spend((offset - previous) / BYTES_PER_TICK)?;
+    }
+    if offset >= text.len() {
         return context.return_none();
-    };
+    }
     match decode(&text[offset..], LAX) {
         Some((code, length)) if !continues_at(text, offset + length) => {
             context.return_all([(offset as i64 + 1).into(), i64::from(code).into()])

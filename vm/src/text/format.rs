@@ -12,45 +12,35 @@ const MAX_MODIFIERS_LENGTH: usize = 20;
 pub(crate) const MAX_NUMBER_LENGTH: usize = 512;
 
 /// The text of one directive, after its `%`.
-#[derive(Clone, Copy, Default)]
-pub(crate) struct Directive {
-    modifiers: [u8; MAX_MODIFIERS_LENGTH],
-    modifiers_length: u8,
+#[derive(Clone, Copy)]
+pub(crate) struct Directive<'a> {
+    /// The flags, width and precision.
+    pub modifiers: &'a [u8],
     /// The letter, or 0 if the format ends before it.
     pub conversion: u8,
 }
 
-impl Directive {
+impl<'a> Directive<'a> {
     /// Reads the directive that `text` starts with. `None` if it is too long.
-    #[inline]
-    pub fn read(text: &[u8]) -> Option<Self> {
-        let mut directive = Self::default();
-        for &byte in text {
-            if !matches!(byte, b'-' | b'+' | b' ' | b'#' | b'.' | b'0'..=b'9') {
-                directive.conversion = byte;
-                break;
-            }
-            *directive
-                .modifiers
-                .get_mut(usize::from(directive.modifiers_length))? = byte;
-            directive.modifiers_length += 1;
-        }
-        Some(directive)
-    }
-
-    /// The flags, width and precision.
-    #[inline]
-    pub fn modifiers(&self) -> &[u8] {
-        &self.modifiers[..self.modifiers_length.into()]
+    #[inline(always)]
+    pub fn read(text: &'a [u8]) -> Option<Self> {
+        let is_modifier =
+            |byte: &&u8| matches!(byte, b'-' | b'+' | b' ' | b'#' | b'.' | b'0'..=b'9');
+        let length = text.iter().take_while(is_modifier).count();
+        (length <= MAX_MODIFIERS_LENGTH).then(|| Self {
+            modifiers: &text[..length],
+            conversion: text.get(length).copied().unwrap_or(0),
+        })
     }
 
     /// The directive as it was written, for a message.
     pub fn spelling(&self) -> Vec<u8> {
         let conversion = Some(self.conversion).filter(|&letter| letter != 0);
-        [b"%", self.modifiers(), conversion.as_slice()].concat()
+        [b"%", self.modifiers, conversion.as_slice()].concat()
     }
 
     /// What the modifiers ask for. `None` if the conversion does not allow them.
+    #[inline(always)]
     pub fn layout(&self) -> Option<Layout> {
         let allowed_flags: &[u8] = match self.conversion {
             b'c' | b'p' | b's' => b"-",
@@ -63,7 +53,7 @@ impl Directive {
             conversion: self.conversion,
             ..Layout::default()
         };
-        let mut rest = self.modifiers();
+        let mut rest = self.modifiers;
         while let [flag @ (b'-' | b'+' | b' ' | b'#' | b'0'), after @ ..] = rest {
             match allowed_flags.iter().find(|&allowed| allowed == flag)? {
                 b'-' => layout.left_justified = true,
@@ -129,20 +119,24 @@ impl Layout {
         if self.alternate && self.conversion != b'o' && value != 0 {
             out.extend_from_slice(b"0x");
         }
-        let digits = out.len();
-        match self.conversion {
-            _ if value == 0 => {}
-            b'o' => write_bit_groups(out, magnitude, 3),
-            b'x' | b'X' => write_bit_groups(out, magnitude, 4),
-            _ => out.extend_from_slice(itoa::Buffer::new().format(magnitude).as_bytes()),
-        }
-        let zeros = self
-            .precision
-            .unwrap_or(1)
-            .saturating_sub(out.len() - digits);
+        let (mut decimal, mut groups) = (itoa::Buffer::new(), [0; _]);
+        let digits = match self.conversion {
+            _ if value == 0 => &[],
+            b'o' => bit_groups(&mut groups, magnitude, 3),
+            b'x' | b'X' => bit_groups(&mut groups, magnitude, 4),
+            _ => decimal.format(magnitude).as_bytes(),
+        };
+        let fewest = match self.precision {
+            None if self.zero_padded && !self.left_justified => {
+                self.width.saturating_sub(out.len() - start).max(1)
+            }
+            precision => precision.unwrap_or(1),
+        };
         let octal_mark = self.alternate && self.conversion == b'o';
-        insert_repeated(out, digits, b'0', zeros.max(octal_mark.into()));
-        self.finish_number(out, start, self.precision.is_none().then_some(digits));
+        let zeros = fewest.saturating_sub(digits.len()).max(octal_mark.into());
+        out.resize(out.len() + zeros, b'0');
+        out.extend_from_slice(digits);
+        self.finish_number(out, start, None);
     }
 
     /// Appends `value` for `%a`, `%A`, `%e`, `%E`, `%f`, `%g` or `%G`.
@@ -235,11 +229,16 @@ fn hexadecimal_digit(value: u64) -> u8 {
     b"0123456789abcdef"[value as usize]
 }
 
-/// Appends `value` with one digit for each `bits` bits. Zero has no digits.
-fn write_bit_groups(out: &mut Vec<u8>, value: u64, bits: u32) {
-    let groups = (u64::BITS - value.leading_zeros()).div_ceil(bits);
-    let digit = |group| hexadecimal_digit((value >> (group * bits)) & ((1 << bits) - 1));
-    out.extend((0..groups).rev().map(digit));
+/// `value` with one digit for each `bits` bits, at least 3. Zero has no digits.
+#[inline(always)]
+fn bit_groups(room: &mut [u8; 22], mut value: u64, bits: u32) -> &[u8] {
+    let mut start = room.len();
+    while value != 0 {
+        start -= 1;
+        room[start] = hexadecimal_digit(value & ((1 << bits) - 1));
+        value >>= bits;
+    }
+    &room[start..]
 }
 
 /// Appends `value` as `%q` does: a numeral that reads back as the same integer.

@@ -5,6 +5,8 @@ use std::ffi::{c_int, c_long, c_short};
 /// The reference's limit on a size in a format, and on a whole format's size.
 pub(crate) const MAX_SIZE: usize = i32::MAX as usize;
 const MAX_INTEGER_SIZE: usize = 16;
+/// The bytes of a Lua integer, which are written whole before a narrower field is cut to size.
+pub(crate) const WORD_SIZE: usize = size_of::<i64>();
 /// What `!` alone aligns to: the strictest of Lua's own types.
 const NATIVE_ALIGNMENT: usize = align_of::<f64>();
 
@@ -60,7 +62,7 @@ impl<'a> FormatReader<'a> {
     }
 
     /// The next field, where `offset` bytes of data come before it.
-    #[inline]
+    #[inline(always)]
     pub fn next_field(&mut self, offset: usize) -> Result<Option<Field>, FormatError> {
         let Some(option) = self.next_byte() else {
             return Ok(None);
@@ -71,11 +73,14 @@ impl<'a> FormatReader<'a> {
             Kind::FixedString => 1,
             _ => size,
         };
-        let alignment = alignment.min(self.max_alignment).max(1);
-        if !alignment.is_power_of_two() {
-            return Err(FormatError::AlignmentNotPowerOfTwo);
+        let mut padding = 0;
+        if self.max_alignment > 1 {
+            let alignment = alignment.min(self.max_alignment).max(1);
+            if !alignment.is_power_of_two() {
+                return Err(FormatError::AlignmentNotPowerOfTwo);
+            }
+            padding = offset.wrapping_neg() & (alignment - 1);
         }
-        let padding = offset.wrapping_neg() & (alignment - 1);
         Ok(Some(Field {
             kind,
             padding,
@@ -85,6 +90,7 @@ impl<'a> FormatReader<'a> {
     }
 
     /// As in the reference, a zero byte ends the format.
+    #[inline(always)]
     fn next_byte(&mut self) -> Option<u8> {
         self.rest
             .split_off_first()
@@ -92,6 +98,7 @@ impl<'a> FormatReader<'a> {
             .filter(|&byte| byte != 0)
     }
 
+    #[inline(always)]
     fn read_option(&mut self, option: u8) -> Result<(Kind, usize), FormatError> {
         let integer = if option.is_ascii_lowercase() {
             Kind::Signed
@@ -132,6 +139,7 @@ impl<'a> FormatReader<'a> {
     }
 
     /// Reads the option after an `X`.
+    #[inline(always)]
     fn read_alignment(&mut self) -> Result<usize, FormatError> {
         let option = self.next_byte().ok_or(FormatError::NothingToAlignTo)?;
         match self.read_option(option)? {
@@ -141,17 +149,19 @@ impl<'a> FormatReader<'a> {
     }
 
     /// Reads digits for as long as one more cannot pass the limit.
+    #[inline(always)]
     fn read_size(&mut self) -> Option<usize> {
-        let mut size = None;
+        let (mut size, length) = (0, self.rest.len());
         while let [digit @ b'0'..=b'9', rest @ ..] = self.rest
-            && size <= Some((MAX_SIZE - 9) / 10)
+            && size <= (MAX_SIZE - 9) / 10
         {
-            size = Some(size.unwrap_or(0) * 10 + usize::from(digit - b'0'));
+            size = size * 10 + usize::from(digit - b'0');
             self.rest = rest;
         }
-        size
+        (self.rest.len() < length).then_some(size)
     }
 
+    #[inline(always)]
     fn read_integer_size(&mut self, default: usize) -> Result<usize, FormatError> {
         match self.read_size().unwrap_or(default) {
             size @ 1..=MAX_INTEGER_SIZE => Ok(size),
@@ -163,67 +173,88 @@ impl<'a> FormatReader<'a> {
 impl Field {
     /// Appends `value`, unless the field is too narrow for it.
     #[must_use]
+    #[inline(always)]
     pub fn write_integer(&self, out: &mut Vec<u8>, value: i64) -> bool {
-        let wide = self.widen(value);
-        self.write_bits(out, wide);
-        self.narrow(wide) == wide
+        self.write_bits(out, value as u64, self.extension(value));
+        self.narrow(value as u64) == value
     }
 
     /// Appends `value`, rounded to the field's precision.
+    #[inline(always)]
     pub fn write_float(&self, out: &mut Vec<u8>, value: f64) {
         let is_single = self.size == size_of::<f32>();
         let bits = if is_single {
             (value as f32).to_bits().into()
         } else {
-            value.to_bits().into()
+            value.to_bits()
         };
-        self.write_bits(out, bits);
+        self.write_bits(out, bits, 0);
     }
 
     /// The integer in the field's `bytes`, if Lua's integers can hold it.
+    #[inline(always)]
     pub fn read_integer(&self, bytes: &[u8]) -> Option<i64> {
-        let wide = self.narrow(self.read_bits(bytes));
-        (self.widen(wide as i64) == wide).then_some(wide as i64)
+        let value = self.narrow(self.read_bits(bytes));
+        let Some(excess @ 1..) = bytes.len().checked_sub(WORD_SIZE) else {
+            return Some(value);
+        };
+        let high = if self.is_little_endian {
+            &bytes[WORD_SIZE..]
+        } else {
+            &bytes[..excess]
+        };
+        high.iter()
+            .all(|&byte| byte == self.extension(value))
+            .then_some(value)
     }
 
     /// The float in the field's `bytes`.
+    #[inline(always)]
     pub fn read_float(&self, bytes: &[u8]) -> f64 {
         let bits = self.read_bits(bytes);
         if self.size == size_of::<f32>() {
             f32::from_bits(bits as u32).into()
         } else {
-            f64::from_bits(bits as u64)
+            f64::from_bits(bits)
         }
     }
 
-    fn widen(&self, value: i64) -> u128 {
-        if self.kind == Kind::Signed {
-            value as u128
+    /// What each byte is, above those of a Lua integer.
+    #[inline(always)]
+    fn extension(&self, value: i64) -> u8 {
+        if self.kind == Kind::Signed && value < 0 {
+            u8::MAX
         } else {
-            (value as u64).into()
+            0
         }
     }
 
     /// What is left of `bits` after a trip through the field.
-    fn narrow(&self, bits: u128) -> u128 {
-        let unused = 8 * (MAX_INTEGER_SIZE - self.size);
+    #[inline(always)]
+    fn narrow(&self, bits: u64) -> i64 {
+        let unused = 8 * WORD_SIZE.saturating_sub(self.size);
         if self.kind == Kind::Signed {
-            ((bits << unused) as i128 >> unused) as u128
+            (bits << unused) as i64 >> unused
         } else {
-            bits << unused >> unused
+            (bits << unused >> unused) as i64
         }
     }
 
-    fn write_bits(&self, out: &mut Vec<u8>, bits: u128) {
-        if self.is_little_endian {
-            out.extend_from_slice(&bits.to_le_bytes()[..self.size]);
-        } else {
-            out.extend_from_slice(&bits.to_be_bytes()[MAX_INTEGER_SIZE - self.size..]);
+    #[inline(always)]
+    fn write_bits(&self, out: &mut Vec<u8>, bits: u64, extension: u8) {
+        let (start, end) = (out.len(), out.len() + self.size);
+        // A copy of a fixed size takes no call.
+        out.extend_from_slice(&bits.to_le_bytes());
+        out.resize(end, extension);
+        if !self.is_little_endian {
+            out[start..].reverse();
         }
     }
 
-    fn read_bits(&self, bytes: &[u8]) -> u128 {
-        let append = |bits, &byte| bits << 8 | u128::from(byte);
+    /// The lowest bits of the field.
+    #[inline(always)]
+    fn read_bits(&self, bytes: &[u8]) -> u64 {
+        let append = |bits, &byte| bits << 8 | u64::from(byte);
         if self.is_little_endian {
             bytes.iter().rfold(0, append)
         } else {

@@ -76,6 +76,22 @@ impl Context {
         Ok(slot)
     }
 
+    /// Adds `count` slots, with the value that `make` gives for each number from 0.
+    #[inline(always)]
+    pub(crate) fn push_all<'a>(
+        &'a self,
+        count: usize,
+        make: impl Fn(usize) -> Value<'a>,
+    ) -> Result<()> {
+        let machine = self.machine();
+        let first = machine.reserve(machine.top, count)?;
+        for index in 0..count {
+            first.add(index).set(make(index).0);
+        }
+        self.machine().top = first.add(count);
+        Ok(())
+    }
+
     /// Takes away the last slot, and returns its value.
     #[inline(always)]
     pub(crate) fn pop(&self) -> Value<'_> {

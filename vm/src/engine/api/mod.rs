@@ -37,5 +37,6 @@ pub use owned::Panic;
 pub use program::{Checkpoint, Program};
 pub use roots::{Root, Roots};
 pub use shared::Shared;
+pub(crate) use text::Splices;
 pub use values::{Function, Kind, Str, Table, Thread, UserData, Value};
 pub use write_watches::WatchId;

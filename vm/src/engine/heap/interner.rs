@@ -6,6 +6,7 @@ use hashbrown::HashTable;
 
 use super::marks;
 use crate::engine::error::{Error, Result};
+use crate::engine::hashing::widen_hash;
 use crate::engine::object::{Gc, StringObject};
 
 /// Strings made since the last collection are kept apart, so that a minor collection looks at
@@ -18,14 +19,8 @@ pub struct Interner {
     outer: Option<NonNull<Interner>>,
 }
 
-/// The table takes bits from both ends of a hash.
-#[inline(always)]
-fn widen(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 fn wide_hash(string: &Gc<StringObject>) -> u64 {
-    widen(string.short_hash())
+    widen_hash(string.short_hash())
 }
 
 /// Like `shrink_to`, which would abort if there were no memory for the smaller table.
@@ -40,16 +35,30 @@ fn shrink(table: &mut HashTable<Gc<StringObject>>, room: usize) {
 }
 
 impl Interner {
+    /// The string with this hash that `is_wanted`: one of the program's too, in an evaluation.
     #[inline(always)]
-    pub fn find(&self, hash: u32, bytes: &[u8]) -> Option<Gc<StringObject>> {
-        let matches = |string: &Gc<StringObject>| string.bytes() == bytes;
-        self.old
-            .find(widen(hash), matches)
-            .or_else(|| self.young.find(widen(hash), matches))
-            .copied()
+    pub fn find(
+        &self,
+        hash: u32,
+        is_wanted: impl Fn(Gc<StringObject>) -> bool,
+    ) -> Option<Gc<StringObject>> {
+        let mut layer = self;
+        loop {
+            let found = (layer
+                .old
+                .find(widen_hash(hash), |&string| is_wanted(string)))
+            .or_else(|| {
+                layer
+                    .young
+                    .find(widen_hash(hash), |&string| is_wanted(string))
+            });
+            match found {
+                Some(&string) => return Some(string),
+                None => layer = layer.outer()?,
+            }
+        }
     }
 
-    /// Where to look once [`find`](Self::find) has failed.
     #[inline(always)]
     pub fn outer(&self) -> Option<&Self> {
         // SAFETY: the program's heap stays as it is while an evaluation's is in use.
@@ -63,7 +72,7 @@ impl Interner {
         };
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn insert(&mut self, string: Gc<StringObject>) -> Result<()> {
         self.young
             .try_reserve(1, wide_hash)

@@ -2,6 +2,7 @@
 //! frees them by forgetting them, and a checkpoint saves them by copying bytes.
 
 mod function;
+mod packed;
 mod string;
 mod table;
 mod thread;
@@ -12,6 +13,7 @@ use std::ops::Deref;
 use std::ptr::NonNull;
 
 pub use function::{Closure, Native, Role, Upvalue};
+pub use packed::Packed;
 pub use string::{MAX_STRING_LENGTH, Metamethod, StringObject};
 pub use table::{Cursor, Entry, Shape, SiteId, Sites, TableObject};
 pub use thread::{Frame, FramePointer, HookEvents, ResumeStyle, Status, ThreadObject};

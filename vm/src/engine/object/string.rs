@@ -1,10 +1,13 @@
 //! Strings: immutable bytes, followed by a NUL.
+//!
+//! A string that can be [`Packed`] is followed by as many as fill its bits, so every string has a
+//! *head* of that size, which can be read in one go.
 
 use std::cell::Cell;
 
 use moonstep_compiler::{BinaryOperator, MAX_SHORT_STRING};
 
-use super::Gc;
+use super::{Gc, Packed};
 use crate::engine::error::{Error, Result};
 use crate::engine::hashing::StringHasher;
 use crate::engine::heap::Heap;
@@ -73,37 +76,103 @@ impl From<BinaryOperator> for Metamethod {
 /// The filter bits from this one up are shared among all other short strings.
 const FIRST_SHARED_BIT: u32 = Metamethod::WITH_OWN_BIT as u32 + 2;
 
+/// The bytes of a short string that may not exist yet.
+trait Spelling: Copy {
+    fn hash(self, hasher: &StringHasher) -> u32;
+    fn spells(self, string: Gc<StringObject>) -> bool;
+    fn allocate(self, heap: &mut Heap) -> Result<Gc<StringObject>>;
+}
+
+impl Spelling for Packed {
+    #[inline(always)]
+    fn hash(self, hasher: &StringHasher) -> u32 {
+        hasher.hash_number(self.key())
+    }
+
+    #[inline(always)]
+    fn spells(self, string: Gc<StringObject>) -> bool {
+        string.packed() == self
+    }
+
+    #[inline(always)]
+    fn allocate(self, heap: &mut Heap) -> Result<Gc<StringObject>> {
+        let string = heap.blank_string(self.length, Packed::SIZE)?;
+        // SAFETY: the cell has room for these bytes, which need no alignment.
+        unsafe {
+            string
+                .trailer()
+                .cast::<Head>()
+                .write(self.bits.to_le_bytes())
+        };
+        Ok(string)
+    }
+}
+
+/// For bytes that are too many to pack.
+impl Spelling for &[u8] {
+    #[inline(always)]
+    fn hash(self, hasher: &StringHasher) -> u32 {
+        hasher.hash(self)
+    }
+
+    #[inline(always)]
+    fn spells(self, string: Gc<StringObject>) -> bool {
+        string.bytes() == self
+    }
+
+    #[inline(always)]
+    fn allocate(self, heap: &mut Heap) -> Result<Gc<StringObject>> {
+        heap.joined_string(self.len(), [self])
+    }
+}
+
+type Head = [u8; Packed::SIZE];
+
 impl Heap {
     /// A string with these bytes: the existing one, if it is short and there is one.
-    #[inline]
+    #[inline(never)]
     pub fn string(&mut self, bytes: &[u8]) -> Result<Gc<StringObject>> {
+        match Packed::of(bytes) {
+            Some(packed) => self.packed_string(packed),
+            None => self.unpacked_string(bytes),
+        }
+    }
+
+    /// The one string with these bytes.
+    #[inline(never)]
+    pub fn packed_string(&mut self, packed: Packed) -> Result<Gc<StringObject>> {
+        self.intern(packed)
+    }
+
+    #[inline(never)]
+    fn unpacked_string(&mut self, bytes: &[u8]) -> Result<Gc<StringObject>> {
         if bytes.len() > MAX_SHORT_STRING {
             return self.joined_string(bytes.len(), [bytes]);
         }
-        let hash = self.string_hasher.hash(bytes);
-        match self.interner.find(hash, bytes) {
-            Some(string) => Ok(string),
-            None => self.intern(hash, bytes),
-        }
+        self.intern(bytes)
     }
 
     /// The short string with these bytes, if one exists.
     pub fn existing_string(&self, bytes: &[u8]) -> Option<Gc<StringObject>> {
-        let hash = self.string_hasher.hash(bytes);
-        self.interner
-            .find(hash, bytes)
-            .or_else(|| self.interner.outer()?.find(hash, bytes))
+        match Packed::of(bytes) {
+            Some(packed) => self.find_string(packed.hash(&self.string_hasher), packed),
+            None => self.find_string(bytes.hash(&self.string_hasher), bytes),
+        }
     }
 
-    fn intern(&mut self, hash: u32, bytes: &[u8]) -> Result<Gc<StringObject>> {
-        if let Some(string) = self
-            .interner
-            .outer()
-            .and_then(|outer| outer.find(hash, bytes))
-        {
+    #[inline(always)]
+    fn find_string(&self, hash: u32, spelling: impl Spelling) -> Option<Gc<StringObject>> {
+        self.interner
+            .find(hash, move |string| spelling.spells(string))
+    }
+
+    #[inline(always)]
+    fn intern(&mut self, spelling: impl Spelling) -> Result<Gc<StringObject>> {
+        let hash = spelling.hash(&self.string_hasher);
+        if let Some(string) = self.find_string(hash, spelling) {
             return Ok(string);
         }
-        let string = self.joined_string(bytes.len(), [bytes])?;
+        let string = spelling.allocate(self)?;
         string.hash.set(hash);
         // Taking bits in turn keeps apart the fields that a source file names together.
         string
@@ -113,16 +182,9 @@ impl Heap {
         Ok(string)
     }
 
-    /// A string that is not interned, from `parts` that add up to `length`.
-    #[inline]
-    pub fn joined_string<'a>(
-        &mut self,
-        length: usize,
-        parts: impl IntoIterator<Item = &'a [u8]>,
-    ) -> Result<Gc<StringObject>> {
-        if length > MAX_STRING_LENGTH {
-            return Err(Error::OutOfMemory);
-        }
+    /// A string whose caller must fill in the `room` that follows its fields.
+    #[inline(always)]
+    fn blank_string(&mut self, length: usize, room: usize) -> Result<Gc<StringObject>> {
         self.string_serial = self.string_serial.wrapping_add(1);
         let object = StringObject {
             length: length as u32,
@@ -132,7 +194,22 @@ impl Heap {
             is_hashed: Cell::new(false),
             _padding: 0,
         };
-        let string = Gc::place(self.pages.allocate(object.size())?, object);
+        let cell = self.pages.allocate(size_of::<StringObject>() + room)?;
+        Ok(Gc::place(cell, object))
+    }
+
+    /// A string that is not interned, from `parts` that add up to `length`, too long to pack.
+    #[inline]
+    pub fn joined_string<'a>(
+        &mut self,
+        length: usize,
+        parts: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Result<Gc<StringObject>> {
+        assert!(length > Packed::MAX_LENGTH);
+        if length > MAX_STRING_LENGTH {
+            return Err(Error::OutOfMemory);
+        }
+        let string = self.blank_string(length, length + 1)?;
         let mut written = 0;
         for part in parts {
             assert!(part.len() <= length - written);
@@ -195,6 +272,22 @@ impl Gc<StringObject> {
     pub fn bytes<'a>(self) -> &'a [u8] {
         // SAFETY: `length` bytes follow the fields, and never change.
         unsafe { std::slice::from_raw_parts(self.trailer(), self.length()) }
+    }
+
+    /// The first bytes, with zeros for any that it lacks.
+    #[inline(always)]
+    pub fn head(self) -> Head {
+        // SAFETY: every string has a head (see the module).
+        unsafe { self.trailer().cast::<Head>().read() }
+    }
+
+    /// The bytes, if they are few enough. Otherwise it equals no bytes that are.
+    #[inline(always)]
+    pub fn packed(self) -> Packed {
+        Packed {
+            bits: u128::from_le_bytes(self.head()),
+            length: self.length(),
+        }
     }
 
     #[inline(never)]

@@ -7,7 +7,7 @@ use super::clock::BYTES_PER_TICK;
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, MAX_STRING_LENGTH, Metamethod, StringObject};
+use crate::engine::object::{Gc, MAX_STRING_LENGTH, Metamethod, Packed, StringObject};
 use crate::engine::value::{Raw, Slot, Tag};
 use crate::text::{write_float, write_integer};
 
@@ -29,6 +29,29 @@ pub fn reserve_within(buffer: &mut Vec<u8>, length: usize, most: usize) -> Resul
     }
 }
 
+/// Appends a string, unless the buffer would then have more than `most` bytes.
+#[inline(always)]
+pub fn append_within(buffer: &mut Vec<u8>, string: Gc<StringObject>, most: usize) -> Result<()> {
+    if string.length() <= Packed::SIZE && Packed::SIZE <= buffer.capacity() - buffer.len() {
+        // A copy of a fixed size takes no call and no branch.
+        let end = buffer.len() + string.length();
+        buffer.extend_from_slice(&string.head());
+        buffer.truncate(end);
+    } else {
+        reserve_within(buffer, string.length(), most)?;
+        buffer.extend_from_slice(string.bytes());
+    }
+    Ok(())
+}
+
+/// The sum of the lengths, if these values are all strings.
+#[inline(always)]
+fn total_length(first: Slot, count: usize) -> Option<usize> {
+    first.values(count).try_fold(0usize, |sum, value| {
+        sum.checked_add(value.as_string()?.length())
+    })
+}
+
 #[cold]
 #[inline(never)]
 fn grow(buffer: &mut Vec<u8>, length: usize, most: usize) -> Result<()> {
@@ -48,9 +71,21 @@ pub fn write_number(out: &mut Vec<u8>, number: Number) {
 
 impl Machine {
     /// Joins the first `count` operands of a `Concat` op, from the right. This is a safe point.
-    pub fn concatenate(&mut self, pc: Pc, mut count: usize) -> Step {
+    pub fn concatenate(&mut self, pc: Pc, count: usize) -> Step {
         self.top = self.frame.base.get().add_bytes(pc.b()).add(count);
         self.collect_if_due()?;
+        let base = self.frame.base.get();
+        let first = base.add_bytes(pc.b());
+        let Some(length) = total_length(first, count).filter(|_| count > 1) else {
+            return self.concatenate_mixed(pc, count);
+        };
+        let string = self.with_room(move |machine| machine.join_strings(first, count, length))?;
+        base.add_bytes(pc.a()).set(string.into());
+        Ok(pc.next())
+    }
+
+    #[inline(never)]
+    fn concatenate_mixed(&mut self, pc: Pc, mut count: usize) -> Step {
         let base = self.frame.base.get();
         let first = base.add_bytes(pc.b());
         let texts = first
@@ -81,26 +116,55 @@ impl Machine {
         self.call_metamethod(Stub::Concat, count as u32 - 1, &[handler, left, right])
     }
 
-    /// Joins strings and numbers.
+    /// Joins strings that add up to `length`.
     #[inline(always)]
-    fn join(&mut self, first: Slot, count: usize) -> Result<Gc<StringObject>> {
-        let length = first.values(count).try_fold(0usize, |sum, value| {
-            sum.checked_add(value.as_string()?.length())
-        });
-        if let Some(length) = length.filter(|&length| length > MAX_SHORT_STRING) {
-            self.spend(length / BYTES_PER_TICK)?;
+    fn join_strings(
+        &mut self,
+        first: Slot,
+        count: usize,
+        length: usize,
+    ) -> Result<Gc<StringObject>> {
+        if length <= Packed::MAX_LENGTH {
             let parts = first
                 .values(count)
                 .filter_map(Raw::as_string)
-                .map(Gc::bytes);
-            return self.heap.joined_string(length, parts);
+                .map(Gc::packed);
+            self.heap
+                .packed_string(parts.fold(Packed::default(), Packed::followed_by))
+        } else if length <= MAX_SHORT_STRING {
+            self.join_in_buffer(first, count)
+        } else {
+            self.join_in_place(first, count, length)
         }
+    }
+
+    /// Joins strings and numbers.
+    fn join(&mut self, first: Slot, count: usize) -> Result<Gc<StringObject>> {
+        match total_length(first, count) {
+            Some(length) => self.join_strings(first, count, length),
+            None => self.join_in_buffer(first, count),
+        }
+    }
+
+    #[inline(never)]
+    fn join_in_place(
+        &mut self,
+        first: Slot,
+        count: usize,
+        length: usize,
+    ) -> Result<Gc<StringObject>> {
+        self.spend(length / BYTES_PER_TICK)?;
+        let parts = first.values(count).filter_map(Raw::as_string);
+        self.heap.joined_string(length, parts.map(Gc::bytes))
+    }
+
+    #[inline(never)]
+    fn join_in_buffer(&mut self, first: Slot, count: usize) -> Result<Gc<StringObject>> {
         let most = self.memory_left();
         self.build_string(|out| {
             for value in first.values(count) {
                 if let Some(string) = value.as_string() {
-                    reserve_within(out, string.length(), most)?;
-                    out.extend_from_slice(string.bytes());
+                    append_within(out, string, most)?;
                 } else if let Some(number) = value.as_number() {
                     write_number(out, number);
                 }
@@ -133,7 +197,7 @@ impl Machine {
     }
 
     /// Makes a string of a buffer's bytes, and recycles the buffer.
-    #[inline]
+    #[inline(always)]
     pub fn finish_buffer(&mut self, buffer: Vec<u8>) -> Result<Gc<StringObject>> {
         self.spend(buffer.len() / BYTES_PER_TICK)?;
         let string = self.string(&buffer);

@@ -28,7 +28,7 @@ mod varargs;
 
 pub use barrier::{WeakKey, Write, WriteWatch};
 pub use clock::{BYTES_PER_TICK, Clock, MANY_VALUES, VALUES_PER_TICK};
-pub use concatenation::{reserve_within, write_number};
+pub use concatenation::{append_within, reserve_within, write_number};
 pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
 pub use operators::{Compared, compare_plainly, unary_plainly};

@@ -1,20 +1,20 @@
 //! `format`.
 
 use super::BYTES_PER_TICK;
-use crate::engine::{Context, Error, Kind, Result, Return};
+use crate::engine::{Context, Error, Kind, Result, Return, Splices};
 use crate::text::format::{self, Directive, Layout, MAX_NUMBER_LENGTH};
 use crate::text::write_integer;
 
 pub fn format(context: &mut Context) -> Result<Return> {
     context.spend(context.bytes(0)?.len() / BYTES_PER_TICK)?;
-    let mut out = context.buffer();
+    let (mut out, mut splices) = (context.buffer(), Splices::default());
     let (mut position, mut slot) = (0, 0);
     loop {
         // A `__tostring` can collect, so the format is borrowed anew for each directive.
         let rest = &context.bytes(0)?[position..];
         let Some(percent) = rest.iter().position(|&byte| byte == b'%') else {
             context.append(&mut out, rest)?;
-            return context.return_buffer(out);
+            return context.return_spliced(out, &splices);
         };
         position += percent + 2;
         if rest.get(percent + 1) == Some(&b'%') {
@@ -28,21 +28,52 @@ pub fn format(context: &mut Context) -> Result<Return> {
         }
         let directive = Directive::read(&rest[percent + 1..])
             .ok_or_else(|| context.error("invalid format (too long)"))?;
-        position += directive.modifiers().len();
+        let modifiers = position - 1..position - 1 + directive.modifiers.len();
+        position += modifiers.len();
         context.reserve(&mut out, MAX_NUMBER_LENGTH)?;
-        append_argument(context, &mut out, &directive, slot)?;
+        if directive.conversion != b's' {
+            append_argument(context, &mut out, &directive, slot)?;
+            continue;
+        }
+        context.holding(out.len(), |context| context.stringify(slot))?;
+        context.spend(context.bytes(slot)?.len() / BYTES_PER_TICK)?;
+        if modifiers.is_empty() {
+            context.splice(&mut out, &mut splices, slot)?;
+        } else {
+            let directive = Directive {
+                modifiers: &context.bytes(0)?[modifiers],
+                conversion: b's',
+            };
+            append_text(context, &mut out, &directive, slot)?;
+        }
     }
+}
+
+/// `%s` with modifiers.
+fn append_text(
+    context: &Context,
+    out: &mut Vec<u8>,
+    directive: &Directive,
+    slot: usize,
+) -> Result<()> {
+    let text = context.bytes(slot)?;
+    if text.contains(&0) {
+        return Err(context.argument_error(slot, "string contains zeros"));
+    }
+    context.reserve(out, text.len())?;
+    layout(context, directive)?.write_text(out, text);
+    Ok(())
 }
 
 /// Whether the argument or the directive is checked first follows the reference.
 #[inline(always)]
 fn append_argument(
-    context: &mut Context,
+    context: &Context,
     out: &mut Vec<u8>,
     directive: &Directive,
     slot: usize,
 ) -> Result<()> {
-    let is_bare = directive.modifiers().is_empty();
+    let is_bare = directive.modifiers.is_empty();
     match directive.conversion {
         b'd' | b'i' if is_bare => write_integer(out, context.integer(slot)?),
         b'd' | b'i' | b'u' | b'o' | b'x' | b'X' => {
@@ -60,19 +91,6 @@ fn append_argument(
             Context::write_identity(&mut identity, context.slot(slot));
             layout(context, directive)?.write_text(out, &identity);
         }
-        b's' => {
-            context.holding(out.len(), |context| context.stringify(slot))?;
-            let text = context.bytes(slot)?;
-            context.spend(text.len() / BYTES_PER_TICK)?;
-            if is_bare {
-                return context.append(out, text);
-            }
-            if text.contains(&0) {
-                return Err(context.argument_error(slot, "string contains zeros"));
-            }
-            context.reserve(out, text.len())?;
-            layout(context, directive)?.write_text(out, text);
-        }
         b'q' if is_bare => append_literal(context, out, slot)?,
         b'q' => return Err(context.error("specifier '%q' cannot have modifiers")),
         _ => {
@@ -87,7 +105,6 @@ fn append_argument(
     Ok(())
 }
 
-#[inline(always)]
 fn layout(context: &Context, directive: &Directive) -> Result<Layout> {
     directive.layout().ok_or_else(|| {
         directive_error(

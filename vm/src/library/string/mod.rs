@@ -87,6 +87,7 @@ fn substring<'a>(context: &'a Context, whole: Str<'a>, range: Range<usize>) -> R
 }
 
 /// Checks that the stack can take one result for each of `length` bytes, and spends ticks for them.
+#[inline(always)]
 pub(super) fn prepare_for_slice(context: &Context, length: usize) -> Result<()> {
     if !context.has_room_for(length as u64) {
         return Err(context.error("stack overflow (string slice too long)"));
@@ -148,13 +149,11 @@ fn return_slice(context: &Context) -> Result<Return> {
     }
 }
 
-#[inline(never)]
+#[inline(always)]
 fn return_bytes(context: &Context, bytes: &[u8]) -> Result<Return> {
     prepare_for_slice(context, bytes.len())?;
     let first = context.count();
-    for &byte in bytes {
-        context.push(i64::from(byte))?;
-    }
+    context.push_all(bytes.len(), |index| i64::from(bytes[index]).into())?;
     context.return_from(first)
 }
 

@@ -1,8 +1,8 @@
 //! `pack`, `packsize` and `unpack`.
 
 use super::{BYTES_PER_TICK, start_offset, substring};
-use crate::engine::{Context, Error, Result, Return, Value};
-use crate::text::pack::{Field, FormatError, FormatReader, Kind, MAX_SIZE};
+use crate::engine::{Context, Error, Result, Return, Splices, Value};
+use crate::text::pack::{Field, FormatError, FormatReader, Kind, MAX_SIZE, WORD_SIZE};
 
 /// The next field of the format in the first argument, where `offset` bytes come before it.
 #[inline(always)]
@@ -41,20 +41,27 @@ pub fn pack(context: &mut Context) -> Result<Return> {
     let mut reader = FormatReader::new(context.bytes(0)?);
     // The reference calls a missing value nil here.
     context.push(Value::NIL)?;
-    let mut out = context.buffer();
-    let mut slot = 0;
-    while let Some(field) = next_field(context, &mut reader, out.len())? {
-        let length_before = out.len();
-        context.reserve(&mut out, field.padding + field.size)?;
+    let (mut out, mut splices) = (context.buffer(), Splices::default());
+    let (mut slot, mut length) = (0, 0);
+    while let Some(field) = next_field(context, &mut reader, length)? {
+        context.reserve(&mut out, field.padding + field.size.max(WORD_SIZE))?;
         out.resize(out.len() + field.padding, 0);
         slot += usize::from(field.kind != Kind::Filler);
-        pack_field(context, &mut out, &field, slot)?;
-        context.spend((out.len() - length_before) / BYTES_PER_TICK)?;
+        pack_field(context, &mut out, &mut splices, &field, slot)?;
+        let length_before = std::mem::replace(&mut length, out.len() + splices.length());
+        context.spend((length - length_before) / BYTES_PER_TICK)?;
     }
-    context.return_buffer(out)
+    context.return_spliced(out, &splices)
 }
 
-fn pack_field(context: &Context, out: &mut Vec<u8>, field: &Field, slot: usize) -> Result<()> {
+#[inline(always)]
+fn pack_field(
+    context: &Context,
+    out: &mut Vec<u8>,
+    splices: &mut Splices,
+    field: &Field,
+    slot: usize,
+) -> Result<()> {
     let require = |holds: bool, problem: &str| {
         if holds {
             Ok(())
@@ -83,12 +90,12 @@ fn pack_field(context: &Context, out: &mut Vec<u8>, field: &Field, slot: usize) 
             let text = context.bytes(slot)?;
             let fits = field.write_integer(out, text.len() as i64);
             require(fits, "string length does not fit in given size")?;
-            context.append(out, text)?;
+            context.splice(out, splices, slot)?;
         }
         Kind::TerminatedString => {
             let text = context.bytes(slot)?;
             require(!text.contains(&0), "string contains zeros")?;
-            context.append(out, text)?;
+            context.splice(out, splices, slot)?;
             context.append(out, b"\0")?;
         }
         Kind::Filler => out.resize(end, 0),
@@ -110,6 +117,18 @@ pub fn packsize(context: &mut Context) -> Result<Return> {
         }
     }
     context.return_one(size as i64)
+}
+
+#[inline(always)]
+fn integer(context: &Context, field: &Field, bytes: &[u8]) -> Result<i64> {
+    field
+        .read_integer(bytes)
+        .ok_or_else(|| too_wide(context, field.size))
+}
+
+#[cold]
+fn too_wide(context: &Context, size: usize) -> Error {
+    context.error(format!("{size}-byte integer does not fit into Lua Integer"))
 }
 
 pub fn unpack(context: &Context) -> Result<Return> {
@@ -137,21 +156,16 @@ pub fn unpack(context: &Context) -> Result<Return> {
             return Err(context.error("stack overflow (too many results)"));
         }
         let bytes = &data[range.clone()];
-        let integer = || {
-            field.read_integer(bytes).ok_or_else(|| {
-                context.error(format!(
-                    "{}-byte integer does not fit into Lua Integer",
-                    field.size
-                ))
-            })
-        };
         let value: Value = match field.kind {
-            Kind::Signed | Kind::Unsigned => integer()?.into(),
+            Kind::Signed | Kind::Unsigned => integer(context, &field, bytes)?.into(),
             Kind::Float => field.read_float(bytes).into(),
             Kind::FixedString => substring(context, string, range)?.into(),
-            Kind::CountedString => {
-                substring(context, string, take(&mut offset, integer()? as u64)?)?.into()
-            }
+            Kind::CountedString => substring(
+                context,
+                string,
+                take(&mut offset, integer(context, &field, bytes)? as u64)?,
+            )?
+            .into(),
             Kind::TerminatedString => {
                 let length = memchr::memchr(0, &data[offset..])
                     .ok_or_else(|| context.argument_error(1, "unfinished string for format 'z'"))?;

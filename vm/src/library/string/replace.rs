@@ -12,7 +12,7 @@ const REPLACEMENT: usize = 2;
 
 pub fn gsub(context: &mut Context) -> Result<Return> {
     context.string(SUBJECT)?;
-    let pattern = context.bytes(1)?;
+    let pattern = context.string(1)?;
     let limit = context.integer_or(3, i64::MAX)?;
     let kind = context.slot(REPLACEMENT).lua_type();
     if !matches!(
@@ -98,7 +98,7 @@ fn append_computed(context: &mut Context, search: &Search, out: &mut Vec<u8>) ->
     })?;
     let value = context.pop();
     if let Some(string) = value.as_string() {
-        context.append(out, string.bytes())?;
+        context.append_string(out, string)?;
     } else if value.as_number().is_some() {
         context.reserve(out, MAX_NUMBER_LENGTH)?;
         context.write_plainly(out, value);

@@ -19,26 +19,25 @@ pub struct Search {
 impl Search {
     /// A search that a leading `^` anchors.
     #[inline(always)]
-    pub fn new(context: &Context, pattern: &[u8]) -> Result<Self> {
-        let rest = pattern.strip_prefix(b"^");
-        let search = Self::unanchored(context, rest.unwrap_or(pattern))?;
-        Ok(Self {
-            is_anchored: rest.is_some(),
-            ..search
-        })
+    pub fn new(context: &Context, pattern: Str) -> Result<Self> {
+        Self::with_anchor(context, pattern, pattern.bytes().starts_with(b"^"))
     }
 
     #[inline(always)]
-    fn unanchored(context: &Context, pattern: &[u8]) -> Result<Self> {
+    fn with_anchor(context: &Context, pattern: Str, is_anchored: bool) -> Result<Self> {
+        let (hash, pattern) = (
+            context.hash_of(pattern),
+            &pattern.bytes()[is_anchored.into()..],
+        );
         if pattern.len() >= BYTES_PER_TICK {
             // A long pattern may be compiled at each call, at about a tick a byte.
             context.spend(pattern.len())?;
         }
-        let (matcher, slot) = context.patterns().take(pattern)?;
+        let (matcher, slot) = context.patterns().take(hash, pattern)?;
         Ok(Self {
             matcher,
             slot,
-            is_anchored: false,
+            is_anchored,
         })
     }
 
@@ -56,7 +55,9 @@ impl Search {
         subject: &[u8],
         start: usize,
     ) -> Result<Option<Range<usize>>> {
-        self.matcher.begin(subject.len(), start, self.is_anchored);
+        if !self.matcher.begin(subject, start, self.is_anchored) {
+            return Ok(None);
+        }
         self.resume(context, subject)
     }
 
@@ -144,8 +145,8 @@ fn pattern_error(context: &Context, error: PatternError) -> Error {
 
 /// The subject, the pattern, and the offset to start at.
 #[inline(always)]
-fn arguments(context: &Context) -> Result<(Str<'_>, &[u8], usize)> {
-    let (subject, pattern) = (context.string(0)?, context.bytes(1)?);
+fn arguments(context: &Context) -> Result<(Str<'_>, Str<'_>, usize)> {
+    let (subject, pattern) = (context.string(0)?, context.string(1)?);
     Ok((
         subject,
         pattern,
@@ -162,7 +163,8 @@ pub fn find(context: &Context) -> Result<Return> {
     let Some(rest) = subject.bytes().get(start..) else {
         return context.return_one(Value::NIL);
     };
-    if context.slot(3).is_truthy() || pattern::is_plain(pattern) {
+    if context.slot(3).is_truthy() || pattern::is_plain(pattern.bytes()) {
+        let pattern = pattern.bytes();
         let offset = pattern::find_plain(rest, pattern);
         context.spend((offset.unwrap_or(rest.len()) + pattern.len()) / BYTES_PER_TICK)?;
         return match offset {
@@ -232,7 +234,7 @@ fn next_match(context: &Context) -> Result<Return> {
     };
     let (subject, previous_end) = (string(SUBJECT), offset(PREVIOUS_END));
     let start = previous_end.or_else(|| offset(START)).unwrap_or(0);
-    let mut search = Search::unanchored(context, string(PATTERN).bytes())?;
+    let mut search = Search::with_anchor(context, string(PATTERN), false)?;
     let Some(found) = search.next(context, subject.bytes(), start, previous_end)? else {
         search.finish(context);
         return context.return_none();

@@ -8,7 +8,7 @@ mod sort;
 use moonstep_compiler::Comparison;
 
 use super::new_module;
-use crate::engine::{Context, Error, Metamethod, Result, Return, Table, Value};
+use crate::engine::{Context, Error, Metamethod, Result, Return, Str, Table, Value};
 
 /// Moving this many items within a list counts as one tick.
 const ITEMS_PER_TICK: usize = 16;
@@ -207,34 +207,56 @@ fn concat(context: &mut Context) -> Result<Return> {
     let (first, last) = (context.integer_or(2, 1)?, context.integer_or(3, length)?);
     context.set_count(2)?;
     let mut out = context.buffer();
-    for key in first..=last {
-        let item = match plain(context, 0) {
-            Some(table) => table.get_integer(key),
-            None => {
-                context.holding(out.len(), |context| context.push_item(0, key))?;
-                context.pop()
+    let mut key = first;
+    while key <= last {
+        if let Some(table) = plain(context, 0) {
+            let separator = context.slot(1).as_string();
+            for key in key..last {
+                append_item(context, &mut out, key, table.get_integer(key), separator)?;
             }
-        };
-        let separator = context
-            .slot(1)
-            .as_string()
-            .filter(|_| key < last)
-            .map_or(&[][..], |separator| separator.bytes());
-        if let Some(string) = item.as_string() {
-            context.append(&mut out, string.bytes())?;
-        } else if item.as_number().is_some() {
-            context.reserve(&mut out, 32)?;
-            context.write_plainly(&mut out, item);
-        } else {
-            let kind = item.lua_type().name();
-            return Err(context.error(format!(
-                "invalid value ({kind}) at index {key} in table for 'concat'"
-            )));
+            append_item(context, &mut out, last, table.get_integer(last), None)?;
+            break;
         }
-        context.append(&mut out, separator)?;
-        context.spend(1)?;
+        context.holding(out.len(), |context| context.push_item(0, key))?;
+        let separator = context.slot(1).as_string().filter(|_| key < last);
+        append_item(context, &mut out, key, context.pop(), separator)?;
+        let Some(next) = key.checked_add(1) else {
+            break;
+        };
+        key = next;
     }
     context.return_buffer(out)
+}
+
+#[inline(always)]
+fn append_item(
+    context: &Context,
+    out: &mut Vec<u8>,
+    key: i64,
+    item: Value,
+    separator: Option<Str>,
+) -> Result<()> {
+    match item.as_string() {
+        Some(string) => context.append_string(out, string)?,
+        None => append_number(context, out, key, item)?,
+    }
+    if let Some(separator) = separator {
+        context.append_string(out, separator)?;
+    }
+    context.spend(1)
+}
+
+#[inline(never)]
+fn append_number(context: &Context, out: &mut Vec<u8>, key: i64, item: Value) -> Result<()> {
+    if item.as_number().is_none() {
+        let kind = item.lua_type().name();
+        return Err(context.error(format!(
+            "invalid value ({kind}) at index {key} in table for 'concat'"
+        )));
+    }
+    context.reserve(out, 32)?;
+    context.write_plainly(out, item);
+    Ok(())
 }
 
 fn pack(context: &Context) -> Result<Return> {
@@ -257,7 +279,12 @@ fn unpack(context: &mut Context) -> Result<Return> {
     if plain(context, 0).is_some() {
         context.with_room(move |context| {
             let table = context.table(0)?;
-            (first..=last).try_for_each(|key| context.push(table.get_integer(key)).map(drop))
+            let count = if first <= last {
+                last.abs_diff(first) as usize + 1
+            } else {
+                0
+            };
+            context.push_all(count, |index| table.get_integer(first + index as i64))
         })
     } else {
         (first..=last).try_for_each(|key| context.push_item(0, key).map(drop))

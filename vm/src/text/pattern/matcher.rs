@@ -57,15 +57,21 @@ impl Matcher {
     }
 
     /// Prepares to look for the first match at `start` or, unless `anchored`, after it.
-    #[inline]
-    pub fn begin(&mut self, subject_length: usize, start: usize, anchored: bool) {
+    /// If this gives false, there is none.
+    #[inline(always)]
+    pub fn begin(&mut self, subject: &[u8], start: usize, anchored: bool) -> bool {
+        // A lexer tries one anchored pattern after another, and most fail at the first byte.
+        if anchored && self.pattern.hopeless.set.matches(subject, start) {
+            return false;
+        }
         let last = if anchored {
-            start.min(subject_length)
+            start.min(subject.len())
         } else {
-            subject_length
+            subject.len()
         };
         self.starts = start..last + 1;
         self.choices.clear();
+        true
     }
 
     /// Goes on with the search. `subject` is the same at each call.

@@ -79,8 +79,12 @@ mod tests {
         subject: &str,
         pattern: &str,
     ) -> (Option<Capture>, usize, usize) {
-        let (mut matcher, slot) = cache.take(pattern.as_bytes()).unwrap();
-        matcher.begin(subject.len(), 0, false);
+        // The patterns of the test below outnumber the slots, and some share a hash.
+        let hash = pattern
+            .bytes()
+            .fold(0, |hash, byte| (hash * 10 + u32::from(byte)) % 499);
+        let (mut matcher, slot) = cache.take(hash, pattern.as_bytes()).unwrap();
+        matcher.begin(subject.as_bytes(), 0, false);
         let (mut pauses, mut work) = (0, 0);
         let found = loop {
             let outcome = matcher.resume(subject.as_bytes()).unwrap();
