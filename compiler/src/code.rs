@@ -1,15 +1,18 @@
 //! The instructions, constants, registers and stop points of one function, as they are emitted.
 
-use foldhash::HashMap;
+use std::hash::BuildHasher;
+
+use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use smallvec::SmallVec;
 
-use crate::budget::{map_bytes, vector_bytes};
+use crate::budget::vector_bytes;
 use crate::bytecode::{
     ConstantIndex, Count, Instruction, InstructionIndex, MAX_REGISTERS, Register,
 };
 use crate::error::{Failure, Result};
 use crate::proto::{Constant, Position, StopKind, StopPoint};
-use crate::symbols::{Literal, Symbols};
+use crate::symbols::{Literal, Seat, StringId, Symbols};
 
 /// Forward jumps that wait for the same target.
 pub type Jumps = SmallVec<[InstructionIndex; 4]>;
@@ -23,7 +26,13 @@ pub struct Code {
     pub positions: Vec<Position>,
     pub constants: Vec<Constant>,
     pub stop_points: Vec<StopPoint>,
-    constant_indices: HashMap<Literal, ConstantIndex>,
+    /// The indices of the constants that are not strings.
+    constant_indices: HashTable<ConstantIndex>,
+    hasher: RandomState,
+    /// The strings among the constants, with the seats that they had in the functions around.
+    outer_seats: Vec<(StringId, Seat)>,
+    /// How many functions are open, with this one.
+    pub depth: u32,
     /// The first register that is not in use.
     pub free: Register,
     pub frame_size: u8,
@@ -42,11 +51,12 @@ pub struct Start {
 
 impl Code {
     /// The index of the next instruction.
+    #[inline]
     pub fn here(&self) -> InstructionIndex {
         self.instructions.len() as InstructionIndex
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn emit(&mut self, instruction: Instruction, position: Position) -> InstructionIndex {
         let index = self.here();
         self.instructions.push(instruction);
@@ -60,6 +70,7 @@ impl Code {
     }
 
     /// Makes the next instruction the target of `jumps`.
+    #[inline]
     pub fn land(&mut self, jumps: &[InstructionIndex]) {
         let here = self.here();
         for &jump in jumps {
@@ -89,6 +100,7 @@ impl Code {
         );
     }
 
+    #[inline]
     pub fn copy(&mut self, to: Register, from: Register, position: Position) {
         if to != from {
             self.emit(Instruction::Move { to, from }, position);
@@ -102,15 +114,50 @@ impl Code {
         }
     }
 
+    #[inline(always)]
     pub fn constant(&mut self, literal: Literal, symbols: &Symbols) -> ConstantIndex {
-        *self.constant_indices.entry(literal).or_insert_with(|| {
-            self.constants.push(symbols.constant(literal));
-            (self.constants.len() - 1) as ConstantIndex
-        })
+        match literal {
+            Literal::String(string) => self.string_constant(string, symbols),
+            _ => self.plain_constant(literal, symbols),
+        }
+    }
+
+    fn string_constant(&mut self, string: StringId, symbols: &Symbols) -> ConstantIndex {
+        let seat = symbols.seat(string);
+        if seat.get().depth != self.depth {
+            let (depth, index) = (self.depth, self.constants.len() as ConstantIndex);
+            self.outer_seats
+                .push((string, seat.replace(Seat { depth, index })));
+            self.constants
+                .push(Constant::String(symbols.bytes(string).clone()));
+        }
+        seat.get().index
+    }
+
+    fn plain_constant(&mut self, literal: Literal, symbols: &Symbols) -> ConstantIndex {
+        // Floats go by their bits, which tell the two zeros apart.
+        let identity = |constant: &Constant| match *constant {
+            Constant::Integer(integer) => (0, integer as u64),
+            Constant::Float(float) => (1, float.to_bits()),
+            Constant::Boolean(boolean) => (2, boolean.into()),
+            Constant::Nil | Constant::String(_) => (3, 0),
+        };
+        let constant = symbols.constant(literal);
+        let wanted: (u8, u64) = identity(&constant);
+        let known = |&index: &ConstantIndex| identity(&self.constants[index as usize]);
+        let hash = self.hasher.hash_one(wanted.1);
+        if let Some(&index) = (self.constant_indices).find(hash, |index| known(index) == wanted) {
+            return index;
+        }
+        let index = self.constants.len() as ConstantIndex;
+        (self.constant_indices)
+            .insert_unique(hash, index, |index| self.hasher.hash_one(known(index).1));
+        self.constants.push(constant);
+        index
     }
 
     /// Takes `count` registers, and returns the first.
-    #[inline]
+    #[inline(always)]
     pub fn reserve(&mut self, count: usize, position: Position) -> Result<Register> {
         let first = self.free;
         let end = usize::from(first) + count;
@@ -123,6 +170,7 @@ impl Code {
     }
 
     /// Makes a stop point of the code emitted since `start`, with a `Nop` if there is none.
+    #[inline]
     pub fn stop_point(&mut self, start: Start, kind: StopKind, last_line: u32) {
         let Start {
             instruction,
@@ -179,14 +227,20 @@ impl Code {
             + vector_bytes(&self.positions)
             + vector_bytes(&self.constants)
             + vector_bytes(&self.stop_points)
-            + map_bytes(&self.constant_indices)
+            + vector_bytes(&self.outer_seats)
+            + self.constant_indices.allocation_size()
     }
 
     /// Gets ready for another function, once the vectors have been emptied.
-    pub fn reset(&mut self) {
+    pub fn reset(&mut self, symbols: &Symbols) {
+        for (string, seat) in self.outer_seats.drain(..) {
+            symbols.seat(string).set(seat);
+        }
         // Clearing takes time in proportion to the capacity, which one huge function would set.
+        if self.constant_indices.capacity() > 256 {
+            self.constant_indices = HashTable::new();
+        }
         self.constant_indices.clear();
-        self.constant_indices.shrink_to(256);
         self.last_target = 0;
         (self.free, self.frame_size, self.is_unreachable) = (0, 0, false);
     }

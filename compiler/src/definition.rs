@@ -3,6 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use crate::proto::{Constant, Name, Position};
 
 /// What a function's text is.
@@ -34,13 +36,14 @@ pub struct Unit {
     /// The line that the function counts as defined on.
     pub first_line: u32,
     /// Its first upvalues, in order, whether or not it uses them.
-    pub upvalues: Vec<Name>,
+    pub upvalues: SmallVec<[Name; 1]>,
     /// More variables around it, which become upvalues once it uses them.
     pub outside: Vec<Name>,
     pub is_stripped: bool,
 }
 
 impl Definition {
+    #[inline]
     pub fn text(&self) -> &[u8] {
         &self.source[self.range.start as usize..self.range.end as usize]
     }
@@ -59,7 +62,7 @@ impl Unit {
                 constants: Box::default(),
             },
             first_line: 0,
-            upvalues: vec![crate::ENVIRONMENT.into()],
+            upvalues: [const { Name::inline(crate::ENVIRONMENT) }].into(),
             outside: outside.cloned().collect(),
             is_stripped: false,
         }

@@ -41,9 +41,9 @@ pub fn spans(source: &[u8]) -> Vec<(Range<usize>, Kind)> {
         passed = span.end;
         let kind = match (token, &source[span.clone()]) {
             (Some(Token::EndOfSource), _) => return spans,
-            (Some(Token::Name(_) | Token::Stray), _) => continue,
-            (Some(Token::Number(_) | Token::Nil | Token::True | Token::False), _) => Kind::Constant,
-            (Some(Token::String(_)), _) | (None, [b'"' | b'\'' | b'[', ..]) => Kind::String,
+            (Some(Token::Name | Token::Stray), _) => continue,
+            (Some(Token::Number | Token::Nil | Token::True | Token::False), _) => Kind::Constant,
+            (Some(Token::String), _) | (None, [b'"' | b'\'' | b'[', ..]) => Kind::String,
             (None, [b'-', ..]) => Kind::Comment,
             (Some(_), [b'a'..=b'z', ..]) => Kind::Keyword,
             _ => continue,

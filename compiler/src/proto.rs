@@ -2,11 +2,13 @@
 
 use std::sync::Arc;
 
+use ecow::{EcoBytes, EcoString};
+
 use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
 use crate::definition::{Definition, Form};
 
-/// The name of a variable or function.
-pub type Name = Arc<str>;
+/// The name of a variable or function. A short one is held in place, and a long one is shared.
+pub type Name = EcoString;
 
 /// A compiled function. It is immutable, and has its debug information unless it was stripped.
 #[derive(Debug)]
@@ -58,7 +60,7 @@ pub enum Constant {
     Boolean(bool),
     Integer(i64),
     Float(f64),
-    String(Arc<[u8]>),
+    String(EcoBytes),
 }
 
 /// A variable of an enclosing function that this one uses.

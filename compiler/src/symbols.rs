@@ -1,29 +1,31 @@
 //! The names and strings of a chunk, each kept once and known by a number.
 
+use std::cell::Cell;
+use std::hash::{BuildHasher, Hasher};
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
-use foldhash::HashMap;
+use ecow::EcoBytes;
 use foldhash::fast::RandomState;
+use hashbrown::HashTable;
 use lasso::{Capacity, Key, Rodeo, Spur};
 
-use crate::budget::{map_bytes, vector_bytes};
-use crate::bytecode::MAX_SHORT_STRING;
+use crate::budget::vector_bytes;
+use crate::bytecode::{ConstantIndex, MAX_SHORT_STRING};
 use crate::number::Number;
 use crate::proto::{Constant, Name};
 
-/// What a shared name or string takes besides its bytes: its counts, and the allocator's own.
+/// What a name or string takes besides its bytes, once it is shared or loaded.
 const SHARING_BYTES: usize = 32;
 
 /// An interned name.
 pub type Symbol = Spur;
 
 /// An interned string.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StringId(u32);
 
-/// A [`Constant`] that is cheap to copy and to hash.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// A [`Constant`] that is cheap to copy.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Literal {
     Nil,
     Boolean(bool),
@@ -34,10 +36,12 @@ pub enum Literal {
 }
 
 impl Literal {
+    #[inline]
     pub fn is_true(self) -> bool {
         !matches!(self, Self::Nil | Self::Boolean(false))
     }
 
+    #[inline]
     pub fn number(self) -> Option<Number> {
         match self {
             Self::Integer(integer) => Some(Number::Integer(integer)),
@@ -57,12 +61,25 @@ impl From<Number> for Literal {
 }
 
 /// The entry of a table that is indexed by symbol, and grows on demand.
+#[inline]
 pub fn entry<T: Default>(table: &mut Vec<T>, symbol: Symbol) -> &mut T {
+    #[cold]
+    fn grow<T: Default>(table: &mut Vec<T>, index: usize) {
+        table.resize_with((index + 1).next_multiple_of(8), T::default);
+    }
     let index = symbol.into_usize();
     if index >= table.len() {
-        table.resize_with(index + 1, T::default);
+        grow(table, index);
     }
     &mut table[index]
+}
+
+/// A string's index among the constants of the innermost open function that has it.
+#[derive(Clone, Copy, Default)]
+pub struct Seat {
+    /// That function's depth, from 1, or 0 if there is none.
+    pub depth: u32,
+    pub index: ConstantIndex,
 }
 
 /// The other forms of a name, each made on first use.
@@ -73,35 +90,59 @@ struct Forms {
 }
 
 struct StringEntry {
-    bytes: Arc<[u8]>,
+    bytes: EcoBytes,
+    /// Half of the hash, which is enough for any table.
+    hash: u32,
     /// The last set that the string joined.
     set: u32,
+    seat: Cell<Seat>,
+}
+
+struct Strings {
+    entries: Vec<StringEntry>,
+    ids: HashTable<StringId>,
+    hasher: RandomState,
 }
 
 pub struct Symbols {
     names: Rodeo<Symbol, RandomState>,
     forms: Vec<Forms>,
-    strings: Vec<StringEntry>,
-    string_ids: HashMap<Arc<[u8]>, StringId>,
+    strings: Strings,
     current_set: u32,
     /// The size of the names and strings that functions can share.
     pub shared_bytes: usize,
 }
 
 impl Symbols {
-    /// Makes tables of about the right size for a source of this length.
-    pub fn new(source_length: usize) -> Self {
-        let count = (source_length / 128).clamp(8, 1024);
-        let bytes = NonZeroUsize::MIN.saturating_add(count * 8);
-        let capacity = Capacity::new(count, bytes);
-        Self {
+    /// Makes tables with room for `count` names that take `bytes` together.
+    pub fn new(count: usize, bytes: usize) -> Box<Self> {
+        let capacity = Capacity::new(count, NonZeroUsize::MIN.saturating_add(bytes));
+        Box::new(Self {
             names: Rodeo::with_capacity_and_hasher(capacity, RandomState::default()),
             forms: Vec::with_capacity(count),
-            strings: Vec::with_capacity(count),
-            string_ids: HashMap::with_capacity_and_hasher(count, RandomState::default()),
+            strings: Strings {
+                entries: Vec::with_capacity(count),
+                ids: HashTable::with_capacity(count),
+                hasher: RandomState::default(),
+            },
             current_set: 0,
             shared_bytes: 0,
-        }
+        })
+    }
+
+    /// Makes tables of about the right size for a source of this length.
+    pub fn for_source(length: usize) -> Box<Self> {
+        let count = (length / 64).clamp(8, 1024);
+        Self::new(count, count * 8)
+    }
+
+    /// Forgets everything, and keeps the memory.
+    pub fn clear(&mut self) {
+        self.names.clear();
+        self.forms.clear();
+        self.strings.entries.clear();
+        self.strings.ids.clear();
+        (self.current_set, self.shared_bytes) = (0, 0);
     }
 
     pub fn byte_size(&self) -> usize {
@@ -109,8 +150,8 @@ impl Symbols {
         let names = self.names.current_memory_usage() + self.names.len() * 3 * size_of::<&str>();
         names
             + vector_bytes(&self.forms)
-            + vector_bytes(&self.strings)
-            + map_bytes(&self.string_ids)
+            + vector_bytes(&self.strings.entries)
+            + self.strings.ids.allocation_size()
             + self.shared_bytes
     }
 
@@ -122,6 +163,7 @@ impl Symbols {
         self.names.resolve(&symbol)
     }
 
+    #[inline]
     pub fn name(&mut self, symbol: Symbol) -> Name {
         let shared = &mut entry(&mut self.forms, symbol).shared;
         shared
@@ -134,37 +176,35 @@ impl Symbols {
     }
 
     /// The string that is spelled as `symbol` is.
+    #[inline]
     pub fn key(&mut self, symbol: Symbol) -> StringId {
-        *entry(&mut self.forms, symbol)
-            .string
-            .get_or_insert_with(|| {
-                let bytes = self.names.resolve(&symbol).as_bytes();
-                intern(
-                    &mut self.strings,
-                    &mut self.string_ids,
-                    &mut self.shared_bytes,
-                    bytes,
-                )
-            })
+        let string = &mut entry(&mut self.forms, symbol).string;
+        *string.get_or_insert_with(|| {
+            let bytes = self.names.resolve(&symbol).as_bytes();
+            self.strings.intern(bytes, &mut self.shared_bytes)
+        })
     }
 
     pub fn string(&mut self, bytes: &[u8]) -> StringId {
-        intern(
-            &mut self.strings,
-            &mut self.string_ids,
-            &mut self.shared_bytes,
-            bytes,
-        )
+        self.strings.intern(bytes, &mut self.shared_bytes)
     }
 
-    pub fn bytes(&self, string: StringId) -> &Arc<[u8]> {
-        &self.strings[string.0 as usize].bytes
+    #[inline]
+    pub fn bytes(&self, string: StringId) -> &EcoBytes {
+        &self.strings.entries[string.0 as usize].bytes
     }
 
+    #[inline]
+    pub fn seat(&self, string: StringId) -> &Cell<Seat> {
+        &self.strings.entries[string.0 as usize].seat
+    }
+
+    #[inline]
     pub fn is_short(&self, string: StringId) -> bool {
         self.bytes(string).len() <= MAX_SHORT_STRING
     }
 
+    #[inline]
     pub fn constant(&self, literal: Literal) -> Constant {
         match literal {
             Literal::Nil => Constant::Nil,
@@ -189,25 +229,34 @@ impl Symbols {
     pub fn string_set(&mut self) -> impl FnMut(StringId) -> bool {
         self.current_set += 1;
         |string| {
-            let set = &mut self.strings[string.0 as usize].set;
+            let set = &mut self.strings.entries[string.0 as usize].set;
             std::mem::replace(set, self.current_set) != self.current_set
         }
     }
 }
 
-fn intern(
-    strings: &mut Vec<StringEntry>,
-    ids: &mut HashMap<Arc<[u8]>, StringId>,
-    shared_bytes: &mut usize,
-    bytes: &[u8],
-) -> StringId {
-    if let Some(&id) = ids.get(bytes) {
-        return id;
+impl Strings {
+    fn intern(&mut self, bytes: &[u8], shared_bytes: &mut usize) -> StringId {
+        // A table looks at both ends of a hash.
+        let widen = |hash: u32| u64::from(hash) << 32 | u64::from(hash);
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(bytes);
+        let hash = hasher.finish() as u32;
+        let entries = &mut self.entries;
+        let is_same = |id: &StringId| entries[id.0 as usize].bytes == *bytes;
+        if let Some(&id) = self.ids.find(widen(hash), is_same) {
+            return id;
+        }
+        let id = StringId(entries.len() as u32);
+        *shared_bytes += SHARING_BYTES + bytes.len();
+        entries.push(StringEntry {
+            bytes: bytes.into(),
+            hash,
+            set: 0,
+            seat: Cell::default(),
+        });
+        let hash_of = |id: &StringId| widen(entries[id.0 as usize].hash);
+        self.ids.insert_unique(widen(hash), id, hash_of);
+        id
     }
-    let id = StringId(strings.len() as u32);
-    *shared_bytes += SHARING_BYTES + bytes.len();
-    let bytes = Arc::<[u8]>::from(bytes);
-    ids.insert(bytes.clone(), id);
-    strings.push(StringEntry { bytes, set: 0 });
-    id
 }

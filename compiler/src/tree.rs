@@ -87,12 +87,14 @@ pub struct Tree {
 impl Index<NodeId> for Tree {
     type Output = Node;
 
+    #[inline]
     fn index(&self, id: NodeId) -> &Node {
         &self.nodes[id.0.get() as usize - 1]
     }
 }
 
 impl IndexMut<NodeId> for Tree {
+    #[inline]
     fn index_mut(&mut self, id: NodeId) -> &mut Node {
         &mut self.nodes[id.0.get() as usize - 1]
     }
@@ -112,7 +114,7 @@ impl Tree {
         self.nodes.truncate(size);
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn add(&mut self, kind: Kind, position: Position) -> NodeId {
         let id = NodeId(NonZeroU32::MIN.saturating_add(self.nodes.len() as u32));
         self.nodes.push(Node {
@@ -125,6 +127,7 @@ impl Tree {
         id
     }
 
+    #[inline]
     pub fn append(&mut self, list: &mut List, node: NodeId) {
         match list.last.replace(node) {
             Some(last) => self[last].next = Some(node),
@@ -133,6 +136,7 @@ impl Tree {
         list.length += 1;
     }
 
+    #[inline]
     pub fn literal(&self, node: NodeId) -> Option<Literal> {
         match self[node].kind {
             Kind::Literal(literal) => Some(literal),
@@ -140,6 +144,7 @@ impl Tree {
         }
     }
 
+    #[inline]
     pub fn number(&self, node: NodeId) -> Option<Number> {
         self.literal(node)?.number()
     }
@@ -187,12 +192,14 @@ impl Tree {
     }
 
     /// Whether `node` yields all its values when it ends a list.
+    #[inline]
     pub fn is_open(&self, node: NodeId) -> bool {
         matches!(self[node].kind, Kind::Call { .. } | Kind::Vararg)
     }
 
     /// Lua reports a test, and the read of a variable or field, at the token that shows how the
     /// value is used, such as the operator or comma after it. This notes that token's `position`.
+    #[inline]
     pub fn settle(&mut self, node: NodeId, position: Position) {
         let node = &mut self[node];
         node.tested_at = position;
@@ -241,6 +248,7 @@ impl Tree {
     }
 
     /// Joins two operands with the operator that stands `at`. The right one ends at `end`.
+    #[inline]
     pub fn infix(
         &mut self,
         infix: Infix,

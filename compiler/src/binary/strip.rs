@@ -33,7 +33,7 @@ pub(super) fn strip(unit: &Unit, budget: Budget) -> Result<Unit> {
         let spelling = slice(text, lexeme.start..lexeme.end);
         let token = match lexeme.token {
             Token::EndOfSource => break,
-            Token::Name(_) if significant.next_if_eq(&lexeme.start).is_none() => {
+            Token::Name if significant.next_if_eq(&lexeme.start).is_none() => {
                 names.rename(spelling).as_bytes()
             }
             _ => spelling,

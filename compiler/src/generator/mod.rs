@@ -31,12 +31,14 @@ pub struct Generator<'a> {
 
 impl Generator<'_> {
     /// Computes `node` into a new register.
+    #[inline]
     pub fn push(&mut self, node: NodeId) -> Result<Register> {
         self.store(node, self.code.free)?;
         self.code.reserve(1, self.tree[node].position)
     }
 
     /// A register that holds the value of `node`: its own, or else a new one.
+    #[inline(always)]
     pub fn register(&mut self, node: NodeId) -> Result<Register> {
         match self.tree[node].kind {
             Kind::Register(register) => Ok(register),
@@ -44,10 +46,12 @@ impl Generator<'_> {
         }
     }
 
+    #[inline(always)]
     fn constant(&mut self, literal: Literal) -> ConstantIndex {
         self.code.constant(literal, self.symbols)
     }
 
+    #[inline]
     fn load(&mut self, literal: Literal, to: Register, position: Position) {
         let instruction = match literal {
             Literal::Nil => return self.code.load_nil(to, 1, position),
@@ -123,6 +127,7 @@ impl Generator<'_> {
     }
 
     /// If `node` can be a link of a chain, the operand that it computes first.
+    #[inline(always)]
     fn first_operand(&self, node: NodeId) -> Option<NodeId> {
         match self.tree[node].kind {
             Kind::Index { table: first, .. }
@@ -205,6 +210,7 @@ impl Generator<'_> {
         Ok([left, self.numeric_operand(right)?])
     }
 
+    #[inline]
     fn numeric_operand(&mut self, node: NodeId) -> Result<Operand> {
         Ok(match self.tree.number(node) {
             Some(number) => Operand::Constant(self.constant(number.into())),

@@ -29,6 +29,7 @@ pub enum Slot {
 }
 
 impl Slot {
+    #[inline(always)]
     pub fn get(self, to: Register) -> Instruction {
         match self {
             Self::UpvalueField { upvalue, key } => {
@@ -39,6 +40,7 @@ impl Slot {
         }
     }
 
+    #[inline(always)]
     pub fn set(self, from: Register) -> Instruction {
         match self {
             Self::UpvalueField { upvalue, key } => {
@@ -69,6 +71,7 @@ impl Generator<'_> {
         self.slot_of(table, key)
     }
 
+    #[inline(always)]
     fn slot_of(&mut self, table: Register, key: NodeId) -> Result<Slot> {
         if let Some(key) = self.field_key(key) {
             return Ok(Slot::Field { table, key });
@@ -80,6 +83,7 @@ impl Generator<'_> {
         Ok(Slot::Index { table, key })
     }
 
+    #[inline(always)]
     fn field_key(&mut self, key: NodeId) -> Option<ConstantIndex> {
         match self.tree.literal(key)? {
             key @ Literal::String(string) if self.symbols.is_short(string) => {

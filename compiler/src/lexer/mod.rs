@@ -10,7 +10,7 @@ pub use token::Token;
 
 use crate::error::{CompileError, Near, Result};
 use crate::proto::Position;
-use crate::symbols::Symbols;
+use crate::symbols::{Literal, Symbol, Symbols};
 
 /// A token and its place.
 #[derive(Clone, Copy)]
@@ -24,6 +24,10 @@ pub struct Lexeme {
 
 pub struct Lexer<'a> {
     scanner: logos::Lexer<'a, Token>,
+    /// The source up to its first byte that is not UTF-8. A name in it needs no check of its own.
+    valid: &'a str,
+    /// The last name that was read.
+    pub name: Symbol,
     /// The next token for the parser to take.
     pub current: Lexeme,
     /// The position of the token that the parser took last.
@@ -35,14 +39,18 @@ pub struct Lexer<'a> {
 impl<'a> Lexer<'a> {
     /// Makes a lexer that stands before the first token.
     pub fn new(source: &'a [u8]) -> Self {
-        Self::starting_at(source, Position::START)
+        Self::starting_at(source, Position::START, Symbols::for_source(source.len()))
     }
 
     /// The same for a piece of a source, which starts at `position`.
-    pub fn starting_at(source: &'a [u8], position: Position) -> Self {
-        let state = State::new(Symbols::new(source.len()), position);
+    pub fn starting_at(source: &'a [u8], position: Position, symbols: Box<Symbols>) -> Self {
+        let state = State::new(symbols, position);
         Self {
             scanner: Token::lexer_with_extras(source, state),
+            valid: str::from_utf8(source)
+                .or_else(|error| str::from_utf8(&source[..error.valid_up_to()]))
+                .unwrap_or_default(),
+            name: Symbol::default(),
             current: Lexeme {
                 token: Token::Stray,
                 position,
@@ -54,8 +62,19 @@ impl<'a> Lexer<'a> {
         }
     }
 
+    #[inline]
     pub fn symbols(&mut self) -> &mut Symbols {
         &mut self.scanner.extras.symbols
+    }
+
+    pub fn into_symbols(self) -> Box<Symbols> {
+        self.scanner.extras.symbols
+    }
+
+    /// The value of the last number or string that was read.
+    #[inline]
+    pub fn literal(&self) -> Literal {
+        self.scanner.extras.literal
     }
 
     pub fn source(&self) -> &'a [u8] {
@@ -63,6 +82,7 @@ impl<'a> Lexer<'a> {
     }
 
     /// The bytes of the last token, or as far as a malformed one was read.
+    #[inline]
     pub fn span(&self) -> std::ops::Range<usize> {
         self.scanner.span()
     }
@@ -88,9 +108,10 @@ impl<'a> Lexer<'a> {
         self.previous = self.current.position;
         self.previous_end = self.current.end;
         let token = match self.scanner.next() {
+            Some(Ok(Token::Name)) => self.intern_name()?,
             Some(Ok(token)) => token,
             Some(Err(Fault::StrayByte)) => Token::Stray,
-            Some(Err(Fault::Malformed(error))) => return Err((*error).into()),
+            Some(Err(Fault::Malformed)) => return self.malformed(),
             None => Token::EndOfSource,
         };
         let span = self.scanner.span();
@@ -105,6 +126,23 @@ impl<'a> Lexer<'a> {
             end: span.end as u32,
         };
         Ok(())
+    }
+
+    #[inline(always)]
+    fn intern_name(&mut self) -> Result<Token> {
+        if scan::check_room(&mut self.scanner).is_err() {
+            return self.malformed();
+        }
+        let text = (self.valid.get(self.span()))
+            .unwrap_or_else(|| str::from_utf8(self.scanner.slice()).expect("a name is ASCII"));
+        self.name = self.symbols().symbol(text);
+        Ok(Token::Name)
+    }
+
+    #[cold]
+    fn malformed<T>(&mut self) -> Result<T> {
+        let error = self.scanner.extras.error.take();
+        Err((*error.expect("a malformed token has an error")).into())
     }
 
     /// An error that quotes no token.
@@ -124,11 +162,11 @@ impl<'a> Lexer<'a> {
             (Token::Stray, [byte]) if !byte.is_ascii_graphic() => {
                 error(Near::Text(format!("<\\{byte}>").as_bytes()))
             }
-            (Token::String(string), _) => {
+            (Token::String, _) if let Literal::String(string) = self.literal() => {
                 let delimiter = scan::long_bracket_length(text, b'[').unwrap_or(1);
                 let value = self.scanner.extras.symbols.bytes(string);
                 let (opening, closing) = (&text[..delimiter], &text[text.len() - delimiter..]);
-                error(Near::Text(&[opening, value, closing].concat()))
+                error(Near::Text(&[opening, value.as_slice(), closing].concat()))
             }
             _ => error(Near::Text(text)),
         }

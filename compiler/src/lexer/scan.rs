@@ -2,14 +2,18 @@
 
 use super::Token;
 use crate::error::{CompileError, ErrorKind, Near};
-use crate::number::{self, Number};
+use crate::number;
 use crate::proto::Position;
-use crate::symbols::{StringId, Symbol, Symbols};
+use crate::symbols::{Literal, Symbols};
 
 type Scanner<'a> = logos::Lexer<'a, Token>;
 
 pub struct State {
-    pub symbols: Symbols,
+    pub symbols: Box<Symbols>,
+    /// The value of the last number or string.
+    pub literal: Literal,
+    /// What was wrong with the last token, if it was malformed.
+    pub error: Option<Box<CompileError>>,
     pub line: u32,
     /// The offset of the current line's first byte, which may be before the text's.
     pub line_start: isize,
@@ -20,17 +24,19 @@ pub struct State {
 }
 
 /// Why there is no token here.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Fault {
     #[default]
     StrayByte,
-    Malformed(Box<CompileError>),
+    Malformed,
 }
 
 impl State {
-    pub fn new(symbols: Symbols, start: Position) -> Self {
+    pub fn new(symbols: Box<Symbols>, start: Position) -> Self {
         Self {
             symbols,
+            literal: Literal::Nil,
+            error: None,
             line: start.line,
             line_start: 1 - start.column as isize,
             room: usize::MAX,
@@ -44,21 +50,37 @@ impl State {
     }
 
     #[cold]
-    fn fault(&self, message: &str, near: Near) -> Fault {
-        Fault::Malformed(Box::new(CompileError::new(self.line, message, near)))
+    fn fail(&mut self, error: CompileError) -> Fault {
+        self.error = Some(Box::new(error));
+        Fault::Malformed
+    }
+
+    #[cold]
+    fn fault(&mut self, message: &str, near: Near) -> Fault {
+        self.fail(CompileError::new(self.line, message, near))
+    }
+
+    /// A fault that quotes the string so far.
+    #[cold]
+    fn fault_in_string(&mut self, message: &str) -> Fault {
+        self.fail(CompileError::new(
+            self.line,
+            message,
+            Near::Text(&self.buffer),
+        ))
     }
 }
 
 /// Fails if the token so far is too long to copy as often as reading or quoting it takes.
 #[inline]
-fn check_room(scanner: &Scanner) -> Result<(), Fault> {
+pub fn check_room(scanner: &mut Scanner) -> Result<(), Fault> {
     const COPIES: usize = 3;
     let State { symbols, room, .. } = &scanner.extras;
     if symbols.shared_bytes + COPIES * scanner.span().len() <= *room {
         return Ok(());
     }
     let error = CompileError::of_kind(ErrorKind::OutOfMemory);
-    Err(Fault::Malformed(Box::new(error)))
+    Err(scanner.extras.fail(error))
 }
 
 fn is_line_end(byte: u8) -> bool {
@@ -92,14 +114,9 @@ pub fn line_end(scanner: &mut Scanner) {
     scanner.extras.start_line(offset);
 }
 
-pub fn name(scanner: &mut Scanner) -> Result<Symbol, Fault> {
-    check_room(scanner)?;
-    let text = str::from_utf8(scanner.slice()).expect("a name is ASCII");
-    Ok(scanner.extras.symbols.symbol(text))
-}
-
 /// Takes all that looks like part of a numeral, so that `3x` and `1..2` are errors.
-pub fn numeral(scanner: &mut Scanner) -> Result<Number, Fault> {
+#[inline(never)]
+pub fn numeral(scanner: &mut Scanner) -> Result<(), Fault> {
     let rest = scanner.remainder();
     let is_hexadecimal = matches!((scanner.slice(), rest), ([.., b'0'], [b'x' | b'X', ..]));
     let exponent = if is_hexadecimal { b'p' } else { b'e' };
@@ -117,7 +134,11 @@ pub fn numeral(scanner: &mut Scanner) -> Result<Number, Fault> {
     scanner.bump(length);
     check_room(scanner)?;
     let text = scanner.slice();
-    number::parse(text).ok_or_else(|| scanner.extras.fault("malformed number", Near::Text(text)))
+    let Some(number) = number::parse(text) else {
+        return Err(scanner.extras.fault("malformed number", Near::Text(text)));
+    };
+    scanner.extras.literal = number.into();
+    Ok(())
 }
 
 /// The length of the long bracket made of `bracket` that `text` starts with.
@@ -127,6 +148,7 @@ pub fn long_bracket_length(text: &[u8], bracket: u8) -> Option<usize> {
     (rest.get(level) == Some(&bracket)).then_some(level + 2)
 }
 
+#[inline(never)]
 pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
     if let Some(length) = long_bracket_length(scanner.remainder(), b'[') {
         scanner.bump(length);
@@ -136,7 +158,8 @@ pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
     Ok(())
 }
 
-pub fn long_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
+#[inline(never)]
+pub fn long_string(scanner: &mut Scanner) -> Result<(), Fault> {
     check_room(scanner)?;
     let opening = scanner.slice();
     if !opening.ends_with(b"[") {
@@ -145,10 +168,9 @@ pub fn long_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
             .fault("invalid long string delimiter", Near::Text(opening)));
     }
     long_text(scanner, opening.len(), true)?;
-    let State {
-        symbols, buffer, ..
-    } = &mut scanner.extras;
-    Ok(symbols.string(buffer))
+    let state = &mut scanner.extras;
+    state.literal = Literal::String(state.symbols.string(&state.buffer));
+    Ok(())
 }
 
 /// Passes all up to a closing long bracket of `length` bytes, and that too. A string's text goes
@@ -182,14 +204,21 @@ fn long_text(scanner: &mut Scanner, length: usize, is_string: bool) -> Result<()
     }
 }
 
-pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
+#[inline(never)]
+pub fn quoted_string(scanner: &mut Scanner) -> Result<(), Fault> {
     let quote = scanner.slice()[0];
-    scanner.extras.buffer.clear();
-    scanner.extras.buffer.push(quote);
+    let stops = |byte| byte == quote || byte == b'\\' || is_line_end(byte);
+    let text = take_until(scanner, stops);
+    check_room(scanner)?;
+    if scanner.remainder().first() == Some(&quote) {
+        scanner.extras.literal = Literal::String(scanner.extras.symbols.string(text));
+        scanner.bump(1);
+        return Ok(());
+    }
+    let so_far = scanner.slice();
+    so_far.clone_into(&mut scanner.extras.buffer);
     loop {
-        let text = take_until(scanner, |byte| {
-            byte == quote || byte == b'\\' || is_line_end(byte)
-        });
+        let text = take_until(scanner, stops);
         check_room(scanner)?;
         let rest = scanner.remainder();
         let state = &mut scanner.extras;
@@ -197,7 +226,7 @@ pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
         match rest {
             [] | [b'\\'] => return Err(state.fault("unfinished string", Near::End)),
             [b'\n' | b'\r', ..] => {
-                return Err(state.fault("unfinished string", Near::Text(&state.buffer)));
+                return Err(state.fault_in_string("unfinished string"));
             }
             [b'\\', b'\n' | b'\r', ..] => {
                 state.buffer.push(b'\n');
@@ -212,15 +241,15 @@ pub fn quoted_string(scanner: &mut Scanner) -> Result<StringId, Fault> {
                 Ok(length) => scanner.bump(length),
                 Err((message, index)) => {
                     state.buffer.extend(rest.iter().take(index + 1));
-                    let fault = state.fault(message, Near::Text(&state.buffer));
+                    let fault = state.fault_in_string(message);
                     scanner.bump(index.min(rest.len()));
                     return Err(fault);
                 }
             },
             _ => {
-                let string = state.symbols.string(&state.buffer[1..]);
+                state.literal = Literal::String(state.symbols.string(&state.buffer[1..]));
                 scanner.bump(1);
-                return Ok(string);
+                return Ok(());
             }
         }
     }

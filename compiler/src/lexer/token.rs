@@ -3,9 +3,8 @@
 use logos::Logos;
 
 use super::scan::{self, Fault, State};
-use crate::number::Number;
-use crate::symbols::{StringId, Symbol};
 
+/// The lexer holds the value of a name, number or string, so that a token is one byte.
 #[rustfmt::skip]
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(utf8 = false, extras = State, error = Fault)]
@@ -13,13 +12,13 @@ use crate::symbols::{StringId, Symbol};
 #[logos(skip(r"\n\r?|\r\n?", scan::line_end))]
 #[logos(skip("--", scan::comment))]
 pub enum Token {
-    #[regex("[A-Za-z_][A-Za-z0-9_]*", scan::name)]
-    Name(Symbol),
+    #[regex("[A-Za-z_][A-Za-z0-9_]*")]
+    Name,
     #[regex(r"\.?[0-9]", scan::numeral)]
-    Number(Number),
+    Number,
     #[regex(r#"["']"#, scan::quoted_string)]
     #[regex(r"\[=*\[|\[=+", scan::long_string)]
-    String(StringId),
+    String,
 
     #[token("and")] And,
     #[token("break")] Break,

@@ -31,7 +31,7 @@ fn prefix_operator(token: Token) -> Option<UnaryOperator> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn infix_operator(token: Token) -> Option<(Infix, Precedence)> {
     use BinaryOperator::*;
     let compare = |comparison, is_swapped, is_negated| {
@@ -71,6 +71,7 @@ fn infix_operator(token: Token) -> Option<(Infix, Precedence)> {
 }
 
 impl Parser<'_> {
+    #[inline]
     pub(super) fn expression(&mut self) -> Result<NodeId> {
         self.operation(0, None)
     }
@@ -87,6 +88,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn settle_last(&mut self, list: List) {
         if let Some(last) = list.last {
             self.tree.settle(last, self.lexer.previous);
@@ -119,8 +121,7 @@ impl Parser<'_> {
 
     fn operand(&mut self) -> Result<NodeId> {
         let kind = match self.token() {
-            Token::Number(number) => Kind::Literal(number.into()),
-            Token::String(string) => Kind::Literal(Literal::String(string)),
+            Token::Number | Token::String => Kind::Literal(self.lexer.literal()),
             Token::Nil => Kind::Literal(Literal::Nil),
             Token::True => Kind::Literal(Literal::Boolean(true)),
             Token::False => Kind::Literal(Literal::Boolean(false)),
@@ -149,7 +150,8 @@ impl Parser<'_> {
     pub(super) fn prefix_expression(&mut self) -> Result<(NodeId, Form)> {
         let line = self.line();
         match self.token() {
-            Token::Name(name) => {
+            Token::Name => {
+                let name = self.lexer.name;
                 self.lexer.advance()?;
                 self.named_expression(name)
             }
@@ -164,6 +166,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn named_expression(&mut self, name: Symbol) -> Result<(NodeId, Form)> {
         let node = self.variable(name)?;
         self.suffixes(node, Form::Variable(name))
@@ -188,7 +191,7 @@ impl Parser<'_> {
                     let method = self.method(node)?;
                     (self.call(method)?, Form::Call)
                 }
-                Token::OpenParenthesis | Token::OpenBrace | Token::String(_) => {
+                Token::OpenParenthesis | Token::OpenBrace | Token::String => {
                     (self.call(node)?, Form::Call)
                 }
                 _ => return Ok((node, form)),
@@ -196,6 +199,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     fn name_key(&mut self, name: Symbol) -> NodeId {
         self.mark_significant(name);
         let key = Literal::String(self.lexer.symbols().key(name));
@@ -231,7 +235,7 @@ impl Parser<'_> {
         self.keep_to_budget()?;
         let position = self.lexer.current.position;
         let arguments = match self.token() {
-            Token::OpenBrace | Token::String(_) => Some(self.operand()?),
+            Token::OpenBrace | Token::String => Some(self.operand()?),
             Token::OpenParenthesis => {
                 self.lexer.advance()?;
                 let list = match self.token() {
@@ -277,7 +281,8 @@ impl Parser<'_> {
     fn item(&mut self) -> Result<NodeId> {
         let (key, name) = match self.token() {
             Token::OpenBracket => (self.bracketed_key()?, None),
-            Token::Name(name) => {
+            Token::Name => {
+                let name = self.lexer.name;
                 self.lexer.advance()?;
                 if self.token() != Token::Assign {
                     return self.operation(0, Some(name));

@@ -17,7 +17,7 @@ use crate::definition::{Definition, Form};
 use crate::error::Result;
 use crate::lexer::{Lexeme, Token};
 use crate::proto::{Local, Name, Position, Proto, StopKind, Upvalue};
-use crate::symbols::{Literal, Symbol};
+use crate::symbols::{Literal, Symbol, Symbols};
 use crate::tree::{Kind, NodeId};
 
 /// A function that is being compiled.
@@ -72,7 +72,7 @@ impl Function {
     }
 
     /// Takes the finished function out, in vectors of exact size, and leaves this one empty.
-    fn finish(&mut self, last_line: u32, definition: Definition) -> Proto {
+    fn finish(&mut self, last_line: u32, definition: Definition, symbols: &Symbols) -> Proto {
         fn take_exact<T>(items: &mut Vec<T>) -> Vec<T> {
             /// A longer vector is not worth keeping for the next function, nor holding twice.
             const MAX_COPIED: usize = 4096;
@@ -103,11 +103,15 @@ impl Function {
             definition,
             shared_bytes: 0,
         };
-        self.code.reset();
+        self.code.reset(symbols);
         self.upvalue_variables.clear();
         self.plain_returns.clear();
-        self.gotos.clear();
-        self.waiting = HashMap::default();
+        if !self.gotos.is_empty() {
+            self.gotos.clear();
+            // Clearing takes time in proportion to the capacity.
+            self.waiting.clear();
+            self.waiting.shrink_to(16);
+        }
         proto
     }
 
@@ -191,6 +195,7 @@ impl Parser<'_> {
 
     fn begin_function(&mut self, line: u32, form: Form) -> Result<Block> {
         self.function.first_line = line;
+        self.function.code.depth = self.enclosing.len() as u32 + 1;
         let block = self.enter_block();
         match form {
             Form::Main => self.accept_varargs(Position::START),
@@ -225,7 +230,7 @@ impl Parser<'_> {
                 self.accept_varargs(self.lexer.previous);
                 break;
             }
-            if !matches!(self.token(), Token::Name(_)) {
+            if self.token() != Token::Name {
                 return self.expected("<name> or '...'");
             }
             let name = self.name()?;
@@ -262,7 +267,9 @@ impl Parser<'_> {
         self.check_gotos_landed()?;
         let last_line = if form == Form::Main { 0 } else { position.line };
         let definition = self.definition(form, first)?;
-        let mut proto = self.function.finish(last_line, definition);
+        let mut proto = self
+            .function
+            .finish(last_line, definition, self.lexer.symbols());
         if self.unit.is_stripped {
             proto.strip();
         }
@@ -272,9 +279,8 @@ impl Parser<'_> {
 
     /// The definition of the function that has just been read.
     fn definition(&mut self, form: Form, first: Lexeme) -> Result<Definition> {
-        let used = mem::take(&mut self.function.outer_constants);
-        let mut constants = Vec::with_capacity(used.len());
-        for (variable, (name, value)) in used {
+        let mut constants = Vec::with_capacity(self.function.outer_constants.len());
+        while let Some((variable, (name, value))) = self.function.outer_constants.pop_first() {
             self.meter.step()?;
             let symbols = self.lexer.symbols();
             constants.push((symbols.name(name), symbols.constant(value)));
@@ -303,6 +309,7 @@ impl Parser<'_> {
     }
 
     /// If `value` is a function expression, gives it the name that `name` makes.
+    #[inline]
     pub(super) fn name_function(
         &mut self,
         value: NodeId,

@@ -48,10 +48,12 @@ impl Function {
             .map_or(self.code.here(), |head| head.instruction)
     }
 
+    #[inline]
     pub(super) fn drop_heads(&mut self, keep: usize) {
-        for label in self.heads.drain(keep..).filter_map(|head| head.label) {
+        for label in self.heads[keep..].iter().filter_map(|head| head.label) {
             self.labels.remove(&label);
         }
+        self.heads.truncate(keep);
     }
 
     /// Moves the jumps that wait in `block` out of its variables' scope.

@@ -20,18 +20,28 @@ impl Parser<'_> {
         self.lexer.span().end - self.measured_at
     }
 
-    #[cold]
-    pub(super) fn measure(&mut self) -> Result {
+    /// The size of the tables that it works in, with the names and strings.
+    fn workspace_bytes(&self) -> usize {
         let functions = (self.enclosing.iter().chain(&self.spare)).chain([&self.function]);
-        let bytes = self.lexer.byte_size()
+        self.lexer.byte_size()
             + self.tree.byte_size()
             + functions
                 .map(|function| function.byte_size())
                 .sum::<usize>()
-            + self.finished_bytes
             + vector_bytes(&self.variables)
             + vector_bytes(&self.bindings)
-            + self.significant.as_ref().map_or(0, vector_bytes);
+    }
+
+    #[cold]
+    pub(super) fn measure(&mut self) -> Result {
+        // The thread's workspace is not this compilation's, and its size depends on earlier ones.
+        let working = if self.is_small {
+            self.lexer.symbols().shared_bytes
+        } else {
+            self.workspace_bytes()
+        };
+        let bytes =
+            working + self.finished_bytes + self.significant.as_ref().map_or(0, vector_bytes);
         let work = self.unmeasured();
         self.measured_at += work;
         self.meter.report(work, bytes)?;

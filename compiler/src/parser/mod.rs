@@ -7,12 +7,14 @@ mod goto;
 mod measure;
 mod scope;
 mod statement;
+mod workspace;
 
 use std::ops::Range;
 use std::sync::Arc;
 
 use function::Function;
 use scope::Variable;
+use workspace::Workspace;
 
 use crate::ENVIRONMENT;
 use crate::budget::{Budget, Meter};
@@ -23,7 +25,7 @@ use crate::generator::Generator;
 use crate::lexer::{Lexer, Token};
 use crate::limits::{MAX_NESTING, MAX_SOURCE};
 use crate::proto::{Proto, StopKind};
-use crate::symbols::Symbol;
+use crate::symbols::{Symbol, Symbols};
 use crate::tree::Tree;
 
 struct Parser<'a> {
@@ -40,6 +42,8 @@ struct Parser<'a> {
     variables: Vec<Variable>,
     /// For each symbol, the index of the innermost variable of that name.
     bindings: Vec<Option<u32>>,
+    /// Whether it works in the thread's [`Workspace`].
+    is_small: bool,
     environment: Symbol,
     nesting: usize,
     unit: &'a Unit,
@@ -73,18 +77,25 @@ fn run(
         return Err(CompileError::too_long());
     }
     budget.nesting = budget.nesting.min(MAX_NESTING);
-    let new_lexer = || Lexer::starting_at(text, unit.definition.start);
-    let mut lexer = new_lexer();
+    let new_lexer = |symbols| Lexer::starting_at(text, unit.definition.start, symbols);
+    let is_small = workspace::is_small(unit);
+    let workspace = if is_small {
+        Workspace::borrow()
+    } else {
+        Workspace::new(Symbols::for_source(text.len()))
+    };
+    let mut lexer = new_lexer(workspace.symbols);
     lexer.allow(budget.memory);
     let mut parser = Parser {
         environment: lexer.symbols().symbol(ENVIRONMENT),
         lexer,
-        tree: Tree::default(),
-        function: Box::default(),
-        enclosing: Vec::new(),
-        spare: Vec::new(),
-        variables: Vec::new(),
-        bindings: Vec::new(),
+        tree: workspace.tree,
+        function: workspace.function,
+        enclosing: workspace.enclosing,
+        spare: workspace.spare,
+        variables: workspace.variables,
+        bindings: workspace.bindings,
+        is_small,
         nesting: 0,
         unit,
         meter: Meter::new(budget),
@@ -93,7 +104,11 @@ fn run(
         significant,
     };
     let failure = match parser.outermost_function() {
-        Ok(proto) => return Ok((proto, parser.significant.unwrap_or_default())),
+        Ok(proto) => {
+            let significant = parser.significant.take().unwrap_or_default();
+            parser.return_workspace();
+            return Ok((proto, significant));
+        }
         Err(failure) => *failure,
     };
     // The work since the last poll counts too, or failing again and again would be free.
@@ -103,18 +118,19 @@ fn run(
         Failure::Error(error) if error.kind() == ErrorKind::Stopped => return Err(error),
         _ if !(budget.poll)(work) => return Err(CompileError::of_kind(ErrorKind::Stopped)),
         Failure::Error(error) => error,
-        Failure::OutOfRegisters(position) => {
-            new_lexer().error_after(position, "function or expression needs too many registers")
-        }
+        Failure::OutOfRegisters(position) => new_lexer(Symbols::for_source(text.len()))
+            .error_after(position, "function or expression needs too many registers"),
     };
     Err(error.with_finality(is_final))
 }
 
 impl Parser<'_> {
+    #[inline(always)]
     fn token(&self) -> Token {
         self.lexer.current.token
     }
 
+    #[inline(always)]
     fn line(&self) -> u32 {
         self.lexer.current.position.line
     }
@@ -160,9 +176,10 @@ impl Parser<'_> {
     }
 
     fn name(&mut self) -> Result<Symbol> {
-        let Token::Name(name) = self.token() else {
+        if self.token() != Token::Name {
             return self.expected("<name>");
-        };
+        }
+        let name = self.lexer.name;
         self.keep_to_budget()?;
         self.lexer.advance()?;
         Ok(name)
@@ -196,6 +213,7 @@ impl Parser<'_> {
     }
 
     /// Goes one level deeper. The caller comes back up by lowering `nesting`.
+    #[inline(always)]
     fn descend(&mut self) -> Result {
         self.nesting += 1;
         if self.nesting > self.meter.budget.nesting {
@@ -204,6 +222,7 @@ impl Parser<'_> {
         self.keep_to_budget()
     }
 
+    #[inline(always)]
     fn generator(&mut self) -> Generator<'_> {
         Generator {
             code: &mut self.function.code,
@@ -214,6 +233,7 @@ impl Parser<'_> {
     }
 
     /// The next instruction and the current token.
+    #[inline(always)]
     fn start(&self) -> Start {
         Start {
             instruction: self.function.code.here(),
@@ -222,6 +242,7 @@ impl Parser<'_> {
     }
 
     /// Makes a stop point of the statement or header from `start` to the last token taken.
+    #[inline(always)]
     fn stop_point(&mut self, start: Start) {
         self.function
             .code

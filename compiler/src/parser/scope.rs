@@ -48,6 +48,7 @@ pub struct Block {
 
 impl Parser<'_> {
     /// Checks that `count` more locals fit in the current function.
+    #[inline]
     pub(super) fn check_room(&self, count: usize) -> Result {
         if self.variables.len() - self.function.first_variable + count > MAX_LOCALS {
             return self.too_many("local variables", MAX_LOCALS, &self.function);
@@ -126,6 +127,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline]
     pub(super) fn enter_block(&mut self) -> Block {
         let function = &mut *self.function;
         let gotos = function.gotos.len();
@@ -167,6 +169,7 @@ impl Parser<'_> {
         self.function.has_to_be_closed = block.has_to_be_closed;
     }
 
+    #[inline]
     fn binding(&mut self, name: Symbol) -> Option<usize> {
         symbols::entry(&mut self.bindings, name).map(|index| index as usize)
     }

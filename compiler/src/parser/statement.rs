@@ -158,7 +158,7 @@ impl Parser<'_> {
         self.lexer.advance()?;
         let first = self.name()?;
         let mut target = self.variable(first)?;
-        let mut path = self.lexer.symbols().text(first).to_owned();
+        let mut path = Name::from(self.lexer.symbols().text(first));
         let (mut is_field, mut is_method) = (false, false);
         while !is_method && matches!(self.token(), Token::Dot | Token::Colon) {
             (is_field, is_method) = (true, self.token() == Token::Colon);
@@ -172,7 +172,7 @@ impl Parser<'_> {
         if !is_field {
             self.check_writable(first)?;
         }
-        self.name_function(body.closure, |_| Some(path.into()));
+        self.name_function(body.closure, |_| Some(path));
         self.generator()
             .define(target, body.closure, start.position)?;
         self.function

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use ecow::EcoBytes;
 use moonstep_compiler::limits::MAX_SOURCE;
 
 use super::string::BYTES_PER_TICK;
@@ -22,8 +23,8 @@ enum Outcome {
 }
 
 /// A copy of an optional string argument, which can outlive a collection.
-fn owned(context: &Context, slot: usize) -> Result<Option<Vec<u8>>> {
-    Ok(context.optional(slot, Context::bytes)?.map(<[u8]>::to_vec))
+fn owned(context: &Context, slot: usize) -> Result<Option<EcoBytes>> {
+    Ok(context.optional(slot, Context::bytes)?.map(EcoBytes::from))
 }
 
 fn return_outcome(context: &Context, outcome: Result<Outcome>) -> Result<Return> {

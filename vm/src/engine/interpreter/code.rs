@@ -5,7 +5,9 @@ use std::collections::hash_map::Entry;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
+use ecow::EcoBytes;
 use moonstep_compiler::{Constant, Instruction, MAX_SHORT_STRING, Proto, short_source};
+use smallvec::SmallVec;
 
 use super::link::{GuardedOp, Mark};
 use super::op::{Op, Pc};
@@ -22,8 +24,8 @@ const MAX_INSTRUCTIONS: usize = i32::MAX as usize / size_of::<Op>();
 
 /// All the functions of one loaded source.
 pub struct Chunk {
-    name: Box<[u8]>,
-    short_name: Box<[u8]>,
+    name: EcoBytes,
+    short_name: OnceCell<Box<[u8]>>,
     /// Only a debugger looks at it, so it is not charged to the program.
     pub(in crate::engine) directory: OnceCell<Box<[u8]>>,
     /// Each function comes before its children, which stand side by side.
@@ -48,7 +50,7 @@ pub struct Code {
     pub(super) first_child: usize,
     pub constants: Box<[Raw]>,
     /// The sites of the first table constructors, in order.
-    pub(super) sites: Box<[SiteId]>,
+    pub(super) sites: SmallVec<[SiteId; 8]>,
     pub(super) lowered: OnceCell<Lowered>,
     /// The instructions at which the hook is called, in order.
     pub(super) marks: RefCell<Vec<Mark>>,
@@ -59,11 +61,29 @@ pub struct Code {
 
 pub(super) struct Lowered {
     pub ops: Box<[UnsafeCell<Op>]>,
-    pub opcodes: Box<[Opcode]>,
+    pub opcodes: SmallVec<[Opcode; 16]>,
 }
 
 /// A chunk's long strings, by the address of the bytes that its functions share.
 type LongStrings = foldhash::HashMap<*const u8, Raw>;
+
+/// What a function and all within it add up to.
+#[derive(Default)]
+struct Totals {
+    functions: usize,
+    constants: usize,
+    bytes: usize,
+}
+
+impl Totals {
+    /// The compiler bounds how deeply this recurses.
+    fn add(&mut self, proto: &Proto) {
+        self.functions += 1;
+        self.constants += proto.constants.len();
+        self.bytes += Code::byte_size(proto);
+        proto.children.iter().for_each(|child| self.add(child));
+    }
+}
 
 impl Heap {
     pub fn constant(&mut self, constant: &Constant) -> Result<Raw> {
@@ -75,19 +95,15 @@ impl Heap {
     /// All that the code needs of the heap is made here. Lowering then allocates nothing, so it
     /// does not matter to a run when, or whether, a function is lowered.
     pub fn load(&mut self, main: Arc<Proto>, name: &[u8]) -> Result<Rc<Chunk>> {
-        self.pages.check_limit(Chunk::room_for(&main, name))?;
-        let anchor = self.table(0, 0)?;
-        let mut queue = vec![(main, None)];
-        let (mut functions, mut long_strings) = (Vec::new(), LongStrings::default());
-        while let Some((proto, parent)) = queue.get(functions.len()).cloned() {
-            let (index, first_child) = (functions.len(), queue.len());
-            queue.extend(
-                proto
-                    .children
-                    .iter()
-                    .map(|child| (Arc::clone(child), Some(index))),
-            );
-            functions.push(Code {
+        let mut totals = Totals::default();
+        totals.add(&main);
+        // The anchor has a slot for each constant, and the strings are copied into the heap.
+        let byte_size = totals.bytes + name.len();
+        (self.pages).check_limit(byte_size + totals.constants * SLOT_SIZE + main.string_bytes())?;
+        let anchor = self.table(totals.constants, 0)?;
+        let mut long_strings = None;
+        let mut new_code = |proto: Arc<Proto>, index, parent| -> Result<Code> {
+            Ok(Code {
                 entry: Cell::new(Pc::unlowered()),
                 frame_bytes: usize::from(proto.frame_size) * SLOT_SIZE,
                 parameter_bytes: usize::from(proto.parameters) * SLOT_SIZE,
@@ -96,29 +112,35 @@ impl Heap {
                 chunk: Weak::new(),
                 index,
                 parent,
-                first_child,
+                first_child: 0,
                 constants: self.anchored_constants(&proto, anchor, &mut long_strings)?,
-                sites: Box::default(),
+                sites: SmallVec::new(),
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
                 guarded: RefCell::default(),
                 is_traced: Cell::new(self.is_traced),
                 proto,
-            });
+            })
+        };
+        let mut functions = Vec::with_capacity(totals.functions);
+        functions.push(new_code(main, 0, None)?);
+        for parent in 0..totals.functions {
+            functions[parent].first_child = functions.len();
+            for child in 0..functions[parent].proto.children.len() {
+                let proto = Arc::clone(&functions[parent].proto.children[child]);
+                functions.push(new_code(proto, functions.len(), Some(parent))?);
+            }
         }
         let chunk = Rc::new_cyclic(|chunk| {
             for code in &mut functions {
-                (code.chunk, code.sites) = (Weak::clone(chunk), self.learning_sites(&code.proto));
+                code.chunk = Weak::clone(chunk);
+                self.add_learning_sites(code);
             }
             Chunk {
                 name: name.into(),
-                short_name: short_source(name).into(),
+                short_name: OnceCell::new(),
                 directory: OnceCell::new(),
-                byte_size: name.len()
-                    + functions
-                        .iter()
-                        .map(|code| Code::byte_size(&code.proto))
-                        .sum::<usize>(),
+                byte_size,
                 functions: functions.into(),
                 anchor,
             }
@@ -132,7 +154,7 @@ impl Heap {
         &mut self,
         proto: &Proto,
         anchor: Gc<TableObject>,
-        long_strings: &mut LongStrings,
+        long_strings: &mut Option<LongStrings>,
     ) -> Result<Box<[Raw]>> {
         if proto.instructions.len() > MAX_INSTRUCTIONS {
             return Err(Error::OutOfMemory);
@@ -141,7 +163,7 @@ impl Heap {
         for constant in &proto.constants {
             let value = match constant {
                 Constant::String(bytes) if bytes.len() > MAX_SHORT_STRING => {
-                    match long_strings.entry(bytes.as_ptr()) {
+                    match long_strings.get_or_insert_default().entry(bytes.as_ptr()) {
                         Entry::Occupied(known) => *known.get(),
                         Entry::Vacant(unknown) => *unknown.insert(self.constant(constant)?),
                     }
@@ -156,20 +178,17 @@ impl Heap {
         Ok(values.into())
     }
 
-    fn learning_sites(&mut self, proto: &Proto) -> Box<[SiteId]> {
-        let shapes = proto
-            .instructions
-            .iter()
-            .filter_map(|instruction| match *instruction {
-                Instruction::NewTable { items, fields, .. } => {
-                    Shape::new(items as usize, fields as usize)
-                }
-                _ => None,
-            });
-        shapes
-            .take(MAX_LEARNING_SITES)
-            .map(|shape| self.sites.add(shape))
-            .collect()
+    fn add_learning_sites(&mut self, code: &mut Code) {
+        let instructions = code.proto.instructions.iter();
+        let shapes = instructions.filter_map(|instruction| match *instruction {
+            Instruction::NewTable { items, fields, .. } => {
+                Shape::new(items as usize, fields as usize)
+            }
+            _ => None,
+        });
+        for shape in shapes.take(MAX_LEARNING_SITES) {
+            code.sites.push(self.sites.add(shape));
+        }
     }
 }
 
@@ -181,7 +200,8 @@ impl Chunk {
 
     /// The name as messages show it.
     pub fn short_name(&self) -> &[u8] {
-        &self.short_name
+        self.short_name
+            .get_or_init(|| short_source(&self.name).into())
     }
 
     /// Where the relative path in its name starts, if the script had left the process's directory.
@@ -193,17 +213,6 @@ impl Chunk {
     /// only a part of that text.
     pub fn source(&self) -> Option<&[u8]> {
         self.main().proto.main_source()
-    }
-
-    /// About the most that loading `main` under this name takes, with its strings in the heap.
-    fn room_for(main: &Proto, name: &[u8]) -> usize {
-        let (mut bytes, mut waiting) = (name.len() + main.string_bytes(), vec![main]);
-        while let Some(proto) = waiting.pop() {
-            // The anchor has a slot for each constant.
-            bytes += Code::byte_size(proto) + proto.constants.len() * SLOT_SIZE;
-            waiting.extend(proto.children.iter().map(Arc::as_ref));
-        }
-        bytes
     }
 
     /// Its functions, the main one first.

@@ -49,45 +49,41 @@ impl Code {
         let Some(lowered) = self.lowered.get() else {
             return;
         };
-        let marks = self.marks.borrow();
-        let mark_at = |index: usize| {
-            let position = marks.binary_search_by_key(&index, |mark| mark.instruction as usize);
-            position
-                .ok()
-                .filter(|_| cfg!(feature = "hook"))
-                .map(|position| &marks[position])
-        };
-        let mut guarded = Vec::new();
-        for (index, (op, &opcode)) in lowered.ops.iter().zip(&lowered.opcodes).enumerate() {
-            let handler = match mark_at(index) {
-                Some(Mark {
-                    guard: Some(guard), ..
-                }) => {
-                    guarded.push(GuardedOp {
-                        pc: Pc(op.get()),
-                        opcode,
-                        guard: Rc::clone(guard),
-                    });
-                    handler_of(Opcode::Guarded)
-                }
-                Some(_) => handler_of(Opcode::Marked),
-                None => {
-                    let second = lowered
-                        .opcodes
-                        .get(index + 1)
-                        .filter(|_| mark_at(index + 1).is_none());
-                    second
-                        .and_then(|&second| fused(opcode, second))
-                        .unwrap_or(handler_of(opcode))
-                }
-            };
-            let handler = if self.is_traced.get() {
+        let (ops, opcodes) = (&*lowered.ops, &*lowered.opcodes);
+        let is_traced = self.is_traced.get();
+        let set = |index: usize, handler| {
+            let handler = if is_traced {
                 handler_of(Opcode::Traced)
             } else {
                 handler
             };
             // SAFETY: ops are only ever used through raw pointers, on one thread.
-            unsafe { (*op.get()).handler = handler };
+            unsafe { (*ops[index].get()).handler = handler };
+        };
+        for (index, &opcode) in opcodes.iter().enumerate() {
+            let pair = (opcodes.get(index + 1)).and_then(|&second| fused(opcode, second));
+            set(index, pair.unwrap_or_else(|| handler_of(opcode)));
+        }
+        let mut guarded = Vec::new();
+        // Going backwards, splitting the pair before a mark cannot undo a mark that stands there.
+        for mark in self.marks.borrow().iter().rev() {
+            let index = mark.instruction as usize;
+            if index >= ops.len() || !cfg!(feature = "hook") {
+                continue;
+            }
+            if let Some(before) = index.checked_sub(1) {
+                set(before, handler_of(opcodes[before]));
+            }
+            let Some(guard) = &mark.guard else {
+                set(index, handler_of(Opcode::Marked));
+                continue;
+            };
+            guarded.push(GuardedOp {
+                pc: Pc(ops[index].get()),
+                opcode: opcodes[index],
+                guard: Rc::clone(guard),
+            });
+            set(index, handler_of(Opcode::Guarded));
         }
         self.guarded.replace(guarded);
     }

@@ -7,6 +7,7 @@ use moonstep_compiler::{
     BinaryOperator, Comparison, ConstantIndex, Count, Instruction, InstructionIndex, Operand,
     Register, UnaryOperator, UpvalueIndex,
 };
+use smallvec::smallvec;
 
 use super::code::{Code, Lowered};
 use super::op::{ALL_RESULTS, Op, Pc};
@@ -23,16 +24,17 @@ impl Code {
                 sites: self.sites.iter(),
                 index: 0,
             };
-            let (opcodes, ops): (Vec<_>, Vec<_>) = (self.proto.instructions.iter().enumerate())
-                .map(|(index, &instruction)| {
-                    lowering.index = index;
-                    let Draft { opcode, op } = lowering.lower(instruction);
-                    (opcode, UnsafeCell::new(op))
-                })
-                .unzip();
+            let instructions = &self.proto.instructions;
+            let mut opcodes = smallvec![Opcode::Nop; instructions.len()];
+            let ops = (instructions.iter().zip(&mut opcodes)).map(|(instruction, opcode)| {
+                let draft = lowering.lower(instruction);
+                lowering.index += 1;
+                *opcode = draft.opcode;
+                UnsafeCell::new(draft.op)
+            });
             Lowered {
-                ops: ops.into(),
-                opcodes: opcodes.into(),
+                ops: ops.collect(),
+                opcodes,
             }
         });
         self.link();
@@ -87,6 +89,7 @@ fn wanted(count: Count) -> i32 {
 }
 
 /// An op for the values that follow `head`.
+#[inline(always)]
 fn after([fixed, open]: [Opcode; 2], head: Register, count: Count, c: i32) -> Draft {
     match count {
         Count::Fixed(count) => op(fixed, at(head), above(head, count) + at(1), c),
@@ -94,6 +97,7 @@ fn after([fixed, open]: [Opcode; 2], head: Register, count: Count, c: i32) -> Dr
     }
 }
 
+#[inline(always)]
 fn lower_return(first: Register, count: Count, close: bool) -> Draft {
     use Opcode::*;
     let (opcodes, fixed) = match count {
@@ -125,12 +129,14 @@ impl Lowering<'_> {
         (target as i32 - self.index as i32) * size_of::<Op>() as i32
     }
 
+    #[inline(always)]
     fn field(&self, opcode: Opcode, value: Register, table: u16, key: ConstantIndex) -> Draft {
         let key = self.constant(key).as_string().filter(|key| key.is_short());
         let key = key.expect("a field's name is a short string");
         op(opcode, at(value), table, i32::from(key.filter_bit()) << 16).with(key.bits())
     }
 
+    #[inline(always)]
     fn indexing(
         &self,
         opcodes: [Opcode; 2],
@@ -146,10 +152,11 @@ impl Lowering<'_> {
         }
     }
 
-    fn lower(&mut self, instruction: Instruction) -> Draft {
+    #[inline(always)]
+    fn lower(&mut self, instruction: &Instruction) -> Draft {
         use Instruction as I;
         use Opcode::*;
-        match instruction {
+        match *instruction {
             I::Nop => op(Nop, 0, 0, 0),
             I::Move { to, from } => op(Move, at(to), at(from), 0),
             I::LoadNil { to, count: 1 } => op(LoadConstant, at(to), Tag::Nil as u16, 0),
@@ -264,6 +271,7 @@ impl Lowering<'_> {
         }
     }
 
+    #[inline(always)]
     fn binary(
         &self,
         operator: BinaryOperator,
@@ -335,6 +343,7 @@ impl Lowering<'_> {
         op(opcode, at(to), at(register), constant.tag as i32).with(constant.payload)
     }
 
+    #[inline(always)]
     fn compare(
         &self,
         comparison: Comparison,
