@@ -31,7 +31,7 @@ fn whatever_grows_is_refused_and_the_script_goes_on() {
         "while true do kept = { kept } end",
         "while true do local inner = kept; kept = function() return inner end end",
         "kept = print while true do kept = coroutine.wrap(kept) end",
-        "kept = {} while true do kept[#kept + 1] = assert(load('return 1')) end",
+        "kept = {} while true do kept[#kept + 1] = load('return 1') or error('not enough memory', 0) end",
         "local close = { __gc = type } while true do kept = setmetatable({ kept }, close) end",
         "local function deeper() return 1 + deeper() end deeper()",
         "kept = ('x'):rep(1 << 30)",

@@ -56,8 +56,8 @@ impl Context {
     #[inline(never)]
     fn try_again<T>(&mut self, count: usize, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
         self.set_count(count)?;
-        self.machine().make_room()?;
-        attempt(self)
+        self.machine()
+            .try_again(|machine| attempt(Self::of(machine)))
     }
 
     /// Refuses some requests for memory, counted from now, to test what happens then.

@@ -31,16 +31,22 @@ impl Machine {
         }
     }
 
+    /// Collects, and makes the last attempt.
     #[cold]
     #[inline(never)]
-    fn try_again<T>(&mut self, attempt: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
+    pub fn try_again<T>(&mut self, attempt: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         self.make_room()?;
-        attempt(self)
+        // Not every refusal becomes an error: `load` returns it.
+        attempt(self).inspect_err(|&error| {
+            if error == Error::OutOfMemory {
+                self.heap.note_starvation()
+            }
+        })
     }
 
     /// Frees all garbage, and leaves the stack and its top as they are.
     #[cold]
-    pub fn make_room(&mut self) -> Result<()> {
+    fn make_room(&mut self) -> Result<()> {
         if !self.heap.can_collect() {
             return Err(Error::OutOfMemory);
         }
