@@ -189,11 +189,12 @@ impl Machine {
     }
 
     /// A value's metamethod, or nil.
-    #[inline]
+    #[inline(always)]
     pub fn metamethod(&self, value: Raw, metamethod: Metamethod) -> Raw {
-        self.metatable_of(value).map_or(Raw::NIL, |table| {
-            table.get_field(self.names.metamethod(metamethod))
-        })
+        match self.metatable_of(value) {
+            Some(table) => table.get_field(self.names.metamethod(metamethod)),
+            None => Raw::NIL,
+        }
     }
 
     #[inline(always)]

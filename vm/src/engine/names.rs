@@ -2,7 +2,7 @@
 
 use super::error::Result;
 use super::heap::Heap;
-use super::object::{Gc, Metamethod, StringObject};
+use super::object::{Gc, Metamethod, StringObject, TableObject};
 use super::value::{Raw, Type};
 
 type Name = Gc<StringObject>;
@@ -16,6 +16,8 @@ pub struct Names {
     pub empty: Name,
     pub out_of_memory: Name,
     pub error_in_handler: Name,
+    /// Keeps them all alive, at no cost to a minor collection.
+    pub anchor: Gc<TableObject>,
 }
 
 impl Names {
@@ -28,6 +30,7 @@ impl Names {
             empty,
             out_of_memory: heap.string(b"not enough memory")?,
             error_in_handler: heap.string(b"error in error handling")?,
+            anchor: heap.table(Metamethod::NAMES.len() + Type::NAMES.len() + 256 + 3, 0)?,
         };
         let texts = Metamethod::NAMES.iter().chain(&Type::NAMES);
         for (name, text) in names
@@ -43,6 +46,9 @@ impl Names {
         }
         for (bit, name) in (0..Metamethod::WITH_OWN_BIT).zip(names.metamethods) {
             name.reserve_filter_bit(bit);
+        }
+        for (key, name) in (1..).zip(names.all()) {
+            names.anchor.set_integer(heap, key, name)?;
         }
         Ok(names)
     }
@@ -62,7 +68,7 @@ impl Names {
         self.bytes[usize::from(byte)]
     }
 
-    pub fn all(&self) -> impl Iterator<Item = Raw> {
+    fn all(&self) -> impl Iterator<Item = Raw> {
         let others = [self.empty, self.out_of_memory, self.error_in_handler];
         let lists = self
             .metamethods

@@ -205,6 +205,12 @@ impl Raw {
         }
     }
 
+    /// Whether it equals just the keys with the same bits: an integer, a short string or an object.
+    #[inline(always)]
+    pub fn is_plain_key(self) -> bool {
+        matches!(self.tag, Tag::Integer | Tag::ShortString) || self.tag >= Tag::Table
+    }
+
     /// Equality without metamethods.
     #[inline]
     pub fn equals(self, other: Self) -> bool {
@@ -385,6 +391,16 @@ impl Slot {
             to.set(self.get());
             self = opaque(self).add(1);
             to = to.add(1);
+        }
+    }
+
+    /// Moves `count` values one slot higher.
+    #[inline(always)]
+    pub fn shift_up(self, count: usize) {
+        let mut to = self.add(count);
+        while to > self {
+            to.set(to.sub(1).get());
+            to = opaque(to).sub(1);
         }
     }
 

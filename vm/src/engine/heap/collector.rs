@@ -29,8 +29,9 @@ pub struct Pace {
     is_starved: bool,
     /// Whether minor collections are allowed.
     pub is_generational: bool,
-    /// The next collection is major once this many bytes are old.
+    /// A major collection comes before the heap is much larger than this.
     major_threshold: usize,
+    is_last_before_threshold: bool,
     old_bytes: usize,
     /// The bytes allocated between collections since the last major one.
     turnover: usize,
@@ -44,7 +45,8 @@ impl Pace {
             is_stopped: false,
             is_starved: false,
             is_generational: true,
-            major_threshold: MIN_NURSERY,
+            major_threshold: 2 * MIN_NURSERY,
+            is_last_before_threshold: false,
             old_bytes: 0,
             turnover: 0,
             collections: 0,
@@ -61,7 +63,7 @@ impl Pace {
             self.collections.is_multiple_of(7)
         } else {
             // Old garbage must go some time, for its finalizers, even if no more piles up.
-            self.old_bytes >= self.major_threshold || self.turnover / 32 >= self.major_threshold
+            self.is_last_before_threshold || self.turnover / 32 >= self.major_threshold
         };
         if is_major || self.is_starved || self.is_stopped || !self.is_generational {
             Collection::Major
@@ -113,7 +115,7 @@ impl Heap {
         self.pace.old_bytes = self.pages.bytes_in_use();
         if is_major {
             self.renew_reserve();
-            let growth = (self.pace.old_bytes * 3 / 4).max(MIN_NURSERY);
+            let growth = self.pace.old_bytes.max(2 * MIN_NURSERY);
             self.pace.major_threshold = self.pace.old_bytes + growth.min(self.pages.room() / 2);
             self.pace.turnover = 0;
             let is_starved = std::mem::take(&mut self.pace.is_starved);
@@ -159,10 +161,12 @@ impl Heap {
         let nursery = (work * NURSERY_PER_WORK)
             .max(pace.old_bytes / 16)
             .clamp(MIN_NURSERY, limit);
-        let nursery = if pace.is_generational {
-            nursery
+        let headroom = pace.major_threshold.saturating_sub(pace.old_bytes);
+        pace.is_last_before_threshold = headroom < nursery || !pace.is_generational;
+        let nursery = if pace.is_last_before_threshold {
+            headroom.max(MIN_NURSERY)
         } else {
-            nursery.max(pace.old_bytes)
+            nursery
         };
         pace.turnover += nursery;
         self.pages.single_cells = pace.is_stressed;

@@ -46,11 +46,11 @@ stubs! {
     /// A `__close` on the way to whoever catches the error, which is in the slot below.
     Unwinding(0, Finish),
     /// A metamethod whose result goes to the instruction's register.
-    Store(1, Finish),
+    Store(1, FinishStore),
     /// A metamethod whose result is not used.
-    Discard(0, Finish),
+    Discard(0, FinishDiscard),
     /// A comparison's metamethod. The frame remembers on which result to jump.
-    Branch(1, Finish),
+    Branch(1, FinishBranch),
     /// A `__concat`. The frame remembers how many values are left.
     Concat(1, Finish),
     /// A `__close` at the end of a scope. The frame remembers the top of the stack.

@@ -124,6 +124,11 @@ impl Machine {
     /// Pops the newest frame, and gives its caller as many of these values as that wants.
     #[inline(always)]
     pub fn return_values(&mut self, first: Slot, count: usize) -> Pc {
+        self.return_by(Slot::copy_to, first, count)
+    }
+
+    #[inline(always)]
+    fn return_by(&mut self, copy: impl Fn(Slot, Slot, usize), first: Slot, count: usize) -> Pc {
         let caller = self.frame.below();
         let call = caller.pc.get();
         let to = caller.base.get().add_bytes(call.a());
@@ -137,7 +142,7 @@ impl Machine {
         // The function's own slot is always overwritten, as the quick returns do too. Then the
         // stale values that a collection may see do not depend on which way a function returned.
         let written = wanted.max(1);
-        first.copy_to(to, count.min(written));
+        copy(first, to, count.min(written));
         to.add(count).clear_until(to.add(written));
         self.top = to.add(wanted);
         call.next()
@@ -148,10 +153,11 @@ impl Machine {
         let first = base.add_bytes(pc.a());
         let count = self.top.since(first);
         self.spend_in_op(count / VALUES_PER_TICK)?;
-        Ok(self.return_values(first, count))
+        Ok(self.return_by(Slot::move_to, first, count))
     }
 
     /// Puts `__call` metamethods before the value at `function` until a function stands there.
+    #[inline(always)]
     fn resolve_callable(&mut self, mut function: Slot) -> Result<Slot> {
         for step in 0..MAX_CHAIN {
             let value = function.get();
@@ -165,7 +171,7 @@ impl Machine {
             let count = self.top.since(function);
             self.spend(step + count / VALUES_PER_TICK)?;
             function = self.reserve(function, count + 1)?;
-            function.move_to(function.add(1), count);
+            function.shift_up(count);
             function.set(handler);
             self.top = self.top.add(1);
         }

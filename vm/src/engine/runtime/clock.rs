@@ -20,8 +20,8 @@ const TIMED_POLL_INTERVAL: u64 = 200;
 pub const BYTES_PER_TICK: usize = 256;
 /// So does copying this many values.
 pub const VALUES_PER_TICK: usize = BYTES_PER_TICK / SLOT_SIZE;
-/// An op copies fewer values than this without counting them.
-pub const MANY_VALUES: usize = 256;
+/// An op copies fewer values than this one by one, and without counting them.
+pub const MANY_VALUES: usize = 2 * VALUES_PER_TICK;
 
 #[derive(Clone, Copy)]
 #[repr(C)]
@@ -115,7 +115,7 @@ impl Machine {
     }
 
     /// Counts long work in the middle of an op, where a limit may end it, but no hook may look.
-    #[inline(never)]
+    #[inline]
     pub fn spend_in_op(&mut self, ticks: usize) -> Result<()> {
         self.clock.count(ticks);
         if self.clock.fuel < 0 {

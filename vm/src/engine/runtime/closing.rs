@@ -2,7 +2,7 @@
 
 use moonstep_compiler::Storage;
 
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
 use crate::engine::heap::Heap;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
@@ -53,12 +53,8 @@ impl Gc<ThreadObject> {
 
     #[inline(always)]
     pub fn last_to_close(self) -> Option<Slot> {
-        let list = self.to_close.get()?;
-        Some(
-            self.stack
-                .get()
-                .add(list.item(list.length() as i64)?.payload() as usize),
-        )
+        let offset = self.newest_to_close.get() as usize;
+        (offset > 0).then(|| self.stack.get().add(offset))
     }
 
     #[inline(always)]
@@ -74,7 +70,7 @@ impl Gc<ThreadObject> {
 }
 
 impl Machine {
-    #[inline]
+    #[inline(always)]
     pub fn close_upvalues(&mut self, level: Slot) {
         let thread = self.thread;
         while let Some(upvalue) = thread
@@ -90,12 +86,17 @@ impl Machine {
     }
 
     /// Takes the newest to-be-closed variable at or above `level` off the list.
-    #[inline]
+    #[inline(always)]
     pub fn take_to_close(&mut self, level: Slot) -> Option<Slot> {
         let slot = self.thread.last_to_close().filter(|&slot| slot >= level)?;
-        let list = self.thread.to_close.get()?;
-        list.item(list.length() as i64)?.set(Raw::NIL);
-        list.trim_list();
+        let older = self.thread.to_close.get().and_then(|list| {
+            let item = list.item(list.length() as i64)?;
+            let offset = item.payload();
+            item.set(Raw::NIL);
+            list.trim_list();
+            Some(offset as u32)
+        });
+        self.thread.newest_to_close.set(older.unwrap_or(0));
         self.thread.update_open_end();
         Some(slot)
     }
@@ -132,41 +133,65 @@ impl Machine {
             return Ok(pc.next());
         }
         if self.metamethod(slot.get(), Metamethod::Close).is_nil() {
-            let code = Self::closure_at(base).code();
-            let storage = Storage::Register(slot.since(base) as u8);
-            let mut locals = code.proto.locals_at(code.index_of(pc.next()) as u32);
-            let name = locals
-                .find(|local| local.storage == storage)
-                .map_or("?", |local| &local.name);
-            return Err(self.runtime_error(format!("variable '{name}' got a non-closable value")));
+            return Err(self.not_closable(pc, base, slot));
         }
+        if self.thread.last_to_close().is_some() {
+            self.set_aside_newest_to_close()?;
+        }
+        let thread = self.thread;
+        thread.newest_to_close.set(self.offset_of(slot) as u32);
+        thread.open_end.set(thread.open_end.get().max(slot.add(1)));
+        Ok(pc.next())
+    }
+
+    #[inline(never)]
+    fn set_aside_newest_to_close(&mut self) -> Result<()> {
         let list = self
             .thread
             .to_close
             .get()
             .map_or_else(|| self.heap.table(4, 0), Ok)?;
         self.thread.to_close.set(Some(list));
-        let offset = Raw::integer(self.offset_of(slot) as i64);
-        list.set_integer(&mut self.heap, list.length() as i64 + 1, offset)?;
-        self.thread.update_open_end();
-        Ok(pc.next())
+        let offset = Raw::integer(self.thread.newest_to_close.get().into());
+        list.set_integer(&mut self.heap, list.length() as i64 + 1, offset)
+    }
+
+    #[cold]
+    fn not_closable(&mut self, pc: Pc, base: Slot, slot: Slot) -> Error {
+        let code = Self::closure_at(base).code();
+        let storage = Storage::Register(slot.since(base) as u8);
+        let mut locals = code.proto.locals_at(code.index_of(pc.next()) as u32);
+        let name = locals
+            .find(|local| local.storage == storage)
+            .map_or("?", |local| &local.name);
+        self.runtime_error(format!("variable '{name}' got a non-closable value"))
     }
 
     /// Closes from `level` up. If that takes a `__close`, it returns the call, after which the op
     /// starts again.
-    #[inline]
+    #[inline(always)]
     fn close_from(&mut self, level: Slot) -> Option<Step> {
+        if self.thread.open_end.get() <= level {
+            return None;
+        }
         self.close_upvalues(level);
-        let value = self.take_to_close(level)?.get();
+        let variable = self.take_to_close(level)?;
+        Some(self.call_close(variable))
+    }
+
+    #[inline(never)]
+    fn call_close(&mut self, variable: Slot) -> Step {
+        let value = variable.get();
         let top = self.offset_of(self.top) as u32;
         self.cover_frame();
-        Some(self.push_call(
+        self.push_call(
             Stub::Close,
             top,
             &[self.metamethod(value, Metamethod::Close), value, Raw::NIL],
-        ))
+        )
     }
 
+    #[inline]
     pub fn close_scope(&mut self, pc: Pc, base: Slot) -> Step {
         self.close_from(base.add_bytes(pc.a()))
             .unwrap_or(Ok(pc.next()))

@@ -44,17 +44,16 @@ impl Machine {
         self.clock.count(bytes / BYTES_PER_TICK);
         self.save_thread();
         let tables = [
+            Some(self.names.anchor),
             Some(self.globals),
             Some(self.registry),
             self.tracing.functions,
         ];
-        let roots = self.names.all().chain(
-            tables
-                .into_iter()
-                .chain(self.type_metatables)
-                .flatten()
-                .map(Raw::from),
-        );
+        let roots = tables
+            .into_iter()
+            .chain(self.type_metatables)
+            .flatten()
+            .map(Raw::from);
         let roots = roots.chain([
             self.main_thread.into(),
             self.thread.into(),

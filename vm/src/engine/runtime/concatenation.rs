@@ -113,7 +113,12 @@ impl Machine {
             let origin = self.register_origin(culprit.since(base) as u8);
             return Err(self.type_error(culprit.get(), "concatenate", origin));
         }
-        self.call_metamethod(Stub::Concat, count as u32 - 1, &[handler, left, right])
+        let stub = if count == 2 {
+            Stub::Store
+        } else {
+            Stub::Concat
+        };
+        self.call_metamethod(stub, count as u32 - 1, &[handler, left, right])
     }
 
     /// Joins strings that add up to `length`.

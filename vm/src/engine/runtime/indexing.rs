@@ -1,6 +1,6 @@
 //! Indexing in full: any value, any key, and chains of `__index` and `__newindex`.
 
-use moonstep_compiler::{Instruction, Operand};
+use moonstep_compiler::Operand;
 
 use super::MAX_CHAIN;
 use crate::engine::error::Result;
@@ -55,6 +55,7 @@ impl Machine {
         self.spend_on(key)
     }
 
+    #[inline(always)]
     pub fn resolve_get(&mut self, mut object: Raw, key: Raw) -> Result<Resolved<Raw>> {
         for step in 0..MAX_CHAIN {
             self.spend_on_step(step, key)?;
@@ -75,6 +76,7 @@ impl Machine {
         Err(self.runtime_error("'__index' chain too long; possible loop"))
     }
 
+    #[inline(always)]
     pub fn resolve_set(&mut self, mut object: Raw, key: Raw, value: Raw) -> Result<Resolved<()>> {
         for step in 0..MAX_CHAIN {
             self.spend_on_step(step, key)?;
@@ -118,24 +120,10 @@ impl Machine {
         }
     }
 
-    pub fn get_slowly(&mut self, pc: Pc, base: Slot) -> Step {
-        let (closure, to) = (Self::closure_at(base), base.add_bytes(pc.a()));
-        let register = |register: u8| base.add(register.into()).get();
-        let (object, key) = match closure.code().instruction_at(pc) {
-            Instruction::GetField { table, .. } => (register(table), pc.key().into()),
-            Instruction::GetIndex { table, key, .. } => (register(table), Self::operand(base, key)),
-            Instruction::GetUpvalueField { upvalue, .. } => (
-                closure.upvalue(upvalue.into()).slot().get(),
-                pc.key().into(),
-            ),
-            Instruction::GetMethod { object, .. } => {
-                to.add(1).set(register(object));
-                (register(object), pc.key().into())
-            }
-            other => unreachable!("{other:?} reads no table"),
-        };
+    #[inline(always)]
+    pub fn get_and_go_on(&mut self, pc: Pc, base: Slot, object: Raw, key: Raw) -> Step {
         match self.resolve_get(object, key)? {
-            Resolved::Done(value) => to.set(value),
+            Resolved::Done(value) => base.add_bytes(pc.a()).set(value),
             Resolved::Call { handler, object } => {
                 return self.call_metamethod(Stub::Store, 0, &[handler, object, key]);
             }

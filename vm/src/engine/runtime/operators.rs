@@ -12,7 +12,7 @@ use crate::engine::hints::likely;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
-use crate::engine::value::{Raw, Slot, Tag};
+use crate::engine::value::{Raw, SLOT_SIZE, Slot, Tag};
 
 /// How far a comparison gets without calling a function.
 pub enum Compared {
@@ -43,6 +43,13 @@ pub fn compare_plainly(comparison: Comparison, left: Raw, right: Raw) -> Option<
             f64::from_bits(left.payload),
             f64::from_bits(right.payload),
         )),
+        (Tag::Table, Tag::Table) if comparison != Comparison::Equal => None,
+        (Tag::Table, Tag::Table) => equal_plainly(left, right),
+        (Tag::ShortString, Tag::ShortString) => Some(relate(
+            comparison,
+            left.as_string()?.bytes(),
+            right.as_string()?.bytes(),
+        )),
         _ => compare_other_types(comparison, left, right),
     }
 }
@@ -72,6 +79,7 @@ fn compare_other_types(comparison: Comparison, left: Raw, right: Raw) -> Option<
     }
 }
 
+#[inline(always)]
 fn equal_plainly(left: Raw, right: Raw) -> Option<bool> {
     let may_call = match (left.as_table(), right.as_table()) {
         (Some(left), Some(right)) => {
@@ -102,7 +110,7 @@ pub fn unary_plainly(operator: UnaryOperator, value: Raw) -> Option<Raw> {
 
 impl Machine {
     /// The left operand's metamethod, or else the right one's.
-    #[inline]
+    #[inline(always)]
     pub fn binary_metamethod(&self, left: Raw, right: Raw, metamethod: Metamethod) -> Raw {
         let handler = self.metamethod(left, metamethod);
         if handler.is_nil() {
@@ -189,31 +197,34 @@ impl Machine {
         else {
             unreachable!("only a unary operator takes this path");
         };
-        let (value, operands) = (base.add(from.into()).get(), [Operand::Register(from); 2]);
-        let result = match operator {
-            UnaryOperator::Length => match self.resolve_length(value) {
-                Some(Resolved::Done(length)) => length,
-                Some(Resolved::Call { handler, .. }) => {
-                    return self.call_metamethod(Stub::Store, 0, &[handler, value, value]);
-                }
-                None => {
-                    return Err(self.type_error(
-                        value,
-                        "get length of",
-                        self.register_origin(from),
-                    ));
-                }
-            },
-            UnaryOperator::BitNot => {
-                return self.call_operator(Metamethod::BitNot, true, base, operands);
-            }
-            _ => return self.call_operator(Metamethod::Negate, false, base, operands),
+        let is_bitwise = operator == UnaryOperator::BitNot;
+        let metamethod = if is_bitwise {
+            Metamethod::BitNot
+        } else {
+            Metamethod::Negate
         };
-        base.add_bytes(pc.a()).set(Raw::integer(result));
-        Ok(pc.next())
+        self.call_operator(metamethod, is_bitwise, base, [Operand::Register(from); 2])
+    }
+
+    pub fn length_slowly(&mut self, pc: Pc, base: Slot) -> Step {
+        let value = base.add_bytes(pc.b()).get();
+        match self.resolve_length(value) {
+            Some(Resolved::Done(length)) => {
+                base.add_bytes(pc.a()).set(Raw::integer(length));
+                Ok(pc.next())
+            }
+            Some(Resolved::Call { handler, .. }) => {
+                self.call_metamethod(Stub::Store, 0, &[handler, value, value])
+            }
+            None => {
+                let origin = self.register_origin((pc.b() / SLOT_SIZE) as u8);
+                Err(self.type_error(value, "get length of", origin))
+            }
+        }
     }
 
     /// Nothing if the value has no length.
+    #[inline(always)]
     pub fn resolve_length(&self, object: Raw) -> Option<Resolved<i64>> {
         if let Some(string) = object.as_string() {
             return Some(Resolved::Done(string.length() as i64));
@@ -226,7 +237,7 @@ impl Machine {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn resolve_comparison(
         &mut self,
         comparison: Comparison,
@@ -279,7 +290,19 @@ impl Machine {
         else {
             unreachable!("only a comparison takes this path");
         };
-        let (left, right) = (Self::operand(base, left), Self::operand(base, right));
+        let operands = [left, right].map(|operand| Self::operand(base, operand));
+        self.compare_and_go_on(pc, comparison, operands, when)
+    }
+
+    /// Completes a comparison op, which jumps if the outcome is `when`.
+    #[inline(always)]
+    pub fn compare_and_go_on(
+        &mut self,
+        pc: Pc,
+        comparison: Comparison,
+        [left, right]: [Raw; 2],
+        when: bool,
+    ) -> Step {
         match self.resolve_comparison(comparison, left, right)? {
             Compared::Done(holds) => Ok(if holds == when {
                 pc.target()

@@ -22,15 +22,6 @@ impl Machine {
         // For a metamethod, these are the op that needed it, and that op's frame.
         let (op, base) = (self.frame.pc.get(), self.frame.base.get());
         match stub {
-            Stub::Store => {
-                base.add_bytes(op.a()).set(results.get());
-                Ok(op.next())
-            }
-            Stub::Discard => Ok(op.next()),
-            Stub::Branch if results.get().is_truthy() == (frame.extra.get() != 0) => {
-                Ok(op.target())
-            }
-            Stub::Branch => Ok(op.next()),
             Stub::Concat => {
                 let count = frame.extra.get() as usize;
                 base.add_bytes(op.b()).add(count - 1).set(results.get());

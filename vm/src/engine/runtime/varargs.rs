@@ -41,7 +41,7 @@ impl Machine {
         let wanted = self.varargs_wanted(pc);
         let fits = wanted < MANY_VALUES && base.add_bytes(pc.a()).add(wanted) <= self.stack_end;
         if fits {
-            self.place_varargs(base, base.add_bytes(pc.a()), wanted);
+            self.place_varargs(Slot::copy_to, base, base.add_bytes(pc.a()), wanted);
         }
         fits
     }
@@ -50,7 +50,7 @@ impl Machine {
         let wanted = self.varargs_wanted(pc);
         self.spend_in_op(wanted / VALUES_PER_TICK)?;
         let to = self.with_room(move |machine| machine.reserve(base.add_bytes(pc.a()), wanted))?;
-        self.place_varargs(self.frame.base.get(), to, wanted);
+        self.place_varargs(Slot::move_to, self.frame.base.get(), to, wanted);
         Ok(pc.next())
     }
 
@@ -60,9 +60,15 @@ impl Machine {
     }
 
     #[inline(always)]
-    fn place_varargs(&mut self, base: Slot, to: Slot, wanted: usize) {
+    fn place_varargs(
+        &mut self,
+        copy: impl Fn(Slot, Slot, usize),
+        base: Slot,
+        to: Slot,
+        wanted: usize,
+    ) {
         let count = self.frame.extra.get() as usize;
-        base.sub(1 + count).copy_to(to, count.min(wanted));
+        copy(base.sub(1 + count), to, count.min(wanted));
         to.add(count).clear_until(to.add(wanted));
         self.top = to.add(wanted);
     }

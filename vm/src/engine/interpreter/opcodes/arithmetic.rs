@@ -86,7 +86,10 @@ fn calculate<O: Operator>(state: &State, left: Number, right: Number) -> Flow {
 #[inline(always)]
 fn calculate_unary(state: &State, operator: UnaryOperator) -> Flow {
     let Some(result) = unary_plainly(operator, B::value(state)) else {
-        return Flow::Slow(Machine::unary_slowly);
+        return Flow::Slow(match operator {
+            UnaryOperator::Length => Machine::length_slowly,
+            _ => Machine::unary_slowly,
+        });
     };
     state.a().set(result);
     Flow::Next

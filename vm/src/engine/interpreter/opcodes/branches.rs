@@ -1,5 +1,6 @@
 //! Opcodes that jump by `c`. Those that test something look at register `a`.
 
+use moonstep_compiler::Comparison;
 use moonstep_compiler::number::Number;
 
 use super::arithmetic::with_numbers;
@@ -28,6 +29,8 @@ impl When for Unless {
 }
 
 pub trait Relation {
+    const COMPARISON: Comparison;
+
     fn holds<T: PartialOrd>(left: T, right: T) -> bool;
 }
 
@@ -36,8 +39,10 @@ pub struct AtMost;
 pub struct Same;
 
 macro_rules! relations {
-    ($($name:ident $operator:tt),*) => {$(
+    ($($name:ident $comparison:ident $operator:tt),*) => {$(
         impl Relation for $name {
+            const COMPARISON: Comparison = Comparison::$comparison;
+
             #[inline(always)]
             fn holds<T: PartialOrd>(left: T, right: T) -> bool {
                 left $operator right
@@ -46,7 +51,7 @@ macro_rules! relations {
     )*};
 }
 
-relations!(Less <, AtMost <=, Same ==);
+relations!(Less Less <, AtMost LessOrEqual <=, Same Equal ==);
 
 #[inline(always)]
 fn branch<W: When, R: Relation>(state: &mut State, left: Number, right: Number) -> Flow {
@@ -64,6 +69,15 @@ fn branch<W: When, R: Relation>(state: &mut State, left: Number, right: Number) 
         _ => return Flow::Slow(Machine::compare_slowly),
     };
     state.jump_if(holds == W::OUTCOME)
+}
+
+/// Compares registers `a` and `b`, whatever that takes.
+#[inline(always)]
+fn compare_registers<W: When, R: Relation>() -> Flow {
+    Flow::Slow(|machine, pc, base| {
+        let operands = [pc.a(), pc.b()].map(|register| base.add_bytes(register).get());
+        machine.compare_and_go_on(pc, R::COMPARISON, operands, W::OUTCOME)
+    })
 }
 
 define_bodies! {
@@ -113,7 +127,11 @@ define_bodies! {
             }
             _ => !matches!(left.tag, Tag::LongString | Tag::UserData),
         };
-        if likely(is_settled) { state.jump_if(!W::OUTCOME) } else { Flow::Slow(Machine::compare_slowly) }
+        if likely(is_settled) { state.jump_if(!W::OUTCOME) } else { compare_registers::<W, Same>() }
+    }
+
+    OrderRegisters<W: When, R: Relation>(state) {
+        with_numbers!(state, A, B, branch::<W, R>, compare_registers::<W, R>())
     }
 
     Order<W: When, R: Relation, Left: Source, Right: Source>(state) {

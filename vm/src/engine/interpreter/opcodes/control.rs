@@ -4,6 +4,14 @@ use super::define_bodies;
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
 
+/// Pops a metamethod's stub, and goes back to the op that needed it.
+#[inline(always)]
+fn return_to_op(state: &mut State) {
+    let machine = state.machine();
+    machine.frame = machine.frame.below();
+    *state = State::load(state.machine, machine.frame.pc.get());
+}
+
 define_bodies! {
     /// The entry of a function that has not run yet.
     Lower(_state) {
@@ -13,6 +21,25 @@ define_bodies! {
     /// The second op of a stub.
     Finish(_state) {
         Flow::Slow(Machine::finish_stub)
+    }
+
+    /// This and the next two end the commonest stubs. The result is at the stub's base.
+    FinishStore(state) {
+        let result = state.base.get();
+        return_to_op(state);
+        state.a().set(result);
+        Flow::Next
+    }
+
+    FinishDiscard(state) {
+        return_to_op(state);
+        Flow::Next
+    }
+
+    FinishBranch(state) {
+        let jumps = state.base.get().is_truthy() == (state.machine().frame.extra.get() != 0);
+        return_to_op(state);
+        state.jump_if(jumps)
     }
 
     /// The second op of the `Exit` stub.

@@ -99,17 +99,23 @@ impl Holder for UpvalueB {
     const SET_SEARCH: Opcode = Opcode::SetUpvalueFieldSearch;
 }
 
-/// Where the key of an indexing is, and the opcode that takes over on a miss.
+/// Where the key of an indexing is, and the opcodes that take over on a miss.
 pub trait Key: Source {
-    const SEARCH: Opcode;
+    const GET_ENTRY: Opcode;
+    const GET_SEARCH: Opcode;
+    const SET_ENTRY: Opcode;
 }
 
 impl Key for C {
-    const SEARCH: Opcode = Opcode::GetIndexSearch;
+    const GET_ENTRY: Opcode = Opcode::GetIndexEntry;
+    const GET_SEARCH: Opcode = Opcode::GetIndexSearch;
+    const SET_ENTRY: Opcode = Opcode::SetIndexEntry;
 }
 
 impl Key for Integer {
-    const SEARCH: Opcode = Opcode::GetIntegerSearch;
+    const GET_ENTRY: Opcode = Opcode::GetIntegerEntry;
+    const GET_SEARCH: Opcode = Opcode::GetIntegerSearch;
+    const SET_ENTRY: Opcode = Opcode::SetIntegerEntry;
 }
 
 /// How far the values that start at register `a` reach.

@@ -1,15 +1,15 @@
 //! Opcodes that read a table into register `a`.
 //!
-//! Each has two tiers. The first tries only the likeliest place, and is small enough to need no
-//! saved registers. The second searches, and follows `__index` through tables.
+//! Each has tiers. The first tries only the likeliest place, and is small enough to need no
+//! saved registers. The last searches, and follows `__index` through tables.
 
-use super::operands::{B, Holder, Key, Source};
+use super::operands::{B, Field, Holder, Key, Source};
 use super::{Opcode, define_bodies};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Flow, State};
-use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Metamethod, TableObject};
+
+use crate::engine::object::{Entry, Gc, Metamethod, TableObject};
 use crate::engine::value::{Raw, Tag};
 
 /// The op's field, if it is where it was last found and is not nil.
@@ -31,13 +31,24 @@ fn searched_field(table: Gc<TableObject>, pc: Pc) -> Raw {
     table.search_field(pc.key(), |position| pc.set_hint(position))
 }
 
+/// Stores the value, or else reads the op's key from its table, whatever that takes.
 #[inline(always)]
-fn store_or_take_slow_path(state: &State, value: Option<Raw>) -> Flow {
+fn store_or_get_slowly<Table: Source, Index: Source>(state: &State, value: Option<Raw>) -> Flow {
     let Some(value) = value else {
-        return Flow::Slow(Machine::get_slowly);
+        return get_slowly::<Table, Index>();
     };
     state.a().set(value);
     Flow::Next
+}
+
+#[inline(always)]
+fn get_slowly<Table: Source, Index: Source>() -> Flow {
+    Flow::Slow(|machine, pc, base| {
+        let state = State { pc, base, machine };
+        state
+            .machine()
+            .get_and_go_on(pc, base, Table::value(&state), Index::value(&state))
+    })
 }
 
 /// The op's method, if the object's class has it where it was last found.
@@ -76,7 +87,7 @@ define_bodies! {
     GetFieldSearch<Table: Source>(state) {
         let pc = state.pc;
         let value = state.machine().get_plainly(Table::value(state), #[inline(always)] move |table| searched_field(table, pc));
-        store_or_take_slow_path(state, value)
+        store_or_get_slowly::<Table, Field>(state, value)
     }
 
     /// The object is register `b`, and is copied to the register after `a`.
@@ -91,7 +102,11 @@ define_bodies! {
         let pc = state.pc;
         match state.machine().get_plainly(B::value(state), #[inline(always)] move |table| searched_field(table, pc)) {
             Some(method) => store_method(state, method),
-            None => Flow::Slow(Machine::get_slowly),
+            None => Flow::Slow(|machine, pc, base| {
+                let object = base.add_bytes(pc.b()).get();
+                base.add_bytes(pc.a()).add(1).set(object);
+                machine.get_and_go_on(pc, base, object, pc.key().into())
+            }),
         }
     }
 
@@ -106,16 +121,29 @@ define_bodies! {
             state.a().set(item.get());
             return Flow::Next;
         }
-        Flow::Via(Index::SEARCH)
+        Flow::Via(Index::GET_ENTRY)
+    }
+
+    /// Looks among the table's own entries, for the keys that take no call.
+    GetEntry<Index: Key>(state) {
+        let key = Index::value(state);
+        if let Some(table) = B::value(state).as_table() && likely(key.is_plain_key()) {
+            let value = table.find_plain(key).map_or(Raw::NIL, Entry::value);
+            if !value.is_nil() || table.is_free_of(Metamethod::Index) {
+                state.a().set(value);
+                return Flow::Next;
+            }
+        }
+        Flow::Via(Index::GET_SEARCH)
     }
 
     GetIndexSearch<Index: Source>(state) {
         let key = Index::value(state);
         // Comparing it may take long enough to count.
         if key.tag == Tag::LongString {
-            return Flow::Slow(Machine::get_slowly);
+            return get_slowly::<B, Index>();
         }
         let value = state.machine().get_plainly(B::value(state), #[inline(always)] move |table| table.get(key));
-        store_or_take_slow_path(state, value)
+        store_or_get_slowly::<B, Index>(state, value)
     }
 }

@@ -1,7 +1,7 @@
 //! Opcodes that make tables and write to them. A store's value is register `a`.
 
 use super::define_bodies;
-use super::operands::{B, Extent, Field, Holder, Source};
+use super::operands::{B, Extent, Field, Holder, Key, Source};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Flow, State, Step};
@@ -20,14 +20,14 @@ fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
 
 /// Stores the op's value, whatever that takes, with the op's table and key.
 #[inline(always)]
-fn set_slowly<Table: Source, Key: Source>() -> Flow {
-    Flow::Slow(|machine, pc, base| machine.op_with_room(pc, base, try_set::<Table, Key>))
+fn set_slowly<Table: Source, Index: Source>() -> Flow {
+    Flow::Slow(|machine, pc, base| machine.op_with_room(pc, base, try_set::<Table, Index>))
 }
 
 #[inline(always)]
-fn try_set<Table: Source, Key: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     let state = State { pc, base, machine };
-    let (table, key) = (Table::value(&state), Key::value(&state));
+    let (table, key) = (Table::value(&state), Index::value(&state));
     state
         .machine()
         .set_and_go_on(pc, table, key, state.a().get())
@@ -82,7 +82,7 @@ define_bodies! {
     }
 
     /// The table is register `b`.
-    SetIndex<Index: Source>(state) {
+    SetIndex<Index: Key>(state) {
         if let Some(table) = writable(state, B::value(state))
             && Index::tag(state) == Tag::Integer
             && likely(state.a().tag() != Tag::Nil)
@@ -102,6 +102,34 @@ define_bodies! {
                 && table.is_free_of(Metamethod::NewIndex)
                 && table.try_push(value)
             {
+                return Flow::Next;
+            }
+        }
+        Flow::Via(Index::SET_ENTRY)
+    }
+
+    /// Clears an item, or stores to an entry, if that takes no call.
+    SetEntry<Index: Key>(state) {
+        let (key, value) = (Index::value(state), state.a().get());
+        let Some(table) = writable(state, B::value(state)).filter(|_| key.is_plain_key()) else {
+            return set_slowly::<B, Index>();
+        };
+        if let Some(item) = key.as_integer().and_then(|key| table.item(key)).filter(|item| item.tag() != Tag::Nil) {
+            item.set(value);
+            table.trim_list();
+            return Flow::Next;
+        }
+        let entry = table.find_plain(key);
+        if let Some(entry) = entry.filter(|entry| !entry.value().is_nil()) {
+            entry.set_value(value);
+            return Flow::Next;
+        }
+        // A new integer may belong in the list.
+        if key.tag != Tag::Integer && table.is_free_of(Metamethod::NewIndex) {
+            if let Some(entry) = entry {
+                table.revive(entry, value);
+                return Flow::Next;
+            } else if value.is_nil() || table.try_add(key, value) {
                 return Flow::Next;
             }
         }

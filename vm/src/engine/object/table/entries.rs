@@ -17,6 +17,12 @@ const MAX_UNINDEXED: usize = 8;
 const MAX_ENTRIES: usize = 1 << 30;
 /// Ends a chain of the index.
 const NONE: u32 = u32::MAX;
+/// Is set in the head of a chain that has entries. The head's lowest bits are the position of the
+/// first. Eight bits between are a filter of the chain's hashes, as far as the position leaves
+/// them free, so that a search for an absent key seldom loads an entry.
+const OCCUPIED: u32 = 1 << 31;
+/// This many neighbouring integers, or objects, have their heads in one cache line.
+const NEIGHBOURS: u64 = 16;
 
 /// A key and its value. One whose key is nil is dead: nothing finds it again.
 #[repr(C)]
@@ -38,6 +44,38 @@ struct Index {
     mask: u32,
     /// No entry before this one has a value. It keeps `next(t)` quick as a queue is drained.
     first: Cell<u32>,
+}
+
+/// The chain of the index that one key belongs in.
+struct Chain<'a> {
+    head: &'a Cell<u32>,
+    mask: u32,
+    /// The bits that the key sets in the head.
+    bits: u32,
+}
+
+impl Chain<'_> {
+    #[inline(always)]
+    fn may_have_key(&self) -> bool {
+        (self.head.get() | self.mask) & self.bits == self.bits
+    }
+
+    #[inline(always)]
+    fn first(&self) -> u32 {
+        if self.head.get() & OCCUPIED == 0 {
+            NONE
+        } else {
+            self.head.get() & self.mask
+        }
+    }
+
+    #[inline(always)]
+    fn set_first(&self, position: u32) {
+        self.head.set(match position {
+            NONE => 0,
+            _ => (self.head.get() | self.bits) & !self.mask | position,
+        });
+    }
 }
 
 impl Entry {
@@ -108,8 +146,16 @@ pub(super) fn hash(key: Raw, seed: u64) -> u64 {
     match key.as_string() {
         Some(string) if key.tag == Tag::ShortString => string.short_hash().into(),
         Some(string) => string.long_hash(seed).into(),
-        // After one round, keys in some even steps would share chains whatever the seed.
-        None => scramble(scramble(key.payload ^ seed)),
+        None => {
+            let shift = if key.tag == Tag::Integer {
+                0
+            } else {
+                size_of::<TableObject>().ilog2()
+            };
+            let group = key.payload & !((NEIGHBOURS - 1) << shift);
+            // After one round, keys in some even steps would share chains whatever the seed.
+            scramble(scramble(group ^ seed)) ^ (key.payload >> shift) % NEIGHBOURS
+        }
     }
 }
 
@@ -155,18 +201,20 @@ impl Gc<TableObject> {
     }
 
     #[inline(always)]
-    fn chain_head<'a>(self, index: &Index, key: Raw) -> &'a Cell<u32> {
-        let chain = (hash(key, index.seed) & u64::from(index.mask)) as usize;
-        // SAFETY: `mask + 1` heads stand before the index.
-        unsafe {
-            &*self
-                .entries
-                .get()
-                .as_ptr()
-                .cast::<Index>()
-                .sub(1)
-                .cast::<Cell<u32>>()
-                .sub(chain + 1)
+    fn chain<'a>(self, index: &Index, key: Raw) -> Chain<'a> {
+        let hash = hash(key, index.seed) as u32;
+        let heads = self
+            .entries
+            .get()
+            .as_ptr()
+            .cast::<Index>()
+            .wrapping_sub(1)
+            .cast::<Cell<u32>>();
+        Chain {
+            // SAFETY: `mask + 1` heads stand before the index.
+            head: unsafe { &*heads.sub((hash & index.mask) as usize + 1) },
+            mask: index.mask,
+            bits: OCCUPIED | OCCUPIED >> 1 >> (hash >> 29),
         }
     }
 
@@ -231,11 +279,16 @@ impl Gc<TableObject> {
     /// Kills an entry, takes it out of its chain, and returns its value.
     pub(super) fn take_entry(self, entry: &Entry) -> Raw {
         if let Some(index) = self.index() {
-            let mut link = self.chain_head(index, entry.key());
-            while link.get() as usize != self.position_of(entry) {
-                link = &self.entry(link.get() as usize).next;
+            let (chain, position) = (self.chain(index, entry.key()), self.position_of(entry));
+            if chain.first() as usize == position {
+                chain.set_first(entry.next.get());
+            } else {
+                let mut link = &self.entry(chain.first() as usize).next;
+                while link.get() as usize != position {
+                    link = &self.entry(link.get() as usize).next;
+                }
+                link.set(entry.next.get());
             }
-            link.set(entry.next.get());
         }
         entry.take()
     }
@@ -277,7 +330,11 @@ impl Gc<TableObject> {
         let Some(index) = self.index() else {
             return self.all_entries().find(|entry| matches(entry));
         };
-        let mut position = self.chain_head(index, key).get();
+        let chain = self.chain(index, key);
+        if !chain.may_have_key() {
+            return None;
+        }
+        let mut position = chain.head.get() & chain.mask;
         while position != NONE {
             let entry = self.entry(position as usize);
             if matches(entry) {
@@ -301,6 +358,16 @@ impl Gc<TableObject> {
             Tag::Nil => None,
             Tag::LongString => self.find_long_string(key),
             _ => self.search(key, |entry| entry.has_bits(key)),
+        }
+    }
+
+    /// The entry of a key that [is its own bits](Raw::is_plain_key), with no call.
+    #[inline(always)]
+    pub fn find_plain<'a>(self, key: Raw) -> Option<&'a Entry> {
+        debug_assert!(key.is_plain_key());
+        match key.as_string() {
+            Some(string) => self.find_field(string),
+            None => self.search(key, |entry| entry.has_bits(key)),
         }
     }
 
@@ -331,6 +398,16 @@ impl Gc<TableObject> {
         fits
     }
 
+    /// Adds a key that has no entry, and cannot belong in the list, to a writable table with room.
+    #[inline(always)]
+    pub fn try_add(self, key: Raw, value: Raw) -> bool {
+        let fits = (self.used.get() as usize) < self.entry_capacity();
+        if fits {
+            self.append_entry(key, value);
+        }
+        fits
+    }
+
     /// Adds a key that has no entry, where there is room for it.
     #[inline(always)]
     pub(super) fn append_entry(self, key: Raw, value: Raw) {
@@ -338,9 +415,9 @@ impl Gc<TableObject> {
         let entry = self.entry(position as usize);
         entry.fill(key, value);
         if let Some(index) = self.index() {
-            entry
-                .next
-                .set(self.chain_head(index, key).replace(position));
+            let chain = self.chain(index, key);
+            entry.next.set(chain.first());
+            chain.set_first(position);
         }
         self.used.set(position + 1);
         self.filter.set(self.filter.get() | filter_bits(key));
@@ -355,11 +432,7 @@ impl Gc<TableObject> {
             } else {
                 entry.set_value(value);
             }
-        } else if value.is_nil() {
-            // There is nothing to clear.
-        } else if (self.used.get() as usize) < self.entry_capacity() {
-            self.append_entry(key, value);
-        } else {
+        } else if !value.is_nil() && !self.try_add(key, value) {
             return self.grow_and_add(heap, key, value);
         }
         Ok(())
@@ -415,9 +488,9 @@ impl Gc<TableObject> {
             self.header.clear(flags::INDEXED);
             self.room.set(capacity as u8);
         } else {
-            // SAFETY: `before` bytes hold the heads, which become `NONE`, and then the index.
+            // SAFETY: `before` bytes hold the heads, which become empty, and then the index.
             unsafe {
-                buffer.cast::<u32>().write_bytes(0xff, capacity);
+                buffer.cast::<u32>().write_bytes(0, capacity);
                 entries.cast::<Index>().sub(1).write(Index {
                     seed,
                     mask: capacity as u32 - 1,

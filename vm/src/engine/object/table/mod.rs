@@ -68,7 +68,7 @@ impl Cursor {
 
 impl Gc<TableObject> {
     /// The value of `key`, without metamethods.
-    #[inline]
+    #[inline(always)]
     pub fn get(self, key: Raw) -> Raw {
         let entry = match key.tag {
             Tag::ShortString => key.as_string().and_then(|key| self.find_field(key)),
