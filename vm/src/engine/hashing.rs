@@ -1,4 +1,4 @@
-//! Hash functions that are keyed by the run's seed, so that nobody without it can choose keys
+//! Hash functions that are keyed by a secret seed, so that nobody without it can choose keys
 //! that collide.
 
 use std::hash::Hasher;

@@ -1,6 +1,7 @@
 //! All the state of one Lua program.
 
 use std::cell::{Cell, OnceCell, RefCell};
+use std::hash::{BuildHasher, RandomState};
 use std::rc::Rc;
 use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
@@ -75,6 +76,7 @@ pub struct Machine {
     pub allows_binary_chunks: bool,
     /// The state of `math.random`.
     pub random: [u64; 4],
+    pub seed: u64,
     /// Spare room for building strings.
     pub scratch: Vec<u8>,
     /// The bytes in the buffers of native functions that are waiting for a callback.
@@ -102,7 +104,9 @@ pub struct Outside {
 
 impl Machine {
     pub fn new(mut host: Box<dyn Host>, collects_at_every_safe_point: bool) -> Result<Self> {
-        let mut heap = Heap::new(host.seed(), Pace::new(collects_at_every_safe_point));
+        // No script can see a hash, so the key need not repeat, and nobody can learn it from the seed.
+        let key = RandomState::new().hash_one(());
+        let mut heap = Heap::new(key, Pace::new(collects_at_every_safe_point));
         let thread = Self::new_main_thread(&mut heap)?;
         Ok(Self {
             frame: thread.frame.get(),
@@ -136,6 +140,7 @@ impl Machine {
             allows_system: true,
             allows_binary_chunks: true,
             random: [0; 4],
+            seed: host.seed(),
             scratch: Vec::new(),
             held_bytes: 0,
             outside: Rc::new(Outside {

@@ -131,7 +131,7 @@ pub struct Zone {
 
 /// The world outside the VM. Paths, names and commands are bytes, as Lua's strings are.
 pub trait Host {
-    /// The seed of the run's string hashing and random numbers.
+    /// The seed of the run's random numbers.
     fn seed(&mut self) -> u64;
 
     /// Opens the file at `path`.

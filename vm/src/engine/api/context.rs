@@ -202,7 +202,7 @@ impl Context {
     }
 
     pub(crate) fn seed(&self) -> u64 {
-        self.machine().heap.seed
+        self.machine().seed
     }
 
     /// Works on the state of `math.random`.

@@ -115,7 +115,7 @@ impl Heap {
         self.pace.old_bytes = self.pages.bytes_in_use();
         if is_major {
             self.renew_reserve();
-            let growth = self.pace.old_bytes.max(2 * MIN_NURSERY);
+            let growth = (self.pace.old_bytes * 3 / 4).max(2 * MIN_NURSERY);
             self.pace.major_threshold = self.pace.old_bytes + growth.min(self.pages.room() / 2);
             self.pace.turnover = 0;
             let is_starved = std::mem::take(&mut self.pace.is_starved);

@@ -53,8 +53,10 @@ stubs! {
     Branch(1, FinishBranch),
     /// A `__concat`. The frame remembers how many values are left.
     Concat(1, Finish),
-    /// A `__close` at the end of a scope. The frame remembers the top of the stack.
-    Close(0, Finish),
+    /// A `__close` at the end of a scope.
+    Close(0, FinishClose),
+    /// A `__close` before a return. The frame remembers the top of the stack.
+    CloseAndReturn(0, Finish),
     /// Not run: it stands beneath the `Exit` that calls a script's hook. The frame remembers the
     /// number of the first value that is being handed over, and in `tail_calls` their count.
     Hook(0, Finish),

@@ -24,7 +24,9 @@ pub struct StringObject {
     /// Which bit stands for this key in a table's filter.
     filter_bit: Cell<u8>,
     is_hashed: Cell<bool>,
-    _padding: u16,
+    /// Where among the entries of a small table this key was last found.
+    pub position: Cell<u8>,
+    _padding: u8,
 }
 
 /// Defines the keys of a metatable that the engine looks up.
@@ -192,6 +194,7 @@ impl Heap {
             serial: self.string_serial,
             filter_bit: Cell::new(0),
             is_hashed: Cell::new(false),
+            position: Cell::new(0),
             _padding: 0,
         };
         let cell = self.pages.allocate(size_of::<StringObject>() + room)?;

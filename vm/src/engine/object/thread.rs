@@ -147,9 +147,9 @@ pub struct ThreadObject {
     pub top: Cell<Slot>,
     /// The highest open upvalue.
     pub open_upvalues: Cell<Option<Gc<Upvalue>>>,
-    /// The offset in the stack of the newest to-be-closed variable, or 0.
-    pub newest_to_close: Cell<u32>,
-    /// The offsets of the others, the oldest first.
+    /// The offset in the stack just past the newest to-be-closed variable, or 0.
+    pub to_close_end: Cell<u32>,
+    /// The same for the others, the oldest first.
     pub to_close: Cell<Option<Gc<TableObject>>>,
     /// No upvalue or to-be-closed variable is open from this slot up.
     pub open_end: Cell<Slot>,
@@ -194,7 +194,7 @@ impl Heap {
             top: Cell::new(stack),
             open_upvalues: Cell::new(None),
             to_close: Cell::new(None),
-            newest_to_close: Cell::new(0),
+            to_close_end: Cell::new(0),
             open_end: Cell::new(stack),
             resumer: Cell::new(None),
             error: Cell::new(None),

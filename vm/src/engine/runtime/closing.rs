@@ -53,19 +53,18 @@ impl Gc<ThreadObject> {
 
     #[inline(always)]
     pub fn last_to_close(self) -> Option<Slot> {
-        let offset = self.newest_to_close.get() as usize;
-        (offset > 0).then(|| self.stack.get().add(offset))
+        let offset = self.to_close_end.get().checked_sub(1)?;
+        Some(self.stack.get().add(offset as usize))
     }
 
     #[inline(always)]
     fn update_open_end(self) {
-        let highest = self
-            .open_upvalues
-            .get()
-            .map(Gc::slot)
-            .max(self.last_to_close());
-        self.open_end
-            .set(highest.map_or(self.stack.get(), |slot| slot.add(1)));
+        let end = self.stack.get().add(self.to_close_end.get() as usize);
+        self.open_end.set(
+            self.open_upvalues
+                .get()
+                .map_or(end, |upvalue| end.max(upvalue.slot().add(1))),
+        );
     }
 }
 
@@ -96,7 +95,7 @@ impl Machine {
             list.trim_list();
             Some(offset as u32)
         });
-        self.thread.newest_to_close.set(older.unwrap_or(0));
+        self.thread.to_close_end.set(older.unwrap_or(0));
         self.thread.update_open_end();
         Some(slot)
     }
@@ -128,6 +127,7 @@ impl Machine {
         self.add_to_close(pc, base, closing)
     }
 
+    #[inline(always)]
     fn add_to_close(&mut self, pc: Pc, base: Slot, slot: Slot) -> Step {
         if !slot.get().is_truthy() {
             return Ok(pc.next());
@@ -139,7 +139,7 @@ impl Machine {
             self.set_aside_newest_to_close()?;
         }
         let thread = self.thread;
-        thread.newest_to_close.set(self.offset_of(slot) as u32);
+        thread.to_close_end.set(self.offset_of(slot) as u32 + 1);
         thread.open_end.set(thread.open_end.get().max(slot.add(1)));
         Ok(pc.next())
     }
@@ -152,7 +152,7 @@ impl Machine {
             .get()
             .map_or_else(|| self.heap.table(4, 0), Ok)?;
         self.thread.to_close.set(Some(list));
-        let offset = Raw::integer(self.thread.newest_to_close.get().into());
+        let offset = Raw::integer(self.thread.to_close_end.get().into());
         list.set_integer(&mut self.heap, list.length() as i64 + 1, offset)
     }
 
@@ -170,42 +170,33 @@ impl Machine {
     /// Closes from `level` up. If that takes a `__close`, it returns the call, after which the op
     /// starts again.
     #[inline(always)]
-    fn close_from(&mut self, level: Slot) -> Option<Step> {
-        if self.thread.open_end.get() <= level {
-            return None;
-        }
+    fn close_from(&mut self, level: Slot, stub: Stub) -> Option<Step> {
         self.close_upvalues(level);
-        let variable = self.take_to_close(level)?;
-        Some(self.call_close(variable))
-    }
-
-    #[inline(never)]
-    fn call_close(&mut self, variable: Slot) -> Step {
-        let value = variable.get();
+        let value = self.take_to_close(level)?.get();
         let top = self.offset_of(self.top) as u32;
         self.cover_frame();
-        self.push_call(
-            Stub::Close,
+        Some(self.push_call(
+            stub,
             top,
             &[self.metamethod(value, Metamethod::Close), value, Raw::NIL],
-        )
+        ))
     }
 
-    #[inline]
     pub fn close_scope(&mut self, pc: Pc, base: Slot) -> Step {
-        self.close_from(base.add_bytes(pc.a()))
+        self.close_from(base.add_bytes(pc.a()), Stub::Close)
             .unwrap_or(Ok(pc.next()))
     }
 
     pub fn close_and_return(&mut self, pc: Pc, base: Slot) -> Step {
-        self.close_from(base).unwrap_or_else(|| {
-            let first = base.add_bytes(pc.a());
-            let end = if pc.c() == 0 {
-                base.add_bytes(pc.b())
-            } else {
-                return self.return_many(pc, base);
-            };
-            Ok(self.return_values(first, end.since(first)))
-        })
+        self.close_from(base, Stub::CloseAndReturn)
+            .unwrap_or_else(|| {
+                let first = base.add_bytes(pc.a());
+                let end = if pc.c() == 0 {
+                    base.add_bytes(pc.b())
+                } else {
+                    return self.return_many(pc, base);
+                };
+                Ok(self.return_values(first, end.since(first)))
+            })
     }
 }

@@ -181,9 +181,10 @@ impl Machine {
     #[inline(always)]
     pub fn push_stub(&mut self, stub: Stub, function: Slot) -> Result<Pc> {
         self.reserve_frame()?;
-        self.frame = self.frame.above();
-        self.frame.begin(function);
-        self.frame.pc.set(stub.pc());
+        let frame = self.frame.above();
+        self.frame = frame;
+        frame.begin(function);
+        frame.pc.set(stub.pc());
         Ok(stub.pc())
     }
 

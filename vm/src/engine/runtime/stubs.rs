@@ -1,7 +1,5 @@
 //! What each stub does when its call has returned.
 
-use moonstep_compiler::Instruction;
-
 use crate::engine::api::{Context, Event};
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
@@ -27,16 +25,11 @@ impl Machine {
                 base.add_bytes(op.b()).add(count - 1).set(results.get());
                 self.concatenate(op, count)
             }
-            Stub::Close => {
+            Stub::CloseAndReturn => {
                 // A top that was stale may lie beyond a stack that has shrunk since.
                 self.top = self.slot_at(frame.extra.get() as usize).min(results);
-                match Self::closure_at(base).code().instruction_at(op) {
-                    Instruction::Close { .. } => self.close_scope(op, base),
-                    instruction => {
-                        self.trace_lua_return(instruction)?;
-                        self.close_and_return(op, self.frame.base.get())
-                    }
-                }
+                self.trace_lua_return(Self::closure_at(base).code().instruction_at(op))?;
+                self.close_and_return(op, self.frame.base.get())
             }
             Stub::Continue => {
                 // SAFETY: whoever pushes this stub gives it a continuation.

@@ -1,6 +1,6 @@
 //! Opcodes that stand for no instruction.
 
-use super::define_bodies;
+use super::{Opcode, define_bodies};
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
 
@@ -23,7 +23,7 @@ define_bodies! {
         Flow::Slow(Machine::finish_stub)
     }
 
-    /// This and the next two end the commonest stubs. The result is at the stub's base.
+    /// This and the next three end the commonest stubs. The result is at the stub's base.
     FinishStore(state) {
         let result = state.base.get();
         return_to_op(state);
@@ -34,6 +34,11 @@ define_bodies! {
     FinishDiscard(state) {
         return_to_op(state);
         Flow::Next
+    }
+
+    FinishClose(state) {
+        return_to_op(state);
+        Flow::Via(Opcode::Close)
     }
 
     FinishBranch(state) {

@@ -190,6 +190,7 @@ macro_rules! for_each_opcode {
             FinishStore = FinishStore,
             FinishDiscard = FinishDiscard,
             FinishBranch = FinishBranch,
+            FinishClose = FinishClose,
             Leave = Leave,
             Marked = Marked,
             Guarded = Guarded,

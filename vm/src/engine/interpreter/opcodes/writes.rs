@@ -124,8 +124,7 @@ define_bodies! {
             entry.set_value(value);
             return Flow::Next;
         }
-        // A new integer may belong in the list.
-        if key.tag != Tag::Integer && table.is_free_of(Metamethod::NewIndex) {
+        if key.as_integer().is_none_or(|key| table.is_beyond_list(key)) && table.is_free_of(Metamethod::NewIndex) {
             if let Some(entry) = entry {
                 table.revive(entry, value);
                 return Flow::Next;

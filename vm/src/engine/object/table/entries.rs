@@ -327,6 +327,11 @@ impl Gc<TableObject> {
         if self.filter.get() & filter_bits(key) == 0 {
             return None;
         }
+        self.search_entries(key, matches)
+    }
+
+    #[inline(always)]
+    fn search_entries<'a>(self, key: Raw, matches: impl Fn(&Entry) -> bool) -> Option<&'a Entry> {
         let Some(index) = self.index() else {
             return self.all_entries().find(|entry| matches(entry));
         };
@@ -348,8 +353,19 @@ impl Gc<TableObject> {
     /// The entry of a short string. Its value is nil if the key was cleared.
     #[inline(always)]
     pub fn find_field<'a>(self, key: Gc<StringObject>) -> Option<&'a Entry> {
-        let key = field_key(key);
-        self.search(key, |entry| entry.has_bits(key))
+        let (string, key) = (key, field_key(key));
+        if !self.may_have(string.filter_bit()) {
+            return None;
+        }
+        let is_small = self.used.get() <= u8::MAX.into();
+        if is_small && let Some(entry) = self.field_at(string.position.get().into(), string) {
+            return Some(entry);
+        }
+        let entry = self.search_entries(key, |entry| entry.has_bits(key))?;
+        if is_small {
+            string.position.set(self.position_of(entry) as u8);
+        }
+        Some(entry)
     }
 
     /// The entry of any other key, which is in the form of [`Raw::as_key`].
@@ -449,14 +465,14 @@ impl Gc<TableObject> {
             return self.set_integer(heap, index, value);
         }
         self.shrink_list(heap)?;
-        // Leaving a quarter free makes the cost of rebuilding constant for each key added.
+        // Leaving a third free makes the cost of rebuilding constant for each key added.
         let live = self.live_entries();
-        self.rebuild_entries(heap, live + live / 4 + 1)?;
+        self.rebuild_entries(heap, live + live / 2 + 1)?;
         self.append_entry(key, value);
         Ok(())
     }
 
-    /// Moves the entries that have values to a new buffer with room for `needed` or more.
+    /// Moves the entries that have values to a buffer with room for `needed` or more.
     pub(super) fn rebuild_entries(self, heap: &mut Heap, needed: usize) -> Result<()> {
         if needed > MAX_ENTRIES.min(isize::MAX as usize / 64) {
             return Err(Error::OutOfMemory);
@@ -467,10 +483,13 @@ impl Gc<TableObject> {
         } else {
             0
         };
-        let buffer = heap
-            .pages
-            .allocate(before + capacity * size_of::<Entry>())?;
-        let (old_entries, old_buffer) = (self.all_entries(), self.entry_buffer());
+        let size = before + capacity * size_of::<Entry>();
+        let (old_entries, mut old_buffer) = (self.all_entries(), self.entry_buffer());
+        // Entries only move down, so a buffer of the right size can stay.
+        let buffer = match old_buffer.take_if(|&mut (_, old_size)| old_size == size) {
+            Some((start, _)) => NonNull::new(start).expect("a buffer is not at null"),
+            None => heap.pages.allocate(size)?,
+        };
         self.adopt_buffer(buffer, before, capacity, heap.seed);
         for entry in old_entries.filter(|entry| !entry.value().is_nil()) {
             self.append_entry(entry.key(), entry.value());

@@ -1,5 +1,7 @@
 //! The part of a table that holds the keys from 1 to its length.
 
+use std::ops::RangeInclusive;
+
 use super::{POSITIVE_KEYS, TableObject};
 use crate::engine::error::{Error, Result};
 use crate::engine::heap::Heap;
@@ -80,6 +82,12 @@ impl Gc<TableObject> {
             && self.get_integer(key).is_nil()
     }
 
+    /// Whether a new key certainly belongs among the entries.
+    #[inline(always)]
+    pub fn is_beyond_list(self, key: i64) -> bool {
+        (key as u64).wrapping_sub(1) > self.item_capacity.get().into()
+    }
+
     /// Gives back most of the room of a list that has become short.
     pub(super) fn shrink_list(self, heap: &mut Heap) -> Result<()> {
         let capacity = (self.length() * 2).max(SPARSE_THRESHOLD);
@@ -144,25 +152,38 @@ impl Gc<TableObject> {
             heap.sites.note_more_items(self);
             self.reserve_items(heap, length.max(capacity * 2).max(4))?;
         }
-        let mut taken = 0;
-        for position in self.length()..length {
-            let key = Raw::integer(position as i64 + 1);
-            let entry = if may_take_over {
-                self.find_other(key)
-            } else {
-                None
-            };
-            taken += usize::from(entry.is_some());
-            self.items()
-                .add(position)
-                .set(entry.map_or(Raw::NIL, |entry| self.take_entry(entry)));
-        }
+        let (start, end) = (self.items().add(self.length()), self.items().add(length));
+        start.clear_until(end);
+        let taken = if may_take_over {
+            self.take_over_entries(self.length() as i64 + 1..=length as i64)
+        } else {
+            0
+        };
         self.length.set(length as u32);
         if taken > SPARSE_THRESHOLD.max(self.all_entries().len() / 2) {
             // This only saves memory, and a failure here would leave the list without its last item.
             let _ = self.rebuild_entries(heap, self.live_entries() + 1);
         }
         Ok(())
+    }
+
+    /// Moves the values of these keys to the list's buffer, which has room, and counts them.
+    fn take_over_entries(self, keys: RangeInclusive<i64>) -> usize {
+        let place = |key: i64, value| self.items().add(key as usize - 1).set(value);
+        // One pass costs much less than a search for each key.
+        if (keys.end() - keys.start()) as usize > self.all_entries().len() / 8 {
+            let entries = self.all_entries().filter_map(|entry| {
+                Some((
+                    entry.key().as_integer().filter(|key| keys.contains(key))?,
+                    entry,
+                ))
+            });
+            return entries.map(|(key, entry)| place(key, entry.take())).count();
+        }
+        let entries = keys.filter_map(|key| Some((key, self.find_other(Raw::integer(key))?)));
+        entries
+            .map(|(key, entry)| place(key, self.take_entry(entry)))
+            .count()
     }
 
     pub(super) fn reserve_items(self, heap: &mut Heap, capacity: usize) -> Result<()> {
@@ -192,7 +213,7 @@ impl Gc<TableObject> {
                 .items()
                 .values(length)
                 .filter(|item| !item.is_nil())
-                .nth(length / 8)
+                .nth(length / 4)
                 .is_none()
     }
 
