@@ -11,7 +11,7 @@ use crate::bytecode::{
     ConstantIndex, Count, Instruction, InstructionIndex, MAX_REGISTERS, Register,
 };
 use crate::error::{Failure, Result};
-use crate::proto::{Constant, Position, StopKind, StopPoint};
+use crate::proto::{Constant, Position, StopKind, StopPoint, TableSize};
 use crate::symbols::{Literal, Seat, StringId, Symbols};
 
 /// Forward jumps that wait for the same target.
@@ -26,6 +26,7 @@ pub struct Code {
     pub positions: Vec<Position>,
     pub constants: Vec<Constant>,
     pub stop_points: Vec<StopPoint>,
+    pub table_sizes: SmallVec<[TableSize; 8]>,
     /// The indices of the constants that are not strings.
     constant_indices: HashTable<ConstantIndex>,
     hasher: RandomState,
@@ -227,6 +228,7 @@ impl Code {
             + vector_bytes(&self.positions)
             + vector_bytes(&self.constants)
             + vector_bytes(&self.stop_points)
+            + self.table_sizes.capacity() * size_of::<TableSize>()
             + vector_bytes(&self.outer_seats)
             + self.constant_indices.allocation_size()
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ecow::{EcoBytes, EcoString};
+use smallvec::SmallVec;
 
 use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
 use crate::definition::{Definition, Form};
@@ -17,6 +18,8 @@ pub struct Proto {
     /// Where each instruction comes from. The line is the one that errors report.
     pub positions: Vec<Position>,
     pub constants: Vec<Constant>,
+    /// Those of its `NewTable` instructions, in order, so that a loader need not read the code.
+    pub table_sizes: SmallVec<[TableSize; 8]>,
     pub children: Vec<Arc<Proto>>,
     pub upvalues: Vec<Upvalue>,
     /// In order of declaration, so the last live one of a name is the innermost.
@@ -51,6 +54,13 @@ pub struct Position {
 impl Position {
     /// Where a source starts.
     pub const START: Self = Self { line: 1, column: 1 };
+}
+
+/// How many list items and other entries a constructor has, each counted up to 255.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct TableSize {
+    pub items: u8,
+    pub fields: u8,
 }
 
 /// A value that is known at compile time.
@@ -160,6 +170,7 @@ impl Proto {
             + size_of_val(&self.instructions[..])
             + size_of_val(&self.positions[..])
             + size_of_val(&self.constants[..])
+            + size_of_val(&self.table_sizes[..])
             + size_of_val(&self.children[..])
             + size_of_val(&self.upvalues[..])
             + size_of_val(&self.locals[..])

@@ -104,7 +104,13 @@ struct Strings {
     hasher: RandomState,
 }
 
+/// The longest name that [`Symbols::recent`] holds, which leaves room for its symbol.
+const MAX_RECENT_NAME: usize = size_of::<u128>() - size_of::<u32>();
+
 pub struct Symbols {
+    /// Short names that were lately read, each with its symbol's number above its bytes. Most names
+    /// are found here by one comparison. A miss only means asking the interner.
+    recent: [u128; 128],
     names: Rodeo<Symbol, RandomState>,
     forms: Vec<Forms>,
     strings: Strings,
@@ -118,6 +124,7 @@ impl Symbols {
     pub fn new(count: usize, bytes: usize) -> Box<Self> {
         let capacity = Capacity::new(count, NonZeroUsize::MIN.saturating_add(bytes));
         Box::new(Self {
+            recent: [0; _],
             names: Rodeo::with_capacity_and_hasher(capacity, RandomState::default()),
             forms: Vec::with_capacity(count),
             strings: Strings {
@@ -138,6 +145,7 @@ impl Symbols {
 
     /// Forgets everything, and keeps the memory.
     pub fn clear(&mut self) {
+        self.recent.fill(0);
         self.names.clear();
         self.forms.clear();
         self.strings.entries.clear();
@@ -157,6 +165,33 @@ impl Symbols {
 
     pub fn symbol(&mut self, text: &str) -> Symbol {
         self.names.get_or_intern(text)
+    }
+
+    /// The symbol of the name that is the first `length` bytes of `source`.
+    #[inline(always)]
+    pub fn symbol_at(&mut self, source: &[u8], length: usize) -> Symbol {
+        let (Some(&bytes), ..=MAX_RECENT_NAME) = (source.first_chunk(), length) else {
+            return self.symbol_of_ascii(&source[..length]);
+        };
+        const SYMBOL_SHIFT: usize = 8 * MAX_RECENT_NAME;
+        // No name has a zero byte, so padding keeps names apart.
+        let name = u128::from_le_bytes(bytes) & !(u128::MAX << (8 * length));
+        let hash = (name as u64 ^ (name >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+        let place = (hash >> (u64::BITS - self.recent.len().ilog2())) as usize;
+        let known = self.recent[place];
+        if known & !(u128::MAX << SYMBOL_SHIFT) == name
+            && let Some(symbol) = Symbol::try_from_usize((known >> SYMBOL_SHIFT) as usize)
+        {
+            return symbol;
+        }
+        let symbol = self.symbol_of_ascii(&source[..length]);
+        self.recent[place] = name | (symbol.into_usize() as u128) << SYMBOL_SHIFT;
+        symbol
+    }
+
+    #[inline(never)]
+    fn symbol_of_ascii(&mut self, name: &[u8]) -> Symbol {
+        self.symbol(str::from_utf8(name).expect("a name is ASCII"))
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

@@ -202,6 +202,7 @@ impl Generator<'_> {
     }
 
     /// Two operands, of which at most one is a constant, and that a number.
+    #[inline]
     fn numeric_operands(&mut self, left: NodeId, right: NodeId) -> Result<[Operand; 2]> {
         let left = match self.tree.number(right) {
             Some(_) => Operand::Register(self.register(left)?),

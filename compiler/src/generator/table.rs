@@ -3,7 +3,7 @@
 use super::Generator;
 use crate::bytecode::{ConstantIndex, Count, Instruction, Operand, Register, UpvalueIndex};
 use crate::error::Result;
-use crate::proto::Position;
+use crate::proto::{Position, TableSize};
 use crate::symbols::Literal;
 use crate::tree::{Kind, Node, NodeId};
 
@@ -113,6 +113,8 @@ impl Generator<'_> {
             fields,
         };
         let creation = self.code.emit(new_table(0, 0), start);
+        let number = self.code.table_sizes.len();
+        self.code.table_sizes.push(TableSize::default());
         let (mut stored, mut waiting, mut fields) = (0, 0, 0);
         while let Some(node) = next {
             let Node { kind, position, .. } = self.tree[node];
@@ -147,6 +149,10 @@ impl Generator<'_> {
             }
         }
         self.code.instructions[creation as usize] = new_table(stored, fields);
+        self.code.table_sizes[number] = TableSize {
+            items: stored.try_into().unwrap_or(u8::MAX),
+            fields: fields.try_into().unwrap_or(u8::MAX),
+        };
         self.code.copy(to, table, end);
         Ok(())
     }

@@ -24,8 +24,6 @@ pub struct Lexeme {
 
 pub struct Lexer<'a> {
     scanner: logos::Lexer<'a, Token>,
-    /// The source up to its first byte that is not UTF-8. A name in it needs no check of its own.
-    valid: &'a str,
     /// The last name that was read.
     pub name: Symbol,
     /// The next token for the parser to take.
@@ -47,9 +45,6 @@ impl<'a> Lexer<'a> {
         let state = State::new(symbols, position);
         Self {
             scanner: Token::lexer_with_extras(source, state),
-            valid: str::from_utf8(source)
-                .or_else(|error| str::from_utf8(&source[..error.valid_up_to()]))
-                .unwrap_or_default(),
             name: Symbol::default(),
             current: Lexeme {
                 token: Token::Stray,
@@ -107,6 +102,7 @@ impl<'a> Lexer<'a> {
     pub fn advance(&mut self) -> Result {
         self.previous = self.current.position;
         self.previous_end = self.current.end;
+        scan::take_spaces(&mut self.scanner);
         let token = match self.scanner.next() {
             Some(Ok(Token::Name)) => self.intern_name()?,
             Some(Ok(token)) => token,
@@ -133,9 +129,8 @@ impl<'a> Lexer<'a> {
         if scan::check_room(&mut self.scanner).is_err() {
             return self.malformed();
         }
-        let text = (self.valid.get(self.span()))
-            .unwrap_or_else(|| str::from_utf8(self.scanner.slice()).expect("a name is ASCII"));
-        self.name = self.symbols().symbol(text);
+        let (span, source) = (self.span(), self.source());
+        self.name = self.symbols().symbol_at(&source[span.start..], span.len());
         Ok(Token::Name)
     }
 

@@ -88,6 +88,7 @@ fn is_line_end(byte: u8) -> bool {
 }
 
 /// Passes the bytes before the first that `stops` accepts, and returns them.
+#[inline(always)]
 fn take_until<'a>(scanner: &mut Scanner<'a>, stops: impl Fn(u8) -> bool) -> &'a [u8] {
     let rest = scanner.remainder();
     let length = rest
@@ -109,7 +110,18 @@ fn take_line_end(scanner: &mut Scanner) -> bool {
     true
 }
 
-pub fn line_end(scanner: &mut Scanner) {
+/// Passing spaces here is quicker than starting the scanner's automaton twice.
+#[inline(always)]
+pub fn take_spaces(scanner: &mut Scanner) {
+    take_until(scanner, |byte| byte != b' ');
+}
+
+pub fn next_line(scanner: &mut Scanner) {
+    line_end(scanner);
+    take_spaces(scanner);
+}
+
+fn line_end(scanner: &mut Scanner) {
     let offset = scanner.span().end;
     scanner.extras.start_line(offset);
 }

@@ -9,7 +9,7 @@ use super::scan::{self, Fault, State};
 #[derive(Logos, Clone, Copy, Debug, PartialEq)]
 #[logos(utf8 = false, extras = State, error = Fault)]
 #[logos(skip r"[ \t\x0B\x0C]+")]
-#[logos(skip(r"\n\r?|\r\n?", scan::line_end))]
+#[logos(skip(r"\n\r?|\r\n?", scan::next_line))]
 #[logos(skip("--", scan::comment))]
 pub enum Token {
     #[regex("[A-Za-z_][A-Za-z0-9_]*")]

@@ -72,6 +72,7 @@ impl Function {
     }
 
     /// Takes the finished function out, in vectors of exact size, and leaves this one empty.
+    #[inline(always)]
     fn finish(&mut self, last_line: u32, definition: Definition, symbols: &Symbols) -> Proto {
         fn take_exact<T>(items: &mut Vec<T>) -> Vec<T> {
             /// A longer vector is not worth keeping for the next function, nor holding twice.
@@ -79,6 +80,9 @@ impl Function {
             if items.len() > MAX_COPIED {
                 items.shrink_to_fit();
                 return mem::take(items);
+            }
+            if items.is_empty() {
+                return Vec::new();
             }
             let mut exact = Vec::with_capacity(items.len());
             exact.append(items);
@@ -89,6 +93,7 @@ impl Function {
             instructions: take_exact(&mut self.code.instructions),
             positions: take_exact(&mut self.code.positions),
             constants: take_exact(&mut self.code.constants),
+            table_sizes: mem::take(&mut self.code.table_sizes),
             children: take_exact(&mut self.children),
             upvalues: take_exact(&mut self.upvalues),
             locals: take_exact(&mut self.locals),
@@ -278,6 +283,7 @@ impl Parser<'_> {
     }
 
     /// The definition of the function that has just been read.
+    #[inline(always)]
     fn definition(&mut self, form: Form, first: Lexeme) -> Result<Definition> {
         let mut constants = Vec::with_capacity(self.function.outer_constants.len());
         while let Some((variable, (name, value))) = self.function.outer_constants.pop_first() {

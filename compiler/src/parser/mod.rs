@@ -67,6 +67,7 @@ pub fn significant_names(unit: &Unit, budget: Budget) -> Result<Vec<Range<u32>>>
     Ok(run(unit, budget, Some(Vec::new()))?.1)
 }
 
+#[inline(always)]
 fn run(
     unit: &Unit,
     mut budget: Budget,

@@ -32,6 +32,7 @@ pub(super) struct Workspace {
 }
 
 /// Whether a unit is compiled in the thread's workspace.
+#[inline]
 pub(super) fn is_small(unit: &Unit) -> bool {
     let constants = unit.definition.constants.iter().map(|(name, _)| name);
     let names = constants.chain(&unit.upvalues).chain(&unit.outside);
@@ -52,6 +53,7 @@ impl Workspace {
     }
 
     /// The thread's own, or a new one if that is in use or was lost to an error.
+    #[inline]
     pub fn borrow() -> Self {
         // Clearing does not give back an arena's added blocks, so it starts with room for every
         // name, and for the few that the language adds.
@@ -62,6 +64,7 @@ impl Workspace {
 
 impl Parser<'_> {
     /// Ends a parser that has finished all its functions.
+    #[inline]
     pub(super) fn return_workspace(self) {
         if !self.is_small {
             return;

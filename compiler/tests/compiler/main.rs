@@ -11,6 +11,7 @@ mod limits;
 mod origins;
 mod random;
 mod rules;
+mod workspace;
 
 use std::sync::Arc;
 

@@ -89,6 +89,7 @@ impl Context {
         if let Some(error) = self.refusal(source, mode) {
             return Ok(Err(error));
         }
+        self.machine().heap.retired.free_one();
         let (main, name) = match self.compile(source, name)? {
             Ok(compiled) => compiled,
             Err(error) => return Ok(Err(LoadError::of_compiler(&error, name))),

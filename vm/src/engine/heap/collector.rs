@@ -146,8 +146,10 @@ impl Heap {
             |chunk| {
                 self.chunk_bytes -= chunk.byte_size;
                 chunk.sites().for_each(|site| self.sites.remove(site));
+                self.retired.add(chunk);
             },
         );
+        self.retired.free_all_if(is_major);
         self.forget_unmarked_owners(is_major);
         self.watched
             .retain(|object| marks::is_marked(object.address()));

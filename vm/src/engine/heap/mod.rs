@@ -25,7 +25,7 @@ pub use size_class::SizeClass;
 use super::error::Result;
 use super::hashing::StringHasher;
 use super::hints::unlikely;
-use super::interpreter::Chunk;
+use super::interpreter::{Chunk, RetiredChunks};
 use super::object::{Gc, Header, Serial, Sites, ThreadObject, flags};
 use super::value::Raw;
 
@@ -42,6 +42,7 @@ pub struct Heap {
     pub threads: Generations<Gc<ThreadObject>>,
     /// The code that closures point to. A chunk stays while its anchor is reachable.
     pub chunks: Generations<Rc<Chunk>>,
+    pub retired: RetiredChunks,
     /// Whether that code is linked for the hooks that scripts set.
     pub is_traced: bool,
     /// The objects whose writes the hook watches. This does not keep them alive.
@@ -71,6 +72,7 @@ impl Heap {
             interner: interner::Interner::default(),
             threads: Generations::default(),
             chunks: Generations::default(),
+            retired: RetiredChunks::default(),
             is_traced: false,
             watched: Vec::new(),
             owners: Generations::default(),

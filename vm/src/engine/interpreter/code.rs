@@ -179,13 +179,8 @@ impl Heap {
     }
 
     fn add_learning_sites(&mut self, code: &mut Code) {
-        let instructions = code.proto.instructions.iter();
-        let shapes = instructions.filter_map(|instruction| match *instruction {
-            Instruction::NewTable { items, fields, .. } => {
-                Shape::new(items as usize, fields as usize)
-            }
-            _ => None,
-        });
+        let shapes = (code.proto.table_sizes.iter())
+            .filter_map(|size| Shape::new(size.items.into(), size.fields.into()));
         for shape in shapes.take(MAX_LEARNING_SITES) {
             code.sites.push(self.sites.add(shape));
         }

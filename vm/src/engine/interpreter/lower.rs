@@ -50,6 +50,7 @@ struct Draft {
     op: Op,
 }
 
+#[inline(always)]
 fn op(opcode: Opcode, a: u16, b: u16, c: i32) -> Draft {
     Draft {
         opcode,
@@ -121,10 +122,12 @@ struct Lowering<'a> {
 }
 
 impl Lowering<'_> {
+    #[inline(always)]
     fn constant(&self, index: ConstantIndex) -> Raw {
         self.code.constants[index as usize]
     }
 
+    #[inline(always)]
     fn jump(&self, target: InstructionIndex) -> i32 {
         (target as i32 - self.index as i32) * size_of::<Op>() as i32
     }

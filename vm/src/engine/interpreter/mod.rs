@@ -11,6 +11,7 @@ mod link;
 mod lower;
 mod op;
 mod opcodes;
+mod retired;
 mod state;
 mod stub;
 
@@ -20,5 +21,6 @@ pub use guard::{Guard, GuardInput};
 pub use link::Mark;
 pub use op::{Pc, RESULTS_IN_PLACE};
 pub use opcodes::Opcode;
+pub use retired::RetiredChunks;
 pub use state::{SlowPath, Step};
 pub use stub::Stub;

@@ -25,6 +25,7 @@ pub const ALL_RESULTS: i32 = -1;
 pub const RESULTS_IN_PLACE: i32 = i32::MAX;
 
 impl Op {
+    #[inline]
     pub const fn new(opcode: Opcode, c: i32) -> Self {
         Self {
             handler: handler_of(opcode),
