@@ -58,11 +58,12 @@ fn floor(value: f64) -> f64 {
 
 /// C's `fmod`: the result has the sign of `left`.
 ///
-/// Unless the quotient is huge, the two mantissas can be lined up in 64 bits, and divided at once.
+/// Unless the quotient is huge, the mantissas are divided as integers, mostly in one step.
 #[inline(never)]
 pub fn float_remainder(left: f64, right: f64) -> f64 {
     const FRACTION_BITS: u64 = 52;
     const SPARE_BITS: u64 = 63 - FRACTION_BITS;
+    const MAX_GAP: u64 = 128;
     const NOT_FINITE: u64 = 0x7ff;
     if left.abs() < right.abs() {
         return left;
@@ -75,15 +76,21 @@ pub fn float_remainder(left: f64, right: f64) -> f64 {
         )
     });
     let gap = high.wrapping_sub(low);
-    let raised = gap.min(SPARE_BITS);
-    let lowered = gap - raised;
     // The last test keeps the unit below from being subnormal.
-    if lowered > divisor.trailing_zeros().into() || high.max(low) == NOT_FINITE || low < 64 {
+    if gap > MAX_GAP || high.max(low) == NOT_FINITE || low <= FRACTION_BITS {
         return left % right;
     }
-    let unit = f64::from_bits((high - raised - FRACTION_BITS) << FRACTION_BITS);
-    let units = (dividend << raised) % (divisor >> lowered);
-    (units as i64 as f64 * unit).copysign(left)
+    let lowered = gap.min(divisor.trailing_zeros().into());
+    let unit = f64::from_bits((low + lowered - FRACTION_BITS) << FRACTION_BITS);
+    let (mut units, mut rest) = (dividend, gap - lowered);
+    loop {
+        let step = rest.min(SPARE_BITS);
+        units = (units << step) % (divisor >> lowered);
+        rest -= step;
+        if rest == 0 {
+            return (units as i64 as f64 * unit).copysign(left);
+        }
+    }
 }
 
 /// Float `%`: a result other than zero has the sign of `right`.
@@ -228,7 +235,7 @@ mod tests {
             2.0 - f64::EPSILON,
             1.999_999_999,
         ] {
-            let powers = (-3..70).chain([-1022, -961, -960, -959, -958, -950, -940, 1000, 1023]);
+            let powers = (-3..70).chain([-1022, -971, -970, -969, -950, 125, 129, 1000, 1023]);
             values.extend(powers.map(|power| mantissa * 2f64.powi(power)));
         }
         let values: Vec<_> = values.iter().flat_map(|&value| [value, -value]).collect();
