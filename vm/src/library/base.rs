@@ -198,18 +198,15 @@ fn write_bytes(context: &Context, bytes: &[u8]) -> Result<()> {
 }
 
 fn warn(context: &mut Context) -> Result<Return> {
-    let parts = (0..context.count().max(1))
-        .map(|slot| context.bytes(slot))
-        .collect::<Result<Vec<_>>>()?;
-    match parts[..] {
-        [b"@on"] => context.set_warnings(true),
-        [b"@off"] => context.set_warnings(false),
-        [[b'@', ..]] => {}
+    let mut parts = (0..context.count().max(1)).map(|slot| context.bytes(slot));
+    parts.clone().try_for_each(|part| part.map(drop))?;
+    match (context.bytes(0)?, context.count()) {
+        (b"@on", 1) => context.set_warnings(true),
+        (b"@off", 1) => context.set_warnings(false),
+        ([b'@', ..], 1) => {}
         _ => {
             let mut message = context.buffer();
-            parts
-                .iter()
-                .try_for_each(|part| context.append(&mut message, part))?;
+            parts.try_for_each(|part| context.append(&mut message, part?))?;
             context.spend(message.len() / super::string::BYTES_PER_TICK)?;
             context.warn(&message);
         }

@@ -6,7 +6,7 @@ use moonstep_compiler::number::Number;
 
 use crate::engine::interpreter::FunctionCode;
 use crate::engine::object::{
-    Cursor, Gc, Status, StringObject, TableObject, ThreadObject, UserDataObject,
+    Cursor, Gc, Metamethod, Status, StringObject, TableObject, ThreadObject, UserDataObject,
 };
 use crate::engine::value::{Raw, Tag, Type};
 
@@ -222,6 +222,12 @@ impl<'a> Table<'a> {
     #[inline(always)]
     pub fn metatable(self) -> Option<Self> {
         self.0.metatable.get().map(Self::new)
+    }
+
+    /// Whether it certainly has no such metamethod, which must be one of the first few.
+    #[inline(always)]
+    pub(crate) fn is_free_of(self, metamethod: Metamethod) -> bool {
+        self.0.is_free_of(metamethod)
     }
 
     /// Its keys and values, in the order of `next`.

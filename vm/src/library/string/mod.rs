@@ -181,7 +181,7 @@ fn byte_argument(context: &Context, slot: usize) -> Result<u8> {
 }
 
 /// Returns a copy of the first argument, after `change` has been at it.
-fn transform(context: &mut Context, change: fn(&mut [u8])) -> Result<Return> {
+fn transform(context: &mut Context, change: impl Fn(&mut [u8])) -> Result<Return> {
     let mut out = context.buffer();
     context.append(&mut out, context.bytes(0)?)?;
     change(&mut out);

@@ -1,21 +1,21 @@
 //! The `table` library.
 //!
-//! Each function works on the list of a table that has no metamethods in one go, and otherwise
-//! reads and writes item by item.
+//! Each function works on a table's list in one go where no metamethod can have a say, and
+//! otherwise reads and writes item by item. The `__index` of a class has a say only for holes.
 
 mod sort;
 
 use moonstep_compiler::Comparison;
 
 use super::new_module;
+use crate::engine::Metamethod::{Index, Length, NewIndex};
 use crate::engine::{Context, Error, Metamethod, Result, Return, Str, Table, Value};
 
 /// Moving this many items within a list counts as one tick.
 const ITEMS_PER_TICK: usize = 16;
 
-const READ: &[Metamethod] = &[Metamethod::Index, Metamethod::Length];
-const READ_AND_WRITE: &[Metamethod] =
-    &[Metamethod::Index, Metamethod::NewIndex, Metamethod::Length];
+const READ: &[Metamethod] = &[Index, Length];
+const READ_AND_WRITE: &[Metamethod] = &[Index, NewIndex, Length];
 
 pub fn open(context: &Context) -> Result<()> {
     new_module(
@@ -34,13 +34,17 @@ pub fn open(context: &Context) -> Result<()> {
     .map(drop)
 }
 
-/// The table in a slot, if it has no metamethod for reads, writes or its length.
+/// The table in a slot, if it has none of these metamethods.
 #[inline(always)]
-fn plain(context: &Context, slot: usize) -> Option<Table<'_>> {
-    context
-        .slot(slot)
-        .as_table()
-        .filter(|&table| context.is_plain(table))
+fn free_of<const N: usize>(
+    context: &Context,
+    slot: usize,
+    metamethods: [Metamethod; N],
+) -> Option<Table<'_>> {
+    let table = context.slot(slot).as_table()?;
+    let is_free =
+        table.metatable().is_none() || metamethods.into_iter().all(|it| table.is_free_of(it));
+    is_free.then_some(table)
 }
 
 /// Checks that an argument is a table, or has the metamethods to act as one.
@@ -59,18 +63,25 @@ fn check_table(context: &Context, slot: usize, needed: &[Metamethod]) -> Result<
 /// The length of the first argument.
 #[inline(always)]
 fn length(context: &mut Context, needed: &[Metamethod]) -> Result<i64> {
-    if let Some(table) = plain(context, 0) {
+    if let Some(table) = free_of(context, 0, [Length]) {
         return Ok(table.length() as i64);
     }
     check_table(context, 0, needed)?;
     context.length(0)
 }
 
+/// The item `key` of the object in a slot, unless that may take a metamethod.
+#[inline(always)]
+fn own_item(context: &Context, object: usize, key: i64) -> Option<Value<'_>> {
+    let table = context.slot(object).as_table()?;
+    Some(table.get_integer(key)).filter(|item| !item.is_nil() || table.is_free_of(Index))
+}
+
 /// Pushes the item `key` of the object in a slot.
 #[inline(always)]
 fn push_item(context: &mut Context, object: usize, key: i64) -> Result<usize> {
-    match plain(context, object) {
-        Some(table) => context.push(table.get_integer(key)),
+    match own_item(context, object, key) {
+        Some(item) => context.push(item),
         None => context.push_item(object, key),
     }
 }
@@ -78,7 +89,7 @@ fn push_item(context: &mut Context, object: usize, key: i64) -> Result<usize> {
 /// Pops a value into the item `key` of the object in a slot.
 #[inline(always)]
 fn pop_into_item(context: &mut Context, object: usize, key: i64) -> Result<()> {
-    if plain(context, object).is_some() {
+    if free_of(context, object, [NewIndex]).is_some() {
         context.with_room(move |context| {
             context.set_integer(context.table(object)?, key, context.last())
         })?;
@@ -99,8 +110,8 @@ fn copy_items(
     count: i64,
     backwards: bool,
 ) -> Result<()> {
-    if let Some(table) =
-        plain(context, source).filter(|&table| context.slot(target) == table.into())
+    if let Some(table) = free_of(context, source, [Index, NewIndex])
+        .filter(|&table| context.slot(target) == table.into())
     {
         let is_within = |first: i64| first >= 1 && count <= table.length() as i64 - (first - 1);
         if is_within(from) && is_within(to) {
@@ -120,7 +131,7 @@ fn copy_items(
 
 fn insert(context: &mut Context) -> Result<Return> {
     if context.count() == 2
-        && let Some(table) = plain(context, 0)
+        && let Some(table) = free_of(context, 0, [NewIndex, Length])
     {
         match context.set_integer(table, table.length() as i64 + 1, context.slot(1)) {
             // The longer way makes room.
@@ -186,8 +197,8 @@ fn move_items(context: &mut Context) -> Result<Return> {
         context.integer(3)?,
     );
     let target = if context.slot(4).is_nil() { 0 } else { 4 };
-    check_table(context, 0, &[Metamethod::Index])?;
-    check_table(context, target, &[Metamethod::NewIndex])?;
+    check_table(context, 0, &[Index])?;
+    check_table(context, target, &[NewIndex])?;
     if from <= last {
         let span = last.checked_sub(from).filter(|&span| span < i64::MAX);
         let span = span.ok_or_else(|| context.argument_error(2, "too many elements to move"))?;
@@ -209,21 +220,29 @@ fn concat(context: &mut Context) -> Result<Return> {
     let mut out = context.buffer();
     let mut key = first;
     while key <= last {
-        if let Some(table) = plain(context, 0) {
-            let separator = context.slot(1).as_string();
-            for key in key..last {
-                append_item(context, &mut out, key, table.get_integer(key), separator)?;
+        let separator = context.slot(1).as_string();
+        if let Some(table) = context.slot(0).as_table() {
+            while key < last
+                && let item = table.get_integer(key)
+                && !item.is_nil()
+            {
+                append_item(context, &mut out, key, item, separator)?;
+                key += 1;
             }
-            append_item(context, &mut out, last, table.get_integer(last), None)?;
+        }
+        context.holding(out.len(), |context| push_item(context, 0, key))?;
+        if key == last {
+            append_item(context, &mut out, key, context.pop(), None)?;
             break;
         }
-        context.holding(out.len(), |context| context.push_item(0, key))?;
-        let separator = context.slot(1).as_string().filter(|_| key < last);
-        append_item(context, &mut out, key, context.pop(), separator)?;
-        let Some(next) = key.checked_add(1) else {
-            break;
-        };
-        key = next;
+        append_item(
+            context,
+            &mut out,
+            key,
+            context.pop(),
+            context.slot(1).as_string(),
+        )?;
+        key += 1;
     }
     context.return_buffer(out)
 }
@@ -267,7 +286,10 @@ fn pack(context: &Context) -> Result<Return> {
 
 fn unpack(context: &mut Context) -> Result<Return> {
     let first = context.integer_or(1, 1)?;
-    let last = match (context.optional(2, Context::integer)?, plain(context, 0)) {
+    let last = match (
+        context.optional(2, Context::integer)?,
+        free_of(context, 0, [Length]),
+    ) {
         (Some(last), _) => last,
         (None, Some(table)) => table.length() as i64,
         (None, None) => context.length(0)?,
@@ -276,7 +298,7 @@ fn unpack(context: &mut Context) -> Result<Return> {
         return Err(context.error("too many results to unpack"));
     }
     context.set_count(1)?;
-    if plain(context, 0).is_some() {
+    if free_of(context, 0, [Index]).is_some() {
         context.with_room(move |context| {
             let table = context.table(0)?;
             let count = if first <= last {
@@ -287,7 +309,7 @@ fn unpack(context: &mut Context) -> Result<Return> {
             context.push_all(count, |index| table.get_integer(first + index as i64))
         })
     } else {
-        (first..=last).try_for_each(|key| context.push_item(0, key).map(drop))
+        (first..=last).try_for_each(|key| push_item(context, 0, key).map(drop))
     }?;
     context.spend(context.count() / ITEMS_PER_TICK)?;
     context.return_from(1)

@@ -5,8 +5,8 @@
 
 use moonstep_compiler::Comparison;
 
-use super::{READ_AND_WRITE, length, plain, pop_into_item, push_item};
-use crate::engine::{Context, Kind, Result, Return, Str, Value};
+use super::{READ_AND_WRITE, free_of, length, pop_into_item, push_item};
+use crate::engine::{Context, Kind, Metamethod, Result, Return, Str, Value};
 
 const LIST: usize = 0;
 const COMPARATOR: usize = 1;
@@ -30,7 +30,8 @@ pub fn sort(context: &mut Context) -> Result<Return> {
     context.return_none()
 }
 
-/// Sorts a list of one type, in which equal items cannot be told apart, with no calls.
+/// Sorts a list of one type, in which equal items cannot be told apart, with no calls. It has no
+/// holes, so neither `__index` nor `__newindex` has a say.
 fn sort_uniform_list(context: &Context) -> Result<bool> {
     Ok(sort_by_key(context, Value::as_integer, |key| key)?
         || sort_by_key(context, brief_string, |string| string.bytes())?
@@ -62,7 +63,8 @@ fn sort_by_key<'a, T: Copy + Into<Value<'a>>, K: Ord>(
     convert: impl Fn(Value<'a>) -> Option<T>,
     key: impl Fn(T) -> K,
 ) -> Result<bool> {
-    let Some(list) = plain(context, LIST).filter(|list| convert(list.get_integer(1)).is_some())
+    let Some(list) = free_of(context, LIST, [Metamethod::Length])
+        .filter(|list| convert(list.get_integer(1)).is_some())
     else {
         return Ok(false);
     };

@@ -59,14 +59,22 @@ pub(crate) fn is_plain(pattern: &[u8]) -> bool {
 pub(crate) fn find_plain(subject: &[u8], needle: &[u8]) -> Option<usize> {
     /// Up to this length of subject, preparing a `memmem` search costs more than it saves.
     const SHORT_SUBJECT: usize = 256;
-    match *needle {
-        [] => Some(0),
-        [byte] => memchr::memchr(byte, subject),
-        [first, ..] if subject.len() <= SHORT_SUBJECT => {
-            memchr::memchr_iter(first, subject).find(|&start| subject[start..].starts_with(needle))
+    /// It does so too if the first byte is rare, or the needle comes early.
+    const FEW_CANDIDATES: usize = 8;
+    let first = match *needle {
+        [] => return Some(0),
+        [byte] => return memchr::memchr(byte, subject),
+        [first, ..] => first,
+    };
+    for (tried, start) in memchr::memchr_iter(first, subject).enumerate() {
+        let rest = &subject[start..];
+        if tried >= FEW_CANDIDATES && rest.len() > SHORT_SUBJECT {
+            return memchr::memmem::find(rest, needle).map(|offset| start + offset);
+        } else if rest.starts_with(needle) {
+            return Some(start);
         }
-        _ => memchr::memmem::find(subject, needle),
     }
+    None
 }
 
 #[cfg(test)]
