@@ -27,3 +27,12 @@ print(("%s%s"):format(collecting, collecting) == (long .. "!"):rep(2)) -- expect
 
 local packed = string.pack("<!4 s2 i4 z i4", long, 5, other, 6)
 print(packed == "\1\4" .. long .. "\0\5\0\0\0" .. other .. "\0\0\0\0\6\0\0\0") -- expect: true
+
+-- A long string keeps the hash that it gets as a pattern, and a table must agree with it.
+local keys, found = {}, 0
+for number = 1, 100 do keys[("%d+"):rep(20) .. number] = true end
+for number = 1, 100 do
+  local pattern = ("%d+"):rep(20) .. number
+  if not text:find(pattern) and keys[pattern] then found = found + 1 end
+end
+print(found) -- expect: 100

@@ -150,7 +150,7 @@ impl Context {
         if string.is_short() {
             string.short_hash()
         } else {
-            string.long_hash(self.seed())
+            string.long_hash(self.machine().heap.seed)
         }
     }
 
