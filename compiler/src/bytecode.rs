@@ -31,7 +31,28 @@ pub const MAX_SHORT_STRING: usize = 40;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
     Register(Register),
-    Constant(ConstantIndex),
+    Constant(PackedIndex),
+}
+
+/// A [`ConstantIndex`] that needs no alignment, which makes every instruction a third smaller.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[repr(C, packed)]
+pub struct PackedIndex(ConstantIndex);
+
+impl PackedIndex {
+    /// The plain index.
+    #[inline(always)]
+    pub fn get(self) -> ConstantIndex {
+        self.0
+    }
+}
+
+impl Operand {
+    /// The operand for the constant at `index`.
+    #[inline(always)]
+    pub fn constant(index: ConstantIndex) -> Self {
+        Self::Constant(PackedIndex(index))
+    }
 }
 
 /// How many values an instruction takes or yields.

@@ -162,7 +162,7 @@ impl Proto {
         let constant = |index: ConstantIndex| &self.constants[index as usize];
         let operand = |operand| match operand {
             Operand::Register(register) => format!("r{register}"),
-            Operand::Constant(index) => constant(index).to_string(),
+            Operand::Constant(index) => constant(index.get()).to_string(),
         };
         let outer = |index: UpvalueIndex| self.upvalues[usize::from(index)].name.escape_debug();
         let condition = |when| if when { "if" } else { "unless" };

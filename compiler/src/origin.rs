@@ -89,7 +89,7 @@ impl Proto {
                 key: Operand::Constant(key),
                 ..
             } => {
-                match self.constants[key as usize] {
+                match self.constants[key.get() as usize] {
                     // Lua says so only of the indices that fit in one of its instructions.
                     Constant::Integer(0..=255) => OriginKind::Field.named("integer index"),
                     _ => field_of(self.named_source(at, table)).named("?"),

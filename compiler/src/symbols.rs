@@ -107,6 +107,16 @@ struct Strings {
 /// The longest name that [`Symbols::recent`] holds, which leaves room for its symbol.
 const MAX_RECENT_NAME: usize = size_of::<u128>() - size_of::<u32>();
 
+/// For each length, the bits that a name takes.
+const NAME_MASKS: [u128; MAX_RECENT_NAME + 1] = {
+    let (mut masks, mut length) = ([0; _], 1);
+    while length <= MAX_RECENT_NAME {
+        masks[length] = masks[length - 1] << 8 | 0xff;
+        length += 1;
+    }
+    masks
+};
+
 pub struct Symbols {
     /// Short names that were lately read, each with its symbol's number above its bytes. Most names
     /// are found here by one comparison. A miss only means asking the interner.
@@ -175,11 +185,11 @@ impl Symbols {
         };
         const SYMBOL_SHIFT: usize = 8 * MAX_RECENT_NAME;
         // No name has a zero byte, so padding keeps names apart.
-        let name = u128::from_le_bytes(bytes) & !(u128::MAX << (8 * length));
+        let name = u128::from_le_bytes(bytes) & NAME_MASKS[length];
         let hash = (name as u64 ^ (name >> 64) as u64).wrapping_mul(0x9e37_79b9_7f4a_7c15);
         let place = (hash >> (u64::BITS - self.recent.len().ilog2())) as usize;
         let known = self.recent[place];
-        if known & !(u128::MAX << SYMBOL_SHIFT) == name
+        if known & NAME_MASKS[MAX_RECENT_NAME] == name
             && let Some(symbol) = Symbol::try_from_usize((known >> SYMBOL_SHIFT) as usize)
         {
             return symbol;

@@ -134,7 +134,7 @@ impl Generator<'_> {
             Some(Literal::String(string)) if !self.symbols.is_short(string) => {
                 Operand::Register(self.push(right)?)
             }
-            Some(literal) => Operand::Constant(self.constant(literal)),
+            Some(literal) => Operand::constant(self.constant(literal)),
             None => Operand::Register(self.register(right)?),
         };
         Ok([left, right])

@@ -214,7 +214,7 @@ impl Generator<'_> {
     #[inline]
     fn numeric_operand(&mut self, node: NodeId) -> Result<Operand> {
         Ok(match self.tree.number(node) {
-            Some(number) => Operand::Constant(self.constant(number.into())),
+            Some(number) => Operand::constant(self.constant(number.into())),
             None => Operand::Register(self.register(node)?),
         })
     }

@@ -77,7 +77,7 @@ impl Generator<'_> {
             return Ok(Slot::Field { table, key });
         }
         let key = match self.tree.literal(key) {
-            Some(integer @ Literal::Integer(_)) => Operand::Constant(self.constant(integer)),
+            Some(integer @ Literal::Integer(_)) => Operand::constant(self.constant(integer)),
             _ => Operand::Register(self.register(key)?),
         };
         Ok(Slot::Index { table, key })

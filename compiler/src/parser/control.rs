@@ -143,6 +143,7 @@ impl Parser<'_> {
     }
 
     /// Ends a `for` loop's header, and declares the `count` hidden locals that stand from `base`.
+    #[inline(never)]
     fn declare_state(&mut self, base: Register, count: u8, start: Start) -> Result {
         self.expect(Token::Do)?;
         self.stop_point(start);

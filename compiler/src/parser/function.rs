@@ -255,6 +255,7 @@ impl Parser<'_> {
     }
 
     /// Finishes the current function, which began with the token `first`.
+    #[inline(always)]
     fn end_function(&mut self, block: &Block, form: Form, first: Lexeme) -> Result<Proto> {
         let position = self.lexer.previous;
         let end = Start {

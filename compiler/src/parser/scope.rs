@@ -66,6 +66,7 @@ impl Parser<'_> {
     }
 
     /// Brings a variable into scope. It is live from the next instruction on.
+    #[inline(always)]
     pub(super) fn declare(&mut self, name: Symbol, home: Home, is_read_only: bool) {
         let index = self.variables.len() as u32;
         let shadowed = symbols::entry(&mut self.bindings, name).replace(index);
@@ -95,6 +96,7 @@ impl Parser<'_> {
     }
 
     /// Declares a variable in a new register.
+    #[inline(never)]
     pub(super) fn declare_next(&mut self, name: Symbol) -> Result<Register> {
         let register = self.function.code.reserve(1, self.lexer.previous)?;
         self.declare(name, Home::Register(register), false);

@@ -239,6 +239,7 @@ impl Parser<'_> {
         }
     }
 
+    #[inline(never)]
     fn declare_locals(
         &mut self,
         names: &[(Symbol, Attribute)],

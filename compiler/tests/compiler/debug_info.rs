@@ -141,5 +141,5 @@ fn byte_size_counts_the_source_and_strings_but_not_children() {
         size("return function() return 1 end"),
         size("return function()          end")
     );
-    assert_eq!(size_of::<Instruction>(), 24);
+    assert_eq!(size_of::<Instruction>(), 16);
 }

@@ -135,7 +135,7 @@ fn takes_open(instruction: Instruction) -> bool {
 
 fn has_allowed_operands(proto: &Proto, instruction: Instruction) -> bool {
     let constant = |operand| match operand {
-        Operand::Constant(index) => Some(&proto.constants[index as usize]),
+        Operand::Constant(index) => Some(&proto.constants[index.get() as usize]),
         Operand::Register(_) => None,
     };
     let is_short = |key| matches!(constant(key), Some(Constant::String(bytes)) if bytes.len() <= MAX_SHORT_STRING);
@@ -143,12 +143,12 @@ fn has_allowed_operands(proto: &Proto, instruction: Instruction) -> bool {
     match instruction {
         GetUpvalue { upvalue, .. } | SetUpvalue { upvalue, .. } => has_upvalue(upvalue),
         GetUpvalueField { upvalue, key, .. } | SetUpvalueField { upvalue, key, .. } => {
-            has_upvalue(upvalue) && is_short(Operand::Constant(key))
+            has_upvalue(upvalue) && is_short(Operand::constant(key))
         }
         GetField { key, .. }
         | SetField { key, .. }
         | InitField { key, .. }
-        | GetMethod { key, .. } => is_short(Operand::Constant(key)),
+        | GetMethod { key, .. } => is_short(Operand::constant(key)),
         GetIndex { key, .. } | SetIndex { key, .. } => {
             matches!(constant(key), None | Some(Constant::Integer(_)))
         }
@@ -189,6 +189,14 @@ fn check_layout(proto: &Proto) {
     ensure!(proto, 0, proto.positions.len() == code.len());
     ensure!(proto, 0, matches!(code.last(), Some(Return { .. })));
     ensure!(proto, 0, proto.parameters <= proto.frame_size);
+    let sizes = code.iter().filter_map(|instruction| match *instruction {
+        NewTable { items, fields, .. } => Some(TableSize {
+            items: items.min(255) as u8,
+            fields: fields.min(255) as u8,
+        }),
+        _ => None,
+    });
+    ensure!(proto, 0, sizes.eq(proto.table_sizes.iter().copied()));
     let entries: BTreeSet<_> = stops
         .chain(code.iter().filter_map(|jump| jump.target()))
         .collect();

@@ -18,6 +18,10 @@ use crate::engine::value::Raw;
 
 /// Compiling this many bytes counts as one tick.
 const BYTES_PER_TICK: usize = 8;
+/// About how many bytes of loaded code a byte of source makes.
+const CODE_PER_SOURCE_BYTE: usize = 8;
+/// From this length on, a source's code alone is enough to make a collection due in a small heap.
+const LONG_SOURCE: usize = 128 << 10;
 
 /// Why a chunk did not load.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -89,7 +93,7 @@ impl Context {
         if let Some(error) = self.refusal(source, mode) {
             return Ok(Err(error));
         }
-        self.machine().heap.retired.free_one();
+        self.free_old_code(source.len())?;
         let (main, name) = match self.compile(source, name)? {
             Ok(compiled) => compiled,
             Err(error) => return Ok(Err(LoadError::of_compiler(&error, name))),
@@ -180,6 +184,17 @@ impl Context {
             return Err(Error::OutOfMemory);
         }
         Ok(())
+    }
+
+    /// Frees dead code before a source of this length is compiled, so that the new code can have its
+    /// memory. For a long source, the collection that it would soon bring on comes first.
+    fn free_old_code(&mut self, length: usize) -> Result<()> {
+        self.machine().heap.retired.free_one();
+        if length < LONG_SOURCE || self.is_collector_stopped() {
+            return Ok(());
+        }
+        self.hasten_collection(length.saturating_mul(CODE_PER_SOURCE_BYTE));
+        self.collect_if_due()
     }
 
     /// Why a chunk of this kind may not be loaded, if it may not.

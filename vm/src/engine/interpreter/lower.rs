@@ -150,7 +150,7 @@ impl Lowering<'_> {
         match key {
             Operand::Register(key) => op(opcodes[0], at(value), at(table), at(key).into()),
             Operand::Constant(key) => {
-                op(opcodes[1], at(value), at(table), 0).with(self.constant(key).payload)
+                op(opcodes[1], at(value), at(table), 0).with(self.constant(key.get()).payload)
             }
         }
     }
@@ -334,7 +334,7 @@ impl Lowering<'_> {
                 unreachable!("one operand is a register")
             }
         };
-        let mut constant = self.constant(constant);
+        let mut constant = self.constant(constant.get());
         if let (B::Divide | B::Power, Some(value)) = (operator, constant.as_integer()) {
             constant = Raw::float(value as f64);
         }
@@ -378,7 +378,7 @@ impl Lowering<'_> {
                 unreachable!("one operand is a register")
             }
         };
-        let constant = self.constant(constant);
+        let constant = self.constant(constant.get());
         let opcodes = match (comparison, constant.tag, is_on_left) {
             (Equal, Tag::Integer, _) => [IfEqualInteger, UnlessEqualInteger],
             (Equal, Tag::Float, _) => [IfEqualFloat, UnlessEqualFloat],

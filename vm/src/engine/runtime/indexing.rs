@@ -116,7 +116,9 @@ impl Machine {
     pub fn operand(base: Slot, operand: Operand) -> Raw {
         match operand {
             Operand::Register(register) => base.add(register.into()).get(),
-            Operand::Constant(index) => Self::closure_at(base).code().constants[index as usize],
+            Operand::Constant(index) => {
+                Self::closure_at(base).code().constants[index.get() as usize]
+            }
         }
     }
 

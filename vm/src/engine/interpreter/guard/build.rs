@@ -145,7 +145,9 @@ impl Builder<'_> {
     fn operand(&mut self, operand: Operand) -> Option<Place> {
         match operand {
             Operand::Register(register) => Some(self.read(register)),
-            Operand::Constant(index) => self.constant(&self.condition.constants[index as usize]),
+            Operand::Constant(index) => {
+                self.constant(&self.condition.constants[index.get() as usize])
+            }
         }
     }
 
@@ -218,7 +220,7 @@ impl Builder<'_> {
             }
             Instruction::LoadConstant { to, constant } => {
                 return self
-                    .operand(Operand::Constant(constant))
+                    .operand(Operand::constant(constant))
                     .and_then(|place| self.alias(to, place));
             }
             Instruction::GetUpvalue { to, upvalue } => {
@@ -263,7 +265,7 @@ impl Builder<'_> {
                 match (comparison, right) {
                     (Comparison::Equal, Operand::Constant(index))
                         if let Constant::String(text) =
-                            &self.condition.constants[index as usize] =>
+                            &self.condition.constants[index.get() as usize] =>
                     {
                         Step::IsText {
                             value: left,
