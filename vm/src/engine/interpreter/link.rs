@@ -4,6 +4,7 @@ use std::rc::Rc;
 
 use moonstep_compiler::InstructionIndex;
 
+use super::chain::Chains;
 use super::code::Code;
 use super::dispatch::{fused, handler_of};
 use super::guard::Guard;
@@ -60,8 +61,12 @@ impl Code {
             // SAFETY: ops are only ever used through raw pointers, on one thread.
             unsafe { (*ops[index].get()).handler = handler };
         };
-        for (index, &opcode) in opcodes.iter().enumerate() {
-            let pair = (opcodes.get(index + 1)).and_then(|&second| fused(opcode, second));
+        let (chains, mut second) = (Chains::of(&self.proto.instructions), None);
+        for (index, &opcode) in opcodes.iter().enumerate().rev() {
+            let opcode = chains.opcode(index, opcode);
+            let pair = second
+                .replace(opcode)
+                .and_then(|second| fused(opcode, second));
             set(index, pair.unwrap_or_else(|| handler_of(opcode)));
         }
         let mut guarded = Vec::new();

@@ -4,6 +4,7 @@
 //! opcode's *body* handles the common cases with no call and no failure. For anything else it
 //! names a *slow path* in `runtime`, which completes the instruction and says where to go on.
 
+mod chain;
 mod code;
 mod dispatch;
 mod guard;

@@ -1,9 +1,11 @@
 //! What an opcode's body works with, and what it answers.
 
+use std::mem::MaybeUninit;
+
 use super::op::Pc;
 use super::opcodes::Opcode;
 use crate::engine::error::{Error, Result};
-use crate::engine::hints::{opaque, unlikely};
+use crate::engine::hints::{likely, opaque, unlikely};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Closure, Gc};
 use crate::engine::value::Slot;
@@ -22,11 +24,15 @@ pub struct State {
     pub pc: Pc,
     pub base: Slot,
     pub machine: *mut Machine,
+    /// What the op before passed on, if it did.
+    pub last_float: MaybeUninit<f64>,
 }
 
 pub enum Flow {
     /// Go on with the following op.
     Next,
+    /// The same, and pass on a result that has been stored, for the sake of a [chained](super::chain) op.
+    NextWith(f64),
     /// Go on at the state's `pc`.
     Jumped,
     /// Run this same op as another opcode, which handles rarer cases.
@@ -53,6 +59,26 @@ pub trait Body {
 }
 
 impl State {
+    #[inline(always)]
+    pub fn new(pc: Pc, base: Slot, machine: *mut Machine) -> Self {
+        Self {
+            pc,
+            base,
+            machine,
+            last_float: MaybeUninit::uninit(),
+        }
+    }
+
+    /// The state for the following op.
+    #[inline(always)]
+    pub fn advanced(&self, last_float: MaybeUninit<f64>) -> Self {
+        Self {
+            pc: self.pc.next(),
+            last_float,
+            ..*self
+        }
+    }
+
     /// The machine, which the caller must not keep across another call to this.
     #[inline(always)]
     pub fn machine<'a>(&self) -> &'a mut Machine {
@@ -104,6 +130,18 @@ impl State {
         }
     }
 
+    /// Starts another pass of a loop. Going on from the machine's copy of `head` lets the processor
+    /// run ahead into that pass while it still checks that the copy is right.
+    #[inline(always)]
+    pub fn loop_to(&mut self, head: Pc) -> Flow {
+        let prediction = self.machine().loop_head;
+        if likely(Pc(opaque(prediction.0)) == head) {
+            return self.tick_to(prediction);
+        }
+        self.machine().loop_head = head;
+        self.tick_to(head)
+    }
+
     /// Hands the state to the machine, before code outside the loop runs.
     #[inline(always)]
     pub fn save(&self) {
@@ -113,11 +151,7 @@ impl State {
     /// Takes the state back, to go on at `pc`.
     #[inline(always)]
     pub fn load(machine: *mut Machine, pc: Pc) -> Self {
-        let mut state = Self {
-            pc,
-            base: Slot::NOWHERE,
-            machine,
-        };
+        let mut state = Self::new(pc, Slot::NOWHERE, machine);
         state.base = state.machine().frame.base.get();
         state
     }

@@ -1,5 +1,7 @@
 //! The `match` loop, for builds in which sibling calls cannot be counted on.
 
+use std::mem::MaybeUninit;
+
 use crate::engine::error::Result;
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::opcodes::{self, Opcode, for_each_opcode};
@@ -24,6 +26,7 @@ pub fn fused(_: Opcode, _: Opcode) -> Option<Handler> {
 fn step<B: Body>(state: &mut State) -> std::result::Result<Opcode, Flow> {
     match B::run(state) {
         Flow::Next => state.pc = state.pc.next(),
+        Flow::NextWith(float) => *state = state.advanced(MaybeUninit::new(float)),
         Flow::Jumped => {}
         Flow::Via(opcode) => return Ok(opcode),
         flow => return Err(flow),

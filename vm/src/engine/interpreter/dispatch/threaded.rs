@@ -3,6 +3,8 @@
 //! Rust does not promise sibling calls. `build.rs` picks this loop only where they are known to
 //! be made, and a test reads the machine code to see that they are.
 
+use std::mem::MaybeUninit;
+
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::opcodes::{self, Opcode, for_each_opcode, for_each_pair};
@@ -10,7 +12,7 @@ use crate::engine::interpreter::state::{Body, Flow, SlowPath, State};
 use crate::engine::machine::Machine;
 use crate::engine::value::Slot;
 
-pub type Handler = fn(Pc, Slot, *mut Machine) -> Result<()>;
+pub type Handler = fn(Pc, Slot, *mut Machine, MaybeUninit<f64>) -> Result<()>;
 
 /// Runs from `pc` until the newest `Exit` stub is returned to, or an error passes it.
 #[inline(always)]
@@ -19,20 +21,20 @@ pub fn run(machine: &mut Machine, pc: Pc) -> Result<()> {
 }
 
 #[inline(always)]
-fn dispatch(State { pc, base, machine }: State) -> Result<()> {
-    pc.handler()(pc, base, machine)
+fn dispatch(state: State) -> Result<()> {
+    state.pc.handler()(state.pc, state.base, state.machine, state.last_float)
 }
 
 #[inline(always)]
 fn follow(flow: Flow, state: State) -> Result<()> {
-    let State { pc, base, machine } = state;
+    let State {
+        pc, base, machine, ..
+    } = state;
     match flow {
-        Flow::Next => dispatch(State {
-            pc: pc.next(),
-            ..state
-        }),
-        Flow::Jumped => dispatch(state),
-        Flow::Via(opcode) => handler_of(opcode)(pc, base, machine),
+        Flow::Next => dispatch(state.advanced(MaybeUninit::uninit())),
+        Flow::NextWith(float) => dispatch(state.advanced(MaybeUninit::new(float))),
+        Flow::Jumped => dispatch(State::new(pc, base, machine)),
+        Flow::Via(opcode) => handler_of(opcode)(pc, base, machine, MaybeUninit::uninit()),
         Flow::Slow(path) => detour(pc, base, machine, path),
         Flow::Resume(pc) => dispatch(State::load(machine, pc)),
         Flow::Fail(error) => fail(machine, error),
@@ -44,29 +46,49 @@ fn follow(flow: Flow, state: State) -> Result<()> {
 }
 
 #[inline(never)]
-fn single<B: Body>(pc: Pc, base: Slot, machine: *mut Machine) -> Result<()> {
-    let mut state = State { pc, base, machine };
+fn single<B: Body>(
+    pc: Pc,
+    base: Slot,
+    machine: *mut Machine,
+    last_float: MaybeUninit<f64>,
+) -> Result<()> {
+    let mut state = State {
+        pc,
+        base,
+        machine,
+        last_float,
+    };
     follow(B::run(&mut state), state)
 }
 
 /// Runs two ops in one dispatch. The second stays as it is, for whoever jumps to it.
 #[inline(never)]
-fn pair<First: Body, Second: Body>(pc: Pc, base: Slot, machine: *mut Machine) -> Result<()> {
-    let mut state = State { pc, base, machine };
-    match First::run(&mut state) {
-        Flow::Next => {
-            state.pc = state.pc.next();
-            follow(Second::run(&mut state), state)
-        }
-        flow => follow(flow, state),
-    }
+fn pair<First: Body, Second: Body>(
+    pc: Pc,
+    base: Slot,
+    machine: *mut Machine,
+    last_float: MaybeUninit<f64>,
+) -> Result<()> {
+    let mut state = State {
+        pc,
+        base,
+        machine,
+        last_float,
+    };
+    let passed = match First::run(&mut state) {
+        Flow::Next => MaybeUninit::uninit(),
+        Flow::NextWith(float) => MaybeUninit::new(float),
+        flow => return follow(flow, state),
+    };
+    let mut state = state.advanced(passed);
+    follow(Second::run(&mut state), state)
 }
 
 /// Takes a slow path on a handler's behalf, so that the handler need save no registers.
 #[cold]
 #[inline(never)]
 fn detour(pc: Pc, base: Slot, machine: *mut Machine, path: SlowPath) -> Result<()> {
-    let state = State { pc, base, machine };
+    let state = State::new(pc, base, machine);
     state.save();
     follow(path(state.machine(), pc, base).into(), state)
 }

@@ -77,7 +77,10 @@ fn calculate<O: Operator>(state: &State, left: Number, right: Number) -> Flow {
     match apply(O::OPERATOR, left, right) {
         Ok(result) => {
             state.a().set(result.into());
-            Flow::Next
+            match result {
+                Number::Float(float) => Flow::NextWith(float),
+                Number::Integer(_) => Flow::Next,
+            }
         }
         Err(_) => Flow::Slow(Machine::binary_slowly),
     }

@@ -28,7 +28,7 @@ define_bodies! {
         let result = state.base.get();
         return_to_op(state);
         state.a().set(result);
-        Flow::Next
+        Flow::NextWith(f64::from_bits(result.payload))
     }
 
     FinishDiscard(state) {

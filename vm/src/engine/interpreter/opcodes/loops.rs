@@ -7,6 +7,8 @@
 //! iterator, state, control value and closing value. A loop over `next` that has no closing value
 //! keeps a cursor there instead.
 
+use super::calls::Call;
+use super::operands::Fixed;
 use super::{Opcode, define_bodies};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::state::{Flow, State};
@@ -20,7 +22,7 @@ fn start_pass(state: &mut State, variables: Slot, key: Raw, value: Raw) -> Flow 
     variables.set(key);
     // The frame has room for a call here, even if the loop has one variable.
     variables.add(1).set(value);
-    state.tick_to(state.pc.next().target())
+    state.loop_to(state.pc.next().target())
 }
 
 #[inline(always)]
@@ -50,7 +52,7 @@ define_bodies! {
             let next = index.payload().wrapping_add(step.payload()) as i64;
             index.replace_integer(next);
             index.add(3).set(Raw::integer(next));
-            return state.tick_to(state.pc.target());
+            return state.loop_to(state.pc.target());
         }
         Flow::Via(Opcode::FloatLoop)
     }
@@ -64,7 +66,7 @@ define_bodies! {
         }
         index.set(Raw::float(next));
         index.add(3).set(Raw::float(next));
-        state.tick_to(state.pc.target())
+        state.loop_to(state.pc.target())
     }
 
     IteratorPrepare(state) {
@@ -81,7 +83,7 @@ define_bodies! {
     /// For loops with one or two variables, which `next` and `ipairs` serve without a call.
     IteratorCall(state) {
         let variables = state.a();
-        let (control, closing) = (variables.sub(2), variables.sub(1));
+        let control = variables.sub(2);
         if let Some(native) = variables.sub(4).get().as_native()
             && let Some(table) = variables.sub(3).get().as_table()
         {
@@ -97,15 +99,22 @@ define_bodies! {
                     }
                     _ => {}
                 }
-            } else if native.role == Role::Next && closing.tag() == Tag::Integer {
-                let Some((key, value, cursor)) = table.next(Cursor(closing.payload())) else {
-                    return end_loop(state);
-                };
-                closing.replace_integer(cursor.0 as i64);
-                return start_pass(state, variables, key, value);
+            } else if native.role == Role::Next {
+                return Flow::Via(Opcode::IteratorNext);
             }
         }
         Flow::Via(Opcode::IteratorCallPlainly)
+    }
+
+    /// It stands apart so that other loops do not save the registers that it needs.
+    IteratorNext(state) {
+        let (variables, closing) = (state.a(), state.a().sub(1));
+        let (Some(table), Some(cursor)) = (variables.sub(3).get().as_table(), closing.get().as_integer()) else {
+            return Flow::Via(Opcode::IteratorCallPlainly);
+        };
+        let Some((key, value, cursor)) = table.next(Cursor(cursor as u64)) else { return end_loop(state) };
+        closing.replace_integer(cursor.0 as i64);
+        start_pass(state, variables, key, value)
     }
 
     /// Its operands are those of a `Call`.
@@ -114,7 +123,7 @@ define_bodies! {
         for offset in 0..3 {
             function.add(offset).set(function.sub(4).add(offset).get());
         }
-        Flow::Via(Opcode::Call)
+        Call::<Fixed>::run(state)
     }
 
     IteratorLoop(state) {
@@ -123,6 +132,6 @@ define_bodies! {
             return Flow::Next;
         }
         state.a().sub(2).set(first);
-        state.tick_to(state.pc.target())
+        state.loop_to(state.pc.target())
     }
 }

@@ -44,6 +44,7 @@ macro_rules! define_bodies {
 ///
 /// In names, the operands are registers unless said otherwise: `AddInteger` adds a constant on
 /// the right, and `IntegerLess` has one on the left. `Unless` jumps when the test fails.
+/// `Last` is the result of the op before.
 macro_rules! for_each_opcode {
     ($consumer:ident) => {
         $consumer! {
@@ -121,6 +122,16 @@ macro_rules! for_each_opcode {
             ShiftRight = Binary<ShiftRight, B, C>,
             ShiftRightNumber = Binary<ShiftRight, B, Number>,
             NumberShiftRight = Binary<ShiftRight, Number, B>,
+            LastAdd = Binary<Add, Last<B>, C>,
+            AddLast = Binary<Add, B, Last<C>>,
+            LastAddFloat = Binary<Add, Last<B>, Float>,
+            LastSubtract = Binary<Subtract, Last<B>, C>,
+            SubtractLast = Binary<Subtract, B, Last<C>>,
+            LastMultiply = Binary<Multiply, Last<B>, C>,
+            MultiplyLast = Binary<Multiply, B, Last<C>>,
+            LastMultiplyFloat = Binary<Multiply, Last<B>, Float>,
+            LastDivide = Binary<Divide, Last<B>, C>,
+            DivideLast = Binary<Divide, B, Last<C>>,
             Negate = Negate,
             BitNot = BitNot,
             Not = Not,
@@ -167,6 +178,7 @@ macro_rules! for_each_opcode {
             FloatLoop = FloatLoop,
             IteratorPrepare = IteratorPrepare,
             IteratorCall = IteratorCall,
+            IteratorNext = IteratorNext,
             IteratorCallPlainly = IteratorCallPlainly,
             IteratorLoop = IteratorLoop,
 
@@ -208,7 +220,7 @@ macro_rules! for_each_pair {
             [
                 Move LoadConstant GetUpvalue GetField GetUpvalueField GetMethod GetIndex GetInteger
                 SetField SetIndex InitField Add AddInteger Subtract SubtractInteger Multiply Length
-                UnlessTrue IfTrue UnlessString
+                UnlessTrue IfTrue UnlessString UnlessLess UnlessAtMost LastAdd AddLast
             ] then [
                 Move LoadConstant GetUpvalue GetField GetUpvalueField GetMethod GetIndex
                 SetField SetIndex Add AddInteger Subtract SubtractInteger Multiply
@@ -218,6 +230,11 @@ macro_rules! for_each_pair {
             [Move LoadConstant GetField GetInteger InitField NewTable] then [InitField GetInteger TailCall Length]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
+            [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [
+                LastAdd AddLast LastSubtract SubtractLast LastMultiply MultiplyLast LastMultiplyFloat
+            ]
+            [LastSubtract SubtractLast LastMultiply MultiplyLast] then [Move GetField GetIndex SetField SetIndex]
+            [Move LoadConstant GetUpvalue AddInteger SubtractInteger] then [SetUpvalue]
         }
     };
 }

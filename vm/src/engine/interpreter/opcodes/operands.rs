@@ -55,6 +55,29 @@ slot_sources! {
     UpvalueB(state) = state.closure().upvalue_at_offset(state.pc.b()).slot();
 }
 
+/// A register that the op before has just set to the result of an operator.
+pub struct Last<Register>(std::marker::PhantomData<Register>);
+
+impl<Register: Source> Source for Last<Register> {
+    #[inline(always)]
+    fn tag(state: &State) -> Tag {
+        Register::tag(state)
+    }
+
+    #[inline(always)]
+    fn payload(state: &State) -> u64 {
+        Register::payload(state)
+    }
+
+    #[inline(always)]
+    fn float(state: &State) -> f64 {
+        // SAFETY: the register holds a float, and only an op that passed it on leads here.
+        let float = unsafe { state.last_float.assume_init() };
+        debug_assert_eq!(float.to_bits(), Register::payload(state));
+        float
+    }
+}
+
 macro_rules! constant_sources {
     ($($(#[$doc:meta])* $name:ident($state:pat) = $tag:expr;)*) => {$(
         $(#[$doc])*

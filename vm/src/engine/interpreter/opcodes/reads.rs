@@ -44,7 +44,7 @@ fn store_or_get_slowly<Table: Source, Index: Source>(state: &State, value: Optio
 #[inline(always)]
 fn get_slowly<Table: Source, Index: Source>() -> Flow {
     Flow::Slow(|machine, pc, base| {
-        let state = State { pc, base, machine };
+        let state = State::new(pc, base, machine);
         state
             .machine()
             .get_and_go_on(pc, base, Table::value(&state), Index::value(&state))

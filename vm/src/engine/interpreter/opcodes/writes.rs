@@ -26,7 +26,7 @@ fn set_slowly<Table: Source, Index: Source>() -> Flow {
 
 #[inline(always)]
 fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
-    let state = State { pc, base, machine };
+    let state = State::new(pc, base, machine);
     let (table, key) = (Table::value(&state), Index::value(&state));
     state
         .machine()
