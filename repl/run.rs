@@ -1,6 +1,8 @@
 //! A run in the manner of `lua5.4`: `LUA_INIT`, the options in order, and the script.
 
-use std::process::ExitCode;
+use std::process::{self, ExitCode};
+use std::thread;
+use std::time::{Duration, Instant};
 
 use moonstep_vm::Halt;
 use moonstep_vm::host::{self, Host, SystemHost};
@@ -12,12 +14,28 @@ use crate::terminal;
 /// The language comes first, for tools that read it from `lua -v`.
 const VERSION: &str = concat!("Lua 5.4 (Moonstep ", env!("CARGO_PKG_VERSION"), ")\n");
 
+/// How long the VM gets to end a run by itself, once its time is up.
+const GRACE: Duration = Duration::from_millis(600);
+
 /// A run with no prompt.
 pub fn run(options: &Run) -> ExitCode {
+if let Some(time) = options.conditions.limits.time { end_process_after(time.saturating_add(GRACE)); }
     in_new_state(options, Box::new(new_host(options)), |lua| {
         host::catch_next_interrupt();
         run_given(lua, options)
     })
+}
+
+/// The VM ends a run between two steps, and one step on enough data can take any time.
+fn end_process_after(time: Duration) {
+    thread::spawn(move || {
+        thread::sleep(time);
+        let timed_out = Err(Failure::Halted(Halt::TimedOut));
+        let mut host = SystemHost::new();
+        // Standard error may be a full pipe.
+        host.set_deadline(Some(Instant::now()));
+        process::exit(exit_code(&mut host, timed_out).into())
+    });
 }
 
 /// Makes a state, lets `body` use it, closes it, and gives the process's exit code.

@@ -39,6 +39,9 @@ fn whatever_grows_is_refused_and_the_script_goes_on() {
         "kept = ('x'):rep(MiB) kept = table.concat({ kept, kept, kept, kept, kept })",
         "kept = ('x'):rep(MiB) kept = ('%s'):rep(5):format(kept, kept, kept, kept, kept)",
         "kept = string.pack('c1000000000', '')",
+"kept = os.date(('%c'):rep(MiB))",
+"kept = 'x' .. ('[yz]?'):rep(10000)
+         local function nest() return (('x'):gsub(kept, nest)) end nest()",
         "kept = { ('x'):rep(900000):byte(1, -1) }",
         "kept = ('x'):rep(MiB) warn(kept, kept, kept, kept, kept)",
         "kept = ('x'):rep(MiB) .. '.'

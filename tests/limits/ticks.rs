@@ -17,7 +17,8 @@ fn long_work_spends_the_same_ticks_each_time() {
         &mut lua,
         "collectgarbage('stop')
          long, twin, digits = ('a'):rep(1000000), ('a'):rep(1000000), (' '):rep(1000000) .. 1
-         keyed, chain = { [long] = 1 }, {}
+         keyed, chain, huge = { [long] = 1 }, {}, {}
+         for index = 1, 20 do huge[index] = 1e308 end
          for _ = 1, 1500 do chain = setmetatable({}, { __index = chain, __newindex = chain }) end
          function grow(count) if count > 0 then return count, grow(count - 1) end end
          function copy(...) for _ = 1, 100 do select('#', ...) end end",
@@ -47,6 +48,13 @@ fn long_work_spends_the_same_ticks_each_time() {
         "tonumber(digits)",
         "digits + 1",
         "math.abs(digits)",
+"math.tointeger(digits)",
+"os.time { year = digits, month = 1, day = 1 }",
+"utf8.codes('')('', digits)",
+"table.unpack(setmetatable({}, { __len = function() return digits end }))",
+"nil for _ = 2, digits do end",
+"os.date(('%c'):rep(3000))",
+"('%.99f'):rep(20):format(table.unpack(huge))",
         "chain.absent",
         "grow(600)",
         "copy(long:byte(1, 1000))",

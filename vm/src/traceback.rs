@@ -1,12 +1,15 @@
 //! Describing a stack, for errors, the `debug` library and the debugger alike.
 
-use crate::engine::{Activation, Context, Function, Thread, Value};
+use crate::engine::{Activation, Context, Function, Table, Thread, Value};
 
 /// How many of the innermost and outermost levels a long traceback shows.
 const SHOWN_LEVELS: (usize, usize) = (10, 11);
 
 /// A script chooses its names, and a traceback copies each outside the heap, once for each level.
 const SHOWN_NAME_LENGTH: usize = 1000;
+
+/// How many keys the search for a function's name may pass, since it counts as no work.
+const SEARCHED_KEYS: usize = 50_000;
 
 fn shortened(name: &[u8]) -> &[u8] {
     &name[..name.len().min(SHOWN_NAME_LENGTH)]
@@ -16,16 +19,19 @@ impl Context {
     /// A function's name in the module that exports it, such as `string.rep` or `print`.
     pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
         let function = Value::from(function);
-        crate::library::loaded_modules(self)
-            .pairs()
+        let mut allowance = SEARCHED_KEYS;
+let mut fields_of = |table| {
+    let fields = Table::fields(table);
+    allowance = allowance.checked_sub(fields.size_hint().1?)?;
+    Some(fields)
+};
+fields_of(crate::library::loaded_modules(self))?
             .find_map(|(module_name, module)| {
                 let module_name = shortened(module_name.as_string()?.bytes());
                 if module == function {
                     return Some(module_name.to_vec());
                 }
-                let mut fields = module
-                    .as_table()?
-                    .pairs()
+                let mut fields = fields_of(module.as_table()?)?
                     .filter(|&(_, value)| value == function);
                 let name = shortened(fields.find_map(|(name, _)| name.as_string())?.bytes());
                 Some(if module_name == b"_G" {

@@ -10,7 +10,7 @@ use std::time::Instant;
 use super::api::{Hook, Panic, Roots};
 use super::error::{Halt, Result};
 use super::heap::{Heap, Pace};
-use super::interpreter::{Pc, Stub};
+use super::interpreter::Stub;
 use super::names::Names;
 use super::object::{
     Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
@@ -35,8 +35,6 @@ pub struct Machine {
     pub top: Slot,
     pub last_frame: FramePointer,
     pub stack_end: Slot,
-    /// Where the last loop went back to. It may be gone, so use it only if it equals a live address.
-    pub loop_head: Pc,
     pub thread: Gc<ThreadObject>,
     /// A write to an object with one of these flags takes the slow path.
     pub barrier: u8,
@@ -115,7 +113,7 @@ impl Machine {
             top: thread.top.get(),
             last_frame: thread.last_frame(),
             stack_end: thread.stack_end(),
-            loop_head: Stub::Native.pc(),
+            
             thread,
             type_metatables: [None; _],
             clock: Clock::default(),

@@ -185,7 +185,7 @@ fn ldexp(context: &mut Context) -> Result<Return> {
 }
 
 fn tointeger(context: &mut Context) -> Result<Return> {
-    context.return_one(context.any(0)?.to_integer())
+    context.return_one(context.to_integer(context.any(0)?)?)
 }
 
 fn type_of(context: &mut Context) -> Result<Return> {

@@ -130,7 +130,7 @@ fn codes(context: &mut Context) -> Result<Return> {
 
 fn next_code<const LAX: bool>(context: &mut Context) -> Result<Return> {
     let text = context.bytes(0)?;
-    let control = (context.slot(1).as_integer()).or_else(|| context.slot(1).to_integer());
+    let control = context.to_integer(context.slot(1))?;
     // The last character's position is the offset of its second byte.
     let previous = usize::try_from(control.unwrap_or(0)).unwrap_or(usize::MAX);
     let mut offset = previous;

@@ -112,10 +112,7 @@ impl Context {
     #[cold]
     #[inline(never)]
     fn convert_to_number(&self, slot: usize) -> Result<()> {
-        self.spend_on(slot)?;
-        let number = self
-            .slot(slot)
-            .to_number()
+        let number = self.to_number(self.slot(slot))?
             .ok_or_else(|| self.argument_type_error(slot, "number"))?;
         self.set_slot(slot, number);
         Ok(())

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use super::Context;
+use moonstep_compiler::number::Number;
+
+use super::{Context, Value};
 use crate::engine::error::{Error, Result};
 
 impl Context {
@@ -65,7 +67,23 @@ impl Context {
         self.machine().heap.pages.refused = requests;
     }
 
-    /// Spends the ticks for reading all of the value in a slot, if it is a long string.
+    /// [`Value::to_number`], with the ticks for reading a long string.
+#[inline(always)]
+pub(crate) fn to_number(&self, value: Value) -> Result<Option<Number>> {
+    self.machine().spend_on(value.0)?;
+    Ok(value.to_number())
+}
+
+/// The same for [`Value::to_integer`].
+#[inline(always)]
+pub(crate) fn to_integer(&self, value: Value) -> Result<Option<i64>> {
+    match value.as_integer() {
+        Some(integer) => Ok(Some(integer)),
+        None => Ok(self.to_number(value)?.and_then(Number::to_integer)),
+    }
+}
+
+/// Spends the ticks for reading all of the value in a slot, if it is a long string.
     #[inline(always)]
     pub(crate) fn spend_on(&self, slot: usize) -> Result<()> {
         self.machine().spend_on(self.slot(slot).0)

@@ -113,7 +113,8 @@ impl Context {
         {
             chunk.directory.get_or_init(|| directory.into());
         }
-        machine.notify(Event::Loaded(chunk), 0).map(Ok)
+        machine.choose_poll_interval();
+machine.notify(Event::Loaded(chunk), 0).map(Ok)
     }
 
     /// [`load`](Self::load) for the file at `path`, or for standard input.

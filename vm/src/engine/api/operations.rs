@@ -67,8 +67,7 @@ impl Context {
             Some(Resolved::Done(length)) => Ok(length),
             Some(Resolved::Call { handler, .. }) => {
                 self.call_raw(&[handler, object, object])?;
-                self.pop()
-                    .to_integer()
+                self.to_integer(self.pop())?
                     .ok_or_else(|| self.error("object length is not an integer"))
             }
             None => Err(self.machine().type_error(object, "get length of", None)),

@@ -58,7 +58,8 @@ pub struct Heap {
     /// The unreachable objects whose finalizers have yet to run.
     pub to_finalize: VecDeque<Raw>,
     pub pace: Pace,
-}
+/// The most instructions in any function that has been loaded.
+pub longest_function: usize, }
 
 impl Heap {
     pub fn new(seed: u64, pace: Pace) -> Self {
@@ -80,6 +81,7 @@ impl Heap {
             chunk_bytes: 0,
             finalizable: Generations::default(),
             to_finalize: VecDeque::new(),
+longest_function: 0,
             pace,
         };
         heap.schedule(0);

@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use super::op::Pc;
 use super::opcodes::Opcode;
 use crate::engine::error::{Error, Result};
-use crate::engine::hints::{likely, opaque, unlikely};
+use crate::engine::hints::{opaque, unlikely};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Closure, Gc};
 use crate::engine::value::Slot;
@@ -128,18 +128,6 @@ impl State {
         } else {
             Flow::Jumped
         }
-    }
-
-    /// Starts another pass of a loop. Going on from the machine's copy of `head` lets the processor
-    /// run ahead into that pass while it still checks that the copy is right.
-    #[inline(always)]
-    pub fn loop_to(&mut self, head: Pc) -> Flow {
-        let prediction = self.machine().loop_head;
-        if likely(Pc(opaque(prediction.0)) == head) {
-            return self.tick_to(prediction);
-        }
-        self.machine().loop_head = head;
-        self.tick_to(head)
     }
 
     /// Hands the state to the machine, before code outside the loop runs.

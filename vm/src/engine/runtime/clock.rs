@@ -14,8 +14,11 @@ use crate::engine::value::{Raw, SLOT_SIZE, Slot, Tag};
 
 /// The most ticks between two polls.
 const POLL_INTERVAL: u64 = 10_000;
-/// The same under a time limit. One tick can stand for a whole long function.
+/// The same under a time limit.
 const TIMED_POLL_INTERVAL: u64 = 200;
+/// One tick can stand for a whole function, so where one is long, a time limit has polls come
+/// sooner: within this many instructions.
+const TIMED_POLL_INSTRUCTIONS: usize = 1 << 20;
 /// Copying, comparing or collecting this many bytes counts as one tick.
 pub const BYTES_PER_TICK: usize = 256;
 /// So does copying this many values.
@@ -134,9 +137,17 @@ impl Machine {
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
         self.outside.deadline.set(deadline);
         self.outside.host.borrow_mut().set_deadline(deadline);
-        self.clock.interval = deadline.map_or(POLL_INTERVAL, |_| TIMED_POLL_INTERVAL);
-        self.clock.refuel();
-    }
+        self.choose_poll_interval(); }
+
+/// Call it when the deadline changes, and when code is loaded.
+pub fn choose_poll_interval(&mut self) {
+let timed = (TIMED_POLL_INSTRUCTIONS / self.heap.longest_function.max(1)) as u64;
+self.clock.interval = match self.outside.deadline.get() {
+Some(_) => timed.min(TIMED_POLL_INTERVAL),
+None => POLL_INTERVAL,
+};
+self.clock.refuel();
+}
 
     /// Halts if the fuel or the time has run out.
     pub fn check_limits(&mut self) -> Result<()> {

@@ -52,7 +52,7 @@ pub(super) fn push_keys(context: &Context) -> Result<Keys> {
 pub(super) fn read(context: &mut Context, table: usize, keys: Keys) -> Result<Fields> {
     let mut integer = |key, default, base| {
         let value = field(context, table, keys, key)?;
-        checked_integer(value, default, base)
+        checked_integer(value, context.to_integer(value)?, default, base)
             .map_err(|problem| context.error(format!("field '{}' {problem}", NAMES[key as usize])))
     };
     Ok(Fields {
@@ -80,11 +80,10 @@ fn field(context: &mut Context, table: usize, keys: Keys, key: Key) -> Result<Va
 
 /// An integer that fits a C `int` when counted from `base`, or else what is wrong with the value.
 fn checked_integer(
-    value: Value,
-    default: Option<i64>,
+    value: Value, integer: Option<i64>, default: Option<i64>,
     base: i64,
 ) -> std::result::Result<i64, &'static str> {
-    match value.as_integer().or_else(|| value.to_integer()) {
+    match integer {
         Some(integer) if i32::try_from(integer.saturating_sub(base)).is_ok() => Ok(integer),
         Some(_) => Err("is out-of-bound"),
         None if value.is_nil() => default.ok_or("missing in date table"),

@@ -17,17 +17,15 @@ pub const METAMETHODS: &[(&str, NativeFunction)] = &[
 ];
 
 fn binary(context: &mut Context, operator: BinaryOperator) -> Result<Return> {
-    context.spend_on(0)?;
-    context.spend_on(1)?;
-    match context.slot(0).to_number().zip(context.slot(1).to_number()) {
+    let left = context.to_number(context.slot(0))?;
+match left.zip(context.to_number(context.slot(1))?) {
         Some((left, right)) => context.return_one(context.calculate(operator, left, right)?),
         None => defer_to_right(context, operator.into()),
     }
 }
 
 fn negate(context: &mut Context) -> Result<Return> {
-    context.spend_on(0)?;
-    match context.slot(0).to_number() {
+    match context.to_number(context.slot(0))? {
         Some(Number::Integer(value)) => context.return_one(value.wrapping_neg()),
         Some(Number::Float(value)) => context.return_one(-value),
         None => defer_to_right(context, Metamethod::Negate),

@@ -32,8 +32,11 @@ pub fn format(context: &mut Context) -> Result<Return> {
         position += modifiers.len();
         context.reserve(&mut out, MAX_NUMBER_LENGTH)?;
         if directive.conversion != b's' {
-            append_argument(context, &mut out, &directive, slot)?;
-            continue;
+            let length = out.len();
+append_argument(context, &mut out, &directive, slot)?;
+// Each digit of a long float takes a division.
+context.spend((out.len() - length) / 4)?;
+continue;
         }
         context.holding(out.len(), |context| context.stringify(slot))?;
         context.spend(context.bytes(slot)?.len() / BYTES_PER_TICK)?;

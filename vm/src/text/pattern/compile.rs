@@ -14,7 +14,7 @@ use super::set::{ByteSet, Run};
 pub(super) const MAX_CAPTURES: usize = 32;
 /// The reference's limit on repeats that wait to be backtracked into.
 pub(super) const MAX_CHOICES: usize = 199;
-/// Bounds a compiled pattern, which is not charged to the script, at about 20 MB.
+/// Bounds a compiled pattern, whatever the memory limit, at about 20 MB.
 const MAX_ITEMS: usize = 1 << 18;
 
 #[repr(u8)]

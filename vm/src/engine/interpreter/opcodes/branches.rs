@@ -87,7 +87,7 @@ define_bodies! {
     }
 
     JumpBack(state) {
-        state.loop_to(state.pc.target())
+        state.tick_to(state.pc.target())
     }
 
     Test<W: When>(state) {

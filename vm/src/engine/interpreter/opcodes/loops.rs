@@ -22,7 +22,7 @@ fn start_pass(state: &mut State, variables: Slot, key: Raw, value: Raw) -> Flow 
     variables.set(key);
     // The frame has room for a call here, even if the loop has one variable.
     variables.add(1).set(value);
-    state.loop_to(state.pc.next().target())
+    state.tick_to(state.pc.next().target())
 }
 
 #[inline(always)]
@@ -52,7 +52,7 @@ define_bodies! {
             let next = index.payload().wrapping_add(step.payload()) as i64;
             index.replace_integer(next);
             index.add(3).set(Raw::integer(next));
-            return state.loop_to(state.pc.target());
+            return state.tick_to(state.pc.target());
         }
         Flow::Via(Opcode::FloatLoop)
     }
@@ -66,7 +66,7 @@ define_bodies! {
         }
         index.set(Raw::float(next));
         index.add(3).set(Raw::float(next));
-        state.loop_to(state.pc.target())
+        state.tick_to(state.pc.target())
     }
 
     IteratorPrepare(state) {
@@ -132,6 +132,6 @@ define_bodies! {
             return Flow::Next;
         }
         state.a().sub(2).set(first);
-        state.loop_to(state.pc.target())
+        state.tick_to(state.pc.target())
     }
 }
