@@ -19,7 +19,9 @@ const GRACE: Duration = Duration::from_millis(600);
 
 /// A run with no prompt.
 pub fn run(options: &Run) -> ExitCode {
-if let Some(time) = options.conditions.limits.time { end_process_after(time.saturating_add(GRACE)); }
+    if let Some(time) = options.conditions.limits.time {
+        end_process_after(time.saturating_add(GRACE));
+    }
     in_new_state(options, Box::new(new_host(options)), |lua| {
         host::catch_next_interrupt();
         run_given(lua, options)

@@ -39,8 +39,8 @@ fn whatever_grows_is_refused_and_the_script_goes_on() {
         "kept = ('x'):rep(MiB) kept = table.concat({ kept, kept, kept, kept, kept })",
         "kept = ('x'):rep(MiB) kept = ('%s'):rep(5):format(kept, kept, kept, kept, kept)",
         "kept = string.pack('c1000000000', '')",
-"kept = os.date(('%c'):rep(MiB))",
-"kept = 'x' .. ('[yz]?'):rep(10000)
+        "kept = os.date(('%c'):rep(MiB))",
+        "kept = 'x' .. ('[yz]?'):rep(10000)
          local function nest() return (('x'):gsub(kept, nest)) end nest()",
         "kept = { ('x'):rep(900000):byte(1, -1) }",
         "kept = ('x'):rep(MiB) warn(kept, kept, kept, kept, kept)",
@@ -80,6 +80,8 @@ fn garbage_never_causes_a_refusal() {
         "local _ = string.unpack('c1000000', text)",
         "local _ = table.concat({ text, 1 })",
         "local _ = text:byte(1, 60000)",
+        "local _ = utf8.codepoint(text, 1, 60000)",
+        "assert(#select(2, pcall(function() error(text) end)) > MiB)",
         "local _ = table.unpack({}, 1, 60000)",
         "local _ = table.pack(text:byte(1, 25000))",
         "local _ = { text:byte(1, 25000) }",
@@ -136,4 +138,14 @@ fn a_result_that_no_memory_could_hold_says_so() {
         code,
         "false\tnot enough memory\nfalse\tresulting string too large\n",
     );
+}
+
+#[test]
+fn neither_does_a_deep_stack_or_an_object_that_awaits_its_finalizer() {
+    for past in [
+        "local function down(depth) return depth > 0 and not down(depth - 1) end down(20000)",
+        "(function() setmetatable({ ('x'):rep(3 * MiB) }, { __gc = type }) end)()",
+    ] {
+        prints(&format!("{past} print(#('x'):rep(3 * MiB))"), "3145728\n");
+    }
 }

@@ -20,26 +20,24 @@ impl Context {
     pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
         let function = Value::from(function);
         let mut allowance = SEARCHED_KEYS;
-let mut fields_of = |table| {
-    let fields = Table::fields(table);
-    allowance = allowance.checked_sub(fields.size_hint().1?)?;
-    Some(fields)
-};
-fields_of(crate::library::loaded_modules(self))?
-            .find_map(|(module_name, module)| {
-                let module_name = shortened(module_name.as_string()?.bytes());
-                if module == function {
-                    return Some(module_name.to_vec());
-                }
-                let mut fields = fields_of(module.as_table()?)?
-                    .filter(|&(_, value)| value == function);
-                let name = shortened(fields.find_map(|(name, _)| name.as_string())?.bytes());
-                Some(if module_name == b"_G" {
-                    name.to_vec()
-                } else {
-                    [module_name, b".", name].concat()
-                })
+        let mut fields_of = |table| {
+            let fields = Table::fields(table);
+            allowance = allowance.checked_sub(fields.size_hint().1?)?;
+            Some(fields)
+        };
+        fields_of(crate::library::loaded_modules(self))?.find_map(|(module_name, module)| {
+            let module_name = shortened(module_name.as_string()?.bytes());
+            if module == function {
+                return Some(module_name.to_vec());
+            }
+            let mut fields = fields_of(module.as_table()?)?.filter(|&(_, value)| value == function);
+            let name = shortened(fields.find_map(|(name, _)| name.as_string())?.bytes());
+            Some(if module_name == b"_G" {
+                name.to_vec()
+            } else {
+                [module_name, b".", name].concat()
             })
+        })
     }
 
     /// One level of a traceback, such as `main.lua:3: in local 'f'`. The `line` is the

@@ -113,7 +113,7 @@ impl Machine {
             top: thread.top.get(),
             last_frame: thread.last_frame(),
             stack_end: thread.stack_end(),
-            
+
             thread,
             type_metatables: [None; _],
             clock: Clock::default(),

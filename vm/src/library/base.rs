@@ -3,7 +3,7 @@
 use moonstep_compiler::number::{is_space, split_sign};
 
 use super::{add_functions, collector, loaded_modules, loading};
-use crate::engine::{Context, Metamethod, Result, Return, Role, Value};
+use crate::engine::{Context, MAX_STACK_SIZE, Metamethod, Result, Return, Role, Value};
 use crate::host::FileHandle;
 
 pub fn open(context: &Context) -> Result<()> {
@@ -56,28 +56,32 @@ fn assert(context: &mut Context) -> Result<Return> {
     if context.any(0)?.is_truthy() {
         return context.return_from(0);
     }
-    Err(if context.count() > 1 {
-        raise_at(context, context.slot(1), 1)
+    if context.count() > 1 {
+        raise_at(context, 1, 1)
     } else {
-        context.error("assertion failed!")
-    })
+        Err(context.error("assertion failed!"))
+    }
 }
 
 fn error(context: &mut Context) -> Result<Return> {
-    Err(raise_at(
-        context,
-        context.slot(0),
-        context.integer_or(1, 1)?,
-    ))
+    let level = context.integer_or(1, 1)?;
+    raise_at(context, 0, level)
 }
 
-/// Raises a value; if it is a string, after the place of the function `level` calls down.
+/// Raises the value in a slot; if it is a string, after the place of the function `level` calls down.
 #[cold]
-fn raise_at<'a>(context: &'a Context, value: Value<'a>, level: i64) -> crate::engine::Error {
-    match value.as_string().zip(usize::try_from(level).ok()) {
-        Some((message, level @ 1..)) => context.error_at(level, message.bytes()),
-        _ => context.raise(value),
-    }
+fn raise_at(context: &mut Context, slot: usize, level: i64) -> Result<Return> {
+    /// Passing this many frames counts as one tick.
+    const FRAMES_PER_TICK: usize = 16;
+    context.with_room(|context| {
+        let value = context.slot(slot);
+        let Some((message, level @ 1..)) = value.as_string().zip(usize::try_from(level).ok())
+        else {
+            return Err(context.raise(value));
+        };
+        context.spend(level.min(MAX_STACK_SIZE) / FRAMES_PER_TICK)?;
+        Err(context.error_at(level, message.bytes()))
+    })
 }
 
 fn pcall(context: &mut Context) -> Result<Return> {

@@ -17,7 +17,7 @@ pub fn open(context: &Context) -> Result<()> {
         "utf8",
         &[
             ("char", char),
-            ("codepoint", codepoint),
+            ("codepoint", |context| context.with_room(codepoint)),
             ("len", len),
             ("offset", offset),
         ],
@@ -49,7 +49,7 @@ fn char(context: &mut Context) -> Result<Return> {
     context.return_buffer(out)
 }
 
-fn codepoint(context: &mut Context) -> Result<Return> {
+fn codepoint(context: &Context) -> Result<Return> {
     let text = context.bytes(0)?;
     let first = position(context, 1, 1, text)?;
     let last = position(context, 2, first, text)?;

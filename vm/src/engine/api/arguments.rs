@@ -112,7 +112,8 @@ impl Context {
     #[cold]
     #[inline(never)]
     fn convert_to_number(&self, slot: usize) -> Result<()> {
-        let number = self.to_number(self.slot(slot))?
+        let number = self
+            .to_number(self.slot(slot))?
             .ok_or_else(|| self.argument_type_error(slot, "number"))?;
         self.set_slot(slot, number);
         Ok(())

@@ -7,6 +7,7 @@ use moonstep_compiler::number::Number;
 
 use super::{Context, Value};
 use crate::engine::error::{Error, Result};
+use crate::engine::machine::Machine;
 
 impl Context {
     pub(crate) fn set_allowances(&self, system: bool, binary_chunks: bool) {
@@ -44,7 +45,7 @@ impl Context {
     }
 
     /// Makes an attempt, and if memory is refused, drops what it pushed, collects, and makes it once
-    /// more. So it must be harmless to start afresh.
+    /// more. So it must be harmless to start afresh, also after finalizers have run.
     #[inline(always)]
     pub(crate) fn with_room<T>(&mut self, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
         let count = self.count();
@@ -59,7 +60,7 @@ impl Context {
     fn try_again<T>(&mut self, count: usize, attempt: impl Fn(&Self) -> Result<T>) -> Result<T> {
         self.set_count(count)?;
         self.machine()
-            .try_again(|machine| attempt(Self::of(machine)))
+            .try_again(Machine::free_all, |machine| attempt(Self::of(machine)))
     }
 
     /// Refuses some requests for memory, counted from now, to test what happens then.
@@ -68,22 +69,22 @@ impl Context {
     }
 
     /// [`Value::to_number`], with the ticks for reading a long string.
-#[inline(always)]
-pub(crate) fn to_number(&self, value: Value) -> Result<Option<Number>> {
-    self.machine().spend_on(value.0)?;
-    Ok(value.to_number())
-}
-
-/// The same for [`Value::to_integer`].
-#[inline(always)]
-pub(crate) fn to_integer(&self, value: Value) -> Result<Option<i64>> {
-    match value.as_integer() {
-        Some(integer) => Ok(Some(integer)),
-        None => Ok(self.to_number(value)?.and_then(Number::to_integer)),
+    #[inline(always)]
+    pub(crate) fn to_number(&self, value: Value) -> Result<Option<Number>> {
+        self.machine().spend_on(value.0)?;
+        Ok(value.to_number())
     }
-}
 
-/// Spends the ticks for reading all of the value in a slot, if it is a long string.
+    /// The same for [`Value::to_integer`].
+    #[inline(always)]
+    pub(crate) fn to_integer(&self, value: Value) -> Result<Option<i64>> {
+        match value.as_integer() {
+            Some(integer) => Ok(Some(integer)),
+            None => Ok(self.to_number(value)?.and_then(Number::to_integer)),
+        }
+    }
+
+    /// Spends the ticks for reading all of the value in a slot, if it is a long string.
     #[inline(always)]
     pub(crate) fn spend_on(&self, slot: usize) -> Result<()> {
         self.machine().spend_on(self.slot(slot).0)

@@ -114,7 +114,7 @@ impl Context {
             chunk.directory.get_or_init(|| directory.into());
         }
         machine.choose_poll_interval();
-machine.notify(Event::Loaded(chunk), 0).map(Ok)
+        machine.notify(Event::Loaded(chunk), 0).map(Ok)
     }
 
     /// [`load`](Self::load) for the file at `path`, or for standard input.

@@ -58,8 +58,9 @@ pub struct Heap {
     /// The unreachable objects whose finalizers have yet to run.
     pub to_finalize: VecDeque<Raw>,
     pub pace: Pace,
-/// The most instructions in any function that has been loaded.
-pub longest_function: usize, }
+    /// The most instructions in any function that has been loaded.
+    pub longest_function: usize,
+}
 
 impl Heap {
     pub fn new(seed: u64, pace: Pace) -> Self {
@@ -81,7 +82,7 @@ impl Heap {
             chunk_bytes: 0,
             finalizable: Generations::default(),
             to_finalize: VecDeque::new(),
-longest_function: 0,
+            longest_function: 0,
             pace,
         };
         heap.schedule(0);

@@ -103,7 +103,7 @@ impl Heap {
         let anchor = self.table(totals.constants, 0)?;
         let mut long_strings = None;
         let mut new_code = |proto: Arc<Proto>, index, parent| -> Result<Code> {
-self.longest_function = self.longest_function.max(proto.instructions.len());
+            self.longest_function = self.longest_function.max(proto.instructions.len());
             Ok(Code {
                 entry: Cell::new(Pc::unlowered()),
                 frame_bytes: usize::from(proto.frame_size) * SLOT_SIZE,

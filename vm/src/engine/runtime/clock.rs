@@ -137,17 +137,18 @@ impl Machine {
     pub fn set_deadline(&mut self, deadline: Option<Instant>) {
         self.outside.deadline.set(deadline);
         self.outside.host.borrow_mut().set_deadline(deadline);
-        self.choose_poll_interval(); }
+        self.choose_poll_interval();
+    }
 
-/// Call it when the deadline changes, and when code is loaded.
-pub fn choose_poll_interval(&mut self) {
-let timed = (TIMED_POLL_INSTRUCTIONS / self.heap.longest_function.max(1)) as u64;
-self.clock.interval = match self.outside.deadline.get() {
-Some(_) => timed.min(TIMED_POLL_INTERVAL),
-None => POLL_INTERVAL,
-};
-self.clock.refuel();
-}
+    /// Call it when the deadline changes, and when code is loaded.
+    pub fn choose_poll_interval(&mut self) {
+        let timed = (TIMED_POLL_INSTRUCTIONS / self.heap.longest_function.max(1)) as u64;
+        self.clock.interval = match self.outside.deadline.get() {
+            Some(_) => timed.min(TIMED_POLL_INTERVAL),
+            None => POLL_INTERVAL,
+        };
+        self.clock.refuel();
+    }
 
     /// Halts if the fuel or the time has run out.
     pub fn check_limits(&mut self) -> Result<()> {

@@ -33,7 +33,7 @@ fn last_value(start: i64, limit: Number, step: i64) -> Option<i64> {
 impl Machine {
     fn loop_number(&mut self, slot: Slot, what: &str) -> Result<Number> {
         self.spend_on(slot.get())?;
-slot.get().to_number().ok_or_else(|| {
+        slot.get().to_number().ok_or_else(|| {
             let kind = self.type_name(slot.get());
             self.runtime_error(
                 [

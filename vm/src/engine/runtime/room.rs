@@ -15,7 +15,7 @@ impl Machine {
     #[inline(always)]
     pub fn with_room<T>(&mut self, attempt: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
         match attempt(self) {
-            Err(Error::OutOfMemory) => self.try_again(attempt),
+            Err(Error::OutOfMemory) => self.try_again(Self::free_in_place, attempt),
             outcome => outcome,
         }
     }
@@ -24,9 +24,10 @@ impl Machine {
     #[inline(always)]
     pub fn op_with_room(&mut self, pc: Pc, base: Slot, path: SlowPath) -> Step {
         match path(self, pc, base) {
-            Err(Error::OutOfMemory) if self.frame.pc.get() == pc => {
-                self.try_again(move |machine| path(machine, pc, machine.frame.base.get()))
-            }
+            Err(Error::OutOfMemory) if self.frame.pc.get() == pc => self
+                .try_again(Self::free_all, move |machine| {
+                    path(machine, pc, machine.frame.base.get())
+                }),
             outcome => outcome,
         }
     }
@@ -34,8 +35,18 @@ impl Machine {
     /// Collects, and makes the last attempt.
     #[cold]
     #[inline(never)]
-    pub fn try_again<T>(&mut self, attempt: impl Fn(&mut Self) -> Result<T>) -> Result<T> {
-        self.make_room()?;
+    pub fn try_again<T>(
+        &mut self,
+        free: fn(&mut Self) -> Result<()>,
+        attempt: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        if !self.heap.can_collect() {
+            return Err(Error::OutOfMemory);
+        }
+        let top = self.offset_of(self.top);
+        self.cover_frame();
+        free(self)?;
+        self.top = self.slot_at(top);
         // Not every refusal becomes an error: `load` returns it.
         attempt(self).inspect_err(|&error| {
             if error == Error::OutOfMemory {
@@ -44,19 +55,18 @@ impl Machine {
         })
     }
 
-    /// Frees all garbage, and leaves the stack and its top as they are.
-    #[cold]
-    fn make_room(&mut self) -> Result<()> {
-        if !self.heap.can_collect() {
-            return Err(Error::OutOfMemory);
-        }
-        let top = self.top;
-        self.cover_frame();
-        let outcome = self.free_garbage(Collection::Major);
-        self.top = top;
+    /// Frees what it can without moving the stack or running Lua code.
+    fn free_in_place(&mut self) -> Result<()> {
+        self.free_garbage(Collection::Major)?;
         if !self.heap.to_finalize.is_empty() || !self.heap.orphans.is_empty() {
             self.heap.pages.set_allowance(-1);
         }
-        outcome
+        Ok(())
+    }
+
+    /// Also shrinks the stacks, and frees the objects whose finalizers it runs.
+    pub fn free_all(&mut self) -> Result<()> {
+        self.collect(Collection::Major)?;
+        self.free_in_place()
     }
 }

@@ -4,8 +4,8 @@
 //! message handler can see them. Only then are frames dropped and variables closed. Handlers and
 //! `__close` run as frames above the catcher, which therefore catches their errors too.
 
-use super::MAX_NESTING;
 use super::stack::MAX_STACK_SIZE;
+use super::{MAX_NESTING, VALUES_PER_TICK};
 use crate::engine::api::Event;
 use crate::engine::error::{Error, Result};
 use crate::engine::hints::unlikely;
@@ -90,7 +90,12 @@ impl Machine {
     }
 
     fn catch(&mut self, error: Error, handlers: u16) -> Step {
-        // Wording an error can take as long as the stack is deep.
+        // Wording an error can take a pass over the function's code, or over the stack.
+        if self.frame.pc.get().stub().is_none() {
+            let code = Self::closure_at(self.frame.base.get()).code();
+            self.clock
+                .count(code.proto.instructions.len() / VALUES_PER_TICK);
+        }
         self.check_limits()?;
         self.cover_frame();
         if error == Error::OutOfMemory {

@@ -51,7 +51,8 @@ pub(super) fn push_keys(context: &Context) -> Result<Keys> {
 /// The fields of the table in a slot.
 pub(super) fn read(context: &mut Context, table: usize, keys: Keys) -> Result<Fields> {
     let mut integer = |key, default, base| {
-        let value = field(context, table, keys, key)?;
+        push_field(context, table, keys, key)?;
+        let value = context.pop();
         checked_integer(value, context.to_integer(value)?, default, base)
             .map_err(|problem| context.error(format!("field '{}' {problem}", NAMES[key as usize])))
     };
@@ -62,25 +63,31 @@ pub(super) fn read(context: &mut Context, table: usize, keys: Keys) -> Result<Fi
         hour: integer(Key::Hour, Some(12), 0)?,
         minute: integer(Key::Minute, Some(0), 0)?,
         second: integer(Key::Second, Some(0), 0)?,
-        is_daylight_saving: Some(field(context, table, keys, Key::IsDaylightSaving)?)
-            .filter(|flag| !flag.is_nil())
-            .map(Value::is_truthy),
+        is_daylight_saving: {
+            push_field(context, table, keys, Key::IsDaylightSaving)?;
+            Some(context.pop())
+                .filter(|flag| !flag.is_nil())
+                .map(Value::is_truthy)
+        },
     })
 }
 
 #[inline]
-fn field(context: &mut Context, table: usize, keys: Keys, key: Key) -> Result<Value<'_>> {
+fn push_field(context: &mut Context, table: usize, keys: Keys, key: Key) -> Result<()> {
     if context.table(table)?.metatable().is_none() {
-        return Ok(context.table(table)?.get(keys.get(context, key)));
+        return context
+            .push(context.table(table)?.get(keys.get(context, key)))
+            .map(drop);
     }
     context.push(keys.get(context, key))?;
-    context.index(table)?;
-    Ok(context.pop())
+    context.index(table)
 }
 
 /// An integer that fits a C `int` when counted from `base`, or else what is wrong with the value.
 fn checked_integer(
-    value: Value, integer: Option<i64>, default: Option<i64>,
+    value: Value,
+    integer: Option<i64>,
+    default: Option<i64>,
     base: i64,
 ) -> std::result::Result<i64, &'static str> {
     match integer {

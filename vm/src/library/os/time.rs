@@ -32,7 +32,7 @@ pub(super) fn date(context: &mut Context) -> Result<Return> {
     let mut text = context.buffer();
     // Reserving for the widest conversions makes a huge format an error and not an abort.
     context.reserve(&mut text, format.len().saturating_mul(format::MAX_GROWTH))?;
-context.spend(format.len() / 4)?;
+    context.spend(format.len() / 4)?;
     format::expand(format, &date, &mut text).map_err(|rest| {
         context.argument_error(0, [b"invalid conversion specifier '%", rest, b"'"].concat())
     })?;

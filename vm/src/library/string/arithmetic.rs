@@ -18,7 +18,7 @@ pub const METAMETHODS: &[(&str, NativeFunction)] = &[
 
 fn binary(context: &mut Context, operator: BinaryOperator) -> Result<Return> {
     let left = context.to_number(context.slot(0))?;
-match left.zip(context.to_number(context.slot(1))?) {
+    match left.zip(context.to_number(context.slot(1))?) {
         Some((left, right)) => context.return_one(context.calculate(operator, left, right)?),
         None => defer_to_right(context, operator.into()),
     }

@@ -33,10 +33,10 @@ pub fn format(context: &mut Context) -> Result<Return> {
         context.reserve(&mut out, MAX_NUMBER_LENGTH)?;
         if directive.conversion != b's' {
             let length = out.len();
-append_argument(context, &mut out, &directive, slot)?;
-// Each digit of a long float takes a division.
-context.spend((out.len() - length) / 4)?;
-continue;
+            append_argument(context, &mut out, &directive, slot)?;
+            // Each digit of a long float takes a division.
+            context.spend((out.len() - length) / 4)?;
+            continue;
         }
         context.holding(out.len(), |context| context.stringify(slot))?;
         context.spend(context.bytes(slot)?.len() / BYTES_PER_TICK)?;

@@ -85,7 +85,7 @@ fn append_template(context: &Context, search: &Search, out: &mut Vec<u8>) -> Res
 
 /// Appends what the replacement table or function gives, and tells whether it gave anything.
 fn append_computed(context: &mut Context, search: &Search, out: &mut Vec<u8>) -> Result<bool> {
-    context.holding(out.len() + search.matcher.byte_size(),  |context| {
+    context.holding(out.len() + search.matcher.byte_size(), |context| {
         if context.slot(REPLACEMENT).as_table().is_some() {
             context.with_room(|context| {
                 context.push(search.capture_value(context, context.string(SUBJECT)?, 0)?)

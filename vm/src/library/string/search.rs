@@ -34,7 +34,9 @@ impl Search {
             context.spend(pattern.len())?;
         }
         let (matcher, slot) = context.patterns().take(hash, pattern)?;
-if pattern.len() >= BYTES_PER_TICK && matcher.byte_size() > context.memory_left() { return Err(Error::OutOfMemory); }
+        if pattern.len() >= BYTES_PER_TICK && matcher.byte_size() > context.memory_left() {
+            return Err(Error::OutOfMemory);
+        }
         Ok(Self {
             matcher,
             slot,

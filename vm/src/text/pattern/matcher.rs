@@ -44,9 +44,11 @@ pub(crate) struct Matcher {
 }
 
 impl Matcher {
-/// About how much memory its pattern takes.
-#[inline(always)]
-pub fn byte_size(&self) -> usize { self.pattern.text.len() + size_of_val(&*self.pattern.items) }
+    /// About how much memory its pattern takes.
+    #[inline(always)]
+    pub fn byte_size(&self) -> usize {
+        self.pattern.text.len() + size_of_val(&*self.pattern.items)
+    }
 
     /// A matcher for the empty pattern.
     pub(super) fn new() -> Self {
