@@ -44,9 +44,14 @@ impl Block {
     /// Asks for huge pages, which spare a large heap most page faults and TLB misses.
     pub fn prefer_huge_pages(&self) {
         #[cfg(all(target_os = "linux", not(miri)))]
-        // SAFETY: the range is this block's own, and the advice does not change its contents.
-        unsafe {
-            libc::madvise(self.start().cast(), self.size(), libc::MADV_HUGEPAGE);
+        {
+            // Advice for only a part of a mapping would split it, and then it could not be moved.
+            // SAFETY: the call only reads a setting.
+            let page_size = unsafe { libc::sysconf(libc::_SC_PAGESIZE) } as usize;
+            let before = self.start().addr() % page_size;
+            let start = self.start().wrapping_sub(before);
+            // SAFETY: these are the pages that the block is in, and advice changes no contents.
+            unsafe { libc::madvise(start.cast(), before + self.size(), libc::MADV_HUGEPAGE) };
         }
     }
 }

@@ -10,6 +10,9 @@ use crate::engine::error::{Error, Result};
 /// Each block starts with its own position in the list.
 const PREFIX: usize = GRANULE;
 
+/// A smaller block would gain little from huge pages, and could waste much of one.
+const MIN_HUGE_SIZE: usize = 4 << 20;
+
 #[derive(Clone)]
 struct Large {
     block: Rc<Block>,
@@ -36,6 +39,12 @@ fn contents(block: &Block) -> NonNull<u8> {
     NonNull::new(block.start().wrapping_add(PREFIX)).expect("a block is not at null")
 }
 
+fn advise(block: &Block) {
+    if block.size() >= MIN_HUGE_SIZE {
+        block.prefer_huge_pages();
+    }
+}
+
 fn with_prefix(size: usize) -> Result<usize> {
     size.checked_add(PREFIX).ok_or(Error::OutOfMemory)
 }
@@ -44,6 +53,7 @@ impl LargeBlocks {
     pub fn allocate(&mut self, size: usize) -> Result<NonNull<u8>> {
         self.list.try_reserve(1)?;
         let block = Block::new(with_prefix(size)?, GRANULE)?;
+        advise(&block);
         set_position(&block, self.list.len());
         let address = contents(&block);
         self.list.push(Large {
@@ -60,6 +70,7 @@ impl LargeBlocks {
             return Ok(None);
         };
         block.resize(with_prefix(size)?)?;
+        advise(block);
         large.is_marked = false;
         Ok(Some(contents(block)))
     }
