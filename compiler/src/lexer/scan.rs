@@ -72,7 +72,7 @@ impl State {
 }
 
 /// Fails if the token so far is too long to copy as often as reading or quoting it takes.
-#[inline]
+#[inline(always)]
 pub fn check_room(scanner: &mut Scanner) -> Result<(), Fault> {
     const COPIES: usize = 3;
     let State { symbols, room, .. } = &scanner.extras;

@@ -10,6 +10,7 @@ use smallvec::SmallVec;
 use super::Parser;
 use super::goto::{Goto, Head};
 use super::scope::{Block, Home};
+use crate::ENVIRONMENT;
 use crate::budget::{map_bytes, vector_bytes};
 use crate::bytecode::{Count, Instruction, InstructionIndex, Register};
 use crate::code::{Code, Start};
@@ -74,15 +75,13 @@ impl Function {
     /// Takes the finished function out, in vectors of exact size, and leaves this one empty.
     #[inline(always)]
     fn finish(&mut self, last_line: u32, definition: Definition, symbols: &Symbols) -> Proto {
+        #[inline(always)]
         fn take_exact<T>(items: &mut Vec<T>) -> Vec<T> {
             /// A longer vector is not worth keeping for the next function, nor holding twice.
             const MAX_COPIED: usize = 4096;
             if items.len() > MAX_COPIED {
                 items.shrink_to_fit();
                 return mem::take(items);
-            }
-            if items.is_empty() {
-                return Vec::new();
             }
             let mut exact = Vec::with_capacity(items.len());
             exact.append(items);
@@ -163,7 +162,10 @@ impl Parser<'_> {
         self.declare(self.environment, Home::Outside, false);
         let first_upvalue = self.variables.len();
         for name in unit.upvalues.iter().chain(&unit.outside) {
-            let name = self.lexer.symbols().symbol(name);
+            let name = match name.as_str() {
+                ENVIRONMENT => self.environment,
+                name => self.lexer.symbols().symbol(name),
+            };
             self.declare(name, Home::Outside, false);
         }
         for (name, value) in &unit.definition.constants {

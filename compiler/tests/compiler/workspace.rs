@@ -34,23 +34,16 @@ fn a_chunk_is_the_same_whatever_came_before() {
 
 #[test]
 fn the_memory_that_a_chunk_needs_does_not_depend_on_what_came_before() {
-    let least = || {
-        (0..10_000).step_by(50).find(|&memory| {
-            compiled(SOURCES[5]);
-            let budget = Budget {
-                memory,
-                ..Budget::default()
-            };
-            compile_within(SOURCES[5].as_bytes().into(), budget).is_ok()
-        })
+    let fits = |memory| {
+        let budget = Budget {
+            memory,
+            ..Budget::default()
+        };
+        compile_within(SOURCES[5].as_bytes().into(), budget).is_ok()
     };
-    let needed = least().unwrap();
+    let needed = (0..10_000).step_by(50).find(|&memory| fits(memory));
     compiled(format!("return {{{}}}", "a,".repeat(2000)));
-    let budget = Budget {
-        memory: needed,
-        ..Budget::default()
-    };
-    assert!(compile_within(SOURCES[5].as_bytes().into(), budget).is_ok());
+    assert!(fits(needed.unwrap()));
 }
 
 #[test]

@@ -23,10 +23,12 @@ enum Outcome {
 }
 
 /// A copy of an optional string argument, which can outlive a collection.
+#[inline]
 fn owned(context: &Context, slot: usize) -> Result<Option<EcoBytes>> {
     Ok(context.optional(slot, Context::bytes)?.map(EcoBytes::from))
 }
 
+#[inline]
 fn return_outcome(context: &Context, outcome: Result<Outcome>) -> Result<Return> {
     let error = match outcome {
         Ok(Outcome::Loaded(Ok(()))) => return context.return_one(context.last()),

@@ -102,34 +102,36 @@ impl Heap {
         (self.pages).check_limit(byte_size + totals.constants * SLOT_SIZE + main.string_bytes())?;
         let anchor = self.table(totals.constants, 0)?;
         let mut long_strings = None;
-        let mut new_code = |proto: Arc<Proto>, index, parent| -> Result<Code> {
+        let mut functions = Vec::with_capacity(totals.functions);
+        let mut add = |functions: &mut Vec<Code>, proto: Arc<Proto>, parent| -> Result<()> {
             self.longest_function = self.longest_function.max(proto.instructions.len());
-            Ok(Code {
+            let constants = self.anchored_constants(&proto, anchor, &mut long_strings)?;
+            functions.push(Code {
                 entry: Cell::new(Pc::unlowered()),
                 frame_bytes: usize::from(proto.frame_size) * SLOT_SIZE,
                 parameter_bytes: usize::from(proto.parameters) * SLOT_SIZE,
                 upvalue_count: proto.upvalues.len(),
                 anchor,
                 chunk: Weak::new(),
-                index,
+                index: functions.len(),
                 parent,
                 first_child: 0,
-                constants: self.anchored_constants(&proto, anchor, &mut long_strings)?,
+                constants,
                 sites: SmallVec::new(),
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
                 guarded: RefCell::default(),
                 is_traced: Cell::new(self.is_traced),
                 proto,
-            })
+            });
+            Ok(())
         };
-        let mut functions = Vec::with_capacity(totals.functions);
-        functions.push(new_code(main, 0, None)?);
+        add(&mut functions, main, None)?;
         for parent in 0..totals.functions {
             functions[parent].first_child = functions.len();
             for child in 0..functions[parent].proto.children.len() {
                 let proto = Arc::clone(&functions[parent].proto.children[child]);
-                functions.push(new_code(proto, functions.len(), Some(parent))?);
+                add(&mut functions, proto, Some(parent))?;
             }
         }
         let chunk = Rc::new_cyclic(|chunk| {
