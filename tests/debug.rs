@@ -202,7 +202,10 @@ fn other_coroutines_and_caught_errors() {
     let program = "local job = coroutine.create(function(n)\n  local twice = n * 2\n  coroutine.yield()\nend)\n\
         coroutine.resume(job, 4)\nrequire('moonstep').breakpoint()\npcall(error, 'handled')\nerror('fatal')\n";
     let commands = ".c | .coroutines | .coroutine 1 | .bt | .locals | .coroutine 0 | .catch | .catch all | .c | .catch none | .c";
-    assert_snapshot!(session(program, &split(commands)));
+    // A coroutine's number follows those of all that the library makes.
+    let transcript = session(program, &split(commands));
+    let number = transcript.find("1 thread: 0x").unwrap() + "1 thread: ".len();
+    assert_snapshot!(transcript.replace(&transcript[number..][..14], "NUMBER"));
 }
 
 #[test]

@@ -79,3 +79,17 @@ fn a_debugged_run_meets_its_limits() {
     let outcome = scratch.run(&["debug", "--timeout", "0.05", "-c", ".continue", "main.lua"]);
     outcome.fails_with(TIMED_OUT);
 }
+
+#[test]
+fn frequent_calls_of_the_debugger_do_not_put_off_a_time_out() {
+    let scratch = Scratch::new().with("main.lua", "while true do\n  turn = 1\nend");
+    let commands = [
+        "-c",
+        ".break 2 if type(turn) == 'table'",
+        "-c",
+        ".continue",
+        "main.lua",
+    ];
+    let line = [&["debug", "--timeout", "0.001"], &commands[..]].concat();
+    scratch.run(&line).fails_with(TIMED_OUT);
+}

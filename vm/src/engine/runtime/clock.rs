@@ -147,7 +147,10 @@ impl Machine {
             Some(_) => timed.min(TIMED_POLL_INTERVAL),
             None => POLL_INTERVAL,
         };
-        self.clock.refuel();
+        // The next poll must never move away, or frequent calls of this would put it off for ever.
+        if self.clock.fuel > self.clock.interval as isize {
+            self.clock.refuel();
+        }
     }
 
     /// Halts if the fuel or the time has run out.

@@ -154,7 +154,7 @@ pub(super) fn hash(key: Raw, seed: u64) -> u64 {
             };
             let group = key.payload & !((NEIGHBOURS - 1) << shift);
             // After one round, keys in some even steps would share chains whatever the seed.
-            scramble(scramble(group ^ seed)) ^ (key.payload >> shift) % NEIGHBOURS
+            scramble(scramble(group ^ seed)) ^ ((key.payload >> shift) % NEIGHBOURS)
         }
     }
 }
