@@ -12,6 +12,30 @@ pub fn opaque<T>(mut pointer: *mut T) -> *mut T {
     pointer
 }
 
+/// `integer as f64`, for a handler.
+///
+/// On x86-64 the conversion keeps half of its register, so it waits for whatever wrote that last.
+/// The optimiser clears the register only if it has seen that write, and it sees no other handler.
+#[inline(always)]
+pub fn to_float(integer: i64) -> f64 {
+    #[cfg(all(target_arch = "x86_64", not(miri)))]
+    {
+        let float;
+        // SAFETY: the assembly only converts one register into another.
+        unsafe {
+            std::arch::asm!(
+                "xorps {0}, {0}", "cvtsi2sd {0}, {1}", out(xmm_reg) float, in(reg) integer,
+                options(pure, nomem, nostack, preserves_flags)
+            );
+        }
+        float
+    }
+    #[cfg(not(all(target_arch = "x86_64", not(miri))))]
+    {
+        integer as f64
+    }
+}
+
 /// Returns `condition`, and has the code for true laid out away from the hot path.
 #[inline(always)]
 pub fn unlikely(condition: bool) -> bool {

@@ -6,7 +6,7 @@ use moonstep_compiler::{BinaryOperator, UnaryOperator};
 
 use super::define_bodies;
 use super::operands::{B, Source};
-use crate::engine::hints::likely;
+use crate::engine::hints::{likely, to_float};
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
 use crate::engine::runtime::unary_plainly;
@@ -74,7 +74,17 @@ pub(super) use with_numbers;
 
 #[inline(always)]
 fn calculate<O: Operator>(state: &State, left: Number, right: Number) -> Flow {
-    match apply(O::OPERATOR, left, right) {
+    use BinaryOperator::{Add, Divide, FloorDivide, Modulo, Multiply, Power, Subtract};
+    let takes_floats = match (O::OPERATOR, left, right) {
+        (Divide | Power, ..) => true,
+        (_, Number::Integer(_), Number::Integer(_)) => false,
+        (operator, ..) => matches!(operator, Add | Subtract | Multiply | FloorDivide | Modulo),
+    };
+    let convert = |number| match number {
+        Number::Integer(integer) if takes_floats => Number::Float(to_float(integer)),
+        _ => number,
+    };
+    match apply(O::OPERATOR, convert(left), convert(right)) {
         Ok(result) => {
             state.a().set(result.into());
             match result {

@@ -6,7 +6,7 @@ use moonstep_compiler::number::Number;
 use super::arithmetic::with_numbers;
 use super::define_bodies;
 use super::operands::{A, B, Source};
-use crate::engine::hints::likely;
+use crate::engine::hints::{likely, to_float};
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
@@ -61,10 +61,10 @@ fn branch<W: When, R: Relation>(state: &mut State, left: Number, right: Number) 
         (Number::Integer(left), Number::Integer(right)) => R::holds(left, right),
         (Number::Float(left), Number::Float(right)) => R::holds(left, right),
         (Number::Integer(left), Number::Float(right)) if is_exact(left) => {
-            R::holds(left as f64, right)
+            R::holds(to_float(left), right)
         }
         (Number::Float(left), Number::Integer(right)) if is_exact(right) => {
-            R::holds(left, right as f64)
+            R::holds(left, to_float(right))
         }
         _ => return Flow::Slow(Machine::compare_slowly),
     };
