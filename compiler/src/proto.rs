@@ -73,6 +73,16 @@ pub enum Constant {
     String(EcoBytes),
 }
 
+/// A copy of `bytes`. `EcoBytes::from` would copy a long string one byte at a time.
+#[inline]
+pub fn copy_bytes(bytes: &[u8]) -> EcoBytes {
+    EcoBytes::try_inline(bytes).unwrap_or_else(|| {
+        let mut copy = EcoBytes::with_capacity(bytes.len());
+        copy.extend_from_slice(bytes);
+        copy
+    })
+}
+
 /// A variable of an enclosing function that this one uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Upvalue {

@@ -12,7 +12,7 @@ use lasso::{Capacity, Key, Rodeo, Spur};
 use crate::budget::vector_bytes;
 use crate::bytecode::{ConstantIndex, MAX_SHORT_STRING};
 use crate::number::Number;
-use crate::proto::{Constant, Name};
+use crate::proto::{Constant, Name, copy_bytes};
 
 /// What a name or string takes besides its bytes, once it is shared or loaded.
 const SHARING_BYTES: usize = 32;
@@ -295,7 +295,7 @@ impl Strings {
         let id = StringId(entries.len() as u32);
         *shared_bytes += SHARING_BYTES + bytes.len();
         entries.push(StringEntry {
-            bytes: bytes.into(),
+            bytes: copy_bytes(bytes),
             hash,
             set: 0,
             seat: Cell::default(),

@@ -5,7 +5,7 @@ use crate::budget::Budget;
 use crate::definition::{Definition, Unit};
 use crate::error::{CompileError, Result};
 use crate::limits::{MAX_LOCALS, MAX_NESTING};
-use crate::proto::{Constant, Name, Position};
+use crate::proto::{Constant, Name, Position, copy_bytes};
 
 /// The most constants that can be in scope around a function.
 const MAX_CONSTANTS: usize = MAX_LOCALS * MAX_NESTING;
@@ -109,7 +109,7 @@ impl<'a> Reader<'a> {
             tag::TRUE => Constant::Boolean(true),
             tag::INTEGER => Constant::Integer(i64::from_le_bytes(self.array()?)),
             tag::FLOAT => Constant::Float(f64::from_le_bytes(self.array()?)),
-            tag::STRING => Constant::String(self.string()?.into()),
+            tag::STRING => Constant::String(copy_bytes(self.string()?)),
             _ => return refuse("a constant is of no known type"),
         })
     }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use ecow::EcoBytes;
+use moonstep_compiler::copy_bytes;
 use moonstep_compiler::limits::MAX_SOURCE;
 
 use super::string::BYTES_PER_TICK;
@@ -25,7 +26,7 @@ enum Outcome {
 /// A copy of an optional string argument, which can outlive a collection.
 #[inline]
 fn owned(context: &Context, slot: usize) -> Result<Option<EcoBytes>> {
-    Ok(context.optional(slot, Context::bytes)?.map(EcoBytes::from))
+    Ok(context.optional(slot, Context::bytes)?.map(copy_bytes))
 }
 
 #[inline]

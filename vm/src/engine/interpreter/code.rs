@@ -6,7 +6,7 @@ use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use ecow::EcoBytes;
-use moonstep_compiler::{Constant, Instruction, MAX_SHORT_STRING, Proto, short_source};
+use moonstep_compiler::{Constant, Instruction, MAX_SHORT_STRING, Proto, copy_bytes, short_source};
 use smallvec::SmallVec;
 
 use super::link::{GuardedOp, Mark};
@@ -140,7 +140,7 @@ impl Heap {
                 self.add_learning_sites(code);
             }
             Chunk {
-                name: name.into(),
+                name: copy_bytes(name),
                 short_name: OnceCell::new(),
                 directory: OnceCell::new(),
                 byte_size,
