@@ -1,5 +1,6 @@
 //! What the benchmark commands share.
 
+pub mod client;
 #[cfg(feature = "hook")]
 pub mod debugging;
 pub mod generator;

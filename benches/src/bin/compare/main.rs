@@ -1,5 +1,6 @@
 //! Compares the CPU time and peak memory of Lua interpreters on a folder of programs.
 
+mod chart;
 mod measure;
 mod plan;
 mod report;
@@ -47,7 +48,11 @@ fn compare() -> Result<()> {
             }
         }
     }
-    Ok(io::stdout().write_all(report::render(&plan, &best).as_bytes())?)
+    io::stdout().write_all(report::render(&plan, &best).as_bytes())?;
+    if let Some(path) = &plan.chart {
+        std::fs::write(path, chart::render(&plan, &best))?;
+    }
+    Ok(())
 }
 
 fn main() -> ExitCode {

@@ -18,6 +18,7 @@ and system) and peak memory as ratios to the first interpreter's.
   -n, --rounds N       take the best of N rounds (default 5)
   -r, --runs FILE      do the runs that FILE lists, one `NAME: ARGUMENTS` a line
   -c, --check-output   fail if a run's standard output differs from the first interpreter's
+      --chart FILE     also draw the ratios of time, as SVG
   -h, --help           print this
 
 example: compare benches/programs lua=lua5.4 'luajit=luajit -joff' moonstep=target/release/moonstep
@@ -32,6 +33,7 @@ pub struct Plan {
     pub runs: Vec<Run>,
     pub rounds: NonZeroU32,
     pub checks_output: bool,
+    pub chart: Option<PathBuf>,
 }
 
 pub struct Contestant {
@@ -48,7 +50,7 @@ pub struct Run {
 impl Plan {
     /// Gives `None` if help is asked for.
     pub fn from_command_line() -> Result<Option<Self>> {
-        let (mut folder, mut list) = (None, None);
+        let (mut folder, mut list, mut chart) = (None, None, None);
         let (mut rounds, mut checks_output) = (DEFAULT_ROUNDS, false);
         let mut interpreters = Vec::new();
         let mut parser = lexopt::Parser::from_env();
@@ -57,6 +59,7 @@ impl Plan {
                 Short('n') | Long("rounds") => rounds = parser.value()?.parse()?,
                 Short('r') | Long("runs") => list = Some(PathBuf::from(parser.value()?)),
                 Short('c') | Long("check-output") => checks_output = true,
+                Long("chart") => chart = Some(PathBuf::from(parser.value()?)),
                 Short('h') | Long("help") => return Ok(None),
                 Value(path) if folder.is_none() => folder = Some(PathBuf::from(path)),
                 Value(text) => interpreters.push(text.parse_with(Contestant::parse)?),
@@ -78,6 +81,7 @@ impl Plan {
             runs,
             rounds,
             checks_output,
+            chart,
         }))
     }
 }

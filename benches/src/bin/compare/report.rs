@@ -81,6 +81,7 @@ mod tests {
             runs: vec![run("a"), run("b")],
             rounds: 3.try_into().unwrap(),
             checks_output: false,
+            chart: None,
         };
         let costs = [
             vec![cost(100, 2), cost(25, 4)],

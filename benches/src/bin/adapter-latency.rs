@@ -6,18 +6,15 @@
 //!
 //! `MOONSTEP` is by default the binary beside this one. It fails if a median is over its limit.
 
-mod client;
-
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
+use moonstep_benches::client::Client;
 use moonstep_benches::table;
 use serde_json::json;
 use tempfile::TempDir;
-
-use client::Client;
 
 const SAMPLES: usize = 101;
 
