@@ -126,3 +126,26 @@ fn bad_input_is_explained() {
         assert!(message.contains(part), "{message}");
     }
 }
+
+#[test]
+fn a_chart_has_a_bar_for_each_run_and_keeps_names_as_text() {
+    let folder = Folder::with(&[("a<b.lua", ""), ("c.lua", "")]);
+    let arguments = ["-n", "1", "--chart", "chart.svg", ".", ONE, "x&y=sh"];
+    folder.compare(&arguments).unwrap();
+    let chart = fs::read_to_string(folder.0.path().join("chart.svg")).unwrap();
+    // The legend has one too.
+    assert_eq!(chart.matches("<rect x=").count(), 3);
+    assert!(chart.contains(">a&lt;b<") && chart.contains(">x&amp;y<"));
+}
+
+#[test]
+fn the_list_of_library_runs_is_current() {
+    use moonstep_vm::Lua;
+    let code = "local lines = {}
+        print = function(line) lines[#lines + 1] = line .. '\\n' end
+        arg = { [0] = 'library/run.lua', '--list' }
+        dofile(arg[0])
+        return table.concat(lines)";
+    let list: String = Lua::new().load(code).eval().unwrap();
+    assert_eq!(list, fs::read_to_string("library/runs.txt").unwrap());
+}
