@@ -298,15 +298,15 @@ impl Lowering<'_> {
             B::Divide => (Divide, DivideFloat, DivideFloat, Some(FloatDivide)),
             B::FloorDivide => (
                 FloorDivide,
-                FloorDivideNumber,
-                FloorDivideNumber,
+                FloorDivideInteger,
+                FloorDivideFloat,
                 Some(NumberFloorDivide),
             ),
-            B::Modulo => (Modulo, ModuloNumber, ModuloNumber, Some(NumberModulo)),
+            B::Modulo => (Modulo, ModuloInteger, ModuloFloat, Some(NumberModulo)),
             B::Power => (Power, PowerFloat, PowerFloat, Some(FloatPower)),
-            B::BitAnd => (BitAnd, BitAndNumber, BitAndNumber, None),
-            B::BitOr => (BitOr, BitOrNumber, BitOrNumber, None),
-            B::BitXor => (BitXor, BitXorNumber, BitXorNumber, None),
+            B::BitAnd => (BitAnd, BitAndInteger, BitAndFloat, None),
+            B::BitOr => (BitOr, BitOrInteger, BitOrFloat, None),
+            B::BitXor => (BitXor, BitXorInteger, BitXorFloat, None),
             B::ShiftLeft => (
                 ShiftLeft,
                 ShiftLeftNumber,
@@ -343,6 +343,11 @@ impl Lowering<'_> {
         } else {
             float
         });
+        let opcode = match (opcode, constant.as_integer()) {
+            (ShiftLeftNumber, Some(0..64)) => ShiftLeftBits,
+            (ShiftRightNumber, Some(0..64)) => ShiftRightBits,
+            _ => opcode,
+        };
         op(opcode, at(to), at(register), constant.tag as i32).with(constant.payload)
     }
 

@@ -102,24 +102,31 @@ macro_rules! for_each_opcode {
             DivideFloat = Binary<Divide, B, Float>,
             FloatDivide = Binary<Divide, Float, B>,
             FloorDivide = Binary<FloorDivide, B, C>,
-            FloorDivideNumber = Binary<FloorDivide, B, Number>,
+            FloorDivideInteger = Binary<FloorDivide, B, Integer>,
+            FloorDivideFloat = Binary<FloorDivide, B, Float>,
             NumberFloorDivide = Binary<FloorDivide, Number, B>,
             Modulo = Binary<Modulo, B, C>,
-            ModuloNumber = Binary<Modulo, B, Number>,
+            ModuloInteger = Binary<Modulo, B, Integer>,
+            ModuloFloat = Binary<Modulo, B, Float>,
             NumberModulo = Binary<Modulo, Number, B>,
             Power = Binary<Power, B, C>,
             PowerFloat = Binary<Power, B, Float>,
             FloatPower = Binary<Power, Float, B>,
             BitAnd = Binary<BitAnd, B, C>,
-            BitAndNumber = Binary<BitAnd, B, Number>,
+            BitAndInteger = Binary<BitAnd, B, Integer>,
+            BitAndFloat = Binary<BitAnd, B, Float>,
             BitOr = Binary<BitOr, B, C>,
-            BitOrNumber = Binary<BitOr, B, Number>,
+            BitOrInteger = Binary<BitOr, B, Integer>,
+            BitOrFloat = Binary<BitOr, B, Float>,
             BitXor = Binary<BitXor, B, C>,
-            BitXorNumber = Binary<BitXor, B, Number>,
+            BitXorInteger = Binary<BitXor, B, Integer>,
+            BitXorFloat = Binary<BitXor, B, Float>,
             ShiftLeft = Binary<ShiftLeft, B, C>,
+            ShiftLeftBits = Binary<ShiftLeft, B, Bits>,
             ShiftLeftNumber = Binary<ShiftLeft, B, Number>,
             NumberShiftLeft = Binary<ShiftLeft, Number, B>,
             ShiftRight = Binary<ShiftRight, B, C>,
+            ShiftRightBits = Binary<ShiftRight, B, Bits>,
             ShiftRightNumber = Binary<ShiftRight, B, Number>,
             NumberShiftRight = Binary<ShiftRight, Number, B>,
             LastAdd = Binary<Add, Last<B>, C>,
@@ -235,6 +242,10 @@ macro_rules! for_each_pair {
             ]
             [LastSubtract SubtractLast LastMultiply MultiplyLast] then [Move GetField GetIndex SetField SetIndex]
             [Move LoadConstant GetUpvalue AddInteger SubtractInteger] then [SetUpvalue]
+            [BitAnd BitAndInteger BitOr BitXor ShiftLeftBits ShiftRightBits] then [Add AddInteger Move GetIndex SetIndex]
+            [Add LastAdd Move GetIndex BitAnd BitAndInteger BitOr BitXor ShiftLeftBits ShiftRightBits] then [
+                BitAnd BitAndInteger BitOr BitXor ShiftLeftBits ShiftRightBits
+            ]
         }
     };
 }

@@ -103,6 +103,21 @@ constant_sources! {
     Number(state) = if state.pc.c() == Tag::Integer as i32 { Tag::Integer } else { Tag::Float };
 }
 
+/// The op's constant, an integer from 0 to 63, by which a shift needs no tests.
+pub struct Bits;
+
+impl Source for Bits {
+    #[inline(always)]
+    fn tag(_: &State) -> Tag {
+        Tag::Integer
+    }
+
+    #[inline(always)]
+    fn payload(state: &State) -> u64 {
+        state.pc.constant() % 64
+    }
+}
+
 /// Where the table of a field access is, and the opcodes that take over on a miss.
 pub trait Holder: Source {
     const GET_SEARCH: Opcode;
