@@ -90,6 +90,6 @@ fn frequent_calls_of_the_debugger_do_not_put_off_a_time_out() {
         ".continue",
         "main.lua",
     ];
-    let line = [&["debug", "--timeout", "0.001"], &commands[..]].concat();
+    let line = [&["debug", "--timeout", "0.002"], &commands[..]].concat();
     scratch.run(&line).fails_with(TIMED_OUT);
 }

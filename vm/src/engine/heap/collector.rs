@@ -82,6 +82,7 @@ impl Heap {
         mode_key: Gc<StringObject>,
         roots: impl Iterator<Item = Raw>,
     ) {
+        debug_assert!(self.can_collect());
         let is_major = collection == Collection::Major;
         if is_major {
             self.pages.clear_marks();

@@ -102,7 +102,7 @@ impl Heap {
         self.threads = Generations::default();
         self.chunks = Generations::default();
         self.finalizable = Generations::default();
-        self.set_stopped(true);
+        self.pages.set_allowance(isize::MAX);
     }
 
     /// The collector's part of the write barrier: call it when an object is given a value, or a new buffer.

@@ -25,6 +25,9 @@ impl Machine {
 
     #[cold]
     pub fn collect(&mut self, collection: Collection) -> Result<()> {
+        if !self.heap.can_collect() {
+            return Ok(());
+        }
         if collection == Collection::Major {
             for index in 0..self.heap.threads.all().len() {
                 self.shrink_stack(self.heap.threads.all()[index]);
