@@ -3,9 +3,9 @@
 use std::cell::Cell;
 use std::ptr::NonNull;
 
+use super::index::{Index, NONE, index_size};
 use super::{OTHER_KEYS, POSITIVE_KEYS, TableObject};
 use crate::engine::error::{Error, Result};
-use crate::engine::hashing::scramble;
 use crate::engine::heap::Heap;
 use crate::engine::hints::likely;
 use crate::engine::object::{Gc, StringObject, flags};
@@ -15,14 +15,6 @@ use crate::engine::value::{Raw, Tag};
 const MAX_UNINDEXED: usize = 8;
 /// The most entries in a table, which then takes 28 GiB.
 const MAX_ENTRIES: usize = 1 << 30;
-/// Ends a chain of the index.
-const NONE: u32 = u32::MAX;
-/// Is set in the head of a chain that has entries. The head's lowest bits are the position of the
-/// first. Eight bits between are a filter of the chain's hashes, as far as the position leaves
-/// them free, so that a search for an absent key seldom loads an entry.
-const OCCUPIED: u32 = 1 << 31;
-/// This many neighbouring integers, or objects, have their heads in one cache line.
-const NEIGHBOURS: u64 = 16;
 
 /// A key and its value. One whose key is nil is dead: nothing finds it again.
 #[repr(C)]
@@ -33,49 +25,6 @@ pub struct Entry {
     key_tag: Cell<Tag>,
     /// The position of the next entry in the same chain of the index.
     next: Cell<u32>,
-}
-
-/// Stands just before indexed entries. The heads of its chains, one for each entry, stand before
-/// it in turn, backwards, so that finding one takes no capacity.
-#[repr(C)]
-struct Index {
-    seed: u64,
-    /// The capacity, which is a power of two, less one.
-    mask: u32,
-    /// No entry before this one has a value. It keeps `next(t)` quick as a queue is drained.
-    first: Cell<u32>,
-}
-
-/// The chain of the index that one key belongs in.
-struct Chain<'a> {
-    head: &'a Cell<u32>,
-    mask: u32,
-    /// The bits that the key sets in the head.
-    bits: u32,
-}
-
-impl Chain<'_> {
-    #[inline(always)]
-    fn may_have_key(&self) -> bool {
-        (self.head.get() | self.mask) & self.bits == self.bits
-    }
-
-    #[inline(always)]
-    fn first(&self) -> u32 {
-        if self.head.get() & OCCUPIED == 0 {
-            NONE
-        } else {
-            self.head.get() & self.mask
-        }
-    }
-
-    #[inline(always)]
-    fn set_first(&self, position: u32) {
-        self.head.set(match position {
-            NONE => 0,
-            _ => (self.head.get() | self.bits) & !self.mask | position,
-        });
-    }
 }
 
 impl Entry {
@@ -140,30 +89,6 @@ fn filter_bits(key: Raw) -> u64 {
     }
 }
 
-/// No script can see a hash, so an object's address will do for one.
-#[inline(always)]
-pub(super) fn hash(key: Raw, seed: u64) -> u64 {
-    match key.as_string() {
-        Some(string) if key.tag == Tag::ShortString => string.short_hash().into(),
-        Some(string) => string.long_hash(seed).into(),
-        None => {
-            let shift = if key.tag == Tag::Integer {
-                0
-            } else {
-                size_of::<TableObject>().ilog2()
-            };
-            let group = key.payload & !((NEIGHBOURS - 1) << shift);
-            // After one round, keys in some even steps would share chains whatever the seed.
-            scramble(scramble(group ^ seed)) ^ ((key.payload >> shift) % NEIGHBOURS)
-        }
-    }
-}
-
-/// How many bytes stand before the first of `capacity` indexed entries.
-fn index_size(capacity: usize) -> usize {
-    capacity * size_of::<u32>() + size_of::<Index>()
-}
-
 // The references that these return must be dropped before the entries can move.
 impl Gc<TableObject> {
     #[inline(always)]
@@ -190,32 +115,6 @@ impl Gc<TableObject> {
         self.all_entries()
             .filter(|entry| !entry.value().is_nil())
             .count()
-    }
-
-    #[inline(always)]
-    fn index<'a>(self) -> Option<&'a Index> {
-        // SAFETY: the flag says that an index stands before the entries.
-        self.header
-            .has(flags::INDEXED)
-            .then(|| unsafe { &*self.entries.get().as_ptr().cast::<Index>().sub(1) })
-    }
-
-    #[inline(always)]
-    fn chain<'a>(self, index: &Index, key: Raw) -> Chain<'a> {
-        let hash = hash(key, index.seed) as u32;
-        let heads = self
-            .entries
-            .get()
-            .as_ptr()
-            .cast::<Index>()
-            .wrapping_sub(1)
-            .cast::<Cell<u32>>();
-        Chain {
-            // SAFETY: `mask + 1` heads stand before the index.
-            head: unsafe { &*heads.sub((hash & index.mask) as usize + 1) },
-            mask: index.mask,
-            bits: OCCUPIED | OCCUPIED >> 1 >> (hash >> 29),
-        }
     }
 
     /// How many entries a search for each key in turn looks at.

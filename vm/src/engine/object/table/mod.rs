@@ -15,6 +15,7 @@
 
 mod entries;
 mod holes;
+mod index;
 mod list;
 mod site;
 #[cfg(test)]
