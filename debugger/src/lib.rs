@@ -46,7 +46,10 @@ mod entries;
 mod error;
 mod evaluation;
 mod frames;
+pub mod journal;
 pub mod launch;
+#[cfg(feature = "mcp")]
+pub mod mcp;
 mod preview;
 mod project;
 mod provenance;
@@ -59,6 +62,7 @@ pub mod source_map;
 mod step;
 mod stop_points;
 mod stopped;
+pub mod sweep;
 mod text;
 mod variables;
 mod view;

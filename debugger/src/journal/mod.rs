@@ -1,0 +1,1 @@
+//! A record of every change to a field.

@@ -1,0 +1,1 @@
+//! Running a program once for each input, and comparing the runs.
