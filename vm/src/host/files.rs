@@ -57,7 +57,7 @@ pub struct FileStatus {
 }
 
 /// Two moments, in seconds since the start of 1970.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct FileTimes {
     /// When a file was last read.
     pub accessed: i64,
@@ -66,7 +66,7 @@ pub struct FileTimes {
 }
 
 /// What a path that ends in a symbolic link means.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Links {
     /// The file that the link leads to.
     Follow,
@@ -75,7 +75,7 @@ pub enum Links {
 }
 
 /// How one name leads to another's file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LinkKind {
     /// As a second name of the same file.
     Hard,
@@ -84,7 +84,7 @@ pub enum LinkKind {
 }
 
 /// An advisory lock on a part of a file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Lock {
     /// What it allows others.
     pub mode: LockMode,
@@ -95,7 +95,7 @@ pub struct Lock {
 }
 
 /// Which locks other processes may have on the same bytes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum LockMode {
     /// Shared ones.
     Shared,

@@ -10,6 +10,7 @@ mod directory;
 mod error;
 mod files;
 mod forward;
+mod log;
 mod posix;
 mod process;
 mod slots;
@@ -24,6 +25,7 @@ pub use error::{HostError, SourceError};
 pub use files::{
     DirectoryHandle, FileKind, FileStatus, FileTimes, LinkKind, Links, Lock, LockMode,
 };
+pub use log::{Aside, Departure, HostLog, LogCursor, RecordingHost};
 pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
 pub use waker::Waker;
@@ -47,7 +49,7 @@ impl FileHandle {
 }
 
 /// What a file is opened for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     /// Reading a file that exists.
     Read,
@@ -58,7 +60,7 @@ pub enum Access {
 }
 
 /// A mode of `io.open`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct OpenMode {
     /// The mode's letter.
     pub access: Access,
@@ -76,7 +78,7 @@ impl From<Access> for OpenMode {
 }
 
 /// Which of a child process's streams a pipe stands in for.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Pipe {
     /// The script reads the child's output.
     FromChild,
@@ -85,7 +87,7 @@ pub enum Pipe {
 }
 
 /// What the offset of a seek counts from.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Origin {
     /// The start of the file.
     Start,
@@ -96,7 +98,7 @@ pub enum Origin {
 }
 
 /// When written bytes leave a file's buffer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Buffering {
     /// At once.
     None,
@@ -119,7 +121,7 @@ pub enum ExitStatus {
 pub(crate) const GREGORIAN_CYCLE_SECONDS: i64 = 146_097 * 86_400;
 
 /// The rule of a time zone at one moment.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Zone {
     /// Seconds ahead of UTC.
     pub offset: i32,

@@ -4,6 +4,7 @@ mod callbacks;
 mod chunks;
 mod conversions;
 mod errors;
+mod host_log;
 mod lifetimes;
 mod limits;
 mod panics;

@@ -107,8 +107,10 @@ impl Context {
             })?;
             machine.push(closure.into()).map(|()| chunk)
         })?;
-        // A debugger that attaches later needs this too.
+        // A debugger that attaches later needs this too. A read-only evaluation must ask nothing of
+        // the host, whose log is of the program alone.
         if matches!(chunk.name(), [b'@', first, ..] if *first != b'/')
+            && machine.stands_for.is_none()
             && let Some(directory) = machine.outside.host.borrow_mut().moved_directory()
         {
             chunk.directory.get_or_init(|| directory.into());

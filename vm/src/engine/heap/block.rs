@@ -6,6 +6,8 @@ use std::ptr::NonNull;
 
 use crate::engine::error::{Error, Result};
 
+pub const HUGE_PAGE_SIZE: usize = 2 << 20;
+
 /// One allocation. Checkpoints share it with the heap, which keeps its address theirs to restore.
 pub struct Block {
     start: NonNull<u8>,
@@ -19,6 +21,14 @@ impl Block {
         // SAFETY: the size is not zero.
         let start = NonNull::new(unsafe { alloc::alloc(layout) }).ok_or(Error::OutOfMemory)?;
         Ok(Self { start, layout })
+    }
+
+    /// A block that will soon be written to all over: on huge pages, if it fills whole ones.
+    pub fn for_filling(size: usize) -> Result<Self> {
+        if !size.is_multiple_of(HUGE_PAGE_SIZE) {
+            return Self::new(size, align_of::<u128>());
+        }
+        Self::new(size, HUGE_PAGE_SIZE).inspect(Self::prefer_huge_pages)
     }
 
     /// Changes the size, keeping the contents but perhaps not the address.

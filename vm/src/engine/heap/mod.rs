@@ -6,6 +6,7 @@
 //! is due, and the interpreter runs it at its next safe point.
 
 mod block;
+mod buffer;
 mod collector;
 mod interner;
 mod large;
@@ -19,6 +20,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use block::Image;
+pub use buffer::AppendBuffer;
 pub use collector::{Collection, Pace};
 pub use size_class::SizeClass;
 
