@@ -19,9 +19,22 @@ pub enum ArithmeticError {
     NoIntegerRepresentation,
 }
 
+/// The operands of the usual division, which cannot fail and needs no correction for signs.
+#[inline(always)]
+fn unsigned(left: i64, right: i64) -> Option<(u64, u64)> {
+    if left >= 0 && right > 0 {
+        return Some((left as u64, right as u64));
+    }
+    std::hint::cold_path();
+    None
+}
+
 /// Integer `//`: rounds towards minus infinity. `None` if `right` is zero.
 #[inline]
 pub fn floor_divide(left: i64, right: i64) -> Option<i64> {
+    if let Some((left, right)) = unsigned(left, right) {
+        return Some((left / right) as i64);
+    }
     if right == 0 {
         return None;
     }
@@ -32,6 +45,9 @@ pub fn floor_divide(left: i64, right: i64) -> Option<i64> {
 /// Integer `%`: the result has the sign of `right`. `None` if `right` is zero.
 #[inline]
 pub fn modulo(left: i64, right: i64) -> Option<i64> {
+    if let Some((left, right)) = unsigned(left, right) {
+        return Some((left % right) as i64);
+    }
     if right == 0 {
         return None;
     }
