@@ -4,8 +4,8 @@ use std::rc::Rc;
 
 use super::{Context, Value};
 use crate::engine::error::{Error, Halt, Result};
-use crate::engine::heap::Image;
-use crate::engine::interpreter::Stub;
+use crate::engine::heap::{Archive, SavedHeap};
+use crate::engine::interpreter::{RetiredChunks, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
 use crate::engine::value::Raw;
@@ -14,19 +14,22 @@ use crate::host::Host;
 /// Between runs, its context is that of a native function at the bottom of the main thread.
 pub struct Program {
     machine: Box<Machine>,
+    archive: Archive,
 }
 
 /// All the state of a program at one moment, but for that of its host.
 pub struct Checkpoint {
-    /// Also keeps alive the memory that the image is of, and the code that it points to.
     machine: Box<Machine>,
-    image: Image,
+    heap: SavedHeap,
+    /// Near the memory limit, it decides whether a string can be built.
+    scratch_capacity: usize,
 }
 
 impl Program {
     pub fn new(host: Box<dyn Host>, collects_at_every_safe_point: bool) -> Result<Self> {
         Ok(Self {
             machine: Box::new(Machine::new(host, collects_at_every_safe_point)?),
+            archive: Archive::default(),
         })
     }
 
@@ -113,21 +116,41 @@ impl Program {
         self.machine.run_finalizers()
     }
 
+    /// It shares what it can with the checkpoint that was last taken or restored, of those that are
+    /// left. Any may be dropped at any time.
     pub fn checkpoint(&self) -> std::result::Result<Checkpoint, Error> {
-        let machine = self.machine.clone();
-        // SAFETY: the checkpoint holds that clone.
-        let image = unsafe { self.machine.heap.pages.image() }?;
-        Ok(Checkpoint { machine, image })
+        let mut machine = self.machine.clone();
+        machine.heap.retired = RetiredChunks::default();
+        let heap = (self.archive).save(&self.machine.heap, size_of::<Machine>())?;
+        Ok(Checkpoint {
+            machine,
+            heap,
+            scratch_capacity: self.machine.scratch.capacity(),
+        })
     }
 
     /// Goes back, or forward, to a checkpoint; unless that is another program's.
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
         let is_own = Rc::ptr_eq(&self.machine.outside, &checkpoint.machine.outside);
         if is_own {
-            self.machine.clone_from(&checkpoint.machine);
-            checkpoint.image.write_back();
+            let former = std::mem::replace(&mut *self.machine, (*checkpoint.machine).clone());
+            // SAFETY: the clone was made as the heap was saved, and values borrow from `self`.
+            unsafe { checkpoint.heap.restore(&mut self.machine.heap, former.heap) };
+            self.machine.scratch = Vec::with_capacity(checkpoint.scratch_capacity);
             self.machine.relink();
         }
         is_own
+    }
+
+    /// The memory that all of the program's checkpoints need together: what they share counts once,
+    /// and so do the blocks and the code that only they keep alive.
+    pub fn checkpoint_bytes(&self) -> usize {
+        self.archive.bytes_beside(&self.machine.heap)
+    }
+
+    /// The room that dropped checkpoints leave is kept for later ones. This frees all but about
+    /// `spare` bytes of it.
+    pub fn shrink_checkpoint_room(&self, spare: usize) {
+        self.archive.shrink(spare);
     }
 }

@@ -1,7 +1,6 @@
 //! Memory from the system.
 
 use std::alloc::{self, Layout};
-use std::mem::MaybeUninit;
 use std::ptr::NonNull;
 
 use crate::engine::error::{Error, Result};
@@ -70,36 +69,5 @@ impl Drop for Block {
     fn drop(&mut self) {
         // SAFETY: the block was allocated with this layout.
         unsafe { alloc::dealloc(self.start.as_ptr(), self.layout) }
-    }
-}
-
-/// A copy of some ranges of the heap's blocks.
-pub struct Image {
-    ranges: Vec<(*mut u8, usize)>,
-    bytes: Vec<MaybeUninit<u8>>,
-}
-
-impl Image {
-    /// # Safety
-    /// Each range must lie within a block, which must stay allocated as long as the image is.
-    pub unsafe fn copy_of(ranges: Vec<(*mut u8, usize)>) -> Result<Self> {
-        let mut bytes = Vec::new();
-        bytes.try_reserve_exact(ranges.iter().map(|&(_, size)| size).sum())?;
-        for &(start, size) in &ranges {
-            // SAFETY: the range is allocated, and its bytes need not be initialised.
-            bytes.extend_from_slice(unsafe { std::slice::from_raw_parts(start.cast(), size) });
-        }
-        Ok(Self { ranges, bytes })
-    }
-
-    /// Puts every byte back where it was. No object may be borrowed.
-    pub fn write_back(&self) {
-        let mut rest = self.bytes.as_slice();
-        for &(start, size) in &self.ranges {
-            let (bytes, later) = rest.split_at(size);
-            // SAFETY: the range is still allocated (see `copy_of`), and is not part of the image.
-            unsafe { start.copy_from_nonoverlapping(bytes.as_ptr().cast(), size) };
-            rest = later;
-        }
     }
 }

@@ -3,6 +3,7 @@
 use std::ptr::NonNull;
 use std::rc::Rc;
 
+use super::archive::Span;
 use super::block::Block;
 use super::marks::GRANULE;
 use crate::engine::error::{Error, Result};
@@ -17,9 +18,11 @@ const MIN_HUGE_SIZE: usize = 4 << 20;
 struct Large {
     block: Rc<Block>,
     is_marked: bool,
+    /// How many bytes at the start of its contents can change.
+    changing: usize,
 }
 
-/// Every address that these methods take came from `allocate` or `try_resize`, and is live.
+/// Every address that these methods take came from `allocate` or `resize`, and is live.
 #[derive(Clone, Default)]
 pub struct LargeBlocks {
     list: Vec<Large>,
@@ -50,7 +53,7 @@ fn with_prefix(size: usize) -> Result<usize> {
 }
 
 impl LargeBlocks {
-    pub fn allocate(&mut self, size: usize) -> Result<NonNull<u8>> {
+    pub fn allocate(&mut self, size: usize, changing: usize) -> Result<NonNull<u8>> {
         self.list.try_reserve(1)?;
         let block = Block::new(with_prefix(size)?, GRANULE)?;
         advise(&block);
@@ -59,20 +62,29 @@ impl LargeBlocks {
         self.list.push(Large {
             block: Rc::new(block),
             is_marked: false,
+            changing,
         });
         Ok(address)
     }
 
-    /// Resizes a block, which becomes unmarked as a new one would be, unless a checkpoint shares it.
-    pub fn try_resize(&mut self, address: *mut u8, size: usize) -> Result<Option<NonNull<u8>>> {
+    /// Resizes a block, which becomes unmarked as a new one would be.
+    pub fn resize(&mut self, address: *mut u8, size: usize) -> Result<NonNull<u8>> {
         let large = &mut self.list[position(address)];
-        let Some(block) = Rc::get_mut(&mut large.block) else {
-            return Ok(None);
-        };
-        block.resize(with_prefix(size)?)?;
-        advise(block);
-        large.is_marked = false;
-        Ok(Some(contents(block)))
+        if let Some(block) = Rc::get_mut(&mut large.block) {
+            block.resize(with_prefix(size)?)?;
+            advise(block);
+        } else {
+            // A checkpoint needs the old block to stay where it is.
+            let (old, new) = (&large.block, Block::new(with_prefix(size)?, GRANULE)?);
+            advise(&new);
+            // SAFETY: both blocks have this many bytes, and they are not the same one.
+            unsafe {
+                (new.start()).copy_from_nonoverlapping(old.start(), old.size().min(new.size()))
+            };
+            large.block = Rc::new(new);
+        }
+        (large.is_marked, large.changing) = (false, size);
+        Ok(contents(&large.block))
     }
 
     pub fn release(&mut self, address: *mut u8) {
@@ -113,9 +125,19 @@ impl LargeBlocks {
         live
     }
 
-    pub fn ranges(&self) -> impl Iterator<Item = (*mut u8, usize)> {
-        self.list
-            .iter()
-            .map(|large| (large.block.start(), large.block.size()))
+    pub fn blocks(&self) -> impl Iterator<Item = &Rc<Block>> {
+        self.list.iter().map(|large| &large.block)
+    }
+
+    /// All the memory that can change.
+    pub fn spans(&self) -> impl Iterator<Item = Span> {
+        self.list.iter().map(|large| Span {
+            start: large.block.start(),
+            size: PREFIX + large.changing,
+        })
+    }
+
+    pub fn list_bytes(&self) -> usize {
+        size_of_val(&*self.list)
     }
 }

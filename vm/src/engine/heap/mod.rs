@@ -5,6 +5,7 @@
 //! major one clears all marks first. Allocating never collects: it only notes that a collection
 //! is due, and the interpreter runs it at its next safe point.
 
+mod archive;
 mod block;
 mod buffer;
 mod collector;
@@ -19,7 +20,7 @@ mod tracer;
 use std::collections::VecDeque;
 use std::rc::Rc;
 
-pub use block::Image;
+pub use archive::{Archive, SavedHeap};
 pub use buffer::AppendBuffer;
 pub use collector::{Collection, Pace};
 pub use size_class::SizeClass;
@@ -31,6 +32,7 @@ use super::interpreter::{Chunk, RetiredChunks};
 use super::object::{Gc, Header, Serial, Sites, ThreadObject, flags};
 use super::value::Raw;
 
+/// A clone shares the memory of the objects, and is of use only with a [`SavedHeap`].
 #[derive(Clone)]
 pub struct Heap {
     pub pages: pages::Pages,
@@ -144,6 +146,16 @@ impl Heap {
             object.set(flags::FINALIZABLE);
         }
         Ok(())
+    }
+
+    /// The bytes that a clone allocates.
+    fn list_bytes(&self) -> usize {
+        self.pages.list_bytes()
+            + self.sites.byte_size()
+            + size_of_val(self.threads.all())
+            + size_of_val(self.chunks.all())
+            + size_of_val(&*self.watched)
+            + (self.finalizable.all().len() + self.to_finalize.len()) * size_of::<Raw>()
     }
 
     /// Queues every finalizer, reachable or not, as the program ends.

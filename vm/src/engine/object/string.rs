@@ -197,7 +197,7 @@ impl Heap {
             position: Cell::new(0),
             _padding: 0,
         };
-        let cell = self.pages.allocate(size_of::<StringObject>() + room)?;
+        let cell = (self.pages).allocate_constant::<StringObject>(room)?;
         Ok(Gc::place(cell, object))
     }
 

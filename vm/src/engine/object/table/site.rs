@@ -119,6 +119,10 @@ impl Sites {
         }
     }
 
+    pub fn byte_size(&self) -> usize {
+        size_of_val(&*self.all) + size_of_val(&*self.free)
+    }
+
     pub fn remove(&mut self, id: SiteId) {
         if usize::from(id.0) >= FIXED_SITES {
             self.free.push(id);

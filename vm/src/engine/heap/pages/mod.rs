@@ -5,12 +5,14 @@
 //! collections, and bumps a pointer through each run of unmarked cells. Bytes are charged a run at
 //! a time, which keeps all accounting out of the fast path.
 
+mod saving;
+
 use std::collections::HashMap;
 use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
-use super::block::{Block, Image};
+use super::block::Block;
 use super::large::LargeBlocks;
 use super::marks::{self, GRANULE, PAGE_SIZE, SEGMENT_SIZE};
 use super::size_class::{CLASS_COUNT, MAX_CELL_SIZE, SizeClass};
@@ -127,11 +129,23 @@ impl Pages {
     /// Uninitialised memory, which the next collection frees unless it is marked.
     #[inline(always)]
     pub fn allocate(&mut self, size: usize) -> Result<NonNull<u8>> {
+        self.allocate_changing(size, size)
+    }
+
+    /// The same for a `T` and `room` more bytes, which never change once they are filled in. A
+    /// checkpoint need not copy those.
+    #[inline(always)]
+    pub fn allocate_constant<T>(&mut self, room: usize) -> Result<NonNull<u8>> {
+        self.allocate_changing(size_of::<T>() + room, size_of::<T>())
+    }
+
+    #[inline(always)]
+    fn allocate_changing(&mut self, size: usize, changing: usize) -> Result<NonNull<u8>> {
         if likely(size <= MAX_CELL_SIZE) {
             return self.cell(SizeClass::of(size));
         }
         self.check_limit(size)?;
-        let address = self.large.allocate(size)?;
+        let address = self.large.allocate(size, changing)?;
         self.charge(size);
         Ok(address)
     }
@@ -153,9 +167,8 @@ impl Pages {
         size: usize,
     ) -> Result<NonNull<u8>> {
         self.check_limit(size.saturating_sub(old_size))?;
-        if old_size.min(size) > MAX_CELL_SIZE
-            && let Some(new) = self.large.try_resize(old, size)?
-        {
+        if old_size.min(size) > MAX_CELL_SIZE {
+            let new = self.large.resize(old, size)?;
             self.charge(size);
             self.charged -= old_size;
             return Ok(new);
@@ -368,24 +381,6 @@ impl Pages {
             .shrink_to(self.segments.len() * (SEGMENT_SIZE / GRANULE));
         self.free
             .retain(|&page| free_pages.contains_key(&segment_of(page)));
-    }
-
-    /// A copy of all memory in use.
-    ///
-    /// # Safety
-    /// A clone of `self` must outlive the image, to keep its blocks allocated.
-    pub unsafe fn image(&self) -> Result<Image> {
-        let marks = self.segments.iter().map(|segment| segment.start());
-        let pages = self
-            .touched
-            .iter()
-            .chain(&self.full)
-            .chain(self.partial.iter().flatten());
-        let pages = marks
-            .chain(pages.map(|page| page.start))
-            .map(|start| (start, PAGE_SIZE));
-        // SAFETY: all of these lie in blocks that a clone shares.
-        unsafe { Image::copy_of(pages.chain(self.large.ranges()).collect()) }
     }
 }
 
