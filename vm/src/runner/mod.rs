@@ -274,6 +274,16 @@ impl Runner {
         })
     }
 
+    /// The memory that all of this state's checkpoints need together.
+    pub fn checkpoint_bytes(&self) -> usize {
+        self.program.checkpoint_bytes()
+    }
+
+    /// Frees the room that dropped checkpoints have left for later ones, but for about `spare` bytes.
+    pub fn shrink_checkpoint_room(&self, spare: usize) {
+        self.program.shrink_checkpoint_room(spare);
+    }
+
     /// Puts the state back as it was at a checkpoint, any number of times.
     ///
     /// # Panics

@@ -1,6 +1,7 @@
 //! The embedding API, as a host program uses it.
 
 mod callbacks;
+mod checkpoints;
 mod chunks;
 mod conversions;
 mod errors;
