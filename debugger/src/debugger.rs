@@ -7,10 +7,7 @@ use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Hook, Paused, Verdict};
 use moonstep_vm::runner::Runner;
 
-use crate::{
-    Breakpoint, BreakpointId, CoroutineNumber, Ending, Error, Location, Move, Session, Stopped,
-    Write,
-};
+use crate::{Breakpoint, BreakpointId, Move, Session, Source, Stop, Stopped};
 
 /// Presents the debugger to a user or a client.
 pub trait Frontend {
@@ -19,6 +16,9 @@ pub trait Frontend {
 
     /// A breakpoint's status has changed: a chunk has loaded, or a watched variable has gone.
     fn breakpoint_changed(&mut self, _breakpoint: &Breakpoint) {}
+
+    /// A chunk from this source has loaded, or one that was generated from it.
+    fn loaded(&mut self, _source: &Source) {}
 
     /// The program has passed a log point.
     fn logged(&mut self, _id: BreakpointId, _message: &str) {}
@@ -41,46 +41,6 @@ pub enum Wake {
     Pause,
     /// As for [`Resume::Abandon`].
     Abandon,
-}
-
-/// Where and why the program has stopped.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Stop {
-    /// Why.
-    pub reason: Reason,
-    /// The coroutine that was running.
-    pub coroutine: CoroutineNumber,
-    /// The number of the innermost Lua frame. It is 0 unless native code is running.
-    pub frame: usize,
-    /// Where that frame is.
-    pub location: Location,
-    /// The name of its function.
-    pub function: String,
-    /// How the function that was being stepped ended, if it did.
-    pub ending: Option<Ending>,
-}
-
-/// Why the program has stopped.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Reason {
-    /// It is before its first statement.
-    Entry,
-    /// A step has arrived.
-    Step,
-    /// It has hit these breakpoints. Those that were temporary are gone.
-    Breakpoint(Vec<BreakpointId>),
-    /// This breakpoint's condition could not be evaluated.
-    ConditionFailed(BreakpointId, Error),
-    /// It has written to what is watched.
-    Watch(Write),
-    /// The user has asked for a stop.
-    Pause,
-    /// It has called `require("moonstep").breakpoint()`.
-    Requested,
-    /// It has raised this error, which nothing will catch.
-    Error(String),
-    /// It has raised this error, which it will catch.
-    CaughtError(String),
 }
 
 /// How a stop ends.
@@ -192,7 +152,7 @@ mod tests {
     use moonstep_vm::runner::Options;
 
     use super::*;
-    use crate::{Request, Source};
+    use crate::Request;
 
     struct Absent;
 

@@ -1,42 +1,18 @@
 //! The wording of the debugger's answers. It is all printable text.
 
 use moonstep_debugger::{
-    Breakpoint, Coroutine, Disassembled, Displayed, Ending, Frame, Reason, Request, Slot,
-    SourceLine, Status, Stop, Target, Variable, Write, printable,
+    Breakpoint, Coroutine, Disassembled, Displayed, Frame, Reason, Request, Slot, SourceLine,
+    Status, Stop, Target, Variable, printable,
 };
 
 use super::style::{ARROW, ERROR, FAINT, HEADING, NAME, Palette};
 
 pub fn stop(palette: Palette, stop: &Stop) -> String {
-    let reason = match (&stop.reason, &stop.ending) {
-        (Reason::Entry, _) => "entry".to_owned(),
-        (Reason::Pause, _) => "pause".to_owned(),
-        (Reason::Requested, _) => "breakpoint()".to_owned(),
-        (Reason::Step, None) => "step".to_owned(),
-        (Reason::Step, Some(Ending::Returned(values))) if values.is_empty() => {
-            "returned nothing".to_owned()
-        }
-        (Reason::Step, Some(Ending::Returned(values))) => format!("returned {}", values.join(", ")),
-        (Reason::Step, Some(Ending::Unwound(error))) => format!("unwound by error: {error}"),
-        (Reason::Breakpoint(ids), _) => format!("breakpoint {}", joined(ids)),
-        (Reason::ConditionFailed(id, error), _) => {
-            format!("the condition of breakpoint {id} failed: {error}")
-        }
-        (
-            Reason::Watch(Write {
-                id,
-                expression,
-                old,
-                new,
-            }),
-            _,
-        ) => format!("watch {id}: {expression} was {old}, is now {new}"),
-        (Reason::Error(error), _) => format!("uncaught error: {error}"),
-        (Reason::CaughtError(error), _) => format!("caught error: {error}"),
-    };
     let line = format!(
-        "stopped at {} in {} ({reason})",
-        stop.location, stop.function
+        "stopped at {} in {} ({})",
+        stop.location,
+        stop.function,
+        stop.explanation()
     );
     palette.paint(
         if matches!(stop.reason, Reason::Error(_)) {

@@ -3,5 +3,6 @@
 pub use crate::engine::{
     Activation, Binding, Chunk, Context, Depth, EVALUATION_MEMORY, EvaluationError, Event,
     FrameAddress, Function, FunctionCode, Guard, GuardInput, Hook, Kept, Kind, LoadError, Mark,
-    Paused, Snippet, Status, Str, Table, Thread, ThreadId, Type, UserData, Value, Verdict, WatchId,
+    Moment, Paused, Phase, Snippet, Status, Str, Table, Thread, ThreadId, Type, UserData, Value,
+    Verdict, WatchId,
 };

@@ -10,7 +10,7 @@ use crate::breakpoints::Effect;
 use crate::frames::{Marked, Standing, innermost_lua, levels};
 use crate::preview::{Limits, show_message};
 use crate::step::{Progress, Step, Terrain};
-use crate::{BreakpointId, Frontend, Move, Reason, Resume, Stop, Stopped, Wake};
+use crate::{BreakpointId, Frontend, Move, Position, Reason, Resume, Stop, Stopped, Wake};
 
 /// It breaks if the user gives up the run.
 pub(super) type Flow = ControlFlow<()>;
@@ -49,6 +49,7 @@ impl Session {
         for notice in self.notices.drain(..) {
             match notice {
                 Notice::Changed(breakpoint) => frontend.breakpoint_changed(&breakpoint),
+                Notice::Loaded(source) => frontend.loaded(&source),
                 Notice::Logged(id, message) => frontend.logged(id, &message),
                 Notice::Warning(message) => frontend.warned(&message),
             }
@@ -131,6 +132,8 @@ impl Session {
                 }
                 self.arm_global_watches(paused);
                 self.adopt(chunk);
+                let sources = self.views.of(chunk).sources.clone();
+                self.notices.extend(sources.into_iter().map(Notice::Loaded));
                 if std::mem::take(&mut self.is_entering) {
                     self.replace_step(Step::entering(chunk, &self.views.of(chunk)));
                 }
@@ -207,6 +210,10 @@ impl Session {
         self.tell(frontend);
 
         let coroutine = self.coroutines.number_of(paused, paused.running_thread());
+        let position = match standing {
+            Standing::After(_) => Position::of_arrival(paused),
+            _ => Position::of(paused),
+        };
         let mut program = Stopped::new(self, paused, standing);
         let innermost = program.frame(frame).expect("the frame was just found");
         let location = innermost.location.expect("a Lua frame has a location");
@@ -217,6 +224,8 @@ impl Session {
             location,
             function: innermost.function,
             ending,
+            position,
+            is_past: false,
         };
         let Resume::Move(kind) = frontend.stopped(&stop, &mut program) else {
             return Flow::Break(());

@@ -44,6 +44,7 @@ pub struct Display {
 /// What the front end has yet to be told.
 enum Notice {
     Changed(Breakpoint),
+    Loaded(Source),
     Logged(BreakpointId, String),
     Warning(String),
 }

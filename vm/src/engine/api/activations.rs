@@ -81,6 +81,17 @@ impl Context {
     }
 }
 
+impl ThreadObject {
+    /// How many frames the threads that wait for it have, their watches apart.
+    pub(super) fn frames_beneath(&self) -> usize {
+        let resumers = std::iter::successors(self.resumer.get(), |thread| thread.resumer.get());
+        let count = |thread: Gc<Self>| {
+            thread.frame.get().since(thread.frames.get()) + 1 - usize::from(thread.watches.get())
+        };
+        resumers.map(count).sum()
+    }
+}
+
 impl<'a> Activation<'a> {
     /// The function that is running.
     pub fn function(self) -> Function<'a> {
@@ -110,6 +121,11 @@ impl<'a> Activation<'a> {
             frames: self.depth,
             tail_calls: self.tail_calls(),
         }
+    }
+
+    /// How many frames lie beneath it, in its thread and in those that wait for that.
+    pub fn nesting(self) -> usize {
+        self.thread.frames_beneath() + self.depth
     }
 
     fn tail_calls(self) -> u32 {

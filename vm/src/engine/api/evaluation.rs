@@ -69,9 +69,10 @@ impl Paused<'_> {
         }
         self.forget_evaluation();
         let held = self.hold_idle_threads(bindings)?;
-        let machine = self.machine();
+        let (moment, machine) = (self.moment(), self.machine());
         let (start, thread) = (machine.offset_of(machine.top), machine.thread);
         let (clock, limit) = (machine.clock, machine.heap.pages.limit);
+        machine.clock.evaluating_at = Some(moment);
         machine.clock.limit_to(budget);
         machine.heap.pages.limit = limit.min(
             machine

@@ -152,6 +152,11 @@ impl Serial {
     /// Far from any number that the program will reach.
     pub const OF_EVALUATION: Self = Self(1 << 63);
 
+    /// The number of the newest object.
+    pub fn last(self) -> u64 {
+        self.0 >> Self::SHIFT
+    }
+
     #[inline(always)]
     fn take(&mut self) -> u64 {
         self.0 = self.0.wrapping_add(1 << Self::SHIFT);

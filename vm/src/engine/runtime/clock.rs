@@ -5,7 +5,7 @@
 
 use std::time::Instant;
 
-use crate::engine::api::Event;
+use crate::engine::api::{Event, Moment, Phase};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Pc, Step};
@@ -38,6 +38,10 @@ pub struct Clock {
     /// The run pauses at its first chance once the count is past this.
     pause: u64,
     interval: u64,
+    /// That of the event which the hook is being told of.
+    pub phase: Phase,
+    /// The moment of the stop, while the hook evaluates code.
+    pub evaluating_at: Option<Moment>,
 }
 
 impl Default for Clock {
@@ -48,6 +52,8 @@ impl Default for Clock {
             limit: u64::MAX,
             pause: u64::MAX,
             interval: POLL_INTERVAL,
+            phase: Phase::Writing,
+            evaluating_at: None,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use crate::engine::api::{Event, Paused, Verdict};
+use crate::engine::api::{Event, Paused, Phase, Verdict};
 use crate::engine::error::Result;
 use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
@@ -24,9 +24,9 @@ impl Machine {
             self.set_deadline(None);
             (deadline, Instant::now())
         });
-        self.is_in_hook = true;
+        (self.is_in_hook, self.clock.phase) = (true, event.phase());
         let verdict = hook.event(event, &mut Paused::new(self, top - count..top));
-        self.is_in_hook = false;
+        (self.is_in_hook, self.clock.phase) = (false, Phase::Writing);
         if let Some((deadline, since)) = stopped {
             self.set_deadline(deadline.checked_add(since.elapsed()));
         }

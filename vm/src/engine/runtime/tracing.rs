@@ -115,6 +115,8 @@ impl Machine {
         thread.hook.is_running.set(true);
         self.reenter(self.frame.base.get(), None)?;
         thread.hook.is_running.set(false);
+        // A resume may be next, and only a new tick may lead to deeper frames.
+        self.spend_in_op(1)?;
         self.frame = self.frame.below();
         self.top = self.slot_at(top);
         Ok(())

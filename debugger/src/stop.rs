@@ -1,0 +1,84 @@
+//! Where and why the program has stopped.
+
+use crate::{BreakpointId, CoroutineNumber, Ending, Error, Location, Position, Write};
+
+/// Where and why the program has stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Stop {
+    /// Why.
+    pub reason: Reason,
+    /// The coroutine that was running.
+    pub coroutine: CoroutineNumber,
+    /// The number of the innermost Lua frame. It is 0 unless native code is running.
+    pub frame: usize,
+    /// Where that frame is.
+    pub location: Location,
+    /// The name of its function.
+    pub function: String,
+    /// How the function that was being stepped ended, if it did.
+    pub ending: Option<Ending>,
+    /// When.
+    pub position: Position,
+    /// Whether the program has been further than this. It can then only be looked at.
+    pub is_past: bool,
+}
+
+/// Why the program has stopped.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Reason {
+    /// It is before its first statement.
+    Entry,
+    /// A step has arrived.
+    Step,
+    /// It has hit these breakpoints. Those that were temporary are gone.
+    Breakpoint(Vec<BreakpointId>),
+    /// This breakpoint's condition could not be evaluated.
+    ConditionFailed(BreakpointId, Error),
+    /// It has written to what is watched.
+    Watch(Write),
+    /// The user has asked for a stop.
+    Pause,
+    /// It has called `require("moonstep").breakpoint()`.
+    Requested,
+    /// It has raised this error, which nothing will catch.
+    Error(String),
+    /// It has raised this error, which it will catch.
+    CaughtError(String),
+}
+
+impl Stop {
+    /// Why it has stopped, in a few words.
+    pub fn explanation(&self) -> String {
+        let reason = match (&self.reason, &self.ending) {
+            (Reason::Entry, _) => "entry".to_owned(),
+            (Reason::Pause, _) => "pause".to_owned(),
+            (Reason::Requested, _) => "breakpoint()".to_owned(),
+            (Reason::Step, None) => "step".to_owned(),
+            (Reason::Step, Some(Ending::Returned(values))) if values.is_empty() => {
+                "returned nothing".to_owned()
+            }
+            (Reason::Step, Some(Ending::Returned(values))) => {
+                format!("returned {}", values.join(", "))
+            }
+            (Reason::Step, Some(Ending::Unwound(error))) => format!("unwound by error: {error}"),
+            (Reason::Breakpoint(ids), _) => {
+                let ids: Vec<_> = ids.iter().map(ToString::to_string).collect();
+                format!("breakpoint {}", ids.join(", "))
+            }
+            (Reason::ConditionFailed(id, error), _) => {
+                format!("the condition of breakpoint {id} failed: {error}")
+            }
+            (Reason::Watch(write), _) => format!(
+                "watch {}: {} was {}, is now {}",
+                write.id, write.expression, write.old, write.new
+            ),
+            (Reason::Error(error), _) => format!("uncaught error: {error}"),
+            (Reason::CaughtError(error), _) => format!("caught error: {error}"),
+        };
+        if self.is_past {
+            reason + ", in the past"
+        } else {
+            reason
+        }
+    }
+}

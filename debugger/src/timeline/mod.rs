@@ -1,0 +1,5 @@
+//! Going back in time.
+
+mod position;
+
+pub use position::Position;

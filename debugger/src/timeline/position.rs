@@ -1,0 +1,188 @@
+//! Moments as users and journals name them.
+
+use std::fmt;
+use std::str::FromStr;
+
+use moonstep_vm::inspect::{Context, Moment, Phase};
+use serde::{Deserialize, Serialize};
+
+use crate::{Error, printable};
+
+/// How many digits `N` can have.
+const DIGITS: u32 = 19;
+/// The deepest nesting that has a code of two digits, and the deepest that has any.
+const SHALLOW: u64 = 89;
+const DEEPEST: u64 = 99_999_999;
+/// The first instruction whose code has more than three digits.
+const FAR: u64 = 900;
+const PHASES: [Phase; 5] = [
+    Phase::Before,
+    Phase::Working,
+    Phase::Returned,
+    Phase::Writing,
+    Phase::Failed,
+];
+
+/// A moment of a run, the same in every run with the same seed and inputs. Positions are ordered
+/// as the run passes them.
+///
+/// It is written `TICK.N`, such as `1234.950121`, and that decimal number grows with time. The
+/// digits of `N` stand for the nesting of calls, the instruction, and how far that has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[serde(into = "String", try_from = "String")]
+pub struct Position {
+    tick: u64,
+    /// All the digits of `N`.
+    fraction: u64,
+}
+
+impl Position {
+    /// Where a program is now. While code is evaluated at a stop, it is that stop's.
+    pub fn of(context: &Context) -> Self {
+        let moment = context.moment();
+        Self::with_stage(moment, moment.phase as u64 + 1)
+    }
+
+    /// At a mark, the moment before [`of`](Self::of): the last instruction has just ended.
+    pub(crate) fn of_arrival(context: &Context) -> Self {
+        Self::with_stage(context.moment(), 0)
+    }
+
+    /// Deeper calls come first in a tick, so the nesting is counted down. The first digit of each
+    /// part says how long it is.
+    fn with_stage(moment: Moment, stage: u64) -> Self {
+        let nesting = match moment.nesting as u64 {
+            nesting @ ..=SHALLOW => (99 - nesting, 2),
+            nesting => (DEEPEST.saturating_sub(nesting), 9),
+        };
+        let instruction = match u64::from(moment.instruction) {
+            instruction @ ..FAR => (instruction, 3),
+            instruction => (900_000_000 + instruction, 9),
+        };
+        let (mut fraction, mut left) = (0, DIGITS);
+        for (part, digits) in [nesting, instruction, (stage, 1)] {
+            left -= digits;
+            fraction += part * 10_u64.pow(left);
+        }
+        Self {
+            tick: moment.tick,
+            fraction,
+        }
+    }
+
+    /// Before all else in a tick.
+    #[cfg(test)]
+    pub(crate) const fn start_of(tick: u64) -> Self {
+        Self { tick, fraction: 0 }
+    }
+
+    /// How many ticks the program had run for.
+    pub fn tick(self) -> u64 {
+        self.tick
+    }
+
+    /// Its nesting, its phase unless it is an arrival, and how many digits say so.
+    pub(crate) fn parts(self) -> (usize, Option<Phase>, u32) {
+        let digits = |from: u32, count: u32| {
+            self.fraction / 10_u64.pow(DIGITS - from - count) % 10_u64.pow(count)
+        };
+        let (nesting, used) = match digits(0, 1) {
+            0 => (DEEPEST - digits(0, 9), 9),
+            _ => (99 - digits(0, 2), 2),
+        };
+        let used = used + if digits(used, 1) == 9 { 9 } else { 3 };
+        let stage = (digits(used, 1) as usize).checked_sub(1);
+        let phase = stage.and_then(|stage| PHASES.get(stage).copied());
+        (nesting as usize, phase, used + 1)
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        let all = format!("{:01$}", self.fraction, DIGITS as usize);
+        let own = if self.fraction == 0 {
+            1
+        } else {
+            self.parts().2
+        };
+        let length = all.trim_end_matches('0').len().max(own as usize);
+        formatter.pad(&format!("{}.{}", self.tick, &all[..length]))
+    }
+}
+
+impl FromStr for Position {
+    type Err = Error;
+
+    /// A tick alone stands for its start.
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let (tick, fraction) = text.trim().split_once('.').unwrap_or((text.trim(), "0"));
+        let number = |digits: &str| {
+            let is_plain = digits.bytes().all(|digit| digit.is_ascii_digit());
+            digits.parse::<u64>().ok().filter(|_| is_plain)
+        };
+        let position = || {
+            let missing = (DIGITS as usize).checked_sub(fraction.len())?;
+            Some(Self {
+                tick: number(tick)?,
+                fraction: number(fraction)? * 10_u64.pow(missing as u32),
+            })
+        };
+        position().ok_or_else(|| {
+            let text = printable(text);
+            Error::Invalid(format!("'{text}' is not a position such as 1234.950121"))
+        })
+    }
+}
+
+impl From<Position> for String {
+    fn from(position: Position) -> Self {
+        position.to_string()
+    }
+}
+
+impl TryFrom<String> for Position {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn positions_keep_their_order_and_parts_as_text() {
+        let mut earlier = Position::start_of(7);
+        for nesting in [50_000_000, 200_000, 90, 89, 4, 0] {
+            for instruction in [0, 1, 899, 900, 901, 89_000_000] {
+                for (stage, phase) in (0..).zip([None].into_iter().chain(PHASES.map(Some))) {
+                    let moment = Moment {
+                        tick: 7,
+                        nesting,
+                        instruction,
+                        phase: Phase::Before,
+                    };
+                    let position = Position::with_stage(moment, stage);
+                    assert!(earlier < position && earlier.to_string() < position.to_string());
+                    assert_eq!(position.to_string().parse(), Ok(position));
+                    assert_eq!((position.parts().0, position.parts().1), (nesting, phase));
+                    earlier = position;
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn only_plain_decimal_numbers_are_positions() {
+        assert_eq!(" 12 ".parse(), Ok(Position::start_of(12)));
+        assert_eq!(Position::start_of(12).to_string(), "12.0");
+        let too_long = format!("1.{}", "1".repeat(20));
+        for text in [
+            "", ".", "1.", ".1", "-1.0", "+1", "1.+2", "1.2.3", &too_long,
+        ] {
+            assert!(text.parse::<Position>().is_err(), "{text}");
+        }
+    }
+}
