@@ -1,5 +1,7 @@
 //! Times programs under the debugger beside their plain runs, and its answers at a stop.
 
+mod journal;
+
 use std::hint::black_box;
 use std::time::{Duration, Instant};
 
@@ -89,5 +91,11 @@ fn answers(criterion: &mut Criterion) {
     group.finish();
 }
 
-criterion_group!(benches, runs, answers);
+criterion_group!(
+    benches,
+    runs,
+    answers,
+    journal::unwritten,
+    journal::recorded
+);
 criterion_main!(benches);

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use moonstep_compiler::{Capture, Instruction, Name, Proto, UpvalueIndex, compile_in_scope};
-use moonstep_vm::inspect::{Binding, EvaluationError, FrameAddress, Paused, Snippet, Value};
+use moonstep_vm::inspect::{
+    Binding, Context, EvaluationError, FrameAddress, Paused, Snippet, Value,
+};
 use moonstep_vm::{Halt, Refusal};
 
 use crate::Error;
@@ -67,7 +69,7 @@ impl Bound {
                     self.address,
                     budget,
                 );
-                outcome.map_err(|error| explain(error, paused, budget))
+                outcome.map_err(|error| explain(error, first_result(paused), paused, budget))
             }
             outcome => outcome,
         }
@@ -105,7 +107,7 @@ impl Compiled {
         budget: u64,
     ) -> Result<(), Error> {
         let outcome = paused.evaluate_read_only(self.snippet(), bindings, address, budget);
-        outcome.map_err(|error| explain(error, paused, budget))
+        outcome.map_err(|error| explain(error, first_result(paused), paused, budget))
     }
 
     fn snippet(&self) -> Snippet<'_> {
@@ -147,10 +149,16 @@ pub(crate) fn first_result<'a>(paused: &'a Paused) -> Value<'a> {
     paused.evaluated().next().unwrap_or(Value::NIL)
 }
 
-fn explain(error: EvaluationError, paused: &Paused, budget: u64) -> Error {
+/// `raised` is the value of the error, if it is one.
+pub(crate) fn explain(
+    error: EvaluationError,
+    raised: Value,
+    context: &Context,
+    budget: u64,
+) -> Error {
     match error {
         EvaluationError::Raised => {
-            let message = show_message(paused, first_result(paused));
+            let message = show_message(context, raised);
             // A place in the user's own few words tells nothing.
             let bare = message
                 .strip_prefix("(debug):")

@@ -28,6 +28,12 @@ impl Limits {
         entries: 10,
         length: 120,
     };
+    /// For a journal's rows, of which there are many.
+    pub const GLANCE: Self = Self {
+        depth: 1,
+        entries: 6,
+        length: 80,
+    };
     /// For a value that was asked for.
     pub const FULL: Self = Self {
         depth: 4,

@@ -2,7 +2,7 @@
 
 pub use crate::engine::{
     Activation, Binding, Chunk, Context, Depth, EVALUATION_MEMORY, EvaluationError, Event,
-    FrameAddress, Function, FunctionCode, Guard, GuardInput, Hook, Kept, Kind, LoadError, Mark,
-    Moment, Paused, Phase, Snippet, Status, Str, Table, Thread, ThreadId, Type, UserData, Value,
-    Verdict, WatchId,
+    FollowedKey, Follower, FrameAddress, Function, FunctionCode, Guard, GuardInput, Hook, Interest,
+    Kept, Kind, LoadError, Mark, Moment, Paused, Phase, Sighting, Snippet, Status, Str, Table,
+    Thread, ThreadId, Turn, Type, UserData, Value, Verdict, WatchId,
 };

@@ -1,1 +1,103 @@
 //! A record of every change to a field.
+//!
+//! A [`Journal`] follows a field in a running state, and never stops or changes the program. It
+//! builds a [`Record`], and writes the same rows to a file, from which another process can
+//! [read](Record::read) an equal one. A record answers with a [`Report`], with the changes
+//! [leading to](Record::leading_to) a failure, and with where it parts from other runs ([`compare`]).
+//!
+//! ```
+//! use moonstep_debugger::journal::{Journal, Request, Run};
+//! use moonstep_vm::host::SystemHost;
+//! use moonstep_vm::runner::{Options, Runner, Source};
+//!
+//! let mut lua = Runner::new(Box::new(SystemHost::new()), Options::default()).unwrap();
+//! let (request, context) = (Request::new("count"), lua.idle_context().unwrap());
+//! let journal = Journal::start(&request, Run::default(), context, None).unwrap();
+//! let text = b"local shelf = { count = 1 } rawset(shelf, 'count', 2)";
+//! lua.run(Source::Text { name: b"=demo", text }, &[]).unwrap();
+//! assert_eq!(journal.record().changes[1].after.to_string(), "2");
+//! ```
+
+mod check;
+mod compare;
+mod field;
+mod file;
+mod keeper;
+mod lead;
+mod members;
+mod record;
+mod recorder;
+mod report;
+mod request;
+mod row;
+mod sites;
+mod spelling;
+mod value;
+
+use std::cell::RefCell;
+use std::path::{Path, PathBuf};
+use std::rc::Rc;
+
+use moonstep_vm::inspect::{Context, Follower, Sighting};
+
+pub use compare::{Comparison, Difference, Parting, compare};
+pub use file::{check_run_id, new_run_id, path};
+pub use keeper::{DEFAULT_SITE_CAP, MAX_BYTES, MAX_ROWS};
+pub use lead::{Goal, Lead};
+pub use record::Record;
+pub use report::{Report, SiteCount};
+pub use request::{Request, Run};
+pub use row::{Change, End, Header, Site, Symptom, VERSION};
+pub use value::{Described, Value};
+
+use crate::Error;
+use recorder::Recorder;
+
+/// A journal that is being kept. Clones are handles to the same one.
+#[derive(Clone)]
+pub struct Journal(Rc<RefCell<Recorder>>);
+
+impl Journal {
+    /// Starts a journal in a state, in place of any other. It covers what the state runs from now
+    /// on, and passes over what is replayed from a checkpoint. With a `project`, it is also written
+    /// to its [`path`] there.
+    pub fn start(
+        request: &Request,
+        run: Run,
+        context: &Context,
+        project: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let recorder = Recorder::new(request, run, context.run_seed(), project)?;
+        let interest = recorder.interest();
+        let journal = Self(Rc::new(RefCell::new(recorder)));
+        context.follow(interest, Box::new(journal.clone()));
+        Ok(journal)
+    }
+
+    /// Brings the file up to date with the counts, and with the newest changes that a cap has left
+    /// out. Rows get there by themselves.
+    pub fn flush(&self) {
+        self.0.borrow_mut().flush();
+    }
+
+    /// Writes the last row. Nothing is recorded afterwards.
+    pub fn finish(&self, end: End) {
+        self.0.borrow_mut().finish(end);
+    }
+
+    /// All that it has so far.
+    pub fn record(&self) -> Record {
+        self.0.borrow().record()
+    }
+
+    /// Its file, if it has one.
+    pub fn path(&self) -> Option<PathBuf> {
+        self.0.borrow().path().map(Path::to_owned)
+    }
+}
+
+impl Follower for Journal {
+    fn see<'a>(&mut self, sighting: Sighting<'a>, context: &'a Context) {
+        self.0.borrow_mut().see(sighting, context);
+    }
+}

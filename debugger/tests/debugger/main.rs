@@ -9,6 +9,7 @@ mod cost;
 mod evaluation;
 mod guards;
 mod harness;
+mod journal;
 mod looking;
 mod mapped;
 mod read_only;

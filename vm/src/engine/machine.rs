@@ -16,7 +16,7 @@ use super::object::{
     Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
     flags,
 };
-use super::runtime::{Clock, Tracing, Write, WriteWatch};
+use super::runtime::{Clock, Followers, Following, Tracing, Write, WriteWatch};
 use super::value::{Raw, Slot, Tag};
 use crate::host::Host;
 use crate::text::pattern::PatternCache;
@@ -38,6 +38,8 @@ pub struct Machine {
     pub thread: Gc<ThreadObject>,
     /// A write to an object with one of these flags takes the slow path.
     pub barrier: u8,
+    /// The same, and while a key is followed, a flag that every table has.
+    pub key_barrier: u8,
     /// An object with one of these flags may not be written to, nor called if it is native.
     pub foreign: u8,
     /// A call of a native function with one of these flags takes the slow path.
@@ -72,6 +74,7 @@ pub struct Machine {
     pub is_finalizing: bool,
     pub are_warnings_on: bool,
     pub tracing: Tracing,
+    pub following: Following,
     pub allows_system: bool,
     pub allows_binary_chunks: bool,
     /// The state of `math.random`.
@@ -96,6 +99,7 @@ pub struct Outside {
     /// Set by another thread to have the hook called.
     pub wake: OnceCell<Arc<AtomicBool>>,
     pub write_watches: RefCell<Vec<WriteWatch>>,
+    pub followers: Followers,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
     /// When the run times out. There is none while the hook runs.
@@ -130,9 +134,11 @@ impl Machine {
             writes: Vec::new(),
             has_writes: false,
             barrier: flags::UNCHANGED | flags::WATCHED,
+            key_barrier: flags::UNCHANGED | flags::WATCHED,
             foreign: 0,
             call_barrier: 0,
             tracing: Tracing::default(),
+            following: Following::default(),
             error_in_hook: Raw::NIL,
             halt: Halt::Abandoned,
             native_depth: 0,
@@ -152,6 +158,7 @@ impl Machine {
                 panic: Cell::new(None),
                 wake: OnceCell::new(),
                 write_watches: RefCell::default(),
+                followers: Followers::default(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),
             }),

@@ -2,8 +2,10 @@
 
 use moonstep_compiler::number::Number;
 
-use super::{Context, Function, NativeFunction, Str, Table, Thread, UserData, Value};
+use super::{Context, Function, NativeFunction, Sighting, Str, Table, Thread, UserData, Value};
 use crate::engine::error::Result;
+use crate::engine::hints::unlikely;
+use crate::engine::machine::Machine;
 use crate::engine::object::{Metamethod, Role, flags};
 use crate::engine::runtime::write_number;
 use crate::engine::value::{Raw, Type};
@@ -54,9 +56,8 @@ impl Context {
     pub(crate) fn new_list(&self, first: usize, fields: usize) -> Result<Table<'_>> {
         let count = self.count().saturating_sub(first);
         let (table, values) = (self.new_table(count, fields)?, self.base().add(first));
-        table
-            .0
-            .set_list(&mut self.machine().heap, 0, values, count)?;
+        let fill = |machine: &mut Machine| table.0.set_list(&mut machine.heap, 0, values, count);
+        (self.machine()).change_items(table.0, 1..count as i64 + 1, fill)?;
         Ok(table)
     }
 
@@ -132,7 +133,9 @@ impl Context {
         value: impl Into<Value<'a>>,
     ) -> Result<()> {
         let (machine, value) = (self.machine(), value.into().0);
-        machine.before_store(table.0, Raw::integer(key), value)?;
+        if machine.is_singled_out(table.0, Raw::integer(key)) {
+            return machine.set_singled_out(table.0, Raw::integer(key), value);
+        }
         table.0.set_integer(&mut machine.heap, key, value)
     }
 
@@ -171,19 +174,22 @@ impl Context {
         to: usize,
     ) -> Result<()> {
         assert!(from.end <= table.length() && to <= table.length() - from.len());
-        if table.0.header.has(self.machine().barrier) {
-            self.machine().before_move(
-                table.0,
-                from.start as i64 + 1,
-                to as i64 + 1,
-                from.len() as i64,
-            )?;
+        let (machine, table) = (self.machine(), table.0);
+        let (start, count) = (from.start, from.len());
+        let copy = move |_: &mut Machine| {
+            table.forget_holes();
+            let items = table.items();
+            items.add(start).move_to(items.add(to), count);
+            table.trim_list();
+            Ok(())
+        };
+        if table.header.has(machine.key_barrier) {
+            let keys = to as i64 + 1..(to + count) as i64 + 1;
+            let source = |key| table.get_integer(key - to as i64 + start as i64);
+            machine.before_items(table, keys.clone(), source)?;
+            return machine.change_items(table, keys, copy);
         }
-        table.0.forget_holes();
-        let items = table.0.items();
-        items.add(from.start).move_to(items.add(to), from.len());
-        table.0.trim_list();
-        Ok(())
+        copy(machine)
     }
 
     /// Any value's metatable, whether or not `__metatable` hides it.
@@ -219,13 +225,23 @@ impl Context {
     ) -> Result<()> {
         let (value, metatable): (Raw, _) = (value.into().0, metatable.map(|table| table.0));
         let machine = self.machine();
-        value
-            .as_object()
-            .map_or(Ok(()), |object| machine.before_change(object))?;
         match (value.as_table(), value.as_user_data()) {
+            (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
+                machine.before_change(table)?;
+                table.metatable.set(metatable);
+                if machine.may_hold_followed_key(table) {
+                    machine.tell_follower(Sighting::Classed(Table::new(table)));
+                }
+            }
             (Some(table), _) => table.metatable.set(metatable),
-            (_, Some(data)) => data.metatable.set(metatable),
+            (_, Some(data)) => {
+                machine.before_change(data)?;
+                data.metatable.set(metatable);
+            }
             _ => {
+                if let Some(object) = value.as_object() {
+                    machine.before_change(object)?;
+                }
                 for tag in value.tag.with_twin() {
                     machine.type_metatables[tag as usize] = metatable;
                 }

@@ -5,11 +5,63 @@
 //! the barrier refuses a write to any object of the program's, and a call of any of its native
 //! functions that is not declared pure.
 
-use super::{Binding, EvaluationError, FrameAddress, Paused, Snippet};
+use super::{Binding, Context, EvaluationError, FrameAddress, Paused, Snippet, Value};
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
-use crate::engine::object::flags;
+use crate::engine::object::{Gc, Upvalue, flags};
+use crate::engine::value::Raw;
+
+impl Machine {
+    /// Runs the call that `push` sets up.
+    fn run_as_onlooker(
+        &mut self,
+        budget: u64,
+        push: impl FnOnce(&mut Self) -> Result<()>,
+    ) -> std::result::Result<(), EvaluationError> {
+        self.clock.limit_to(budget);
+        let start = self.offset_of(self.top);
+        let outcome =
+            push(self).and_then(|()| self.reenter(self.slot_at(start), Some(Stub::Protected)));
+        if outcome.is_err() {
+            self.return_to_thread(self.main_thread);
+            self.abandon_reentry(self.slot_at(start));
+        }
+        EvaluationError::of(outcome, self, start)
+    }
+
+    fn unchangeable_upvalue(&mut self, value: Raw) -> Result<Gc<Upvalue>> {
+        let copy = self.heap.closed_upvalue(value)?;
+        copy.header.set(flags::OF_PROGRAM);
+        Ok(copy)
+    }
+}
+
+impl Context {
+    /// Runs a snippet read-only, with one value for each of its upvalues, at any moment. `judge` is
+    /// shown how that went, and the first result or the error.
+    pub fn look<'a, T>(
+        &'a self,
+        snippet: Snippet,
+        upvalues: &[Value<'a>],
+        budget: u64,
+        judge: impl FnOnce(std::result::Result<(), EvaluationError>, Value) -> T,
+    ) -> T {
+        let Ok(mut onlooker) = self.machine().onlooker() else {
+            return judge(Err(EvaluationError::CannotStart), Value::NIL);
+        };
+        let outcome = onlooker.run_as_onlooker(budget, |onlooker| {
+            let copies = (upvalues.iter()).map(|value| onlooker.unchangeable_upvalue(value.0));
+            let copies = copies.collect::<Result<Vec<_>>>()?;
+            onlooker.push_snippet(snippet, &copies, &[])
+        });
+        let status = onlooker.frame.base.get();
+        let first = status.values(onlooker.top.since(status)).nth(1);
+        let judgement = judge(outcome, first.map_or(Value::NIL, Value::new));
+        self.outside().spare_heap.set(Some(Box::new(onlooker.heap)));
+        judgement
+    }
+}
 
 impl Paused<'_> {
     /// Like [`evaluate`](Self::evaluate), but the program runs on afterwards exactly as it would
@@ -27,16 +79,9 @@ impl Paused<'_> {
             .machine()
             .onlooker()
             .map_err(|_| EvaluationError::CannotStart)?;
-        onlooker.clock.limit_to(budget);
-        let start = onlooker.offset_of(onlooker.top);
-        let outcome = self
-            .push_copies(&mut onlooker, snippet, bindings, varargs)
-            .and_then(|()| onlooker.reenter(onlooker.slot_at(start), Some(Stub::Protected)));
-        if outcome.is_err() {
-            onlooker.return_to_thread(onlooker.main_thread);
-            onlooker.abandon_reentry(onlooker.slot_at(start));
-        }
-        let outcome = EvaluationError::of(outcome, &onlooker, start);
+        let outcome = onlooker.run_as_onlooker(budget, |onlooker| {
+            self.push_copies(onlooker, snippet, bindings, varargs)
+        });
         self.onlooker = Some(onlooker);
         outcome
     }
@@ -53,10 +98,7 @@ impl Paused<'_> {
                 Binding::Constant(constant) => onlooker.heap.constant(constant)?,
                 variable => self.variable(variable).ok_or(Error::Raised)?.0,
             };
-            onlooker
-                .heap
-                .closed_upvalue(value)
-                .inspect(|copy| copy.header.set(flags::OF_PROGRAM))
+            onlooker.unchangeable_upvalue(value)
         });
         let copies = copies.collect::<Result<Vec<_>>>()?;
         onlooker.push_snippet(snippet, &copies, &self.varargs_at(varargs))

@@ -33,6 +33,8 @@ pub struct Chunk {
     /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
     pub(in crate::engine) anchor: Gc<TableObject>,
     pub(in crate::engine) byte_size: usize,
+    /// Which of the followers' interests its ops are in line with.
+    pub(super) followed: Cell<u64>,
 }
 
 /// One function of a chunk. What a call needs comes first.
@@ -61,7 +63,7 @@ pub struct Code {
 
 pub(super) struct Lowered {
     pub ops: Box<[UnsafeCell<Op>]>,
-    pub opcodes: SmallVec<[Opcode; 16]>,
+    pub opcodes: SmallVec<[Cell<Opcode>; 16]>,
 }
 
 /// A chunk's long strings, by the address of the bytes that its functions share.
@@ -144,6 +146,7 @@ impl Heap {
                 short_name: OnceCell::new(),
                 directory: OnceCell::new(),
                 byte_size,
+                followed: Cell::new(0),
                 functions: functions.into(),
                 anchor,
             }
@@ -270,7 +273,7 @@ impl Code {
 
     #[inline(never)]
     pub fn opcode_at(&self, pc: Pc) -> Opcode {
-        self.lowered.get().expect("a running op is lowered").opcodes[self.index_of(pc)]
+        self.lowered.get().expect("a running op is lowered").opcodes[self.index_of(pc)].get()
     }
 
     /// The code that a `Closure` op points to.

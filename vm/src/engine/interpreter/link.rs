@@ -62,8 +62,8 @@ impl Code {
             unsafe { (*ops[index].get()).handler = handler };
         };
         let (chains, mut second) = (Chains::of(&self.proto.instructions), None);
-        for (index, &opcode) in opcodes.iter().enumerate().rev() {
-            let opcode = chains.opcode(index, opcode);
+        for (index, opcode) in opcodes.iter().enumerate().rev() {
+            let opcode = chains.opcode(index, opcode.get());
             let pair = second
                 .replace(opcode)
                 .and_then(|second| fused(opcode, second));
@@ -77,7 +77,7 @@ impl Code {
                 continue;
             }
             if let Some(before) = index.checked_sub(1) {
-                set(before, handler_of(opcodes[before]));
+                set(before, handler_of(opcodes[before].get()));
             }
             let Some(guard) = &mark.guard else {
                 set(index, handler_of(Opcode::Marked));
@@ -85,7 +85,7 @@ impl Code {
             };
             guarded.push(GuardedOp {
                 pc: Pc(ops[index].get()),
-                opcode: opcodes[index],
+                opcode: opcodes[index].get(),
                 guard: Rc::clone(guard),
             });
             set(index, handler_of(Opcode::Guarded));

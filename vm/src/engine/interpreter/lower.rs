@@ -1,7 +1,7 @@
 //! Turns each instruction into an op: it picks the opcode that suits the operands, and lays them
 //! out as that opcode's body expects.
 
-use std::cell::UnsafeCell;
+use std::cell::{Cell, UnsafeCell};
 
 use moonstep_compiler::{
     BinaryOperator, Comparison, ConstantIndex, Count, Instruction, InstructionIndex, Operand,
@@ -17,7 +17,7 @@ use crate::engine::value::{Raw, SLOT_SIZE, Tag};
 
 impl Code {
     /// Lowers the function, if it is not yet, and returns its first op.
-    pub(super) fn lower(&self) -> Pc {
+    pub(in crate::engine) fn lower(&self) -> Pc {
         let lowered = self.lowered.get_or_init(|| {
             let mut lowering = Lowering {
                 code: self,
@@ -25,11 +25,11 @@ impl Code {
                 index: 0,
             };
             let instructions = &self.proto.instructions;
-            let mut opcodes = smallvec![Opcode::Nop; instructions.len()];
+            let mut opcodes = smallvec![Cell::new(Opcode::Nop); instructions.len()];
             let ops = (instructions.iter().zip(&mut opcodes)).map(|(instruction, opcode)| {
                 let draft = lowering.lower(instruction);
                 lowering.index += 1;
-                *opcode = draft.opcode;
+                *opcode = Cell::new(draft.opcode);
                 UnsafeCell::new(draft.op)
             });
             Lowered {
@@ -41,6 +41,16 @@ impl Code {
         self.entry
             .set(Pc(UnsafeCell::raw_get(lowered.ops.as_ptr())));
         self.entry.get()
+    }
+
+    /// An instruction's opcode while nothing is followed.
+    pub(super) fn own_opcode(&self, index: usize) -> Opcode {
+        let mut lowering = Lowering {
+            code: self,
+            sites: [].iter(),
+            index,
+        };
+        lowering.lower(&self.proto.instructions[index]).opcode
     }
 }
 

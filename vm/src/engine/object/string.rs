@@ -162,6 +162,14 @@ impl Heap {
         }
     }
 
+    /// The hash that a short string with these bytes has, or would have.
+    pub fn short_hash(&self, bytes: &[u8]) -> u32 {
+        match Packed::of(bytes) {
+            Some(packed) => packed.hash(&self.string_hasher),
+            None => bytes.hash(&self.string_hasher),
+        }
+    }
+
     #[inline(always)]
     fn find_string(&self, hash: u32, spelling: impl Spelling) -> Option<Gc<StringObject>> {
         self.interner

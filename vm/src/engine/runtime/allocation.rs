@@ -6,7 +6,7 @@ use crate::engine::error::Result;
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Code, Pc, Step};
 use crate::engine::machine::Machine;
-use crate::engine::object::SiteId;
+use crate::engine::object::{SiteId, flags};
 use crate::engine::value::Slot;
 
 impl Machine {
@@ -46,8 +46,13 @@ impl Machine {
             return Err(self.type_error(table, "index", None));
         };
         let (stored, count) = (pc.constant() as usize, self.top.since(values));
+        if unlikely(table.header.has(flags::WATCHED)) {
+            let first = stored as i64 + 1;
+            let keys = first..first + count as i64;
+            self.before_items(table, keys, |key| values.add((key - first) as usize).get())?;
+        }
         self.with_room(move |machine| table.set_list(&mut machine.heap, stored, values, count))?;
-        Ok(pc.next())
+        self.report_writes().map(|()| pc.next())
     }
 
     pub fn make_closure(&mut self, pc: Pc, base: Slot) -> Step {

@@ -4,6 +4,8 @@
 //! program that catches old objects, which the collector must remember, and watched ones. For a
 //! read-only evaluation it catches every object of the program's.
 
+use std::ops::Range;
+
 use crate::engine::api::{Event, WatchId};
 use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
@@ -69,39 +71,40 @@ impl Machine {
         }
     }
 
-    #[inline(always)]
-    pub fn before_store(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
-        if unlikely(table.header.has(self.barrier)) {
-            self.note_store(table, key, new)
-        } else {
-            Ok(())
-        }
-    }
-
+    /// Makes a raw store that [`is_singled_out`](Self::is_singled_out).
     #[inline(never)]
-    fn note_store(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
-        self.note_writes(table.into(), |watched| {
-            watched?.is(key).then(|| (table.get(key), new))
-        })
+    pub fn set_singled_out(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
+        self.pass_barrier(table.into())?;
+        if !table.header.has(flags::WATCHED) && self.key_barrier == self.barrier {
+            return table.set(&mut self.heap, key, new);
+        }
+        let old = table.get(key);
+        table.set(&mut self.heap, key, new)?;
+        self.after_store(table, key, old, new);
+        Ok(())
     }
 
-    /// Call it before copying `count` items of a list from the key `from` to the key `to`.
-    pub fn before_move(
+    /// Notes a store for the watches, and tells the follower of it.
+    pub fn after_store(&mut self, table: Gc<TableObject>, key: Raw, old: Raw, new: Raw) {
+        self.note_for_watches(table.into(), |watched| {
+            watched?.is(key).then_some((old, new))
+        });
+        self.tell_of_store(table, key, old, new);
+    }
+
+    /// Call it before giving a run of keys the values that `new` has for them.
+    pub fn before_items(
         &mut self,
         table: Gc<TableObject>,
-        from: i64,
-        to: i64,
-        count: i64,
+        keys: Range<i64>,
+        new: impl Fn(i64) -> Raw,
     ) -> Result<()> {
         self.note_writes(table.into(), |watched| {
             let WeakKey::Plain(key) = watched? else {
                 return None;
             };
-            let key = key
-                .as_key()
-                .as_integer()
-                .filter(|key| (to..to + count).contains(key))?;
-            Some((table.get_integer(key), table.get_integer(key - to + from)))
+            let key = key.as_key().as_integer().filter(|key| keys.contains(key))?;
+            Some((table.get_integer(key), new(key)))
         })
     }
 
@@ -144,8 +147,18 @@ impl Machine {
         change: impl Fn(Option<&WeakKey>) -> Option<(Raw, Raw)>,
     ) -> Result<()> {
         self.pass_barrier(object)?;
+        self.note_for_watches(object, change);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn note_for_watches(
+        &mut self,
+        object: Gc<Header>,
+        change: impl Fn(Option<&WeakKey>) -> Option<(Raw, Raw)>,
+    ) {
         if !object.has(flags::WATCHED) || self.is_in_hook {
-            return Ok(());
+            return;
         }
         let watches = self.outside.write_watches.borrow();
         let mut watches = watches
@@ -168,7 +181,6 @@ impl Machine {
                 self.has_writes = true;
             }
         }
-        Ok(())
     }
 
     /// Tells the hook of the writes that have been noted. The stack may move.

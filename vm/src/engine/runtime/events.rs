@@ -90,7 +90,7 @@ impl Machine {
     }
 
     /// Whether the script will catch an error that is raised now.
-    fn is_error_caught(&self) -> bool {
+    pub(super) fn is_error_caught(&self) -> bool {
         self.active_threads().any(|thread| {
             let mut stubs = thread
                 .frames_from(self.newest_frame(thread))

@@ -105,7 +105,9 @@ impl Machine {
             }
             _ => {
                 self.spend_on(key)?;
-                self.before_store(table, key, value)?;
+                if self.is_singled_out(table, key) {
+                    return self.set_singled_out(table, key, value);
+                }
                 table.set(&mut self.heap, key, value)
             }
         }

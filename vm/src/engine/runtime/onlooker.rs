@@ -29,6 +29,7 @@ impl Machine {
             stands_for: Some(self.thread),
             clock: Clock::default(),
             barrier: flags::OF_PROGRAM,
+            key_barrier: flags::OF_PROGRAM,
             foreign: flags::OF_PROGRAM,
             call_barrier: flags::OF_PROGRAM,
             has_writes: false,

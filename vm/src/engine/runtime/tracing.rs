@@ -44,8 +44,10 @@ impl Machine {
         self.renew_patience();
     }
 
-    /// Brings the code, which is outside the heap, into line with whether the machine is tracing.
-    pub fn relink(&self) {
+    /// Brings the code, which is outside the heap, into line with whether the machine is tracing,
+    /// and with what is followed.
+    pub fn relink(&mut self) {
+        self.resume_following();
         for chunk in self.heap.chunks.all() {
             chunk.set_traced(self.heap.is_traced);
         }
@@ -214,10 +216,12 @@ impl Machine {
     /// iterator, which a loop otherwise does without.
     #[inline(never)]
     pub fn traced_opcode(&self, pc: Pc, base: Slot) -> Opcode {
-        let (opcode, events) = (
-            Self::closure_at(base).code().opcode_at(pc),
-            self.hooked_events(),
-        );
+        self.as_traced(Self::closure_at(base).code().opcode_at(pc), pc, base)
+    }
+
+    #[inline(always)]
+    pub fn as_traced(&self, opcode: Opcode, pc: Pc, base: Slot) -> Opcode {
+        let events = self.hooked_events();
         let closing = || base.add_bytes(pc.a()).sub(1).get();
         match opcode {
             _ if !events.calls && !events.returns => opcode,

@@ -102,6 +102,7 @@ impl Machine {
             self.heap.note_starvation();
             self.raise(self.names.out_of_memory.into());
         }
+        self.tell_of_error();
         let value = self.report_error()?;
         let catcher = self.catcher();
         let has_handler = catcher.pc.get().stub().is_some_and(Stub::has_handler);

@@ -31,6 +31,22 @@ impl Guard {
     /// each of its upvalues. Simple means variables, fields, indexing, comparisons, arithmetic, `#`,
     /// `and`, `or` and `not`, with strings only as what is compared for equality.
     pub fn new(function: &FunctionCode, condition: &Proto, inputs: &[GuardInput]) -> Option<Self> {
+        Self::build(Some(function), condition, inputs)
+    }
+
+    /// How many values a guard can be for.
+    pub const VALUES: usize = 2;
+
+    /// The same for no function: its registers are the values that it is tested on.
+    pub fn for_values(condition: &Proto, inputs: &[GuardInput]) -> Option<Self> {
+        Self::build(None, condition, inputs)
+    }
+
+    fn build(
+        function: Option<&FunctionCode>,
+        condition: &Proto,
+        inputs: &[GuardInput],
+    ) -> Option<Self> {
         // A local could be read twice, which the builder does not allow for.
         if !condition.locals.is_empty() {
             return None;
@@ -72,9 +88,11 @@ impl Guard {
                 *target = positions[*target];
             }
         }
-        let code = function.code();
+        let code = function.map(FunctionCode::code);
         Some(Self {
-            function: (Weak::clone(&code.chunk), code),
+            function: code.map_or((Weak::new(), std::ptr::null()), |code| {
+                (Weak::clone(&code.chunk), std::ptr::from_ref(code))
+            }),
             steps: builder.steps.into(),
             _slots: slots,
         })
@@ -82,7 +100,7 @@ impl Guard {
 }
 
 struct Builder<'a> {
-    function: &'a FunctionCode,
+    function: Option<&'a FunctionCode>,
     condition: &'a Proto,
     inputs: &'a [GuardInput],
     /// The slot of register 0.
@@ -152,7 +170,9 @@ impl Builder<'_> {
     }
 
     fn input(&mut self, upvalue: UpvalueIndex) -> Option<Place> {
-        let guarded = self.function.proto();
+        let (registers, upvalues) = self.function.map_or((Guard::VALUES, 0), |code| {
+            (code.proto().frame_size.into(), code.proto().upvalues.len())
+        });
         let to = self.new_slot();
         self.steps
             .push(match *self.inputs.get(usize::from(upvalue))? {
@@ -161,10 +181,10 @@ impl Builder<'_> {
                         base_mask: usize::MAX,
                         offset: usize::from(register) * SLOT_SIZE,
                     };
-                    return (register < guarded.frame_size).then_some(place);
+                    return (usize::from(register) < registers).then_some(place);
                 }
                 GuardInput::Constant(ref constant) => return self.constant(constant),
-                GuardInput::Upvalue(index) if usize::from(index) >= guarded.upvalues.len() => {
+                GuardInput::Upvalue(index) if usize::from(index) >= upvalues => {
                     return None;
                 }
                 GuardInput::Upvalue(index) => Step::Upvalue {
@@ -183,9 +203,8 @@ impl Builder<'_> {
         };
         let mut constants = self
             .function
-            .chunk()
-            .functions
             .iter()
+            .flat_map(|function| &function.chunk().functions)
             .flat_map(|code| code.proto.constants.iter().zip(&code.constants));
         Some(match constants.find(|&(constant, _)| constant == key) {
             Some((_, anchored)) => Step::Field {

@@ -22,7 +22,7 @@ use crate::engine::value::{Raw, Slot};
 
 /// A condition on a mark. While it is certainly false, the hook is not called.
 pub struct Guard {
-    /// The function that it was made for, whose chunk keeps its strings alive.
+    /// The function that it was made for, if any, whose chunk keeps its strings alive.
     function: (Weak<Chunk>, *const Code),
     steps: Box<[Step]>,
     /// Temporaries and constants. The steps hold their addresses.
@@ -68,6 +68,15 @@ enum Step {
 impl Guard {
     pub(super) fn is_for(&self, code: &Code) -> bool {
         self.function.0.ptr_eq(&code.chunk) && std::ptr::eq(self.function.1, code)
+    }
+
+    pub(in crate::engine) fn refutes_values(
+        &self,
+        machine: &Machine,
+        mut values: [Raw; Self::VALUES],
+    ) -> bool {
+        let base = Slot::at(values.as_mut_ptr().cast());
+        self.function.1.is_null() && self.refute(machine, base).is_some()
     }
 
     /// Something if the condition is certainly false. `base` is that of a frame of the guard's function.

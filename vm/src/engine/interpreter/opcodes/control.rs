@@ -15,7 +15,7 @@ fn return_to_op(state: &mut State) {
 define_bodies! {
     /// The entry of a function that has not run yet.
     Lower(_state) {
-        Flow::Slow(|_, _, base| Ok(Machine::closure_at(base).code().lower()))
+        Flow::Slow(|machine, _, base| Ok(machine.lower(Machine::closure_at(base).code())))
     }
 
     /// The second op of a stub.

@@ -6,6 +6,7 @@ mod calls;
 mod control;
 mod loops;
 mod moves;
+mod observed;
 mod operands;
 mod reads;
 mod writes;
@@ -17,6 +18,7 @@ pub mod bodies {
     pub use super::control::*;
     pub use super::loops::*;
     pub use super::moves::*;
+    pub use super::observed::*;
     pub use super::operands::*;
     pub use super::reads::*;
     pub use super::writes::*;
@@ -214,6 +216,10 @@ macro_rules! for_each_opcode {
             Marked = Marked,
             Guarded = Guarded,
             Traced = Traced,
+            FollowedStore = FollowedStore,
+            FollowedIndex = FollowedIndex,
+            FollowedList = FollowedList,
+            Named = Named,
         }
     };
 }

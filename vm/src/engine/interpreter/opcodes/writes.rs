@@ -1,6 +1,7 @@
 //! Opcodes that make tables and write to them. A store's value is register `a`.
 
 use super::define_bodies;
+use super::observed::set_past_barrier;
 use super::operands::{B, Extent, Field, Holder, Key, Source};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
@@ -25,7 +26,7 @@ fn set_slowly<Table: Source, Index: Source>() -> Flow {
 }
 
 #[inline(always)]
-fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+pub fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     let state = State::new(pc, base, machine);
     let (table, key) = (Table::value(&state), Index::value(&state));
     state
@@ -60,7 +61,7 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
 
 define_bodies! {
     SetField<Table: Holder>(state) {
-        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_past_barrier::<Table, Field>() };
         match table.field_at(state.pc.hint(), state.pc.key()) {
             Some(entry) => replace::<Table>(state, table, entry),
             None => Flow::Via(Table::ADD),
@@ -75,7 +76,7 @@ define_bodies! {
     }
 
     SetFieldSearch<Table: Source>(state) {
-        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_past_barrier::<Table, Field>() };
         let Some(entry) = table.find_field(state.pc.key()) else { return add_field::<Table>(state, table) };
         state.pc.set_hint(table.position_of(entry));
         replace::<Table>(state, table, entry)
@@ -111,9 +112,12 @@ define_bodies! {
     /// Clears an item, or stores to an entry, if that takes no call.
     SetEntry<Index: Key>(state) {
         let (key, value) = (Index::value(state), state.a().get());
-        let Some(table) = writable(state, B::value(state)).filter(|_| key.is_plain_key()) else {
+        let Some(table) = B::value(state).as_table().filter(|_| likely(key.is_plain_key())) else {
             return set_slowly::<B, Index>();
         };
+        if state.machine().is_singled_out(table, key) {
+            return set_past_barrier::<B, Index>();
+        }
         if let Some(item) = key.as_integer().and_then(|key| table.item(key)).filter(|item| item.tag() != Tag::Nil) {
             item.set(value);
             table.trim_list();
@@ -150,9 +154,8 @@ define_bodies! {
     }
 
     InitField(state) {
-        if let Some(table) = writable(state, B::value(state))
-            && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
-        {
+        let Some(table) = writable(state, B::value(state)) else { return set_past_barrier::<B, Field>() };
+        if table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get()) {
             return Flow::Next;
         }
         set_slowly::<B, Field>()

@@ -1,0 +1,111 @@
+//! Times journalled runs beside plain ones, and one recorded change.
+
+use std::time::{Duration, Instant};
+
+use criterion::{Criterion, SamplingMode, Throughput};
+use moonstep_benches::hook::{execute, new_state};
+use moonstep_debugger::journal::{End, Journal, MAX_ROWS, Request, Run, new_run_id};
+
+/// The only writes to the fields. They come before each program, so that it runs with the class and
+/// its key known, and after it, to prove that the journal was still on.
+const WRITES: &str = "\nlocal Shelf = {} setmetatable({count = 1, [-1] = 1}, Shelf)";
+const FIELDS: [(&str, &str); 3] = [
+    ("any_table", "count"),
+    ("class", "Shelf.count"),
+    ("index", "[-1]"),
+];
+
+const PROGRAMS: [(&str, &str); 4] = [
+    (
+        "records",
+        concat!(include_str!("../hook/tables.lua"), "work(500000, 0)"),
+    ),
+    ("words", include_str!("words.lua")),
+    ("sieve", include_str!("sieve.lua")),
+    ("vectors", include_str!("vectors.lua")),
+];
+
+/// As many changes as a journal has rows for, each three calls deep.
+const CHANGES: &str = "
+    local Shelf = {}
+    Shelf.__index = Shelf
+    function Shelf:add(amount) self.count = VALUE end
+    local shelves = {}
+    for index = 1, 100 do shelves[index] = setmetatable({ count = 0 }, Shelf) end
+    local function restock()
+      for index = 1, #shelves do shelves[index]:add(index) end
+    end
+    for _ = 2, 1000 do restock() end";
+
+/// Times a run in a new state, with its journal's file. That must count this many changes.
+fn time(source: &str, request: Option<&Request>, changes: u64) -> Duration {
+    let project = tempfile::tempdir().expect("there is a temporary folder");
+    let mut lua = new_state().expect("there is memory");
+    let start = Instant::now();
+    let journal = request.map(|request| {
+        let run = Run {
+            id: new_run_id(),
+            ..Run::default()
+        };
+        let context = lua.idle_context().expect("nothing runs");
+        Journal::start(request, run, context, Some(project.path())).expect("it is valid")
+    });
+    execute(&mut lua, "@measured.lua", source).expect("it runs");
+    let end = End {
+        outcome: "exited with code 0".to_owned(),
+        is_failure: false,
+    };
+    journal
+        .iter()
+        .for_each(|journal| journal.finish(end.clone()));
+    let elapsed = start.elapsed();
+    if let Some(journal) = journal {
+        assert_eq!(journal.record().changes.len() as u64, changes);
+    }
+    elapsed
+}
+
+/// A field that the hot code does not write.
+pub fn unwritten(criterion: &mut Criterion) {
+    for (name, program) in PROGRAMS {
+        let source = [WRITES, "\n", program, WRITES].concat();
+        let mut group = criterion.benchmark_group(format!("journal_{name}"));
+        group.sampling_mode(SamplingMode::Flat).sample_size(30);
+        let requests = FIELDS.map(|(name, field)| (name, Some(Request::new(field))));
+        for (name, request) in [("plain", None)].into_iter().chain(requests) {
+            group.bench_function(name, |bencher| {
+                bencher
+                    .iter_custom(|runs| (0..runs).map(|_| time(&source, request.as_ref(), 2)).sum())
+            });
+        }
+        group.finish();
+    }
+}
+
+/// The whole run, in which every change gets a row in the file.
+pub fn recorded(criterion: &mut Criterion) {
+    let mut group = criterion.benchmark_group("journal_change");
+    group.sampling_mode(SamplingMode::Flat).sample_size(20);
+    group.throughput(Throughput::Elements(MAX_ROWS));
+    for (name, value, check) in [
+        ("number", "self.count + amount", None),
+        ("checked", "self.count + amount", Some("after >= 0")),
+        ("string", "'item ' .. amount", None),
+        ("table", "{ name = 'tea', amount = amount }", None),
+    ] {
+        let source = CHANGES.replace("VALUE", value);
+        let request = Request {
+            check: check.map(str::to_owned),
+            site_cap: Some(MAX_ROWS),
+            ..Request::new("Shelf.count")
+        };
+        group.bench_function(name, |bencher| {
+            bencher.iter_custom(|runs| {
+                (0..runs)
+                    .map(|_| time(&source, Some(&request), MAX_ROWS))
+                    .sum()
+            })
+        });
+    }
+    group.finish();
+}

@@ -1,0 +1,258 @@
+//! Deciding which changes and errors get rows, and counting the rest.
+//!
+//! A line has a cap, and so has the journal. Neither may hide a failure, so the first changes that
+//! break the check and the first errors get rows anyway, and so do the changes just before them.
+
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::VecDeque;
+use std::path::Path;
+use std::sync::Arc;
+
+use super::file::JournalFile;
+use super::row::{Row, Tally};
+use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
+
+/// The most rows for one line, unless a request says otherwise.
+pub const DEFAULT_SITE_CAP: u64 = 1000;
+/// After this many rows, only failures get any more.
+pub const MAX_ROWS: u64 = 100_000;
+/// The same for the bytes in those rows.
+pub const MAX_BYTES: u64 = 64 << 20;
+/// How many changes before a failure get rows past a cap.
+const RECENT_CHANGES: usize = 10;
+/// How many failures of each kind are shown so.
+const SHOWN_FAILURES: u64 = 10;
+/// The most lines that a tally names.
+const LISTED_LINES: usize = 20;
+
+#[derive(Clone, Copy, Default)]
+struct Line {
+    changes: u64,
+    omitted: u64,
+    symptoms: u64,
+}
+
+pub(super) struct Keeper {
+    record: Record,
+    file: Option<JournalFile>,
+    lines: foldhash::HashMap<(Arc<str>, u32), Line>,
+    /// The newest changes that a cap has left out.
+    recent: VecDeque<Change>,
+    bytes: u64,
+    capped_lines: usize,
+    uncaught: u64,
+    lines_with_errors: u64,
+    /// The last tally that was written.
+    written: Tally,
+    row: Vec<u8>,
+}
+
+impl Keeper {
+    pub fn new(header: Header, file: Option<JournalFile>) -> Self {
+        let mut keeper = Self {
+            record: Record::new(header.clone()),
+            file,
+            lines: Default::default(),
+            recent: VecDeque::new(),
+            bytes: 0,
+            capped_lines: 0,
+            uncaught: 0,
+            lines_with_errors: 0,
+            written: Tally::default(),
+            row: Vec::new(),
+        };
+        keeper.write(&Row::Header(Cow::Owned(header)));
+        keeper
+    }
+
+    pub fn path(&self) -> Option<&Path> {
+        self.file.as_ref().map(|file| &*file.path)
+    }
+
+    pub fn change_count(&self) -> u64 {
+        self.record.tally.changes
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.record.end.is_some()
+    }
+
+    fn is_full(&self) -> bool {
+        let rows = self.record.changes.len() + self.record.symptoms.len();
+        rows as u64 >= MAX_ROWS || self.bytes >= MAX_BYTES
+    }
+
+    /// Changes a line's counts, and returns them. A full journal takes on no new lines.
+    fn count(&mut self, site: &Site, update: impl FnOnce(&mut Line)) -> Line {
+        let (key, mut spare) = ((Arc::clone(&site.file), site.line), Line::default());
+        let line = if self.is_full() {
+            self.lines.get_mut(&key).unwrap_or(&mut spare)
+        } else {
+            self.lines.entry(key).or_default()
+        };
+        update(line);
+        *line
+    }
+
+    /// Gives a change its number, and a row if it may have one.
+    pub fn add_change(&mut self, mut change: Change, objects: u64) {
+        let (is_full, cap) = (self.is_full(), self.record.header.site_cap);
+        let tally = &mut self.record.tally;
+        tally.changes += 1;
+        tally.objects = objects;
+        tally.broken += u64::from(change.broke_check);
+        tally.check_errors += u64::from(change.check_error.is_some());
+        change.number = tally.changes;
+        let is_failure = change.broke_check && tally.broken <= SHOWN_FAILURES;
+        let mut is_omitted = false;
+        let line = self.count(&change.site, |line| {
+            line.changes += 1;
+            is_omitted = !is_failure && (is_full || line.changes > cap);
+            line.omitted += u64::from(is_omitted);
+        });
+        if is_failure {
+            self.keep_recent();
+            self.keep(change);
+            self.flush_rows();
+        } else if !is_omitted {
+            self.keep(change);
+        } else {
+            if self.recent.len() == RECENT_CHANGES {
+                self.recent.pop_front();
+            }
+            self.recent.push_back(change);
+            // A run that is killed must not leave a file that seems to have all its changes.
+            if line.omitted == 1 && self.capped_lines < LISTED_LINES {
+                self.capped_lines += 1;
+                self.write_tally(Vec::new());
+            }
+        }
+    }
+
+    pub fn add_symptom(&mut self, symptom: Symptom) {
+        self.record.tally.symptoms += 1;
+        let count = self
+            .count(&symptom.site, |line| line.symptoms += 1)
+            .symptoms;
+        let failures = match symptom.is_caught {
+            true if count > 1 => None,
+            true => Some(&mut self.lines_with_errors),
+            false => Some(&mut self.uncaught),
+        };
+        let is_failure = failures.is_some_and(|failures| {
+            *failures += 1;
+            *failures <= SHOWN_FAILURES
+        });
+        if is_failure {
+            self.keep_recent();
+        } else if self.is_full() || count > self.record.header.site_cap {
+            return;
+        }
+        self.write(&Row::Symptom(Cow::Borrowed(&symptom)));
+        self.record.symptoms.push(symptom);
+        if is_failure {
+            self.flush_rows();
+        }
+    }
+
+    fn keep(&mut self, change: Change) {
+        self.write(&Row::Change(Cow::Borrowed(&change)));
+        self.record.changes.push(change);
+    }
+
+    /// Gives rows to those of the last few changes that have none.
+    fn keep_recent(&mut self) {
+        for change in std::mem::take(&mut self.recent) {
+            if self.is_recent(&change) {
+                self.count(&change.site, |line| {
+                    line.omitted = line.omitted.saturating_sub(1)
+                });
+                self.keep(change);
+            }
+        }
+    }
+
+    fn is_recent(&self, change: &Change) -> bool {
+        self.change_count() - change.number <= RECENT_CHANGES as u64
+    }
+
+    fn write(&mut self, row: &Row) {
+        self.row.clear();
+        serde_json::to_writer(&mut self.row, row).expect("a row has only strings as keys");
+        self.row.push(b'\n');
+        self.bytes += self.row.len() as u64;
+        if let Some(file) = &mut self.file {
+            file.append(&self.row);
+        }
+    }
+
+    fn flush_rows(&self) {
+        self.file.iter().for_each(JournalFile::flush);
+    }
+
+    fn tally(&self, mut notes: Vec<String>) -> Tally {
+        let capped = self.lines.iter().filter(|(_, line)| line.omitted > 0);
+        let mut capped: Vec<_> = capped.collect();
+        capped.sort_by_key(|&(place, line)| (Reverse(line.omitted), place));
+        let capped = (capped.into_iter().take(LISTED_LINES)).map(|(place, line)| SiteCount {
+            file: Arc::clone(&place.0),
+            line: place.1,
+            changes: line.changes,
+            omitted: line.omitted,
+        });
+        if self.is_full() {
+            notes.push(format!(
+                "the journal is full, at {MAX_ROWS} rows or {} MB, and has since kept only failures",
+                MAX_BYTES >> 20
+            ));
+        }
+        if let Some(problem) = self.file.as_ref().and_then(JournalFile::problem) {
+            notes.push(format!("the journal's file lacks its last rows: {problem}"));
+        }
+        let recent = self.recent.iter().filter(|change| self.is_recent(change));
+        Tally {
+            capped: capped.collect(),
+            recent: recent.cloned().collect(),
+            notes,
+            ..self.record.tally.clone()
+        }
+    }
+
+    fn write_tally(&mut self, notes: Vec<String>) {
+        let tally = self.tally(notes);
+        if tally != self.written {
+            self.write(&Row::Tally(Cow::Borrowed(&tally)));
+            self.written = tally;
+        }
+    }
+
+    pub fn flush(&mut self, notes: Vec<String>) {
+        if !self.has_ended() && self.bytes < 2 * MAX_BYTES {
+            self.write_tally(notes);
+        }
+        self.flush_rows();
+    }
+
+    pub fn finish(&mut self, end: End, notes: Vec<String>) {
+        if self.has_ended() {
+            return;
+        }
+        if end.is_failure {
+            self.keep_recent();
+        }
+        self.write_tally(notes);
+        self.write(&Row::End(Cow::Borrowed(&end)));
+        self.record.end = Some(end);
+        self.flush_rows();
+    }
+
+    pub fn record(&self, notes: Vec<String>) -> Record {
+        let tally = self.tally(notes);
+        Record {
+            tally,
+            ..self.record.clone()
+        }
+        .settled()
+    }
+}

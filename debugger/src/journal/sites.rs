@@ -1,0 +1,111 @@
+//! Describing the stack. A program writes from few stacks, so each is described once.
+
+use std::sync::{Arc, Weak};
+
+use moonstep_compiler::{InstructionIndex, Proto};
+use moonstep_vm::inspect::{Activation, Context, Value};
+
+use super::Site;
+use crate::frames::function_name;
+use crate::printable;
+use crate::view::Views;
+
+/// The most calls in a row's stack.
+const MAX_CALLS: usize = 12;
+/// All descriptions are forgotten once there are this many.
+const MAX_KNOWN: usize = 4096;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Call {
+    Lua(*const Proto, InstructionIndex),
+    Native { serial: u64 },
+}
+
+struct Described {
+    text: Arc<str>,
+    /// Nothing for native code.
+    place: Option<(Arc<str>, u32)>,
+    /// Keeps the function's address from being used for another.
+    _function: Weak<Proto>,
+}
+
+#[derive(Default)]
+pub(super) struct Sites {
+    views: Views,
+    calls: foldhash::HashMap<Call, Described>,
+    /// Each with its innermost function, if that is native.
+    stacks: foldhash::HashMap<Box<[Call]>, (Arc<Site>, Option<Arc<str>>)>,
+    stack: Vec<Call>,
+}
+
+/// The running coroutine's calls and its resumers', the innermost first.
+pub(super) fn activations(context: &Context) -> impl Iterator<Item = Activation<'_>> {
+    (context.active_threads()).flat_map(|thread| context.activations(thread))
+}
+
+impl Sites {
+    /// Where the program is, and the name of the innermost function if that is native.
+    pub fn current(&mut self, context: &Context) -> (Arc<Site>, Option<Arc<str>>) {
+        self.stack.clear();
+        // One more tells that there are more, and the last of all stands for the host.
+        for activation in activations(context).take(MAX_CALLS + 2) {
+            self.stack.push(match activation.running() {
+                Some((proto, instruction)) => Call::Lua(proto, instruction),
+                None => Call::Native {
+                    serial: Value::from(activation.function()).serial().unwrap_or(0),
+                },
+            });
+        }
+        self.stack.pop();
+        if let Some(known) = self.stacks.get(&*self.stack) {
+            return known.clone();
+        }
+        if self.stacks.len().max(self.calls.len()) >= MAX_KNOWN {
+            self.stacks.clear();
+            self.calls.clear();
+        }
+        let described = self.describe_stack(context);
+        (self.stacks).insert(self.stack.as_slice().into(), described.clone());
+        described
+    }
+
+    fn describe_stack(&mut self, context: &Context) -> (Arc<Site>, Option<Arc<str>>) {
+        let (mut stack, mut place) = (Vec::with_capacity(self.stack.len()), None);
+        for (&call, activation) in self.stack.iter().zip(activations(context)) {
+            let described = (self.calls.entry(call))
+                .or_insert_with(|| describe(activation, context, &mut self.views));
+            stack.push(Arc::clone(&described.text));
+            place = place.or_else(|| described.place.clone());
+        }
+        if let Some(more) = stack.get_mut(MAX_CALLS) {
+            *more = "...".into();
+        }
+        let is_native = matches!(self.stack.first(), Some(Call::Native { .. }));
+        let native = is_native.then(|| Arc::clone(&stack[0]));
+        let (file, line) = place.unwrap_or_else(|| ("[host]".into(), 0));
+        (Arc::new(Site { file, line, stack }), native)
+    }
+}
+
+fn describe(activation: Activation, context: &Context, views: &mut Views) -> Described {
+    let Some((code, instruction)) = activation.code().zip(activation.instruction()) else {
+        let name = context.library_name(activation.function());
+        return Described {
+            text: name.map_or_else(|| "[native]".to_owned(), printable).into(),
+            place: None,
+            _function: Weak::new(),
+        };
+    };
+    if views.get(code.chunk()).is_none() {
+        views.drop_dead();
+        // With a map that cannot be used, the lines are those of the generated code.
+        let _ = views.add(code.chunk(), true);
+    }
+    let view = views.of(code.chunk());
+    let location = view.location(view.instruction_line(code.proto(), instruction));
+    Described {
+        text: format!("{location} in {}", function_name(&code, None)).into(),
+        place: Some((location.source.into(), location.line)),
+        _function: Arc::downgrade(code.proto()),
+    }
+}

@@ -1,0 +1,119 @@
+//! A Lua value as a row holds it.
+
+use std::fmt;
+use std::hash::BuildHasher;
+
+use moonstep_vm::inspect::{self, Context, Kind};
+use serde::{Deserialize, Serialize};
+
+use crate::preview::Limits;
+use crate::text::quote;
+
+/// The most bytes of a string that a row holds.
+const MAX_STRING: usize = 200;
+/// How much of each end of a longer string goes into its digest.
+const DIGESTED_END: usize = 32 << 10;
+
+/// A value at one moment. It displays as Lua spells it, and is plain JSON where that is exact.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged)]
+pub enum Value {
+    /// `nil`.
+    Nil,
+    /// `true` or `false`.
+    Boolean(bool),
+    /// An integer.
+    Integer(i64),
+    /// A finite float. In JSON it always has a point or an exponent.
+    Float(f64),
+    /// A short string that is UTF-8.
+    Text(Box<str>),
+    /// Anything else.
+    Described(Box<Described>),
+}
+
+/// A value that JSON has no form for.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Described {
+    /// What Lua's `type` gives.
+    #[serde(rename = "type")]
+    pub lua_type: std::borrow::Cow<'static, str>,
+    /// A literal, or a glance at an object.
+    pub shown: String,
+    /// An object's number within its run, which `print` shows in hexadecimal.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub id: Option<u64>,
+    /// Tells apart long strings that start alike.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub digest: Option<u32>,
+}
+
+impl Value {
+    pub(super) fn of(value: inspect::Value, context: &Context) -> Self {
+        let lua_type = value.lua_type().name();
+        let (shown, id, digest) = match value.kind() {
+            Kind::Nil => return Self::Nil,
+            Kind::Boolean(boolean) => return Self::Boolean(boolean),
+            Kind::Integer(integer) => return Self::Integer(integer),
+            Kind::Float(float) if float.is_finite() => return Self::Float(float),
+            // Processors differ in the sign that they give a NaN.
+            Kind::Float(float) if float.is_nan() => ("nan".to_owned(), None, None),
+            Kind::Float(float) => (float.to_string(), None, None),
+            Kind::String(string) => {
+                let bytes = string.bytes();
+                let is_long = bytes.len() > MAX_STRING;
+                if !is_long && let Ok(text) = str::from_utf8(bytes) {
+                    return Self::Text(text.into());
+                }
+                (
+                    quote(bytes, MAX_STRING),
+                    None,
+                    is_long.then(|| digest(bytes)),
+                )
+            }
+            Kind::Table(_) | Kind::Function(_) => {
+                (Limits::GLANCE.show(context, value), value.serial(), None)
+            }
+            Kind::Thread(_) | Kind::UserData(_) | Kind::LightUserData(_) => {
+                (lua_type.to_owned(), value.serial(), None)
+            }
+        };
+        Self::Described(Box::new(Described {
+            lua_type: lua_type.into(),
+            shown,
+            id,
+            digest,
+        }))
+    }
+
+    /// Whether values from two runs look the same. Objects' numbers differ between runs.
+    pub fn is_like(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::Described(this), Self::Described(other)) => {
+                (&this.shown, this.digest) == (&other.shown, other.digest)
+            }
+            (Self::Float(this), Self::Float(other)) => this.to_bits() == other.to_bits(),
+            _ => self == other,
+        }
+    }
+}
+
+/// Storing a string takes no time however long it is, so neither may this.
+fn digest(bytes: &[u8]) -> u32 {
+    let (start, rest) = bytes.split_at(bytes.len().min(DIGESTED_END));
+    let end = &rest[rest.len().saturating_sub(DIGESTED_END)..];
+    foldhash::quality::FixedState::default().hash_one((start, end)) as u32
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Self::Nil => formatter.write_str("nil"),
+            Self::Boolean(boolean) => write!(formatter, "{boolean}"),
+            Self::Integer(integer) => write!(formatter, "{integer}"),
+            Self::Float(float) => write!(formatter, "{float:?}"),
+            Self::Text(text) => formatter.write_str(&quote(text.as_bytes(), MAX_STRING)),
+            Self::Described(described) => formatter.write_str(&crate::printable(&described.shown)),
+        }
+    }
+}

@@ -1,0 +1,103 @@
+//! Gives the ops that a follower is told of an opcode that tells it.
+
+use moonstep_compiler::{Count, Instruction, InstructionIndex, Operand, Proto, Storage};
+
+use super::code::{Chunk, Code};
+use super::op::Pc;
+use super::opcodes::Opcode;
+use crate::engine::api::{FollowedKey, Interest};
+
+impl Chunk {
+    /// Brings its lowered functions into line with an interest. Says whether that is new to it.
+    pub(in crate::engine) fn follow(&self, generation: u64, interest: Option<&Interest>) -> bool {
+        let is_new = self.followed.replace(generation) != generation;
+        if is_new {
+            self.functions.iter().for_each(|code| code.follow(interest));
+        }
+        is_new
+    }
+}
+
+impl Code {
+    pub(in crate::engine) fn follow(&self, interest: Option<&Interest>) {
+        use Opcode::*;
+        let Some(lowered) = self.lowered.get() else {
+            return;
+        };
+        let name = interest.and_then(|interest| interest.name.as_deref());
+        let namings = name.map_or_else(Vec::new, |name| namings(&self.proto, name));
+        let mut has_changed = false;
+        for (index, opcode) in lowered.opcodes.iter().enumerate() {
+            let wanted = match namings.binary_search(&(index as InstructionIndex)) {
+                Ok(_) => Some(Named),
+                Err(_) => interest.and_then(|interest| self.followed_opcode(index, interest)),
+            };
+            let wanted = wanted.unwrap_or_else(|| match opcode.get() {
+                Named | FollowedStore | FollowedIndex | FollowedList => self.own_opcode(index),
+                own => own,
+            });
+            has_changed |= opcode.replace(wanted) != wanted;
+        }
+        if has_changed {
+            self.link();
+        }
+    }
+
+    /// What a `Named` op goes on as.
+    #[inline(never)]
+    pub(super) fn opcode_after_naming(&self, pc: Pc, interest: Option<&Interest>) -> Opcode {
+        let index = self.index_of(pc);
+        (interest.and_then(|interest| self.followed_opcode(index, interest)))
+            .unwrap_or_else(|| self.own_opcode(index))
+    }
+
+    /// The opcode for an instruction that may store to the key, or to a field with the name.
+    fn followed_opcode(&self, index: usize, interest: &Interest) -> Option<Opcode> {
+        let is_followed = |constant: u32| {
+            let key = self.constants[constant as usize];
+            (interest.key.is(key) || interest.has_name(key)).then_some(Opcode::FollowedStore)
+        };
+        match (self.proto.instructions[index], &interest.key) {
+            (
+                Instruction::SetField { key, .. }
+                | Instruction::SetUpvalueField { key, .. }
+                | Instruction::InitField { key, .. },
+                _,
+            ) => is_followed(key),
+            (Instruction::SetIndex { key, .. }, FollowedKey::Index(_)) => match key {
+                Operand::Constant(key) => is_followed(key.get()),
+                Operand::Register(_) => Some(Opcode::FollowedIndex),
+            },
+            (Instruction::SetList { count, stored, .. }, &FollowedKey::Index(key)) => {
+                let last = match count {
+                    Count::Fixed(count) => i64::from(stored) + i64::from(count),
+                    Count::Open => i64::MAX,
+                };
+                (key > stored.into() && key <= last).then_some(Opcode::FollowedList)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// In order, the instructions before which a variable of this name may have got a new value.
+fn namings(proto: &Proto, name: &str) -> Vec<InstructionIndex> {
+    let mut found = Vec::new();
+    if proto.is_stripped {
+        return found;
+    }
+    for local in proto.locals.iter().filter(|local| local.name == name) {
+        if let Storage::Register(register) = local.storage {
+            let writes = |at: &u32| proto.instructions[*at as usize].writes(register);
+            found.push(local.start);
+            found.extend((local.start..local.end).filter(writes).map(|at| at + 1));
+        }
+    }
+    if let Some(index) = proto.upvalues.iter().position(|it| it.name == name) {
+        let sets = |instruction: &Instruction| matches!(*instruction, Instruction::SetUpvalue { upvalue, .. } if usize::from(upvalue) == index);
+        let after = (1..).zip(&proto.instructions);
+        found.extend(after.filter_map(|(next, instruction)| sets(instruction).then_some(next)));
+    }
+    found.sort_unstable();
+    found
+}

@@ -1,0 +1,224 @@
+//! Telling a follower of the stores to its key.
+//!
+//! An op whose constant is the key gets an opcode of its own (see `Code::follow`). Any other store
+//! tests its table against `key_barrier`, as it must for the collector. While a key is followed
+//! that mask matches every table, and only then is the store's key looked at.
+
+use std::cell::{Cell, RefCell};
+use std::ops::Range;
+use std::rc::Rc;
+
+use moonstep_compiler::{MAX_SHORT_STRING, Storage};
+
+use crate::engine::api::{Context, FollowedKey, Follower, Interest, Phase, Sighting, Turn};
+use crate::engine::error::Result;
+use crate::engine::hints::unlikely;
+use crate::engine::interpreter::{Chunk, Code, Pc};
+use crate::engine::machine::Machine;
+use crate::engine::object::{FramePointer, Gc, TableObject, flags};
+use crate::engine::value::{Raw, Tag};
+
+/// What a store compares its key with. A match only means a closer look.
+#[derive(Clone, Copy, Default)]
+pub struct Following {
+    /// Those of the key and the name, if they are short strings.
+    hashes: [u32; 2],
+    index: i64,
+    pub turn: Turn,
+}
+
+/// The part of following that does not go back in time.
+#[derive(Default)]
+pub struct Followers {
+    interest: RefCell<Option<Rc<Interest>>>,
+    /// Taken out while it runs.
+    follower: Cell<Option<Box<dyn Follower>>>,
+    /// Counts the changes of interest, so that a chunk can tell whether it is up to date.
+    generation: Cell<u64>,
+    /// The serial of the newest table that has had the key stored, if there is a name.
+    newest_holder: Cell<u64>,
+}
+
+impl Machine {
+    pub fn interest(&self) -> Option<Rc<Interest>> {
+        self.outside.followers.interest.borrow().clone()
+    }
+
+    pub fn follow(&mut self, new: Option<(Interest, Box<dyn Follower>)>) {
+        let ((interest, follower), followers) = (new.unzip(), &self.outside.followers);
+        followers.interest.replace(interest.map(Rc::new));
+        followers.follower.set(follower);
+        followers.generation.update(|generation| generation + 1);
+        followers.newest_holder.set(0);
+        self.following.turn = Turn::default();
+        self.resume_following();
+        for thread in self.active_threads() {
+            for frame in thread.frames_from(self.newest_frame(thread)) {
+                self.tell_of_variables(frame);
+            }
+        }
+    }
+
+    /// Brings the machine and its code into line with today's interest.
+    pub(super) fn resume_following(&mut self) {
+        if self.outside.followers.generation.get() == 0 {
+            return;
+        }
+        self.key_barrier = self.barrier;
+        if let Some(interest) = self.interest() {
+            if interest.key != FollowedKey::Nothing {
+                self.key_barrier |= flags::OF_PROGRAM;
+            }
+            let (text, index) = match &interest.key {
+                FollowedKey::Text(text) => (Some(&**text), i64::MIN),
+                FollowedKey::Index(index) => (None, *index),
+                FollowedKey::Nothing => (None, i64::MIN),
+            };
+            self.following.index = index;
+            self.following.hashes =
+                [text, interest.name.as_deref().map(str::as_bytes)].map(|text| {
+                    text.filter(|text| text.len() <= MAX_SHORT_STRING)
+                        .map_or(0, |text| self.heap.short_hash(text))
+                });
+        }
+        for chunk in self.heap.chunks.all().to_vec() {
+            self.follow_in(&chunk);
+        }
+    }
+
+    fn follow_in(&mut self, chunk: &Rc<Chunk>) {
+        let generation = self.outside.followers.generation.get();
+        if chunk.follow(generation, self.interest().as_deref()) {
+            self.tell_follower(Sighting::Entered(chunk));
+        }
+    }
+
+    /// Lowers a function that is about to run for the first time, and returns its first op.
+    pub fn lower(&mut self, code: &Code) -> Pc {
+        let entry = code.lower();
+        if let Some(interest) = self.interest() {
+            code.follow(Some(&interest));
+            if self.stands_for.is_none() {
+                self.follow_in(code.handle().chunk());
+            }
+        }
+        entry
+    }
+
+    /// Whether a store must leave the fast paths, for the collector or for an observer.
+    #[inline(always)]
+    pub fn is_singled_out(&self, table: Gc<TableObject>, key: Raw) -> bool {
+        unlikely(table.header.has(self.key_barrier))
+            && (table.header.has(self.barrier) || self.may_follow(key))
+    }
+
+    #[inline(always)]
+    pub fn may_follow(&self, key: Raw) -> bool {
+        match key.as_string() {
+            Some(text) if key.tag == Tag::ShortString => {
+                let [of_key, of_name] = self.following.hashes;
+                text.short_hash() == of_key || text.short_hash() == of_name
+            }
+            _ if key.tag == Tag::Integer => key.payload as i64 == self.following.index,
+            _ => matches!(key.tag, Tag::Float | Tag::LongString),
+        }
+    }
+
+    /// Whether the follower may want to hear that this table has a new metatable.
+    #[inline(always)]
+    pub fn may_hold_followed_key(&self, table: Gc<TableObject>) -> bool {
+        table.header.serial() <= self.outside.followers.newest_holder.get()
+    }
+
+    /// The key that is followed, if it is an integer.
+    pub fn followed_index(&self) -> Option<i64> {
+        match self.outside.followers.interest.borrow().as_ref()?.key {
+            FollowedKey::Index(index) => Some(index),
+            _ => None,
+        }
+    }
+
+    /// Call it after any store that [`is_singled_out`](Self::is_singled_out).
+    pub fn tell_of_store(&mut self, table: Gc<TableObject>, key: Raw, old: Raw, new: Raw) {
+        let is_programs = table.header.has(flags::OF_PROGRAM) && table != self.registry;
+        let Some(interest) = self.interest().filter(|_| is_programs) else {
+            return;
+        };
+        if interest.has_name(key)
+            && let Some(sighting) = Sighting::named(new)
+        {
+            self.tell_follower(sighting);
+        }
+        if interest.key.is(key)
+            && let Some(sighting) = Sighting::stored(table.into(), old, new)
+        {
+            if interest.name.is_some() {
+                let newest = &self.outside.followers.newest_holder;
+                newest.update(|newest| newest.max(table.header.serial()));
+            }
+            self.tell_follower(sighting);
+        }
+    }
+
+    /// Makes a change to a list, and tells of it if the followed key is among `keys`.
+    pub fn change_items<T>(
+        &mut self,
+        table: Gc<TableObject>,
+        keys: Range<i64>,
+        change: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let index = self.followed_index().filter(|index| keys.contains(index));
+        let old = index.map(|index| table.get_integer(index));
+        let outcome = change(self)?;
+        if let Some((index, old)) = index.zip(old) {
+            self.tell_of_store(table, Raw::integer(index), old, table.get_integer(index));
+        }
+        Ok(outcome)
+    }
+
+    /// Tells of the tables in a frame's locals and upvalues that have the interest's name.
+    #[inline(never)]
+    pub fn tell_of_variables(&mut self, frame: FramePointer) {
+        let (interest, running) = (self.interest(), frame.instruction());
+        let name = interest.as_ref().and_then(|it| it.name.as_deref());
+        let Some((name, (proto, at))) = name.zip(running.filter(|it| !it.0.is_stripped)) else {
+            return;
+        };
+        let base = frame.base.get();
+        let locals = proto.locals_at(at).filter_map(|local| match local.storage {
+            Storage::Register(register) if local.name == name => Some(base.add(register.into())),
+            _ => None,
+        });
+        let upvalues = (proto.upvalues.iter().zip(Self::closure_at(base).upvalues()))
+            .filter_map(|(variable, upvalue)| (variable.name == name).then(|| upvalue.slot()));
+        for slot in locals.chain(upvalues) {
+            if let Some(sighting) = Sighting::named(slot.get()) {
+                self.tell_follower(sighting);
+            }
+        }
+    }
+
+    /// Tells of the error that is being raised, once.
+    pub(super) fn tell_of_error(&mut self) {
+        if self.interest().is_some() && !self.is_error_reported && !self.is_in_hook {
+            let phase = std::mem::replace(&mut self.clock.phase, Phase::Failed);
+            self.tell_follower(Sighting::raised(self.error, self.is_error_caught()));
+            self.clock.phase = phase;
+        }
+    }
+
+    /// A read-only evaluation changes nothing of the program's, and so has nothing to tell.
+    pub fn tell_follower(&mut self, sighting: Sighting) {
+        let outside = Rc::clone(&self.outside);
+        let followers = &outside.followers;
+        if self.stands_for.is_none()
+            && let Some(mut follower) = followers.follower.take()
+        {
+            let generation = followers.generation.get();
+            follower.see(sighting, Context::of(self));
+            if followers.generation.get() == generation {
+                followers.follower.set(Some(follower));
+            }
+        }
+    }
+}
