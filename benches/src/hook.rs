@@ -135,11 +135,13 @@ impl Bench {
     }
 }
 
-pub(crate) fn new_state() -> Result<Runner> {
+/// A state with the standard library and a fixed seed.
+pub fn new_state() -> Result<Runner> {
     Runner::new(Box::new(SystemHost::new().with_seed(1)), Options::default()).map_err(describe)
 }
 
-pub(crate) fn execute(lua: &mut Runner, name: &str, text: &str) -> Result<()> {
+/// Runs a chunk to its end.
+pub fn execute(lua: &mut Runner, name: &str, text: &str) -> Result<()> {
     lua.run(
         Source::Text {
             name: name.as_bytes(),
