@@ -71,13 +71,12 @@ macro_rules! with_host_calls {
                 fn rename(from: &[u8], to: &[u8]) -> Result<(), $crate::host::HostError>;
                 fn temporary_name() -> Result<Vec<u8>, $crate::host::HostError>;
                 fn variable(name: &[u8]) -> Option<Vec<u8>>;
-                fn time() -> i64;
                 fn precise_time() -> f64;
                 fn monotonic_time() -> f64;
                 fn processor_time() -> f64;
                 fn zone(time: i64) -> $crate::host::Zone;
             }
-            // These fill a buffer, or have an argument that cannot be hashed as it is.
+            // A log keeps each of these in a way of its own.
             irregular {
                 fn read(file: $crate::host::FileHandle, limit: usize, into: &mut Vec<u8>)
                     -> Result<(), $crate::host::HostError>;
@@ -85,6 +84,7 @@ macro_rules! with_host_calls {
                     -> Result<(), $crate::host::HostError>;
                 fn peek(file: $crate::host::FileHandle, into: &mut [u8])
                     -> Result<usize, $crate::host::HostError>;
+                fn time() -> i64;
                 fn sleep_until(end: f64) -> Result<(), $crate::host::HostError>;
             }
             // These serve whoever runs the script, which sees nothing of them.

@@ -248,6 +248,7 @@ impl Host for SystemHost {
         closed.map(|()| status)
     }
 
+    #[inline]
     fn read(
         &mut self,
         file: FileHandle,
@@ -258,6 +259,7 @@ impl Host for SystemHost {
         Ok(stream.read(limit, None, into, prompt)?)
     }
 
+    #[inline]
     fn read_line(
         &mut self,
         file: FileHandle,
@@ -273,6 +275,7 @@ impl Host for SystemHost {
         Ok(stream.fill(prompt)?.read(into)?)
     }
 
+    #[inline]
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError> {
         if file == FileHandle::STDERR {
             self.flush_stdout();
@@ -391,6 +394,7 @@ impl Host for SystemHost {
         }
     }
 
+    #[inline]
     fn time(&mut self) -> i64 {
         posix::time()
     }

@@ -169,3 +169,20 @@ fn writes_take_two_bytes_and_the_oldest_can_be_dropped() {
     assert!((70_000..100_001).all(|number| say(&mut host, &text(number))));
     assert_eq!(output.take(), b"line 100000\n");
 }
+
+#[test]
+fn waiting_for_the_time_to_change_takes_no_room() {
+    let log = HostLog::new();
+    let (mut host, _) = captured(&log);
+    let (start, size) = (log.cursor(), log.size());
+    let mut wait = || {
+        let first = host.time();
+        (0..).find(|_| host.time() != first)
+    };
+    let readings = wait();
+    assert!(log.size() < size + 100);
+    log.seek(start);
+    assert!(log.is_replaying());
+    assert_eq!(wait(), readings);
+    assert_eq!((log.departure(), log.cursor()), (None, log.end()));
+}

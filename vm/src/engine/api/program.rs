@@ -149,8 +149,8 @@ impl Program {
     }
 
     /// The room that dropped checkpoints leave is kept for later ones. This frees all but about
-    /// `spare` bytes of it.
+    /// `spare` bytes of it. If there is too little for the next, another thread readies more.
     pub fn shrink_checkpoint_room(&self, spare: usize) {
-        self.archive.shrink(spare);
+        self.archive.set_room(spare);
     }
 }

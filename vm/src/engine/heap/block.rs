@@ -13,6 +13,9 @@ pub struct Block {
     layout: Layout,
 }
 
+// SAFETY: a block owns its memory, as a `Box` does.
+unsafe impl Send for Block {}
+
 impl Block {
     pub fn new(size: usize, alignment: usize) -> Result<Self> {
         assert!(size > 0);

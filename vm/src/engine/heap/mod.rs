@@ -16,6 +16,7 @@ mod owners;
 mod pages;
 mod size_class;
 mod tracer;
+mod warming;
 
 use std::collections::VecDeque;
 use std::rc::Rc;

@@ -2,8 +2,9 @@
 
 use std::hash::Hash;
 
+use super::HostLog;
 use super::answers::Answer;
-use super::{HostLog, Route};
+use super::state::{Log, Route};
 use crate::host::{FileHandle, Host, HostError};
 
 /// A host whose answers are kept in a [`HostLog`]. [`HostLog::record`] makes one.
@@ -31,21 +32,47 @@ impl<H: Host> RecordingHost<H> {
         &mut self,
         call: Call,
         arguments: impl Hash,
-        mut into: Option<&mut Vec<u8>>,
+        into: Option<&mut Vec<u8>>,
         ask: impl FnOnce(&mut H, Option<&mut Vec<u8>>) -> A,
     ) -> A {
         let log = &mut *self.log.0.borrow_mut();
-        match log.route(call, arguments) {
-            route @ (Route::Record | Route::Aside) => {
-                let start = into.as_ref().map_or(0, |into| into.len());
-                let answer = ask(&mut self.inner, into.as_deref_mut());
-                if route == Route::Record {
-                    log.put_header(call, answer.is_failure());
-                    answer.store(&mut log.tape);
-                    into.inspect(|into| log.tape.put_text(&into[start..]));
-                }
-                answer
-            }
+        let hash = log.hash_with(call, arguments);
+        if log.needs_care {
+            return Self::answer_with_care(&mut self.inner, log, (call, hash), into, ask);
+        }
+        Self::record(&mut self.inner, log, (call, hash), into, ask)
+    }
+
+    #[inline(always)]
+    fn record<A: Answer>(
+        inner: &mut H,
+        log: &mut Log,
+        (call, hash): (Call, u64),
+        mut into: Option<&mut Vec<u8>>,
+        ask: impl FnOnce(&mut H, Option<&mut Vec<u8>>) -> A,
+    ) -> A {
+        log.hash = hash;
+        let start = into.as_ref().map_or(0, |into| into.len());
+        let answer = ask(inner, into.as_deref_mut());
+        log.put_header(call, answer.is_failure());
+        answer.store(&mut log.tape);
+        if let Some(into) = into {
+            log.tape.put_text(&into[start..]);
+        }
+        answer
+    }
+
+    #[inline(never)]
+    fn answer_with_care<A: Answer>(
+        inner: &mut H,
+        log: &mut Log,
+        (call, hash): (Call, u64),
+        into: Option<&mut Vec<u8>>,
+        ask: impl FnOnce(&mut H, Option<&mut Vec<u8>>) -> A,
+    ) -> A {
+        match log.route(call, hash) {
+            Route::Record => Self::record(inner, log, (call, hash), into, ask),
+            Route::Aside => ask(inner, into),
             Route::Replay { is_failure } => {
                 let answer = A::load(&mut log.tape, is_failure);
                 if let Some(into) = into {
@@ -138,6 +165,10 @@ impl<H: Host> Host for RecordingHost<H> {
         self.answer(Call::sleep_until, end.to_bits(), None, |inner, _| {
             inner.sleep_until(end)
         })
+    }
+
+    fn time(&mut self) -> i64 {
+        self.log.0.borrow_mut().time(|| self.inner.time())
     }
 
     fn take_wake(&mut self) -> bool {

@@ -35,6 +35,8 @@ struct Contents {
     holdings: HashMap<usize, Holding>,
     /// The sum of the holdings' sizes, and of all the saved heaps' `own_bytes`.
     bytes: usize,
+    /// How much of the pool the last save took.
+    last_growth: usize,
 }
 
 struct Holding {
@@ -86,10 +88,12 @@ impl Archive {
     pub fn save(&self, heap: &Heap, other_bytes: usize) -> Result<SavedHeap> {
         let contents = &mut *self.0.borrow_mut();
         let earlier = contents.images.last().cloned().unwrap_or_default();
+        let used = contents.pool.used_bytes();
         // SAFETY: the spans are in the heap's blocks, and all the images are of this pool.
         let image = unsafe { Image::copy_of(heap.pages.spans(), &earlier, &mut contents.pool) };
         let image = Rc::new(image?);
         contents.images.push(Rc::clone(&image));
+        contents.last_growth = contents.pool.used_bytes() - used;
 
         let strings = heap.interner.save();
         let (table, table_bytes) = strings.shared();
@@ -121,9 +125,10 @@ impl Archive {
         contents.pool.used_bytes() + contents.bytes - in_use.sum::<usize>()
     }
 
-    /// Frees the room that dropped heaps have left, but for about `spare` bytes.
-    pub fn shrink(&self, spare: usize) {
-        self.0.borrow_mut().pool.shrink(spare);
+    /// Keeps at most about `spare` bytes for later saves, and within that readies room for the next.
+    pub fn set_room(&self, spare: usize) {
+        let contents = &mut *self.0.borrow_mut();
+        contents.pool.set_room(contents.last_growth * 5 / 4, spare);
     }
 }
 

@@ -2,8 +2,9 @@
 //!
 //! It is used again and again, since copying into fresh memory is many times slower.
 
-use crate::engine::error::{Error, Result};
+use crate::engine::error::Result;
 use crate::engine::heap::block::{Block, HUGE_PAGE_SIZE};
+use crate::engine::heap::warming::Warmer;
 
 /// The most bytes in one part. A smaller part is likelier to stay as it was, but costs more to track.
 pub const PART_SIZE: usize = 4 << 10;
@@ -26,6 +27,7 @@ pub struct Pool {
     parts: Vec<Part>,
     free_ids: Vec<PartId>,
     free_places: Vec<u32>,
+    warmer: Warmer,
 }
 
 impl Pool {
@@ -35,18 +37,31 @@ impl Pool {
             .wrapping_add(place as usize % PARTS_PER_SLAB * PART_SIZE)
     }
 
-    /// Where a part's [`PART_SIZE`] bytes are, until the pool next shrinks.
+    /// Where a part's [`PART_SIZE`] bytes are, until its room is next set.
     pub fn address(&self, id: PartId) -> *mut u8 {
         self.address_of(self.parts[id.0 as usize].place)
+    }
+
+    fn add_slab(&mut self, slab: Block) {
+        let start = self.slabs.len() * PARTS_PER_SLAB;
+        let end = u32::try_from(start + PARTS_PER_SLAB).expect("a pool has under 16 TiB");
+        self.free_places.extend((start as u32..end).rev());
+        self.slabs.push(slab);
+    }
+
+    fn add_warm_slabs(&mut self) {
+        for slab in self.warmer.collect() {
+            self.add_slab(slab);
+        }
     }
 
     /// A part with one user, and any contents.
     pub fn add(&mut self) -> Result<PartId> {
         if self.free_places.is_empty() {
-            let start = self.slabs.len() * PARTS_PER_SLAB;
-            let end = u32::try_from(start + PARTS_PER_SLAB).map_err(|_| Error::OutOfMemory)?;
-            self.slabs.push(Block::for_filling(HUGE_PAGE_SIZE)?);
-            self.free_places.extend((start as u32..end).rev());
+            self.add_warm_slabs();
+        }
+        if self.free_places.is_empty() {
+            self.add_slab(Block::for_filling(HUGE_PAGE_SIZE)?);
         }
         let place = self.free_places.pop().expect("a new slab has places");
         let part = Part { users: 1, place };
@@ -76,9 +91,17 @@ impl Pool {
         (self.parts.len() - self.free_ids.len()) * (PART_SIZE + size_of::<Part>())
     }
 
-    /// Gives back the slabs that are not needed to have `spare` bytes free.
-    pub fn shrink(&mut self, spare: usize) {
-        let surplus = (self.free_places.len() * PART_SIZE).saturating_sub(spare) / HUGE_PAGE_SIZE;
+    /// Has about `wanted` bytes free and ready for use, and no more than `most`.
+    pub fn set_room(&mut self, wanted: usize, most: usize) {
+        self.add_warm_slabs();
+        let free = self.free_places.len() * PART_SIZE;
+        self.remove_slabs(free.saturating_sub(most) / HUGE_PAGE_SIZE);
+        let lacking = wanted.saturating_sub(free).div_ceil(HUGE_PAGE_SIZE);
+        (self.warmer).order(lacking.min(most.saturating_sub(free) / HUGE_PAGE_SIZE));
+    }
+
+    /// The parts in them move to the others, which must have room.
+    fn remove_slabs(&mut self, surplus: usize) {
         if surplus == 0 {
             return;
         }
