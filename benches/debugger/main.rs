@@ -1,6 +1,7 @@
 //! Times programs under the debugger beside their plain runs, and its answers at a stop.
 
 mod journal;
+mod recording;
 
 use std::hint::black_box;
 use std::time::{Duration, Instant};
@@ -96,6 +97,8 @@ criterion_group!(
     runs,
     answers,
     journal::unwritten,
-    journal::recorded
+    journal::recorded,
+    recording::checkpoints,
+    recording::host_calls
 );
 criterion_main!(benches);
