@@ -66,6 +66,8 @@ fn every_field_is_read_and_the_rest_left_alone() {
             env: [("MODE".into(), Some("test".into())), ("HOME".into(), None)].into(),
             stdin: Some("input.txt".into()),
             stop_on_entry: true,
+            stop_on_exit: false,
+            history_megabytes: None,
             no_debug: true,
             seed: Some(u64::MAX),
             skip_files: vec![format!("{}/vendor/**", root.display())],

@@ -67,6 +67,11 @@ pub struct Configuration {
     /// Whether to stop before the first statement.
     #[serde(default)]
     pub stop_on_entry: bool,
+    /// Whether an editor stops once the program has ended, so that it can go back from there.
+    #[serde(default)]
+    pub stop_on_exit: bool,
+    /// The memory for going back, in MiB. With 0 nothing is recorded.
+    pub history_megabytes: Option<u32>,
     /// Whether to run without stopping at all.
     #[serde(default)]
     pub no_debug: bool,
