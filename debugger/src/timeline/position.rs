@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use moonstep_vm::inspect::{Context, Moment, Phase};
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Error, printable};
 
@@ -28,8 +28,8 @@ const PHASES: [Phase; 5] = [
 ///
 /// It is written `TICK.N`, such as `1234.950121`, and that decimal number grows with time. The
 /// digits of `N` stand for the nesting of calls, the instruction, and how far that has come.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-#[serde(into = "String", try_from = "String")]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Position {
     tick: u64,
     /// All the digits of `N`.
@@ -97,16 +97,42 @@ impl Position {
     }
 }
 
-impl fmt::Display for Position {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        let all = format!("{:01$}", self.fraction, DIGITS as usize);
+impl Position {
+    /// Shows `look` its text. A journal writes one in every row, so this allocates nothing.
+    fn with_text<T>(self, look: impl FnOnce(&str) -> T) -> T {
+        const POINT: usize = u64::MAX.ilog10() as usize + 1;
+        let mut text = [b'0'; POINT + 1 + DIGITS as usize];
+        let mut put = |mut number: u64, mut start: usize| loop {
+            start -= 1;
+            text[start] += (number % 10) as u8;
+            number /= 10;
+            if number == 0 {
+                break start;
+            }
+        };
+        let start = put(self.tick, POINT);
+        put(self.fraction, POINT + 1 + DIGITS as usize);
+        text[POINT] = b'.';
         let own = if self.fraction == 0 {
             1
         } else {
             self.parts().2
         };
-        let length = all.trim_end_matches('0').len().max(own as usize);
-        formatter.pad(&format!("{}.{}", self.tick, &all[..length]))
+        let last = text.iter().rposition(|&digit| digit != b'0');
+        let last = last.unwrap_or(0).max(POINT + own as usize);
+        look(str::from_utf8(&text[start..=last]).expect("digits are ASCII"))
+    }
+}
+
+impl fmt::Display for Position {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        self.with_text(|text| formatter.pad(text))
+    }
+}
+
+impl Serialize for Position {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        self.with_text(|text| serializer.serialize_str(text))
     }
 }
 
@@ -131,12 +157,6 @@ impl FromStr for Position {
             let text = printable(text);
             Error::Invalid(format!("'{text}' is not a position such as 1234.950121"))
         })
-    }
-}
-
-impl From<Position> for String {
-    fn from(position: Position) -> Self {
-        position.to_string()
     }
 }
 
