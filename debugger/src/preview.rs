@@ -1,11 +1,12 @@
 //! Showing values. It runs no Lua code, and takes bounded time and room whatever the value.
 
 use std::cmp::Ordering;
+use std::fmt::Write;
 
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 
 use crate::frames::defined_name;
-use crate::text::{printable, quote};
+use crate::text::{printable, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
 pub(crate) const MAX_VALUES: usize = 100;
@@ -66,7 +67,7 @@ impl Limits {
             context,
             limits: self,
             open: Vec::new(),
-            out: String::new(),
+            out: String::with_capacity(32),
         }
     }
 
@@ -108,7 +109,10 @@ struct Preview<'a> {
 impl<'a> Preview<'a> {
     fn value(&mut self, value: Value<'a>) {
         match value.kind() {
-            Kind::String(string) => self.out.push_str(&self.limits.show_string(string.bytes())),
+            Kind::String(string) => push_quoted(&mut self.out, string.bytes(), self.limits.length),
+            Kind::Integer(integer) => {
+                let _ = write!(self.out, "{integer}");
+            }
             Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
                 self.out.push_str("_G")
             }
@@ -199,7 +203,7 @@ impl<'a> Preview<'a> {
     fn key(&mut self, key: Value<'a>) {
         let name = key.as_string().map(|key| key.bytes());
         if let Some(name) = name.filter(|name| name.len() <= self.limits.length && is_name(name)) {
-            self.out.push_str(&printable(name));
+            self.out.extend(name.iter().copied().map(char::from));
         } else {
             self.out.push('[');
             self.value(key);
@@ -229,5 +233,16 @@ pub(crate) fn is_name(text: &[u8]) -> bool {
         && text
             .iter()
             .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && moonstep_compiler::highlight::spans(text).is_empty()
+        && !is_keyword(text)
+}
+
+/// The lexer knows them too, but takes far longer to set up than a row of a journal may.
+#[rustfmt::skip]
+fn is_keyword(text: &[u8]) -> bool {
+    matches!(
+        text,
+        b"and" | b"break" | b"do" | b"else" | b"elseif" | b"end" | b"false" | b"for" | b"function"
+            | b"goto" | b"if" | b"in" | b"local" | b"nil" | b"not" | b"or" | b"repeat" | b"return"
+            | b"then" | b"true" | b"until" | b"while"
+    )
 }

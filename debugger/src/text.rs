@@ -24,15 +24,27 @@ pub fn escaped(bytes: impl AsRef<[u8]>) -> String {
 /// A string as Lua source spells it, cut off after `limit` characters.
 pub(crate) fn quote(bytes: &[u8], limit: usize) -> String {
     let mut out = String::new();
-    if escape(&mut out, bytes, limit, true) {
-        format!("\"{out}\"")
-    } else {
-        format!("\"{out}\"... ({} bytes)", bytes.len())
+    push_quoted(&mut out, bytes, limit);
+    out
+}
+
+/// Appends what [`quote`] gives.
+pub(crate) fn push_quoted(out: &mut String, bytes: &[u8], limit: usize) {
+    out.push('"');
+    let is_whole = escape(out, bytes, limit, true);
+    out.push('"');
+    if !is_whole {
+        out.push_str(&format!("... ({} bytes)", bytes.len()));
     }
 }
 
 /// Appends at most `limit` characters, and says whether that was all.
 fn escape(out: &mut String, bytes: &[u8], limit: usize, is_quoted: bool) -> bool {
+    let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte);
+    if bytes.len() <= limit && bytes.iter().all(is_plain) {
+        out.extend(bytes.iter().copied().map(char::from));
+        return true;
+    }
     // Decoding looks ahead, so it must not be given all of a huge string.
     let start = &bytes[..bytes.len().min((limit + 1) * char::MAX.len_utf8())];
     let units = start.utf8_chunks().flat_map(|chunk| {

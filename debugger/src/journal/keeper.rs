@@ -9,6 +9,7 @@ use std::collections::VecDeque;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::encoder::Encoder;
 use super::file::JournalFile;
 use super::row::{Row, Tally};
 use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
@@ -45,7 +46,7 @@ pub(super) struct Keeper {
     lines_with_errors: u64,
     /// The last tally that was written.
     written: Tally,
-    row: Vec<u8>,
+    encoder: Encoder,
 }
 
 impl Keeper {
@@ -60,7 +61,7 @@ impl Keeper {
             uncaught: 0,
             lines_with_errors: 0,
             written: Tally::default(),
-            row: Vec::new(),
+            encoder: Encoder::default(),
         };
         keeper.write(&Row::Header(Cow::Owned(header)));
         keeper
@@ -178,12 +179,10 @@ impl Keeper {
     }
 
     fn write(&mut self, row: &Row) {
-        self.row.clear();
-        serde_json::to_writer(&mut self.row, row).expect("a row has only strings as keys");
-        self.row.push(b'\n');
-        self.bytes += self.row.len() as u64;
+        let line = self.encoder.encode(row);
+        self.bytes += line.len() as u64;
         if let Some(file) = &mut self.file {
-            file.append(&self.row);
+            file.append(line);
         }
     }
 

@@ -5,6 +5,7 @@
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
+use std::fmt::Write;
 
 use foldhash::{HashMap, HashSet};
 use moonstep_compiler::{Constant, Instruction, Operand};
@@ -147,7 +148,12 @@ impl Labels {
         };
         match (own_name, number) {
             (Some(name), _) => name.to_owned(),
-            (_, Some(number)) => format!("{name}#{number}"),
+            (_, Some(number)) => {
+                let mut label = String::with_capacity(name.len() + 7);
+                label.extend([name, "#"]);
+                let _ = write!(label, "{number}");
+                label
+            }
             (_, None) => format!("{name}{}{table}", Self::UNNUMBERED),
         }
     }

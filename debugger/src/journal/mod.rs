@@ -20,6 +20,7 @@
 
 mod check;
 mod compare;
+mod encoder;
 mod field;
 mod file;
 mod keeper;

@@ -48,14 +48,15 @@ impl Sites {
     pub fn current(&mut self, context: &Context) -> (Arc<Site>, Option<Arc<str>>) {
         self.stack.clear();
         // One more tells that there are more, and the last of all stands for the host.
-        for activation in activations(context).take(MAX_CALLS + 2) {
+        let _ = activations(context).try_for_each(|activation| {
             self.stack.push(match activation.running() {
                 Some((proto, instruction)) => Call::Lua(proto, instruction),
                 None => Call::Native {
                     serial: Value::from(activation.function()).serial().unwrap_or(0),
                 },
             });
-        }
+            (self.stack.len() < MAX_CALLS + 2).then_some(())
+        });
         self.stack.pop();
         if let Some(known) = self.stacks.get(&*self.stack) {
             return known.clone();

@@ -111,7 +111,12 @@ impl Position {
             }
         };
         let start = put(self.tick, POINT);
-        put(self.fraction, POINT + 1 + DIGITS as usize);
+        // Most have six digits.
+        const REST: u64 = 10_u64.pow(DIGITS - 6);
+        match self.fraction % REST {
+            0 => put(self.fraction / REST, POINT + 1 + 6),
+            _ => put(self.fraction, POINT + 1 + DIGITS as usize),
+        };
         text[POINT] = b'.';
         let own = if self.fraction == 0 {
             1

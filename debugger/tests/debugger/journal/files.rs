@@ -85,6 +85,11 @@ fn a_file_holds_all_that_the_journal_did() {
     let record = write_sample(project.path());
     assert_sample(&record);
     let file = project.path().join(".moonstep/journal/run.jsonl");
+    let text = fs::read_to_string(&file).unwrap();
+    for change in &record.changes {
+        let fields = serde_json::to_string(change).unwrap();
+        assert!(text.contains(&fields.replacen('{', r#"{"kind":"change","#, 1)));
+    }
     assert_eq!(Record::read(file).unwrap(), record);
 }
 

@@ -23,7 +23,7 @@ use crate::engine::value::{Raw, Tag};
 pub struct Following {
     /// Those of the key and the name, if they are short strings.
     hashes: [u32; 2],
-    index: i64,
+    pub index: i64,
     pub turn: Turn,
 }
 
@@ -113,7 +113,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub fn may_follow(&self, key: Raw) -> bool {
+    fn may_follow(&self, key: Raw) -> bool {
         match key.as_string() {
             Some(text) if key.tag == Tag::ShortString => {
                 let [of_key, of_name] = self.following.hashes;

@@ -82,8 +82,10 @@ macro_rules! for_each_opcode {
             SetUpvalueFieldSearch = SetFieldSearch<UpvalueB>,
             SetIndex = SetIndex<C>,
             SetIndexEntry = SetEntry<C>,
+            SetIndexOtherEntry = SetOtherEntry<C>,
             SetInteger = SetIndex<Integer>,
             SetIntegerEntry = SetEntry<Integer>,
+            SetIntegerOtherEntry = SetOtherEntry<Integer>,
             NewTable = NewTable,
             NewLargeTable = NewLargeTable,
             InitField = InitField,
@@ -241,6 +243,8 @@ macro_rules! for_each_pair {
                 Jump JumpBack ForLoop Call ReturnOne ReturnNone
             ]
             [Move LoadConstant GetField GetInteger InitField NewTable] then [InitField GetInteger TailCall Length]
+            [Move LoadConstant GetField GetIndex Add AddInteger] then [FollowedIndex]
+            [FollowedIndex] then [Move LoadConstant GetField GetIndex AddInteger JumpBack ForLoop]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
             [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [

@@ -7,23 +7,19 @@
 use super::operands::{B, C, Extent, Field, Fixed, Integer, Open, Source, UpvalueB};
 use super::writes::*;
 use super::{Opcode, define_bodies};
+use crate::engine::hints::unlikely;
 use crate::engine::interpreter::op::Pc;
-use crate::engine::interpreter::state::{Body, Flow, SlowPath, State, Step};
+use crate::engine::interpreter::state::{Body, Flow, State, Step};
 use crate::engine::machine::Machine;
 use crate::engine::object::flags;
 use crate::engine::value::{Raw, Slot};
 
-/// For a store whose table has a flag of the barrier, or whose key may be followed.
+/// Whether a store may have left the fast paths only because it is observed.
 #[inline(always)]
-pub fn set_past_barrier<Table: Source, Index: Source>() -> Flow {
-    Flow::Slow(|machine, pc, base| {
-        let object = Table::value(&State::new(pc, base, machine));
-        match object.as_table() {
-            Some(table) if !table.header.has(flags::UNCHANGED | machine.foreign) => {
-                set_observed(machine, pc, base)
-            }
-            _ => machine.op_with_room(pc, base, try_set::<Table, Index>),
-        }
+pub(super) fn is_observed(state: &State, object: Raw, key: Raw) -> bool {
+    let machine = state.machine();
+    object.as_table().is_some_and(|table| {
+        machine.is_singled_out(table, key) && !table.header.has(flags::UNCHANGED | machine.foreign)
     })
 }
 
@@ -32,13 +28,13 @@ fn own_opcode(state: &State) -> Opcode {
     code.own_opcode(code.index_of(state.pc))
 }
 
-/// Runs a store's bodies as if nobody were looking. If they cannot finish, gives their slow path.
-fn run_unobserved(mut opcode: Opcode, state: &mut State) -> Option<SlowPath> {
+/// Runs a store's bodies as if nobody were looking. Says whether they could finish it.
+fn run_unobserved(mut opcode: Opcode, state: &mut State) -> bool {
     let machine = state.machine();
     let masks = (machine.barrier, machine.key_barrier);
     machine.barrier = flags::UNCHANGED | machine.foreign;
     machine.key_barrier = machine.barrier;
-    let rest = loop {
+    let is_done = loop {
         let run = match opcode {
             Opcode::SetField => SetField::<B>::run,
             Opcode::AddField => AddField::<B>::run,
@@ -50,6 +46,8 @@ fn run_unobserved(mut opcode: Opcode, state: &mut State) -> Option<SlowPath> {
             Opcode::SetIndexEntry => SetEntry::<C>::run,
             Opcode::SetInteger => SetIndex::<Integer>::run,
             Opcode::SetIntegerEntry => SetEntry::<Integer>::run,
+            Opcode::SetIndexOtherEntry => SetOtherEntry::<C>::run,
+            Opcode::SetIntegerOtherEntry => SetOtherEntry::<Integer>::run,
             Opcode::InitField => InitField::run,
             Opcode::SetList => SetList::<Fixed>::run,
             Opcode::SetListOpen => SetList::<Open>::run,
@@ -57,35 +55,44 @@ fn run_unobserved(mut opcode: Opcode, state: &mut State) -> Option<SlowPath> {
         };
         match run(state) {
             Flow::Via(next) => opcode = next,
-            Flow::Slow(path) => break Some(path),
-            _ => break None,
+            flow => break matches!(flow, Flow::Next),
         }
     };
     let machine = state.machine();
     (machine.barrier, machine.key_barrier) = masks;
-    rest
+    is_done
 }
 
-#[inline(never)]
-fn set_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
-    let state = &mut State::new(pc, base, machine);
-    let opcode = own_opcode(state);
-    let (object, key) = match opcode {
+/// A store's table and key.
+fn target(opcode: Opcode, state: &State) -> (Raw, Raw) {
+    match opcode {
         Opcode::SetUpvalueField => (UpvalueB::value(state), Field::value(state)),
         Opcode::SetIndex => (B::value(state), C::value(state)),
         Opcode::SetInteger => (B::value(state), Integer::value(state)),
         _ => (B::value(state), Field::value(state)),
-    };
-    let old = object.as_table().map_or(Raw::NIL, |table| table.get(key));
-    match (run_unobserved(opcode, state), object.as_table()) {
-        // A slow path tells of its store by itself.
-        (Some(path), _) => path(state.machine(), pc, base),
-        (None, table) => {
-            let (machine, table) = (state.machine(), table.expect("it has been stored to"));
-            machine.after_store(table, key, old, state.a().get());
-            machine.report_writes().map(|()| pc.next())
+    }
+}
+
+#[inline(never)]
+pub(super) fn set_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+    let state = &mut State::new(pc, base, machine);
+    let opcode = own_opcode(state);
+    let (object, key) = target(opcode, state);
+    if let Some(table) = object.as_table() {
+        let old = table.get(key);
+        if run_unobserved(opcode, state) {
+            state
+                .machine()
+                .after_store(table, key, old, state.a().get());
+            return state.machine().report_writes().map(|()| pc.next());
         }
     }
+    // The slow path tells of its store by itself.
+    state.machine().op_with_room(pc, base, |machine, pc, base| {
+        let state = &State::new(pc, base, machine);
+        let (object, key) = target(own_opcode(state), state);
+        (state.machine()).set_and_go_on(pc, object, key, state.a().get())
+    })
 }
 
 fn set_list_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
@@ -98,8 +105,10 @@ fn set_list_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     let first = pc.constant() as i64 + 1;
     let keys = first..first + end.since(state.a().add(1)) as i64;
     let set = |machine: &mut Machine| {
-        let rest = run_unobserved(opcode, &mut State::new(pc, base, machine));
-        rest.map_or(Ok(pc.next()), |path| path(machine, pc, base))
+        if run_unobserved(opcode, &mut State::new(pc, base, machine)) {
+            return Ok(pc.next());
+        }
+        machine.set_list(pc, base)
     };
     match state.a().get().as_table() {
         Some(table) => state.machine().change_items(table, keys, set),
@@ -121,9 +130,9 @@ define_bodies! {
         Flow::Slow(set_observed)
     }
 
-    /// `SetIndex`, while an integer is followed.
+    /// `SetIndex`, while an integer is followed. A float as its key takes the slow path anyway.
     FollowedIndex(state) {
-        if state.machine().may_follow(C::value(state)) {
+        if unlikely(C::integer(state) == state.machine().following.index) {
             return Flow::Slow(set_observed);
         }
         SetIndex::<C>::run(state)

@@ -1,7 +1,7 @@
 //! Opcodes that make tables and write to them. A store's value is register `a`.
 
 use super::define_bodies;
-use super::observed::set_past_barrier;
+use super::observed::{is_observed, set_observed};
 use super::operands::{B, Extent, Field, Holder, Key, Source};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
@@ -22,11 +22,19 @@ fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
 /// Stores the op's value, whatever that takes, with the op's table and key.
 #[inline(always)]
 fn set_slowly<Table: Source, Index: Source>() -> Flow {
-    Flow::Slow(|machine, pc, base| machine.op_with_room(pc, base, try_set::<Table, Index>))
+    Flow::Slow(|machine, pc, base| {
+        let state = State::new(pc, base, machine);
+        if is_observed(&state, Table::value(&state), Index::value(&state)) {
+            return set_observed(state.machine(), pc, base);
+        }
+        state
+            .machine()
+            .op_with_room(pc, base, try_set::<Table, Index>)
+    })
 }
 
 #[inline(always)]
-pub fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+fn try_set<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     let state = State::new(pc, base, machine);
     let (table, key) = (Table::value(&state), Index::value(&state));
     state
@@ -59,9 +67,40 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
     set_slowly::<Table, Field>()
 }
 
+/// Clears an item, or stores to an entry, if that takes no call. The key is a plain one.
+#[inline(always)]
+fn set_entry<Index: Key>(state: &State, table: Gc<TableObject>) -> Flow {
+    let (key, value) = (Index::value(state), state.a().get());
+    if let Some(item) = key
+        .as_integer()
+        .and_then(|key| table.item(key))
+        .filter(|item| item.tag() != Tag::Nil)
+    {
+        item.set(value);
+        table.trim_list();
+        return Flow::Next;
+    }
+    let entry = table.find_plain(key);
+    if let Some(entry) = entry.filter(|entry| !entry.value().is_nil()) {
+        entry.set_value(value);
+        return Flow::Next;
+    }
+    if key.as_integer().is_none_or(|key| table.is_beyond_list(key))
+        && table.is_free_of(Metamethod::NewIndex)
+    {
+        if let Some(entry) = entry {
+            table.revive(entry, value);
+            return Flow::Next;
+        } else if value.is_nil() || table.try_add(key, value) {
+            return Flow::Next;
+        }
+    }
+    set_slowly::<B, Index>()
+}
+
 define_bodies! {
     SetField<Table: Holder>(state) {
-        let Some(table) = writable(state, Table::value(state)) else { return set_past_barrier::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
         match table.field_at(state.pc.hint(), state.pc.key()) {
             Some(entry) => replace::<Table>(state, table, entry),
             None => Flow::Via(Table::ADD),
@@ -76,7 +115,7 @@ define_bodies! {
     }
 
     SetFieldSearch<Table: Source>(state) {
-        let Some(table) = writable(state, Table::value(state)) else { return set_past_barrier::<Table, Field>() };
+        let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
         let Some(entry) = table.find_field(state.pc.key()) else { return add_field::<Table>(state, table) };
         state.pc.set_hint(table.position_of(entry));
         replace::<Table>(state, table, entry)
@@ -109,34 +148,24 @@ define_bodies! {
         Flow::Via(Index::SET_ENTRY)
     }
 
-    /// Clears an item, or stores to an entry, if that takes no call.
     SetEntry<Index: Key>(state) {
-        let (key, value) = (Index::value(state), state.a().get());
-        let Some(table) = B::value(state).as_table().filter(|_| likely(key.is_plain_key())) else {
-            return set_slowly::<B, Index>();
-        };
-        if state.machine().is_singled_out(table, key) {
-            return set_past_barrier::<B, Index>();
-        }
-        if let Some(item) = key.as_integer().and_then(|key| table.item(key)).filter(|item| item.tag() != Tag::Nil) {
-            item.set(value);
-            table.trim_list();
-            return Flow::Next;
-        }
-        let entry = table.find_plain(key);
-        if let Some(entry) = entry.filter(|entry| !entry.value().is_nil()) {
-            entry.set_value(value);
-            return Flow::Next;
-        }
-        if key.as_integer().is_none_or(|key| table.is_beyond_list(key)) && table.is_free_of(Metamethod::NewIndex) {
-            if let Some(entry) = entry {
-                table.revive(entry, value);
-                return Flow::Next;
-            } else if value.is_nil() || table.try_add(key, value) {
-                return Flow::Next;
+        match B::value(state).as_table() {
+            Some(table) if likely(!table.header.has(state.machine().key_barrier)) && Index::value(state).is_plain_key() => {
+                set_entry::<Index>(state, table)
             }
+            _ => Flow::Via(Index::SET_OTHER_ENTRY),
         }
-        set_slowly::<B, Index>()
+    }
+
+    /// While a key is followed, every table comes here, and any other key goes on as usual.
+    SetOtherEntry<Index: Key>(state) {
+        let key = Index::value(state);
+        match B::value(state).as_table() {
+            Some(table) if key.is_plain_key() && !state.machine().is_singled_out(table, key) => {
+                set_entry::<Index>(state, table)
+            }
+            _ => set_slowly::<B, Index>(),
+        }
     }
 
     /// Goes to register `a`. The site is `c`, and the live registers end at `b`.
@@ -154,8 +183,9 @@ define_bodies! {
     }
 
     InitField(state) {
-        let Some(table) = writable(state, B::value(state)) else { return set_past_barrier::<B, Field>() };
-        if table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get()) {
+        if let Some(table) = writable(state, B::value(state))
+            && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
+        {
             return Flow::Next;
         }
         set_slowly::<B, Field>()

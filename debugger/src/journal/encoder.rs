@@ -1,0 +1,66 @@
+//! Writing rows as lines of JSON.
+//!
+//! Escaping its keys and its stack afresh would be half of what a change costs. So the usual change
+//! is put together from pieces, to the same text that its `Serialize` gives.
+
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::row::Row;
+use super::{Change, Site};
+
+/// All sites are forgotten once there are this many.
+const MAX_SITES: usize = 4096;
+
+#[derive(Default)]
+pub(super) struct Encoder {
+    line: Vec<u8>,
+    /// Each site as a JSON object, beside the handle that keeps its address its own.
+    sites: foldhash::HashMap<*const Site, (Arc<Site>, Vec<u8>)>,
+}
+
+fn append(line: &mut Vec<u8>, before: &str, value: &impl Serialize) {
+    line.extend_from_slice(before.as_bytes());
+    serde_json::to_writer(line, value).expect("a row has only strings as keys");
+}
+
+impl Encoder {
+    pub fn encode(&mut self, row: &Row) -> &[u8] {
+        self.line.clear();
+        match row {
+            Row::Change(change) if !change.broke_check && change.check_error.is_none() => {
+                self.encode_usual(change);
+            }
+            _ => append(&mut self.line, "", row),
+        }
+        self.line.push(b'\n');
+        &self.line
+    }
+
+    fn encode_usual(&mut self, change: &Change) {
+        let line = &mut self.line;
+        append(line, r#"{"kind":"change","number":"#, &change.number);
+        append(line, r#","position":"#, &change.position);
+        append(line, r#","object":"#, &change.object);
+        append(line, r#","before":"#, &change.before);
+        append(line, r#","after":"#, &change.after);
+        if self.sites.len() >= MAX_SITES {
+            self.sites.clear();
+        }
+        let (_, site) = self
+            .sites
+            .entry(Arc::as_ptr(&change.site))
+            .or_insert_with(|| {
+                let mut object = Vec::with_capacity(256);
+                append(&mut object, "", &change.site);
+                (Arc::clone(&change.site), object)
+            });
+        line.push(b',');
+        line.extend_from_slice(&site[1..site.len() - 1]);
+        if let Some(via) = &change.via {
+            append(line, r#","via":"#, via);
+        }
+        line.push(b'}');
+    }
+}
