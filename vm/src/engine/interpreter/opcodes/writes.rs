@@ -13,10 +13,15 @@ use crate::engine::value::{Raw, Slot, Tag};
 /// The value as a table that needs no barrier.
 #[inline(always)]
 fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
+    table_without(|| state.machine().barrier, value)
+}
+
+#[inline(always)]
+fn table_without(flags: impl Fn() -> u8, value: Raw) -> Option<Gc<TableObject>> {
     likely(value.tag == Tag::Table).then_some(())?;
     value
         .as_table()
-        .filter(|table| likely(!table.header.has(state.machine().barrier)))
+        .filter(|table| likely(!table.header.has(flags())))
 }
 
 /// Stores the op's value, whatever that takes, with the op's table and key.
@@ -69,8 +74,7 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
 
 /// Clears an item, or stores to an entry, if that takes no call. The key is a plain one.
 #[inline(always)]
-fn set_entry<Index: Key>(state: &State, table: Gc<TableObject>) -> Flow {
-    let (key, value) = (Index::value(state), state.a().get());
+fn set_entry<Index: Key>(table: Gc<TableObject>, key: Raw, value: Raw) -> Flow {
     if let Some(item) = key
         .as_integer()
         .and_then(|key| table.item(key))
@@ -149,11 +153,10 @@ define_bodies! {
     }
 
     SetEntry<Index: Key>(state) {
-        match B::value(state).as_table() {
-            Some(table) if likely(!table.header.has(state.machine().key_barrier)) && Index::value(state).is_plain_key() => {
-                set_entry::<Index>(state, table)
-            }
-            _ => Flow::Via(Index::SET_OTHER_ENTRY),
+        let (key, value) = (Index::value(state), state.a().get());
+        match table_without(|| state.machine().key_barrier, B::value(state)).filter(|_| key.is_plain_key()) {
+            Some(table) => set_entry::<Index>(table, key, value),
+            None => Flow::Via(Index::SET_OTHER_ENTRY),
         }
     }
 
@@ -162,7 +165,7 @@ define_bodies! {
         let key = Index::value(state);
         match B::value(state).as_table() {
             Some(table) if key.is_plain_key() && !state.machine().is_singled_out(table, key) => {
-                set_entry::<Index>(state, table)
+                set_entry::<Index>(table, key, state.a().get())
             }
             _ => set_slowly::<B, Index>(),
         }
