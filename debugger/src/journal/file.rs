@@ -72,7 +72,7 @@ impl JournalFile {
         let path = path(project, run_id);
         // Rows hold the program's data, which is for its user alone.
         let open = || (File::options().write(true).create_new(true).mode(0o600)).open(&path);
-        let file = make_folders(project).and_then(|()| open()).map_err(|why| {
+        let file = make_folder(project).and_then(|()| open()).map_err(|why| {
             Error::Invalid(printable(format!(
                 "cannot create {}: {why}",
                 path.display()
@@ -132,8 +132,9 @@ impl Drop for JournalFile {
     }
 }
 
-/// A link that came with the project must not lead a journal out of it.
-fn make_folders(project: &Path) -> io::Result<()> {
+/// Makes the folder of a project's journals. A link that came with the project must not lead them
+/// out of it.
+pub fn make_folder(project: &Path) -> io::Result<()> {
     let (project, mut folder) = (project.canonicalize()?, project.to_owned());
     for name in FOLDERS {
         folder.push(name);

@@ -42,7 +42,7 @@ use std::rc::Rc;
 use moonstep_vm::inspect::{Context, Follower, Sighting};
 
 pub use compare::{Comparison, Difference, Parting, compare};
-pub use file::{check_run_id, new_run_id, path};
+pub use file::{check_run_id, make_folder, new_run_id, path};
 pub use keeper::{DEFAULT_SITE_CAP, MAX_BYTES, MAX_ROWS};
 pub use lead::{Goal, Lead};
 pub use record::Record;
@@ -51,7 +51,7 @@ pub use request::{Request, Run};
 pub use row::{Change, End, Header, Site, Symptom, VERSION};
 pub use value::{Described, Value};
 
-use crate::Error;
+use crate::{Error, Position};
 use recorder::Recorder;
 
 /// A journal that is being kept. Clones are handles to the same one.
@@ -68,11 +68,20 @@ impl Journal {
         context: &Context,
         project: Option<&Path>,
     ) -> Result<Self, Error> {
-        let recorder = Recorder::new(request, run, context.run_seed(), project)?;
-        let interest = recorder.interest();
-        let journal = Self(Rc::new(RefCell::new(recorder)));
-        context.follow(interest, Box::new(journal.clone()));
-        Ok(journal)
+        Self::new(request, run, context.run_seed(), project)
+            .inspect(|journal| journal.attach(context, None))
+    }
+
+    fn new(request: &Request, run: Run, seed: u64, project: Option<&Path>) -> Result<Self, Error> {
+        let recorder = Recorder::new(request, run, seed, project)?;
+        Ok(Self(Rc::new(RefCell::new(recorder))))
+    }
+
+    /// `late_start` is where the program is, unless that is the start of its run.
+    fn attach(&self, context: &Context, late_start: Option<Position>) {
+        self.0.borrow_mut().late_start = late_start;
+        let interest = self.0.borrow().interest();
+        context.follow(interest, Box::new(self.clone()));
     }
 
     /// Brings the file up to date with the counts, and with the newest changes that a cap has left
@@ -99,6 +108,10 @@ impl Journal {
 
 impl Follower for Journal {
     fn see<'a>(&mut self, sighting: Sighting<'a>, context: &'a Context) {
-        self.0.borrow_mut().see(sighting, context);
+        if self.0.borrow().has_ended() {
+            context.unfollow();
+        } else {
+            self.0.borrow_mut().see(sighting, context);
+        }
     }
 }

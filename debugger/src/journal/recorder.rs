@@ -17,6 +17,7 @@ use crate::preview::show_message;
 use crate::{Error, Position};
 
 pub(super) struct Recorder {
+    pub late_start: Option<Position>,
     field: Field,
     check: Option<Check>,
     class: Option<Class>,
@@ -42,6 +43,7 @@ impl Recorder {
         let header = request.header(run, seed)?;
         let file = project.map(|project| JournalFile::create(project, &header.run_id));
         Ok(Self {
+            late_start: None,
             check,
             class: (field.as_ref()).and_then(|field| field.holder.clone().map(Class::new)),
             held: Held::default(),
@@ -58,14 +60,15 @@ impl Recorder {
         })
     }
 
+    pub fn has_ended(&self) -> bool {
+        self.keeper.has_ended()
+    }
+
     pub fn interest(&self) -> Interest {
         self.field.interest()
     }
 
     pub fn see<'a>(&mut self, sighting: Sighting<'a>, context: &'a Context) {
-        if self.keeper.has_ended() {
-            return;
-        }
         match sighting {
             Sighting::Stored { table, old, new } => {
                 if let Some(position) = self.advance(context) {
@@ -208,7 +211,9 @@ impl Recorder {
     }
 
     fn notes(&self, has_ended: bool) -> Vec<String> {
-        let mut notes = Vec::new();
+        let late = (self.late_start)
+            .map(|start| format!("the journal starts at {start}: nothing earlier was recorded"));
+        let mut notes = Vec::from_iter(late);
         if let Some(spelling) = &self.spelling
             && self.keeper.change_count() == 0
         {
@@ -240,7 +245,7 @@ impl Recorder {
     }
 
     pub fn record(&self) -> Record {
-        self.keeper.record(self.notes(self.keeper.has_ended()))
+        self.keeper.record(self.notes(self.has_ended()))
     }
 
     pub fn path(&self) -> Option<&Path> {

@@ -135,6 +135,15 @@ pub struct End {
     pub is_failure: bool,
 }
 
+impl Site {
+    /// The calls that led to the function of its line, the nearest first.
+    pub fn callers(&self) -> &[Arc<str>] {
+        let own = format!("{}:{} ", self.file, self.line);
+        let index = self.stack.iter().position(|call| call.starts_with(&own));
+        index.map_or(&[], |index| &self.stack[index + 1..])
+    }
+}
+
 /// A file may have been edited, so its text is made printable once more.
 impl fmt::Display for Site {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {

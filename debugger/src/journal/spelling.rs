@@ -30,7 +30,7 @@ impl Nearest {
             return;
         }
         let distance = strsim::osa_distance(&self.lowered, &name.to_ascii_lowercase());
-        if distance <= most && distance < self.lowered.len() {
+        if distance <= most && distance < self.lowered.len().max(name.len()) {
             self.names.insert((distance, name.to_owned()));
             // The name itself may be among them.
             if self.names.len() > MAX_SUGGESTIONS + 1 {

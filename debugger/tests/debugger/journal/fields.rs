@@ -3,10 +3,10 @@
 use std::cell::RefCell;
 use std::rc::Rc;
 
-use moonstep_debugger::journal::Request;
+use moonstep_debugger::journal::{End, Request};
 use moonstep_debugger::{Debugger, Move, Reason, Stop, Stopped, Target};
 use moonstep_vm::Halt;
-use moonstep_vm::runner::{Failure, Source};
+use moonstep_vm::runner::{Failure, Runner, Source};
 
 use super::{assert_rows, record, rows, start};
 use crate::harness::{Script, debug, evaluate, new_state, run_to_end};
@@ -109,7 +109,7 @@ fn a_stack_goes_through_resumers_and_is_bounded() {
 #[test]
 fn what_matches_nothing_says_why() {
     let program =
-        "local Shelf = {} local s = setmetatable({count = 1}, Shelf) local box = {size = 1}
+        "local Shelf = {} local s = setmetatable({count = 1}, Shelf) local box = {size = 1, _g = 1, h = 1}
         local sum = 0 if sum > 0 then s.spare = 1 end";
     for (field, why) in [
         (
@@ -128,6 +128,7 @@ fn what_matches_nothing_says_why() {
             "Shelf.size",
             "only other tables have had that key written; did you mean 'size'?",
         ),
+        ("g", "no table has had that key written; did you mean '_g'?"),
         ("spare", "the code that assigns it has not run"),
         ("sum", "a local variable has that name, and is no field"),
         ("[7]", "no table has had that key written"),
@@ -214,6 +215,29 @@ fn an_assignment_at_a_stop_is_a_change_and_looking_is_not() {
         ("(debug)", 0)
     );
     assert!(record.changes.is_sorted_by_key(|change| change.position));
+}
+
+#[test]
+fn a_finished_journal_hears_no_more_and_another_can_start() {
+    let (mut lua, _) = new_state(false);
+    let run = |lua: &mut Runner, text: &str| {
+        let (name, text) = (b"=test", text.as_bytes());
+        lua.run(Source::Text { name, text }, &[]).unwrap();
+    };
+    let first = start(&mut lua, &Request::new("a"), None);
+    run(
+        &mut lua,
+        "Shelf = {} function set(t, v) t.a = v t.b = v end set({}, 1)",
+    );
+    first.finish(End {
+        outcome: "ended".to_owned(),
+        is_failure: false,
+    });
+    run(&mut lua, "set({}, 2)");
+    let second = start(&mut lua, &Request::new("Shelf.b"), None);
+    run(&mut lua, "set(setmetatable({}, Shelf), 3)");
+    assert_eq!(rows(&first.record()), ["1 table#1 nil>1"]);
+    assert_eq!(rows(&second.record()), ["1 Shelf#1 nil>3"]);
 }
 
 #[test]
