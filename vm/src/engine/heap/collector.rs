@@ -116,7 +116,9 @@ impl Heap {
         self.pace.old_bytes = self.pages.bytes_in_use();
         if is_major {
             self.renew_reserve();
-            let growth = (self.pace.old_bytes * 3 / 4).max(2 * MIN_NURSERY);
+            // Code is not traced, so it makes no collection dearer.
+            let traced = self.pace.old_bytes.saturating_sub(self.chunk_bytes);
+            let growth = (traced * 2 / 5).max(2 * MIN_NURSERY);
             self.pace.major_threshold = self.pace.old_bytes + growth.min(self.pages.room() / 2);
             self.pace.turnover = 0;
             let is_starved = std::mem::take(&mut self.pace.is_starved);
