@@ -31,6 +31,8 @@ pub(crate) struct Numbers {
     last: CoroutineNumber,
     /// How many were left when the collected were last dropped.
     survivors: usize,
+    /// In a run that can go back, a coroutine that is gone may be seen again.
+    pub keeps_all: bool,
 }
 
 impl Numbers {
@@ -38,7 +40,7 @@ impl Numbers {
         if thread.id() == paused.main_thread().id() {
             return 0;
         }
-        if self.known.len() > 2 * self.survivors {
+        if self.known.len() > 2 * self.survivors && !self.keeps_all {
             self.known.retain(|&id, _| paused.thread(id).is_some());
             self.survivors = self.known.len();
         }

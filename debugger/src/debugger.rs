@@ -48,6 +48,8 @@ pub enum Wake {
 pub enum Resume {
     /// The program runs on.
     Move(Move),
+    /// It makes the travel that [`Stopped::travel`] has planned. Only that may give this answer.
+    Travel,
     /// The run fails with [`Halt::Abandoned`], and no more Lua code
     /// runs. To restart, make a new state and [`attach_to`](Debugger::attach_to) it.
     Abandon,
@@ -74,6 +76,11 @@ impl<F: Frontend + 'static> Debugger<F> {
             session: RefCell::new(Session::new()),
             frontend: RefCell::new(frontend),
         }))
+    }
+
+    /// Another handle on the same session and front end.
+    pub(crate) fn share(&self) -> Self {
+        Self(Rc::clone(&self.0))
     }
 
     /// A new debugger, attached to `lua`.
@@ -143,6 +150,13 @@ impl<F: Frontend> Hook for Attachment<F> {
             };
         }
         session.handle(&event, paused, &mut *self.shared.frontend.borrow_mut())
+    }
+
+    fn alarm(&mut self) {
+        let mut session = self.shared.session.borrow_mut();
+        if session.run == self.run {
+            session.set_close(true);
+        }
     }
 }
 

@@ -45,6 +45,14 @@ pub enum Error {
     RefusedCall,
     /// The program is paused in the middle of native code, where nothing may change it.
     InNativeWork,
+    /// The code would change the past.
+    InThePast,
+    /// The run is not recorded, so it cannot go back.
+    NoHistory,
+    /// Ctrl-C ended a search of the past.
+    SearchInterrupted,
+    /// A replay has differed from the run in this way, which is a fault of Moonstep's.
+    Diverged(String),
 }
 
 impl fmt::Display for Error {
@@ -66,6 +74,10 @@ impl fmt::Display for Error {
             Self::RefusedWrite => formatter.write_str("a read-only evaluation cannot change the program's variables, tables or coroutines"),
             Self::RefusedCall => formatter.write_str("a read-only evaluation cannot call a function that does I/O or keeps state"),
             Self::InNativeWork => formatter.write_str("the program is paused inside a native function, and can only be looked at; step first"),
+            Self::InThePast => formatter.write_str("the past is read-only; go forward to the newest moment to change the program"),
+            Self::NoHistory => formatter.write_str("this run is not recorded, so it cannot go back; only a script that the debugger has launched is"),
+            Self::SearchInterrupted => formatter.write_str("the search was interrupted"),
+            Self::Diverged(difference) => write!(formatter, "a fault in Moonstep, not in your program: {difference}; the history before that has been dropped"),
             Self::Syntax(message) | Self::Raised(message) | Self::Invalid(message) => formatter.write_str(message),
             Self::NotCaptured(name) => write!(
                 formatter,

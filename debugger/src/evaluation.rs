@@ -56,23 +56,16 @@ impl Bound {
         })
     }
 
-    /// Leaves the results in [`Paused::evaluated`].
-    pub fn run(&self, paused: &mut Paused, access: Access, budget: u64) -> Result<(), Error> {
-        match self
-            .compiled
-            .look(paused, &self.bindings, self.address, budget)
-        {
-            Err(Error::RefusedWrite | Error::RefusedCall) if access == Access::Full => {
-                let outcome = paused.evaluate(
-                    self.compiled.snippet(),
-                    &self.bindings,
-                    self.address,
-                    budget,
-                );
-                outcome.map_err(|error| explain(error, first_result(paused), paused, budget))
-            }
-            outcome => outcome,
-        }
+    /// Runs it read-only, and leaves the results in [`Paused::evaluated`].
+    pub fn look(&self, paused: &mut Paused, budget: u64) -> Result<(), Error> {
+        (self.compiled).look(paused, &self.bindings, self.address, budget)
+    }
+
+    /// The same on the program's own heap.
+    pub fn change(&self, paused: &mut Paused, budget: u64) -> Result<(), Error> {
+        let snippet = self.compiled.snippet();
+        let outcome = paused.evaluate(snippet, &self.bindings, self.address, budget);
+        outcome.map_err(|error| explain(error, first_result(paused), paused, budget))
     }
 }
 

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use moonstep_compiler::{InstructionIndex, Local, Origin, Proto};
-use moonstep_vm::inspect::{Activation, Context, FrameAddress, FunctionCode, Status, Thread};
+use moonstep_vm::inspect::{
+    Activation, Binding, Context, FrameAddress, FunctionCode, Paused, Status, Thread,
+};
 
-use crate::Source;
 use crate::stop_points::stop_point_at;
 use crate::text::printable;
 use crate::view::{Line, View, Views};
+use crate::{Error, Position, Source};
 
 /// A line of a source.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,6 +62,41 @@ pub(crate) enum Standing {
     Within,
     /// It has just run this instruction, and is shown as still there.
     After(InstructionIndex),
+}
+
+impl Standing {
+    /// At a mark, as the instruction before it ends.
+    pub fn arriving(at: &Marked) -> Self {
+        Self::After(at.instruction.saturating_sub(1))
+    }
+
+    /// The position of a program whose innermost function stands so.
+    pub fn position(self, context: &Context) -> Position {
+        match self {
+            Self::After(_) => Position::of_arrival(context),
+            _ => Position::of(context),
+        }
+    }
+
+    /// In such a program, the frame that a variable named `name` is a register or an upvalue of.
+    pub fn level_of<'a>(
+        self,
+        paused: &'a Paused,
+        variable: &Binding,
+        name: &str,
+    ) -> Result<Level<'a>, Error> {
+        let (Binding::Register(address, _) | Binding::Upvalue(address, _)) = *variable else {
+            let refusal = format!("nothing can write to '{}'", printable(name));
+            return Err(Error::Invalid(refusal));
+        };
+        let thread = paused.thread(address.thread);
+        let level = thread.and_then(|thread| levels_in(paused, thread).nth(address.level));
+        let mut level = level.expect("a binding is of a frame that exists");
+        if address.level == 0 && address.thread == paused.running_thread().id() {
+            level.standing = self;
+        }
+        Ok(level)
+    }
 }
 
 /// Every activation of the running coroutine and its resumers, in order of frame number.
@@ -208,11 +245,15 @@ impl Level<'_> {
         self,
         code: &'a FunctionCode,
     ) -> impl Iterator<Item = &'a Local> + use<'a> {
-        let locals = self
-            .instruction()
-            .into_iter()
-            .flat_map(|at| code.proto().locals_at(at));
-        locals.filter(|local| !local.is_hidden())
+        let (shown, next) = (self.instruction(), self.activation.instruction());
+        // A function that is shown after an instruction already has what that has declared.
+        let is_live = move |local: &Local| {
+            let is_live_at = |at| (local.start..local.end).contains(&at);
+            shown.is_some_and(is_live_at)
+                || (next == Some(local.start) && next.is_some_and(is_live_at))
+        };
+        let locals = code.proto().locals.iter();
+        locals.filter(move |local| is_live(local) && !local.is_hidden())
     }
 
     pub fn frame(self, context: &Context, views: &Views, number: usize) -> Frame {

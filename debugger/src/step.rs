@@ -80,6 +80,18 @@ pub(crate) struct Terrain<'a> {
     pub skips: &'a Skips,
 }
 
+impl Terrain<'_> {
+    /// Whether it is Lua code that is neither stripped, skipped nor made up by a generator.
+    pub fn is_users_own(self, level: Level) -> bool {
+        level.steppable_code().is_some_and(|code| {
+            let view = self.views.of(code.chunk());
+            let source = level.line(&code, &view).source;
+            let is_made_up = source == Line::OWN && view.sources.len() > 1;
+            !(self.skips.cover(&view, source) || is_made_up)
+        })
+    }
+}
+
 /// The functions in which a step marks anything.
 pub(crate) enum Reach {
     Nowhere,
@@ -132,6 +144,14 @@ impl Step {
         Self::unanchored(Move::Continue, Reason::Step)
     }
 
+    /// One that has arrived, in a scan.
+    pub fn ended(ending: Option<Ending>) -> Self {
+        Self {
+            ending,
+            ..Self::none()
+        }
+    }
+
     /// To a chunk's first statement, passing over what a generator put before that. In a bundle,
     /// that is the whole of the main function.
     pub fn entering(chunk: &Rc<Chunk>, view: &View) -> Self {
@@ -177,8 +197,27 @@ impl Step {
         self.from = paused.watch(address).then_some(from);
     }
 
-    pub fn reach(&self) -> Reach {
+    /// Its watches have been taken away. It puts back the one that it cannot do without.
+    pub fn watch_again(&mut self, paused: &mut Paused) {
+        self.is_waiting = false;
+        if let Some(Place { thread, .. }) = self.from
+            && let Some(count) = self.from.map(|from| activations_from(paused, from).count())
+            && let Some(level) = count.checked_sub(1)
+        {
+            paused.watch(FrameAddress { thread, level });
+        }
+    }
+
+    fn is_plainly_into(&self) -> bool {
+        self.kind == Move::Into && self.reason == Reason::Step && self.goals.is_none()
+    }
+
+    /// Where its marks may differ from those of the `other`, and differ because of it.
+    pub fn reach(&self, other: &Self) -> Reach {
         match (self.kind, &self.code) {
+            (_, code) if self.is_plainly_into() && other.is_plainly_into() => {
+                code.clone().map_or(Reach::Nowhere, Reach::Function)
+            }
             (Move::Into | Move::Until { .. }, _) => Reach::Everywhere,
             (Move::Over, Some(code)) => Reach::Function(code.clone()),
             _ => Reach::Nowhere,
@@ -322,7 +361,10 @@ impl Step {
             ));
         }
         let caller = levels(paused).next();
-        if caller.is_some_and(|caller| self.is_users_own(caller, terrain)) {
+        if caller.is_some_and(|caller| match self.reason {
+            Reason::Step => terrain.is_users_own(caller),
+            _ => caller.steppable_code().is_some(),
+        }) {
             return Progress::Arrived;
         }
         let progress = self.set_waiting(false);
@@ -331,16 +373,6 @@ impl Step {
             self.follow(paused, address, None);
         }
         progress
-    }
-
-    /// Whether it is Lua code that is neither stripped, skipped nor made up by a generator.
-    fn is_users_own(&self, level: Level, terrain: Terrain) -> bool {
-        level.steppable_code().is_some_and(|code| {
-            let view = terrain.views.of(code.chunk());
-            let source = level.line(&code, &view).source;
-            let is_made_up = source == Line::OWN && view.sources.len() > 1;
-            !(self.skips(terrain, &view, source) || (is_made_up && self.reason == Reason::Step))
-        })
     }
 }
 

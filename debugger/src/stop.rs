@@ -1,6 +1,6 @@
 //! Where and why the program has stopped.
 
-use crate::{BreakpointId, CoroutineNumber, Ending, Error, Location, Position, Write};
+use crate::{BreakpointId, Cause, CoroutineNumber, Ending, Error, Location, Position, Write};
 
 /// Where and why the program has stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,6 +44,17 @@ pub enum Reason {
     Error(String),
     /// It has raised this error, which it will catch.
     CaughtError(String),
+    /// It has gone back to the start of its history.
+    Start,
+    /// It has gone to the position that was asked for.
+    Goto,
+    /// It has gone to the write that was asked for.
+    Cause(Cause),
+    /// It has replayed its history, and is back where it was.
+    Reviewed,
+    /// A travel has failed with this error. It is back where it was, if that can still be reached,
+    /// and else at the newest moment.
+    Stayed(Error),
 }
 
 impl Stop {
@@ -74,6 +85,22 @@ impl Stop {
             ),
             (Reason::Error(error), _) => format!("uncaught error: {error}"),
             (Reason::CaughtError(error), _) => format!("caught error: {error}"),
+            (Reason::Start, _) => "start of the history".to_owned(),
+            (Reason::Goto, _) => "goto".to_owned(),
+            (Reason::Reviewed, _) => "replayed".to_owned(),
+            (Reason::Stayed(error), _) => error.to_string(),
+            (Reason::Cause(cause), _) => {
+                let (expression, new) = (&cause.expression, &cause.new);
+                let by = if cause.is_users {
+                    " by your change"
+                } else {
+                    ""
+                };
+                match &cause.old {
+                    Some(old) => format!("{expression} was {old}, is now {new}{by}"),
+                    None => format!("{expression} begins as {new}{by}"),
+                }
+            }
         };
         if self.is_past {
             reason + ", in the past"

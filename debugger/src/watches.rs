@@ -1,20 +1,16 @@
 //! Data breakpoints.
 //!
-//! The machine reports writes to fields, and those that closures make to a variable. It does not
-//! see a function write its own registers. So while a watched variable is in a register, these of
-//! its function's instructions are marked: each write, to note the old value; the one after, to
-//! report the new; the one after each closure that captures it; and every way out of its scope.
+//! The machine reports writes to fields, and those that closures make to a variable. While a
+//! watched variable is in a register, a [`Tracker`] sees its own function's writes, and these
+//! instructions are marked too: the one after each closure that captures it, and every way out of
+//! its scope.
 
-use std::ops::Range;
+use moonstep_compiler::{Capture, Instruction, InstructionIndex, Register};
+use moonstep_vm::inspect::{Binding, Paused, Status, WatchId};
 
-use moonstep_compiler::{Capture, Instruction, InstructionIndex, Register, Storage};
-use moonstep_vm::inspect::{
-    Activation, Binding, Depth, FunctionCode, Paused, Status, ThreadId, WatchId,
-};
-
-use crate::BreakpointId;
-use crate::frames::{Level, Marked, levels_in};
-use crate::preview::Limits;
+use crate::frames::{Level, Marked};
+use crate::tracker::{Owner, Sighting, Tracker};
+use crate::{BreakpointId, Position};
 
 /// A write to a watched variable or field.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -33,81 +29,69 @@ pub(crate) fn watch_id(id: BreakpointId) -> WatchId {
     WatchId(id as usize)
 }
 
-/// A watched variable that is in a register of one activation.
+/// A watched variable that is, or was, in a register of one activation. Other variables have had
+/// that register before and since, so it keeps the span of time in which it is the one.
 pub(crate) struct LocalWatch {
     pub id: BreakpointId,
-    pub code: FunctionCode,
-    thread: ThreadId,
-    depth: Depth,
+    pub tracker: Tracker,
     register: Register,
-    live: Range<InstructionIndex>,
     /// A closure has captured it, so it may outlive its scope.
     pub is_shared: bool,
-    /// The write that is under way, and the value before it.
-    pending: Option<(InstructionIndex, String)>,
+    /// Where the watch was set, until a search has found the variable's birth.
+    pub since: Position,
+    pub is_birth_known: bool,
+    /// It has been followed without a gap as far as this.
+    pub until: Position,
+    /// By then it had left the register, and no other had been born there.
+    pub died: Option<Position>,
+    /// Whether the program is past that.
+    pub is_dead: bool,
 }
 
 impl LocalWatch {
-    /// Watches the local in a register.
-    pub fn arm(
-        id: BreakpointId,
-        paused: &Paused,
-        level: Level,
-        register: Register,
-    ) -> Option<Self> {
-        let code = level.activation.code()?;
-        let local = level
-            .live_locals(&code)
-            .find(|local| local.storage == Storage::Register(register))?;
-        level.activation.flag();
-        paused.watch_register(watch_id(id), level.address, register);
+    /// `tracker` is of a variable that is in a register now.
+    pub fn arm(id: BreakpointId, paused: &Paused, tracker: Tracker, now: Position) -> Option<Self> {
+        let level = tracker.find(paused)?;
         let mut watch = Self {
             id,
-            live: local.start..local.end,
-            code,
-            thread: level.address.thread,
-            depth: level.activation.depth(),
-            register,
+            register: tracker.register?,
+            tracker,
             is_shared: false,
-            pending: None,
+            since: now,
+            is_birth_known: false,
+            until: now,
+            died: None,
+            is_dead: false,
         };
+        paused.watch_register(watch_id(id), level.address, watch.register);
         watch.prepare(paused, level);
         Some(watch)
     }
 
-    /// Watches an upvalue of the function at `level`. While that is still in a register of the
-    /// function that declared it, the result watches it there too.
-    pub fn arm_upvalue(id: BreakpointId, paused: &Paused, level: Level, index: u8) -> Option<Self> {
-        paused.watch_variable(watch_id(id), &Binding::Upvalue(level.address, index));
-        let closure = level.activation.function();
-        paused
-            .threads()
-            .flat_map(|thread| levels_in(paused, thread))
-            .find_map(|owner| {
-                Self::arm(
-                    id,
-                    paused,
-                    owner,
-                    owner
-                        .activation
-                        .register_shared_with(closure, index.into())?,
-                )
-            })
+    /// Starts to follow it again, in the middle of a replay.
+    pub fn resume(&mut self, paused: &Paused, now: Position) {
+        self.is_dead = self.died.is_some_and(|died| died <= now);
+        let level = self.tracker.resume(paused);
+        if let Some(level) = level.filter(|_| self.since <= now && !self.is_dead) {
+            paused.watch_register(watch_id(self.id), level.address, self.register);
+        }
     }
 
     /// Its variable has left the register.
-    pub fn disarm(&self, paused: &Paused) {
-        paused.unwatch_register(watch_id(self.id), self.thread);
+    pub fn end(&mut self, paused: &Paused, now: Position) {
+        self.died = Some(self.died.map_or(now, |died| died.min(now)));
+        self.is_dead = true;
+        if let Owner::At(thread, _) = self.tracker.owner {
+            paused.unwatch_register(watch_id(self.id), thread);
+        }
     }
 
     pub fn marks(&self) -> Vec<InstructionIndex> {
-        let proto = self.code.proto();
-        let mut marks = vec![self.live.end];
-        for index in self.live.clone() {
+        let (proto, live) = (self.tracker.code.proto(), &self.tracker.live);
+        let mut marks = self.tracker.marks();
+        marks.push(live.end);
+        for index in live.clone() {
             let instruction = proto.instructions[index as usize];
-            if instruction.writes(self.register) {
-                marks.extend([index, index + 1]);
-            }
             if let Instruction::Closure { child, .. } = instruction {
                 let mut upvalues = proto.children[child as usize].upvalues.iter();
                 let is_captured =
@@ -115,51 +99,52 @@ impl LocalWatch {
                 marks.extend(is_captured.then_some(index + 1));
             }
             marks.extend(is_return(instruction).then_some(index));
-            marks.extend(
-                instruction
-                    .target()
-                    .filter(|target| !self.live.contains(target)),
-            );
+            marks.extend(instruction.target().filter(|it| !live.contains(it)));
         }
         marks
     }
 
-    fn is_owner(&self, activation: Activation) -> bool {
-        activation.depth() == self.depth && activation.is_flagged()
-    }
-
-    /// Its activation, if that is what has reached this mark.
-    fn owner_at<'a>(&self, at: &Marked, paused: &'a Paused) -> Option<Level<'a>> {
-        (at.code == self.code && at.address.thread == self.thread)
-            .then(|| at.level(paused))
-            .filter(|level| self.is_owner(level.activation))
-    }
-
-    /// The instruction that has just written the variable, and the old and the new value.
-    pub fn finish_write(
-        &mut self,
-        at: &Marked,
-        paused: &Paused,
-    ) -> Option<(InstructionIndex, String, String)> {
-        self.pending.as_ref()?;
-        let level = self.owner_at(at, paused)?;
-        let (instruction, old) = self.pending.take()?;
-        (at.instruction == instruction + 1).then(|| (instruction, old, self.show(paused, level)))
-    }
-
-    /// Readies for the marked instruction. Says whether the variable is still in its register, and
-    /// will stay there if that instruction `is_next`, with no stop before it.
-    pub fn pass(&mut self, at: &Marked, paused: &Paused, is_next: bool) -> bool {
-        let Some(level) = self.owner_at(at, paused) else {
-            // Another activation in its place shows that an error has unwound it.
-            return at.address.thread != self.thread
-                || at.level(paused).activation.depth() > self.depth;
+    /// The old and the new value, if the last instruction has written the variable.
+    pub fn finish_write(&mut self, at: &Marked, paused: &Paused) -> Option<(String, String)> {
+        let level = self.tracker.owner_at(at, paused)?;
+        let sighting = self.tracker.arrive(at.instruction)?;
+        let now = Position::of_arrival(paused);
+        let old = match sighting {
+            _ if now < self.since || self.died.is_some_and(|died| died <= now) => return None,
+            Sighting::Written(old) => old,
+            Sighting::Born if now == self.since => {
+                paused.watch_register(watch_id(self.id), level.address, self.register);
+                "nil".to_owned()
+            }
+            Sighting::Born => {
+                self.died = Some(now);
+                return None;
+            }
         };
-        if !self.live.contains(&at.instruction) {
+        Some((old, self.tracker.show(paused, level)))
+    }
+
+    /// Readies for the marked instruction. Says whether the variable has yet to leave its register,
+    /// and will not if that instruction `is_next`, with no stop before it.
+    pub fn pass(&mut self, at: &Marked, paused: &Paused, now: Position, is_next: bool) -> bool {
+        let level = self.tracker.owner_at(at, paused);
+        if now < self.since {
+            level.inspect(|&level| self.tracker.prepare(paused, level));
+            return true;
+        }
+        if self.died.is_some_and(|died| died < now) {
+            return false;
+        }
+        let Some(level) = level else {
+            // Another activation in its place shows that an error has unwound it.
+            return !matches!(self.tracker.owner, Owner::At(thread, depth)
+                if at.address.thread == thread && at.level(paused).activation.depth() <= depth);
+        };
+        if !self.tracker.live.contains(&at.instruction) {
             return false;
         }
         self.prepare(paused, level);
-        !(is_next && is_return(self.code.proto().instructions[at.instruction as usize]))
+        !(is_next && is_return(at.code.proto().instructions[at.instruction as usize]))
     }
 
     fn prepare(&mut self, paused: &Paused, level: Level) {
@@ -167,30 +152,19 @@ impl LocalWatch {
             let variable = Binding::Register(level.address, self.register);
             self.is_shared = paused.watch_variable(watch_id(self.id), &variable);
         }
-        let writes = |&at: &InstructionIndex| {
-            self.code.proto().instructions[at as usize].writes(self.register)
+        self.tracker.prepare(paused, level);
+    }
+
+    /// Whether an error or a closed coroutine has taken its scope away.
+    pub fn is_lost(&self, paused: &Paused, now: Position) -> bool {
+        let live = &self.tracker.live;
+        let is_in_scope = |level: Level| {
+            let at = level.activation.instruction();
+            level.thread.status() != Status::Dead
+                && at.is_some_and(|at| (live.start..=live.end).contains(&at))
         };
-        self.pending = level
-            .activation
-            .instruction()
-            .filter(writes)
-            .map(|at| (at, self.show(paused, level)));
-    }
-
-    fn show(&self, paused: &Paused, level: Level) -> String {
-        Limits::BRIEF.show(paused, level.activation.register(self.register).into())
-    }
-
-    /// Whether its activation is still there, which an error or a closed coroutine may have ended.
-    pub fn has_owner(&self, paused: &Paused) -> bool {
-        let thread = paused
-            .thread(self.thread)
-            .filter(|thread| thread.status() != Status::Dead);
-        thread.is_some_and(|thread| {
-            paused
-                .activations(thread)
-                .any(|activation| self.is_owner(activation))
-        })
+        self.died.is_some_and(|died| died < now)
+            || (self.since <= now && !self.tracker.find(paused).is_some_and(is_in_scope))
     }
 }
 

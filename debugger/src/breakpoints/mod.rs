@@ -1,9 +1,11 @@
 //! Breakpoints: what was asked for, kept apart from what it resolved to.
 
+mod counting;
 mod message;
 mod probe;
 mod resolve;
 mod table;
+mod tally;
 mod trigger;
 
 use std::fmt;
@@ -11,6 +13,8 @@ use std::str::FromStr;
 
 pub(crate) use resolve::{Resolution, is_named, resolve_line};
 pub(crate) use table::Breakpoints;
+use tally::Tally;
+pub(crate) use tally::{Attention, SavedTally};
 pub(crate) use trigger::{Effect, Trigger};
 
 use crate::evaluation::Compiled;

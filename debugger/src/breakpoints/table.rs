@@ -7,7 +7,10 @@ use moonstep_compiler::{InstructionIndex, Proto};
 use moonstep_vm::inspect::{Chunk, FunctionCode, Guard, Mark, Paused};
 
 use super::resolve::{is_named, resolve_functions, resolve_line};
-use super::{Breakpoint, BreakpointId, Effect, Request, Resolution, Status, Target, Trigger};
+use super::{
+    Attention, Breakpoint, BreakpointId, Effect, Request, Resolution, Status, Tally, Target,
+    Trigger,
+};
 use crate::frames::Marked;
 use crate::view::{Line, View};
 use crate::{Error, Source};
@@ -40,7 +43,10 @@ struct Definition {
 #[derive(Default)]
 pub(crate) struct Breakpoints {
     /// In order of number.
-    list: Vec<Breakpoint>,
+    pub(super) list: Vec<Breakpoint>,
+    /// One for each of those.
+    pub(super) tallies: Vec<Tally>,
+    pub attention: Attention,
     last_id: BreakpointId,
     sites: foldhash::HashMap<*const Proto, Sites>,
     /// The functions that breakpoints name by a variable, and not as their definitions do.
@@ -65,9 +71,15 @@ impl Breakpoints {
         position(&self.list, id).map(|position| &mut self.list[position])
     }
 
+    pub fn with_tally(&mut self, id: BreakpointId) -> Result<(&mut Breakpoint, &mut Tally), Error> {
+        let position = position(&self.list, id)?;
+        Ok((&mut self.list[position], &mut self.tallies[position]))
+    }
+
     /// Adds a request that has been checked. It is pending until chunks are bound.
     pub fn add(&mut self, request: Request) -> BreakpointId {
         self.last_id += 1;
+        self.tallies.push(Tally::default());
         self.list.push(Breakpoint {
             id: self.last_id,
             request,
@@ -91,7 +103,9 @@ impl Breakpoints {
     }
 
     pub fn remove(&mut self, id: BreakpointId) -> Result<(), Error> {
-        self.list.remove(position(&self.list, id)?);
+        let position = position(&self.list, id)?;
+        self.list.remove(position);
+        self.tallies.remove(position);
         self.aliases.remove(&id);
         for sites in self.sites.values_mut() {
             sites.list.retain(|site| site.id != id);
@@ -110,6 +124,8 @@ impl Breakpoints {
     /// Keeps only the requests, for a new run.
     pub fn reset(&mut self) {
         self.sites.clear();
+        self.tallies.fill_with(Tally::default);
+        self.attention = Attention::All;
         for breakpoint in &mut self.list {
             (breakpoint.hits, breakpoint.was_reached) = (0, false);
             if !matches!(breakpoint.status, Status::Gone(_)) {
@@ -196,26 +212,25 @@ impl Breakpoints {
         changed
     }
 
-    /// The marks of the enabled breakpoints in a function.
+    /// The marks of the breakpoints that are heeded in a function.
     pub fn marks(&self, proto: &Proto) -> impl Iterator<Item = Mark> {
         let sites = self
             .sites
             .get(&std::ptr::from_ref(proto))
             .into_iter()
             .flat_map(|sites| &sites.list);
-        sites
-            .filter(|site| {
-                self.get(site.id)
-                    .is_ok_and(|breakpoint| breakpoint.request.is_enabled)
-            })
-            .map(|site| Mark {
-                instruction: site.instruction,
-                guard: site.guard.clone(),
-            })
+        sites.filter(|site| self.heeds(site.id)).map(|site| Mark {
+            instruction: site.instruction,
+            guard: site.guard.clone(),
+        })
     }
 
-    /// Visits the enabled breakpoints at a mark, in order of number.
-    fn visit(&mut self, at: &Marked, mut visit: impl FnMut(&mut Breakpoint, &mut Site)) {
+    /// Visits those at a mark, in order of number.
+    fn visit(
+        &mut self,
+        at: &Marked,
+        mut visit: impl FnMut((&mut Breakpoint, &mut Tally), &mut Site),
+    ) {
         let Some(sites) = self.sites.get_mut(&Arc::as_ptr(at.code.proto())) else {
             return;
         };
@@ -225,15 +240,18 @@ impl Breakpoints {
             .filter(|site| site.instruction == at.instruction)
         {
             let position = position(&self.list, site.id).expect("a site goes with its breakpoint");
-            if self.list[position].request.is_enabled {
-                visit(&mut self.list[position], site);
+            if self.attention.heeds(&self.list[position]) {
+                visit(
+                    (&mut self.list[position], &mut self.tallies[position]),
+                    site,
+                );
             }
         }
     }
 
     /// The program is resuming from this place, so it is no news that it never stopped here.
     pub fn stand_at(&mut self, at: &Marked) {
-        self.visit(at, |breakpoint, _| breakpoint.was_reached = true);
+        self.visit(at, |(breakpoint, _), _| breakpoint.was_reached = true);
     }
 
     /// The program is passing a mark. Adds what comes of that to `effects`, and says whether the
@@ -245,15 +263,15 @@ impl Breakpoints {
         budget: u64,
         effects: &mut Vec<(BreakpointId, Effect)>,
     ) -> bool {
-        let mut has_new_guard = false;
+        let (mut has_new_guard, attention) = (false, self.attention);
         self.visit(at, |breakpoint, site| {
             let trigger = site.trigger.get_or_insert_with(|| {
-                let trigger = Trigger::new(&breakpoint.request, paused, at.level(paused));
+                let trigger = Trigger::new(&breakpoint.0.request, paused, at.level(paused));
                 site.guard = trigger.guard(&at.code);
                 has_new_guard |= site.guard.is_some();
                 trigger
             });
-            match trigger.pull(breakpoint, paused, at.address, budget) {
+            match trigger.pull(breakpoint, attention, paused, at.address, budget) {
                 Effect::Nothing => {}
                 effect => effects.push((site.id, effect)),
             }

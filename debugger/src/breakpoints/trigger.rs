@@ -6,12 +6,12 @@ use moonstep_vm::inspect::{FrameAddress, FunctionCode, Guard, Paused};
 
 use super::message::{self, Part};
 use super::probe::Probe;
-use super::{Breakpoint, Request};
+use super::{Attention, Breakpoint, Request, Tally};
 use crate::evaluation::{Code, first_result};
 use crate::frames::Level;
 use crate::preview::show_message;
 use crate::scope::Scope;
-use crate::{Error, printable};
+use crate::{Error, Position, printable};
 
 /// A request's condition and message, compiled for one place.
 #[derive(Default)]
@@ -70,7 +70,8 @@ impl Trigger {
 
     pub fn pull(
         &self,
-        breakpoint: &mut Breakpoint,
+        (breakpoint, tally): (&mut Breakpoint, &mut Tally),
+        attention: Attention,
         paused: &mut Paused,
         address: FrameAddress,
         budget: u64,
@@ -93,7 +94,7 @@ impl Trigger {
             }
             _ => breakpoint.was_reached = true,
         }
-        breakpoint.hits += 1;
+        tally.count(breakpoint, Position::of(paused), attention);
         if breakpoint
             .request
             .hit_count
@@ -104,6 +105,9 @@ impl Trigger {
         let Some(pieces) = &self.message else {
             return Effect::Stop;
         };
+        if attention != Attention::All {
+            return Effect::Nothing;
+        }
         let mut line = String::new();
         for piece in pieces {
             match piece {

@@ -1,18 +1,20 @@
-//! Deciding at each event whether to stop, and going on from a stop.
+//! Deciding at each event whether to stop.
 
 use std::ops::ControlFlow;
 
 use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Paused, Verdict};
 
+use super::replaying::breakpoint_of;
 use super::{Catch, Notice, Session};
 use crate::breakpoints::Effect;
 use crate::frames::{Marked, Standing, innermost_lua, levels};
 use crate::preview::{Limits, show_message};
 use crate::step::{Progress, Step, Terrain};
-use crate::{BreakpointId, Frontend, Move, Position, Reason, Resume, Stop, Stopped, Wake};
+use crate::timeline::{ASKED_WATCH, Errand, Seek};
+use crate::{BreakpointId, Frontend, Move, Position, Reason, Wake};
 
-/// It breaks if the user gives up the run.
+/// It breaks if the run is abandoned: by the user, or for an errand of the driver's.
 pub(super) type Flow = ControlFlow<()>;
 
 impl Session {
@@ -23,17 +25,12 @@ impl Session {
         frontend: &mut dyn Frontend,
     ) -> Verdict {
         self.event_count += 1;
-        let flow = match event {
-            Event::Mark => self.pass_mark(paused, frontend),
-            Event::Woken => match frontend.woken(self) {
-                Wake::GoOn => Flow::Continue(()),
-                Wake::Pause => return self.handle(&Event::Interrupted, paused, frontend),
-                Wake::Abandon => Flow::Break(()),
-            },
-            _ => match self.reason_to_stop(event, paused) {
-                Some(reason) => self.stop(reason, Standing::Within, paused, frontend),
-                None => Flow::Continue(()),
-            },
+        let flow = if !self.is_replaying() {
+            self.take(event, paused, frontend)
+        } else if self.timeline.cutoff.is_some_and(|it| it <= paused.ticks()) {
+            return Verdict::Halt(Halt::TimedOut);
+        } else {
+            self.take_in_replay(event, paused, frontend)
         };
         if !self.notices.is_empty() {
             self.tell(frontend);
@@ -45,7 +42,52 @@ impl Session {
         }
     }
 
-    fn tell(&mut self, frontend: &mut dyn Frontend) {
+    fn take(&mut self, event: &Event, paused: &mut Paused, frontend: &mut dyn Frontend) -> Flow {
+        match event {
+            Event::Mark => self.pass_mark(paused, frontend),
+            Event::Woken => {
+                if self.timeline.seek.is_none() {
+                    self.now = self.now.max(Position::start_of(paused.ticks()));
+                }
+                match frontend.woken(self) {
+                    Wake::GoOn => Flow::Continue(()),
+                    Wake::Pause => self.take(&Event::Interrupted, paused, frontend),
+                    Wake::Abandon => Flow::Break(()),
+                }
+            }
+            Event::Interrupted if self.timeline.seek.is_some() => self.interrupt_seek(),
+            _ => match self.reason_to_stop(event, paused) {
+                Some(reason) => self.stop(reason, Standing::Within, paused, frontend),
+                None => Flow::Continue(()),
+            },
+        }
+    }
+
+    fn take_in_replay(
+        &mut self,
+        event: &Event,
+        paused: &mut Paused,
+        frontend: &mut dyn Frontend,
+    ) -> Flow {
+        if let Err(error) = self.timeline.verify(None, paused) {
+            // A scan may overrun the newest moment by an instruction, and find the log closed.
+            let newest = self.timeline.newest.map(|it| it.spot.position.tick());
+            if newest <= Some(paused.ticks()) && self.open_scan().is_some() {
+                self.timeline.errand = Some(Errand::Scanned);
+                return Flow::Break(());
+            }
+            return self.retreat(error);
+        }
+        self.keep_appointments(paused);
+        self.take(event, paused, frontend)?;
+        if !matches!(event, Event::Mark) && self.is_replaying() {
+            self.pass_moment(Standing::Within, paused, frontend)?;
+        }
+        self.set_alarm(paused);
+        Flow::Continue(())
+    }
+
+    pub(super) fn tell(&mut self, frontend: &mut dyn Frontend) {
         for notice in self.notices.drain(..) {
             match notice {
                 Notice::Changed(breakpoint) => frontend.breakpoint_changed(&breakpoint),
@@ -61,6 +103,12 @@ impl Session {
         let at = Marked::of(paused);
         if !self.local_watches.is_empty() {
             self.finish_local_writes(&at, paused, frontend)?;
+        }
+        if self.is_replaying() {
+            if let Some(scan) = self.open_scan() {
+                scan.arrive(&at, paused);
+            }
+            self.pass_moment(Standing::arriving(&at), paused, frontend)?;
         }
         let mut effects = Vec::new();
         if self
@@ -79,6 +127,13 @@ impl Session {
             self.stop(reason, Standing::Before, paused, frontend)?;
             self.breakpoints.stand_at(&at);
         }
+        if self.is_replaying() {
+            let scan = self.timeline.seek.as_mut().and_then(Seek::open_scan);
+            if scan.is_some_and(|scan| scan.pass(&at, paused, &self.views)) {
+                self.mark(&at.code);
+            }
+            self.pass_moment(Standing::Before, paused, frontend)?;
+        }
         self.pass_local_watches(&at, paused, true);
         Flow::Continue(())
     }
@@ -96,14 +151,17 @@ impl Session {
                 Effect::Log(message) => self.notices.push(Notice::Logged(id, message)),
                 Effect::Stop => hit.push(id),
             }
-            if self
-                .breakpoint(id)
-                .is_ok_and(|breakpoint| breakpoint.request.is_temporary)
-            {
-                self.delete_breakpoint(id).expect("it was just found");
+            if self.timeline.seek.is_none() {
+                self.delete_if_temporary(id);
             }
         }
         failure.or((!hit.is_empty()).then_some(Reason::Breakpoint(hit)))
+    }
+
+    pub(super) fn delete_if_temporary(&mut self, id: BreakpointId) {
+        if self.breakpoint(id).is_ok_and(|it| it.request.is_temporary) {
+            self.delete_breakpoint(id).expect("it was just found");
+        }
     }
 
     fn reason_to_stop(&mut self, event: &Event, paused: &mut Paused) -> Option<Reason> {
@@ -118,12 +176,19 @@ impl Session {
             Event::Written(watch) => {
                 let (old, new) = paused.written()?;
                 let [old, new] = [old, new].map(|value| Limits::BRIEF.show(paused, value));
-                self.judge_write(
-                    watch.0 as BreakpointId,
-                    (old, new),
-                    Standing::Within,
-                    paused,
-                )
+                if self.timeline.log.is_some() {
+                    self.timeline.written = paused.watched_places(watch);
+                }
+                if watch == ASKED_WATCH {
+                    self.see_write((old, new), paused);
+                    return None;
+                }
+                let id = breakpoint_of(watch)?;
+                let mut locals = self.local_watches.iter();
+                if locals.any(|it| it.id == id && Position::of(paused) < it.since) {
+                    return None;
+                }
+                self.judge_write(id, (old, new), Standing::Within, paused)
             }
             Event::Loaded(ref chunk) => {
                 if !self.is_embedded && levels(paused).nth(1).is_none() {
@@ -132,8 +197,10 @@ impl Session {
                 }
                 self.arm_global_watches(paused);
                 self.adopt(chunk);
-                let sources = self.views.of(chunk).sources.clone();
-                self.notices.extend(sources.into_iter().map(Notice::Loaded));
+                if !self.timeline.is_past(Position::of(paused)) {
+                    let sources = self.views.of(chunk).sources.clone();
+                    self.notices.extend(sources.into_iter().map(Notice::Loaded));
+                }
                 if std::mem::take(&mut self.is_entering) {
                     self.replace_step(Step::entering(chunk, &self.views.of(chunk)));
                 }
@@ -157,7 +224,7 @@ impl Session {
                 self.replace_step(step);
                 None
             }
-            Event::Woken => None,
+            Event::Woken | Event::Alarm => None,
             Event::Returned | Event::Unwound if self.is_idle(paused) => {
                 let reason = self.step.reason.clone();
                 self.replace_step(Step::unanchored(Move::Into, reason));
@@ -186,52 +253,5 @@ impl Session {
             Progress::Unchanged => {}
         }
         None
-    }
-
-    /// `standing` is that of frame 0.
-    pub(super) fn stop(
-        &mut self,
-        reason: Reason,
-        standing: Standing,
-        paused: &mut Paused,
-        frontend: &mut dyn Frontend,
-    ) -> Flow {
-        let Some((frame, _)) = innermost_lua(paused) else {
-            return Flow::Continue(());
-        };
-        paused.unwatch_all();
-        let ending = self
-            .replace_step(Step::none())
-            .ending
-            .filter(|_| reason == Reason::Step);
-        self.adopt_unknown(paused);
-        self.arm_global_watches(paused);
-        self.end_lost_watches(paused);
-        self.tell(frontend);
-
-        let coroutine = self.coroutines.number_of(paused, paused.running_thread());
-        let position = match standing {
-            Standing::After(_) => Position::of_arrival(paused),
-            _ => Position::of(paused),
-        };
-        let mut program = Stopped::new(self, paused, standing);
-        let innermost = program.frame(frame).expect("the frame was just found");
-        let location = innermost.location.expect("a Lua frame has a location");
-        let stop = Stop {
-            reason,
-            coroutine,
-            frame,
-            location,
-            function: innermost.function,
-            ending,
-            position,
-            is_past: false,
-        };
-        let Resume::Move(kind) = frontend.stopped(&stop, &mut program) else {
-            return Flow::Break(());
-        };
-        let step = program.start_step(kind);
-        self.replace_step(step);
-        Flow::Continue(())
     }
 }

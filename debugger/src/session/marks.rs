@@ -2,10 +2,13 @@
 
 use std::rc::Rc;
 
+use moonstep_compiler::InstructionIndex;
 use moonstep_vm::inspect::{Chunk, FunctionCode, Mark, Paused};
 
 use super::{Notice, Session};
+use crate::frames::Level;
 use crate::step::{Reach, Step, Terrain};
+use crate::timeline::{Purpose, Seek};
 use crate::{Breakpoint, BreakpointId, Error};
 
 impl Session {
@@ -16,6 +19,7 @@ impl Session {
         }
         if let Err(error) = self.views.add(chunk, self.reads_source_maps)
             && error.to_string() != self.last_warning
+            && self.timeline.newest.is_none()
         {
             self.last_warning = error.to_string();
             self.notices.push(Notice::Warning(error.to_string()));
@@ -37,6 +41,7 @@ impl Session {
 
     /// Binds the breakpoint that has just been added.
     pub(crate) fn bind_newest(&mut self, id: BreakpointId) -> Result<Breakpoint, Error> {
+        self.restart_tally(id)?;
         for (chunk, view) in self.views.live() {
             self.breakpoints.bind(&chunk, view, id);
         }
@@ -47,7 +52,7 @@ impl Session {
     /// Returns the old step, whose marks are gone.
     pub(super) fn replace_step(&mut self, step: Step) -> Step {
         let old = std::mem::replace(&mut self.step, step);
-        for reach in [old.reach(), self.step.reach()] {
+        for reach in [old.reach(&self.step), self.step.reach(&old)] {
             match reach {
                 Reach::Nowhere => {}
                 Reach::Function(code) => self.mark(&code),
@@ -65,21 +70,36 @@ impl Session {
 
     /// The one place that decides at which of a function's instructions the hook is called.
     pub(super) fn mark(&self, code: &FunctionCode) {
-        let watches = self
-            .local_watches
-            .iter()
-            .filter(|watch| watch.code == *code);
-        let step = self.step.marks(
-            code,
-            Terrain {
-                views: &self.views,
-                skips: &self.skips,
-            },
-        );
+        if self.timeline.is_close {
+            return code.set_marks(0..code.proto().instructions.len() as InstructionIndex);
+        }
+        let watches = self.local_watches.iter();
+        let watches = watches.filter(|watch| watch.tracker.is_in(code) && self.follows(watch));
+        let goal = match &self.timeline.seek {
+            Some(Seek {
+                is_open: true,
+                purpose: Purpose::Scan(scan),
+                ..
+            }) => scan.goal.marks(code, &self.views),
+            _ => Vec::new(),
+        };
         let others = watches
             .flat_map(|watch| watch.marks())
-            .chain(step)
+            .chain(self.step.marks(code, self.terrain()))
+            .chain(goal)
             .map(Mark::from);
         code.set_marks(self.breakpoints.marks(code.proto()).chain(others));
+    }
+
+    fn terrain(&self) -> Terrain<'_> {
+        Terrain {
+            views: &self.views,
+            skips: &self.skips,
+        }
+    }
+
+    /// Whether a plain step would stop in this frame.
+    pub(crate) fn is_users_own(&self, level: Level) -> bool {
+        self.terrain().is_users_own(level)
     }
 }

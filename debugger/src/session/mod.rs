@@ -1,11 +1,15 @@
 //! All that the debugger remembers from one event to the next, and the commands that change it.
 
 mod events;
+mod locals;
 mod marks;
+mod replaying;
+mod seeking;
 mod sources;
+mod stopping;
 mod watching;
 
-pub(crate) use watching::Watched;
+pub(crate) use watching::{Watched, evaluated_field};
 
 use crate::breakpoints::Breakpoints;
 use crate::completion::bounded;
@@ -13,9 +17,13 @@ use crate::coroutines::Numbers;
 use crate::evaluation::{Code, Compiled};
 use crate::skips::Skips;
 use crate::step::Step;
+use crate::timeline::{MIN_HISTORY_BUDGET, Timeline};
 use crate::view::Views;
 use crate::watches::LocalWatch;
-use crate::{Breakpoint, BreakpointId, DEFAULT_BUDGET, Error, Request, Source, Target, printable};
+use crate::{
+    Breakpoint, BreakpointId, DEFAULT_BUDGET, DEFAULT_HISTORY_BUDGET, Error, History, Position,
+    Request, Source, Target, printable,
+};
 
 /// Which errors stop the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -64,7 +72,13 @@ pub struct Session {
     /// Whether the run is all of a host's calls into a state, and not one chunk.
     pub(crate) is_embedded: bool,
     catch: Catch,
+    /// The program has run with that from this tick on.
+    catch_settled_at: u64,
     budget: u64,
+    history_budget: usize,
+    pub(crate) timeline: Timeline,
+    /// Where the user last saw the program.
+    pub(crate) now: Position,
     reads_source_maps: bool,
     displays: Vec<Display>,
     last_display: DisplayId,
@@ -89,7 +103,11 @@ impl Session {
             is_entering: false,
             is_embedded: false,
             catch: Catch::default(),
+            catch_settled_at: 0,
             budget: DEFAULT_BUDGET,
+            history_budget: DEFAULT_HISTORY_BUDGET,
+            timeline: Timeline::default(),
+            now: Position::START,
             reads_source_maps: true,
             displays: Vec::new(),
             last_display: 0,
@@ -103,7 +121,8 @@ impl Session {
 
     /// Forgets the last state, and returns the number of the next.
     pub(crate) fn begin_run(&mut self) -> u64 {
-        self.step = Step::none();
+        (self.step, self.timeline) = (Step::none(), Timeline::default());
+        (self.now, self.catch_settled_at) = (Position::START, 0);
         self.end_watches_of_run();
         self.breakpoints.reset();
         self.mark_all();
@@ -138,8 +157,22 @@ impl Session {
         request.check()?;
         breakpoint.request = request;
         self.breakpoints.recompile(id);
+        self.restart_tally(id)?;
         self.mark_all();
         self.breakpoint(id).cloned()
+    }
+
+    /// A breakpoint has just been set or changed.
+    fn restart_tally(&mut self, id: BreakpointId) -> Result<(), Error> {
+        let first_unrun = self.first_unrun_tick();
+        let (breakpoint, tally) = self.breakpoints.with_tally(id)?;
+        tally.restart(breakpoint, self.now, first_unrun);
+        Ok(())
+    }
+
+    fn first_unrun_tick(&self) -> u64 {
+        let newest = self.timeline.newest.map(|newest| newest.spot.position);
+        self.now.max(newest.unwrap_or(self.now)).tick() + 1
     }
 
     /// Takes a breakpoint or a watch away.
@@ -170,7 +203,9 @@ impl Session {
 
     /// Changes that.
     pub fn set_catch(&mut self, catch: Catch) {
-        self.catch = catch;
+        if std::mem::replace(&mut self.catch, catch) != catch {
+            self.catch_settled_at = self.first_unrun_tick();
+        }
     }
 
     /// The ticks that one evaluation may spend.
@@ -184,6 +219,27 @@ impl Session {
             return Err(Error::Invalid("a budget is at least 1 tick".to_owned()));
         }
         self.budget = ticks;
+        Ok(())
+    }
+
+    /// What has been recorded of the run, unless nothing can be gone back to.
+    pub fn history(&self) -> Option<History> {
+        let budget = self.history_budget;
+        (self.timeline.history).map(|history| History { budget, ..history })
+    }
+
+    /// The bytes that a run's history may take.
+    pub fn history_budget(&self) -> usize {
+        self.history_budget
+    }
+
+    /// Changes that, from the next checkpoint on.
+    pub fn set_history_budget(&mut self, bytes: usize) -> Result<(), Error> {
+        if bytes < MIN_HISTORY_BUDGET {
+            let refusal = format!("a history needs at least {} MiB", MIN_HISTORY_BUDGET >> 20);
+            return Err(Error::Invalid(refusal));
+        }
+        self.history_budget = bytes;
         Ok(())
     }
 

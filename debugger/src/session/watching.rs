@@ -1,16 +1,17 @@
 //! Arming watches, judging their writes, and ending them.
 
-use moonstep_vm::inspect::{Binding, Paused};
+use moonstep_vm::inspect::{Binding, Paused, Table, Value};
 
-use super::events::Flow;
+use super::locals::LEFT_SCOPE;
 use super::{Notice, Session};
 use crate::breakpoints::Trigger;
-use crate::evaluation::{Access, Bound, Code};
-use crate::frames::{Level, Marked, Standing, innermost_lua, levels_in};
+use crate::evaluation::{Bound, Code};
+use crate::frames::{Level, Standing, innermost_lua};
 use crate::scope::Scope;
+use crate::tracker::Tracker;
 use crate::watch_target::WatchTarget;
 use crate::watches::{LocalWatch, Write, watch_id};
-use crate::{BreakpointId, Error, Frontend, Reason, Request, Status, Target};
+use crate::{BreakpointId, Error, Position, Reason, Request, Status, Target};
 
 /// What a watch's text stands for in a frame.
 pub(crate) enum Watched {
@@ -22,11 +23,6 @@ pub(crate) enum Watched {
 impl Watched {
     pub fn find(scope: &Scope, text: &str) -> Result<Self, Error> {
         let (table, key) = match WatchTarget::parse(text)? {
-            WatchTarget::Name(name) if scope.is_read_only(name) => {
-                return Err(Error::Invalid(format!(
-                    "'{name}' is constant, and nothing can write to it"
-                )));
-            }
             WatchTarget::Name(name) if scope.names().iter().any(|known| &**known == name) => {
                 return scope
                     .binding(name)
@@ -55,30 +51,23 @@ impl Session {
     ) -> Result<BreakpointId, Error> {
         let id = match watched {
             Watched::Field(code) => {
-                code.run(paused, Access::ReadOnly, self.budget)?;
+                code.look(paused, self.budget)?;
                 self.add_field_watch(request, paused)?
             }
             Watched::Variable(variable) => {
-                let (Binding::Register(address, _) | Binding::Upvalue(address, _)) = variable
-                else {
-                    return Err(Error::Invalid(format!(
-                        "nothing can write to '{}'",
-                        request.target
-                    )));
-                };
-                let level = paused
-                    .thread(address.thread)
-                    .and_then(|thread| levels_in(paused, thread).nth(address.level));
-                let mut level = level.expect("a binding is of a frame that exists");
-                if address.level == 0 && address.thread == paused.running_thread().id() {
-                    level.standing = standing;
-                }
+                let level = standing.level_of(paused, &variable, &request.target.to_string())?;
                 let id = self.breakpoints.add(request);
-                self.local_watches.extend(match variable {
-                    Binding::Register(_, register) => LocalWatch::arm(id, paused, level, register),
-                    Binding::Upvalue(_, index) => LocalWatch::arm_upvalue(id, paused, level, index),
+                let tracker = match variable {
+                    Binding::Register(_, register) => Tracker::of_register(level, register),
+                    Binding::Upvalue(_, index) => {
+                        paused.watch_variable(watch_id(id), &variable);
+                        Tracker::of_upvalue(paused, level, index)
+                    }
                     _ => None,
-                });
+                };
+                let now = standing.position(paused);
+                let watch = tracker.and_then(|tracker| LocalWatch::arm(id, paused, tracker, now));
+                self.local_watches.extend(watch);
                 id
             }
         };
@@ -92,25 +81,10 @@ impl Session {
         request: Request,
         paused: &Paused,
     ) -> Result<BreakpointId, Error> {
-        let mut values = paused.evaluated();
-        let (object, key) = values
-            .next()
-            .zip(values.next())
-            .expect("two values were asked for");
-        let refuse =
-            |why: &str| Error::Invalid(format!("cannot watch '{}': {why}", request.target));
-        let kind = object.lua_type().name();
-        let table = object
-            .as_table()
-            .ok_or_else(|| refuse(&format!("it is a field of a {kind} value")))?;
-        #[expect(clippy::eq_op, reason = "a NaN is not equal to itself")]
-        if key.is_nil() || key != key {
-            return Err(refuse("no table has such a key"));
-        }
-        if !paused.is_programs(object) || !(paused.is_programs(key) || key.as_string().is_some()) {
-            return Err(refuse("the expression makes a new object each time"));
-        }
-        let is_global = object == paused.globals().into() && global_name(&request).is_some();
+        let (table, key) = evaluated_field(paused)
+            .map_err(|why| Error::Invalid(format!("cannot watch '{}': {why}", request.target)))?;
+        let is_global =
+            Value::from(table) == paused.globals().into() && global_name(&request).is_some();
         let id = self.breakpoints.add(request);
         paused.watch_field(watch_id(id), table, key);
         self.global_watches.extend(is_global.then_some(id));
@@ -167,13 +141,20 @@ impl Session {
         armed.map(|watch| watch.id).collect()
     }
 
-    fn declare_gone(&mut self, id: BreakpointId, why: &str) {
+    pub(super) fn declare_gone(&mut self, id: BreakpointId, why: &str) {
+        self.set_status(id, Status::Gone(why.to_owned()));
+    }
+
+    fn set_status(&mut self, id: BreakpointId, status: Status) {
         let watch = self
             .breakpoints
             .get_mut(id)
             .expect("a watch goes with its breakpoint");
-        watch.status = Status::Gone(why.to_owned());
-        self.notices.push(Notice::Changed(watch.clone()));
+        // The user hears of it at the stop that a search ends in.
+        if watch.status != status && self.timeline.seek.is_none() {
+            watch.status = status;
+            self.notices.push(Notice::Changed(watch.clone()));
+        }
     }
 
     /// Applies a watch's condition, hit count and message, in the frame that wrote.
@@ -184,17 +165,18 @@ impl Session {
         standing: Standing,
         paused: &mut Paused,
     ) -> Option<Reason> {
-        let Ok(watch) = self.breakpoints.get_mut(id) else {
+        let attention = self.breakpoints.attention;
+        let Ok((watch, tally)) = self.breakpoints.with_tally(id) else {
             // It was deleted, perhaps while there was no program to tell.
             paused.unwatch_writes(watch_id(id));
             return None;
         };
-        let (_, level) = innermost_lua(paused).filter(|_| watch.request.is_enabled)?;
+        let (_, level) = innermost_lua(paused).filter(|_| attention.heeds(watch))?;
         let (trigger, address) = (
             Trigger::new(&watch.request, paused, Level { standing, ..level }),
             level.address,
         );
-        let effect = trigger.pull(watch, paused, address, self.budget);
+        let effect = trigger.pull((watch, tally), attention, paused, address, self.budget);
         let expression = watch.request.target.to_string();
         self.settle(vec![(id, effect)]).map(|reason| match reason {
             Reason::Breakpoint(_) => Reason::Watch(Write {
@@ -207,63 +189,48 @@ impl Session {
         })
     }
 
-    /// Stops for each write to a register that the last instruction made.
-    pub(super) fn finish_local_writes(
-        &mut self,
-        at: &Marked,
-        paused: &mut Paused,
-        frontend: &mut dyn Frontend,
-    ) -> Flow {
-        let watches = self.local_watches.iter_mut();
-        let writes: Vec<_> = watches
-            .filter_map(|watch| Some((watch.id, watch.finish_write(at, paused)?)))
-            .collect();
-        for (id, (instruction, old, new)) in writes {
-            let standing = Standing::After(instruction);
-            if let Some(reason) = self.judge_write(id, (old, new), standing, paused) {
-                self.stop(reason, standing, paused, frontend)?;
-            }
-        }
-        Flow::Continue(())
-    }
-
-    /// Ends the watches whose variables have left their registers, or will if the instruction `is_next`.
-    pub(super) fn pass_local_watches(&mut self, at: &Marked, paused: &Paused, is_next: bool) {
-        if !self.local_watches.is_empty() {
-            self.end_local_watches(paused, |watch| !watch.pass(at, paused, is_next));
-        }
-    }
-
     /// Nothing tells of a variable that an error unwinds or the collector frees, so each stop looks.
-    pub(super) fn end_lost_watches(&mut self, paused: &Paused) {
-        self.end_local_watches(paused, |watch| !watch.has_owner(paused));
-        for id in self.armed_watches() {
-            if !paused.is_watching(watch_id(id))
-                && self.local_watches.iter().all(|watch| watch.id != id)
+    /// In the past, what was gone may be there again.
+    pub(super) fn review_watches(&mut self, now: Position, paused: &Paused) {
+        self.end_lost_locals(now, paused);
+        let all = self.breakpoints().iter();
+        let watches = all.filter(|it| matches!(it.status, Status::Watching | Status::Gone(_)));
+        let watches: Vec<_> = watches.map(|it| (it.id, it.status.clone())).collect();
+        for (id, status) in watches {
+            let local = self.local_watches.iter().find(|watch| watch.id == id);
+            let places = paused.watched_places(watch_id(id));
+            if local.is_some_and(|watch| !watch.is_dead)
+                || paused.is_watching(watch_id(id))
+                || places.iter().any(|it| it.serial() > paused.last_serial())
             {
-                paused.unwatch_writes(watch_id(id));
+                self.set_status(id, Status::Watching);
+            } else if status == Status::Watching && local.is_some_and(|watch| !watch.is_shared) {
+                self.declare_gone(id, LEFT_SCOPE);
+            } else if status == Status::Watching {
+                if self.timeline.log.is_none() {
+                    paused.unwatch_writes(watch_id(id));
+                }
                 self.declare_gone(id, "what it watched has been collected");
             }
         }
     }
+}
 
-    fn end_local_watches(
-        &mut self,
-        paused: &Paused,
-        has_ended: impl FnMut(&mut LocalWatch) -> bool,
-    ) {
-        for watch in self
-            .local_watches
-            .extract_if(.., has_ended)
-            .collect::<Vec<_>>()
-        {
-            watch.disarm(paused);
-            self.mark(&watch.code);
-            if !watch.is_shared {
-                self.declare_gone(watch.id, "the variable has left its scope");
-            }
-        }
+/// The table and the key that a [`Watched::Field`] has just evaluated to, or what is wrong with them.
+pub(crate) fn evaluated_field<'a>(paused: &'a Paused) -> Result<(Table<'a>, Value<'a>), String> {
+    let mut values = paused.evaluated();
+    let pair = values.next().zip(values.next());
+    let (object, key) = pair.expect("two values were asked for");
+    let kind = object.lua_type().name();
+    let table = (object.as_table()).ok_or_else(|| format!("it is a field of a {kind} value"))?;
+    #[expect(clippy::eq_op, reason = "a NaN is not equal to itself")]
+    if key.is_nil() || key != key {
+        return Err("no table has such a key".to_owned());
     }
+    if !paused.is_programs(object) || !(paused.is_programs(key) || key.as_string().is_some()) {
+        return Err("the expression makes a new object each time".to_owned());
+    }
+    Ok((table, key))
 }
 
 fn global_name(request: &Request) -> Option<&str> {

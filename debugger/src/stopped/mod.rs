@@ -2,6 +2,7 @@
 
 mod code;
 mod stack;
+mod travel;
 mod values;
 
 use std::ops::{Deref, DerefMut};
@@ -17,8 +18,9 @@ use crate::frames::{Level, Standing, levels_from};
 use crate::scope::Scope;
 use crate::session::Watched;
 use crate::step::Step;
+use crate::timeline::Plan;
 use crate::view::Line;
-use crate::{Breakpoint, Code, Error, Move, Reason, Request, Session, Target};
+use crate::{Breakpoint, Code, Error, Move, Position, Reason, Request, Session, Target};
 
 /// A program that is stopped. Only [`evaluate`](Self::evaluate) can change it. It dereferences to
 /// the [`Session`], for the breakpoints and settings.
@@ -31,6 +33,8 @@ pub struct Stopped<'a, 'program> {
     /// That of the running coroutine's innermost frame.
     standing: Standing,
     selected: ThreadId,
+    position: Position,
+    plan: Option<Plan>,
 }
 
 impl Deref for Stopped<'_, '_> {
@@ -52,8 +56,11 @@ impl<'a, 'program> Stopped<'a, 'program> {
         session: &'a mut Session,
         paused: &'a mut Paused<'program>,
         standing: Standing,
+        position: Position,
     ) -> Self {
         Self {
+            position,
+            plan: None,
             session,
             selected: paused.running_thread().id(),
             paused,
@@ -76,7 +83,12 @@ impl<'a, 'program> Stopped<'a, 'program> {
         request.check()?;
         let id = match &request.target {
             Target::Watch(text) => {
-                let watched = Watched::find(&self.scope(frame)?, text)?;
+                let (scope, name) = (self.scope(frame)?, text.trim());
+                if scope.is_read_only(name) {
+                    let refusal = format!("'{name}' is constant, and nothing can write to it");
+                    return Err(Error::Invalid(refusal));
+                }
+                let watched = Watched::find(&scope, text)?;
                 self.session
                     .add_watch(request, watched, self.standing, self.paused)?
             }

@@ -127,6 +127,7 @@ impl Stopped<'_, '_> {
     /// How to find the results of `code`, which has just run, again.
     fn root_of_results(&mut self, code: &[u8]) -> Root {
         let kept = self.paused.keep_evaluated();
+        kept.inspect(|_| self.session.timeline.changes.keep_last());
         kept.map_or_else(|| Root::Results(code.to_vec()), Root::Kept)
     }
 
@@ -196,7 +197,13 @@ impl Stopped<'_, '_> {
 
     /// Leaves the results in [`Paused::evaluated`](moonstep_vm::inspect::Paused::evaluated).
     pub(super) fn run(&mut self, frame: usize, code: Code, access: Access) -> Result<(), Error> {
-        Bound::new(&self.scope(frame)?, code)?.run(self.paused, access, self.session.budget())
+        let code = Bound::new(&self.scope(frame)?, code)?;
+        match code.look(self.paused, self.session.budget()) {
+            Err(Error::RefusedWrite | Error::RefusedCall) if access == Access::Full => {
+                self.change(code)
+            }
+            outcome => outcome,
+        }
     }
 }
 

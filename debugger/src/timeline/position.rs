@@ -37,6 +37,8 @@ pub struct Position {
 }
 
 impl Position {
+    pub(crate) const START: Self = Self::start_of(0);
+
     /// Where a program is now. While code is evaluated at a stop, it is that stop's.
     pub fn of(context: &Context) -> Self {
         let moment = context.moment();
@@ -71,9 +73,25 @@ impl Position {
     }
 
     /// Before all else in a tick.
-    #[cfg(test)]
     pub(crate) const fn start_of(tick: u64) -> Self {
         Self { tick, fraction: 0 }
+    }
+
+    /// The earliest that is later than this one.
+    pub(crate) fn next(self) -> Self {
+        Self {
+            fraction: self.fraction + 1,
+            ..self
+        }
+    }
+
+    pub(crate) fn nesting(self) -> usize {
+        self.parts().0
+    }
+
+    /// An arrival has none.
+    pub(crate) fn phase(self) -> Option<Phase> {
+        self.parts().1
     }
 
     /// How many ticks the program had run for.
@@ -82,7 +100,7 @@ impl Position {
     }
 
     /// Its nesting, its phase unless it is an arrival, and how many digits say so.
-    pub(crate) fn parts(self) -> (usize, Option<Phase>, u32) {
+    fn parts(self) -> (usize, Option<Phase>, u32) {
         let digits = |from: u32, count: u32| {
             self.fraction / 10_u64.pow(DIGITS - from - count) % 10_u64.pow(count)
         };

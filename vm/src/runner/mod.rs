@@ -1,15 +1,16 @@
 //! Running whole programs, as a stand-alone interpreter or a debugger does.
 
+mod checkpoints;
 mod standalone;
 
 use std::ops::Range;
 use std::time::Duration;
 
-use crate::engine::{
-    Checkpoint as Saved, Context, Error, Halt, LoadError, Metamethod, Program, Result, Return,
-};
+use crate::engine::{Context, Error, Halt, LoadError, Metamethod, Program, Result, Return};
 use crate::host::Host;
 use crate::library::{self, StdLib};
+
+pub use checkpoints::Checkpoint;
 
 /// How a state is set up.
 #[derive(Clone, Copy, Debug, Default)]
@@ -81,12 +82,6 @@ enum Phase {
     Paused,
     /// It ended in a way after which no finalizer may run.
     Halted,
-}
-
-/// A saved moment of a state. The host is not part of it: what was written stays written.
-pub struct Checkpoint {
-    saved: Saved,
-    phase: Phase,
 }
 
 /// The message handler of a whole program.
@@ -266,42 +261,13 @@ impl Runner {
         self.program.context().ticks()
     }
 
-    /// Saves the whole state, paused or not.
-    pub fn checkpoint(&self) -> std::result::Result<Checkpoint, Failure> {
-        Ok(Checkpoint {
-            saved: self.program.checkpoint().map_err(|_| out_of_memory())?,
-            phase: self.phase,
-        })
-    }
-
-    /// The memory that all of this state's checkpoints need together.
-    pub fn checkpoint_bytes(&self) -> usize {
-        self.program.checkpoint_bytes()
-    }
-
-    /// Frees the room that dropped checkpoints have left for later ones, but for about `spare` bytes.
-    pub fn shrink_checkpoint_room(&self, spare: usize) {
-        self.program.shrink_checkpoint_room(spare);
-    }
-
-    /// Puts the state back as it was at a checkpoint, any number of times.
-    ///
-    /// # Panics
-    /// If the checkpoint is another state's.
-    pub fn restore(&mut self, checkpoint: &Checkpoint) {
-        assert!(
-            self.program.restore(&checkpoint.saved),
-            "the checkpoint is another state's"
-        );
-        self.phase = checkpoint.phase;
-    }
-
     /// Runs the finalizers that are left, as dropping the state does, and says if one halted.
     pub fn close(mut self) -> Outcome {
         self.finalize()
     }
 
-    fn finalize(&mut self) -> Outcome {
+    /// The same for a state that is kept, to be [restored](Self::restore).
+    pub fn finalize(&mut self) -> Outcome {
         let outcome = if self.phase == Phase::Halted {
             Ok(())
         } else {

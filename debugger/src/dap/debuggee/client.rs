@@ -152,6 +152,11 @@ impl Client {
         let (reason, text, ids) = match &stop.reason {
             Reason::Entry => ("entry", None, vec![]),
             Reason::Step => ("step", None, vec![]),
+            Reason::Start
+            | Reason::Goto
+            | Reason::Cause(_)
+            | Reason::Reviewed
+            | Reason::Stayed(_) => ("step", Some(stop.explanation()), vec![]),
             Reason::Pause => ("pause", None, vec![]),
             Reason::Requested => ("breakpoint", None, vec![]),
             Reason::Breakpoint(ids) if ids.iter().copied().all(is_of_function) => {

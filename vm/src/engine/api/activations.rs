@@ -27,6 +27,13 @@ pub struct Depth {
     tail_calls: u32,
 }
 
+impl Depth {
+    /// How many frames lie beneath it in its thread.
+    pub fn frames(self) -> usize {
+        self.frames
+    }
+}
+
 impl Context {
     /// A thread's activations, the innermost first. Each takes constant time.
     pub fn activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
@@ -136,7 +143,8 @@ impl<'a> Activation<'a> {
         }
     }
 
-    /// Flags a Lua activation, so that it can be told from later ones at the same depth.
+    /// Flags a Lua activation, so that it can be told from later ones at the same depth. The flag
+    /// is saved with a checkpoint.
     pub fn flag(self) {
         if self.instruction().is_some() {
             self.frame

@@ -73,6 +73,11 @@ impl Paused<'_> {
         let (start, thread) = (machine.offset_of(machine.top), machine.thread);
         let (clock, limit) = (machine.clock, machine.heap.pages.limit);
         machine.clock.evaluating_at = Some(moment);
+        machine.set_alarm(None);
+        // What a watch keeps alive must make no difference to a collection.
+        if let Some(write) = machine.writes.first_mut() {
+            (write.old, write.new) = (Raw::NIL, Raw::NIL);
+        }
         machine.clock.limit_to(budget);
         machine.heap.pages.limit = limit.min(
             machine
@@ -93,7 +98,9 @@ impl Paused<'_> {
         });
 
         let machine = self.context.machine();
+        self.spent = machine.clock.ticks() - clock.ticks();
         (machine.clock, machine.heap.pages.limit) = (clock, limit);
+        machine.choose_call_barrier();
         if outcome.is_err() {
             machine.return_to_thread(thread);
             machine.abandon_reentry(machine.slot_at(start));
@@ -106,6 +113,11 @@ impl Paused<'_> {
         }
         self.evaluated = start..machine.offset_of(machine.top);
         EvaluationError::of(outcome, machine, start)
+    }
+
+    /// The ticks that the last [`evaluate`](Self::evaluate) took.
+    pub fn spent(&self) -> u64 {
+        self.spent
     }
 
     /// Keeps the threads whose registers are bound from being collected, resumed or closed, which

@@ -7,6 +7,7 @@
 
 use std::ops::{Deref, Range};
 use std::rc::Rc;
+use std::time::Duration;
 
 use super::{Activation, Context, Thread, Value, WatchId};
 use crate::engine::error::Halt;
@@ -18,6 +19,10 @@ use crate::engine::object::{Gc, ThreadObject};
 pub trait Hook {
     /// Handles one event, and says whether the program goes on.
     fn event(&mut self, event: Event, paused: &mut Paused) -> Verdict;
+
+    /// Stands for an [`Event::Alarm`] in the middle of an instruction, where nothing can be looked
+    /// at. Marks can be set, and so the hook can be called before the next.
+    fn alarm(&mut self) {}
 }
 
 /// Why the hook is called.
@@ -43,6 +48,8 @@ pub enum Event {
     Interrupted,
     /// Another thread has asked for this call. The innermost function may be anywhere.
     Woken,
+    /// The tick of [`Paused::set_alarm`] has come. The innermost function may be anywhere.
+    Alarm,
     /// The innermost function is `require("moonstep").breakpoint`.
     Requested,
     /// A chunk has been loaded, and none of it has run.
@@ -90,6 +97,9 @@ pub struct Paused<'a> {
     pub(super) kept: Vec<Range<usize>>,
     /// Holds the results instead, if the last evaluation was read-only.
     pub(super) onlooker: Option<Box<Machine>>,
+    /// The ticks that the last evaluation took, if it was not read-only.
+    pub(super) spent: u64,
+    pub(in crate::engine) time_limit: Option<Duration>,
 }
 
 impl Deref for Paused<'_> {
@@ -97,6 +107,23 @@ impl Deref for Paused<'_> {
 
     fn deref(&self) -> &Context {
         self.context
+    }
+}
+
+impl Context {
+    /// Call it as a native function ends that may have spent long in callbacks.
+    #[inline(always)]
+    pub(crate) fn hasten_pause(&self) {
+        self.machine().clock.hasten_pause();
+    }
+
+    /// Shows `look` the machine as a hook would see it, and leaves the stack as it was.
+    pub(crate) fn inspect<T>(&mut self, look: impl FnOnce(&mut Paused) -> T) -> T {
+        let top = self.machine().offset_of(self.machine().top);
+        self.machine().cover_frame();
+        let result = look(&mut Paused::new(self.machine(), 0..0));
+        self.machine().top = self.machine().slot_at(top);
+        result
     }
 }
 
@@ -110,7 +137,20 @@ impl<'a> Paused<'a> {
             evaluated: top..top,
             kept: Vec::new(),
             onlooker: None,
+            spent: 0,
+            time_limit: None,
         }
+    }
+
+    /// Asks for an [`Event::Alarm`] as soon as the count of ticks has reached `tick`, and again at
+    /// each later tick until the alarm is changed. It is saved with a checkpoint.
+    pub fn set_alarm(&mut self, tick: Option<u64>) {
+        self.machine().set_alarm(tick);
+    }
+
+    /// Halts the run this long after the hook has returned.
+    pub fn limit_time(&mut self, time: Duration) {
+        self.time_limit = Some(time);
     }
 
     pub(super) fn values(

@@ -39,7 +39,9 @@ impl Event {
     pub(in crate::engine) fn phase(&self) -> Phase {
         match self {
             Self::Mark => Phase::Before,
-            Self::Interrupted | Self::Woken | Self::Requested | Self::Loaded(_) => Phase::Working,
+            Self::Interrupted | Self::Woken | Self::Alarm | Self::Requested | Self::Loaded(_) => {
+                Phase::Working
+            }
             Self::Returned | Self::Unwound => Phase::Returned,
             Self::Written(_) => Phase::Writing,
             Self::Error { .. } => Phase::Failed,

@@ -59,7 +59,7 @@ pub struct Heap {
     /// The bytes that `chunks` and `owners` take.
     chunk_bytes: usize,
     /// The objects with finalizers, in the order in which they got them.
-    finalizable: Generations<Raw>,
+    pub finalizable: Generations<Raw>,
     /// The unreachable objects whose finalizers have yet to run.
     pub to_finalize: VecDeque<Raw>,
     pub pace: Pace,

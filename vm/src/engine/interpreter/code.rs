@@ -32,6 +32,8 @@ pub struct Chunk {
     pub(super) functions: Box<[Code]>,
     /// A list of the chunk's strings. Closures keep it alive, and it keeps the chunk.
     pub(in crate::engine) anchor: Gc<TableObject>,
+    /// The anchor's, which can be read after the chunk has died.
+    serial: u64,
     pub(in crate::engine) byte_size: usize,
     /// Which of the followers' interests its ops are in line with.
     pub(super) followed: Cell<u64>,
@@ -148,6 +150,7 @@ impl Heap {
                 byte_size,
                 followed: Cell::new(0),
                 functions: functions.into(),
+                serial: anchor.header.serial(),
                 anchor,
             }
         });
@@ -293,7 +296,16 @@ pub struct FunctionCode {
     index: usize,
 }
 
+/// Names a function in every replay of a run, though each loads its chunk afresh.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct CodeId(u64, usize);
+
 impl FunctionCode {
+    /// Its name in replays.
+    pub fn id(&self) -> CodeId {
+        CodeId(self.chunk.serial, self.index)
+    }
+
     pub(super) fn code(&self) -> &Code {
         &self.chunk.functions[self.index]
     }

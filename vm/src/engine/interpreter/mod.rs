@@ -17,7 +17,7 @@ mod retired;
 mod state;
 mod stub;
 
-pub use code::{Chunk, Code, FunctionCode};
+pub use code::{Chunk, Code, CodeId, FunctionCode};
 pub use dispatch::{IS_THREADED, run};
 pub use guard::{Guard, GuardInput};
 pub use link::Mark;

@@ -27,7 +27,7 @@ pub struct Frame {
 }
 
 impl Frame {
-    /// The hook's flag on an activation. Like the count beside it, a new activation clears it.
+    /// Marks a Lua activation as one that the hook has seen before. Like the count beside it, a new activation clears it.
     pub const FLAGGED: u32 = 1 << 31;
 }
 

@@ -32,7 +32,7 @@ impl WeakKey {
         }
     }
 
-    fn is(&self, key: Raw) -> bool {
+    pub fn is(&self, key: Raw) -> bool {
         match self {
             Self::String(bytes) => key.as_string().is_some_and(|key| key.bytes() == &**bytes),
             Self::Object { serial } => key.as_object().is_some_and(|key| key.serial() == *serial),

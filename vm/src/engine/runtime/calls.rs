@@ -71,8 +71,12 @@ impl Machine {
         if native.header.has(self.foreign) {
             return Err(self.halt(Halt::Refused(Refusal::ImpureCall)));
         }
+        self.sound_alarm(true)?;
         self.trace_native_call()?;
         let outcome = (native.function)(Context::of(self))?;
+        if outcome == Return::RESUMED {
+            self.sound_alarm(true)?;
+        }
         self.trace_outcome(native.into(), outcome)
     }
 

@@ -19,6 +19,9 @@ const TIMED_POLL_INTERVAL: u64 = 200;
 /// One tick can stand for a whole function, so where one is long, a time limit has polls come
 /// sooner: within this many instructions.
 const TIMED_POLL_INSTRUCTIONS: usize = 1 << 20;
+/// The same while a pause waits for native code to return. It is prime, so as not to fall in step
+/// with a loop.
+const OVERDUE_POLL_INTERVAL: u64 = 211;
 /// Copying, comparing or collecting this many bytes counts as one tick.
 pub const BYTES_PER_TICK: usize = 256;
 /// So does copying this many values.
@@ -37,6 +40,8 @@ pub struct Clock {
     limit: u64,
     /// The run pauses at its first chance once the count is past this.
     pause: u64,
+    /// The hook is called once the count is past this.
+    alarm: u64,
     interval: u64,
     /// That of the event which the hook is being told of.
     pub phase: Phase,
@@ -51,6 +56,7 @@ impl Default for Clock {
             horizon: 0,
             limit: u64::MAX,
             pause: u64::MAX,
+            alarm: u64::MAX,
             interval: POLL_INTERVAL,
             phase: Phase::Writing,
             evaluating_at: None,
@@ -80,15 +86,46 @@ impl Clock {
         self.refuel();
     }
 
+    /// Native code that has called back calls this as it ends, or a run that is nearly always in
+    /// callbacks would hardly ever pause.
+    #[inline(always)]
+    pub fn hasten_pause(&mut self) {
+        if unlikely(self.ticks() > self.pause) {
+            self.poll_at_next_tick();
+        }
+    }
+
+    pub(super) fn set_alarm(&mut self, tick: Option<u64>) {
+        self.alarm = tick.map_or(u64::MAX, |tick| tick.saturating_sub(1));
+        // As in `choose_poll_interval`, the next poll must not move away.
+        if self.alarm < self.horizon {
+            self.refuel();
+        }
+    }
+
+    pub(super) fn has_alarm(&self) -> bool {
+        self.alarm != u64::MAX
+    }
+
+    #[inline(always)]
+    pub(super) fn is_alarm_due(&self) -> bool {
+        self.ticks() > self.alarm
+    }
+
     pub fn poll_at_next_tick(&mut self) {
         (self.horizon, self.fuel) = (self.ticks(), 0);
     }
 
     fn refuel(&mut self) {
+        self.refuel_until(self.pause);
+    }
+
+    fn refuel_until(&mut self, pause: u64) {
         let now = self.ticks();
         let fuel = self
             .limit
-            .min(self.pause)
+            .min(pause)
+            .min(self.alarm)
             .saturating_sub(now)
             .min(self.interval);
         self.fuel = fuel as isize;
@@ -136,7 +173,13 @@ impl Machine {
 
     #[cold]
     fn poll(&mut self, is_in_native_work: bool) -> Result<()> {
-        self.clock.refuel();
+        let (now, pause) = (self.clock.ticks(), self.clock.pause);
+        let must_wait = now > pause && self.native_depth > 1;
+        (self.clock).refuel_until(if must_wait {
+            now + OVERDUE_POLL_INTERVAL - 1
+        } else {
+            pause
+        });
         self.check_interrupt(is_in_native_work)
     }
 
@@ -159,8 +202,13 @@ impl Machine {
         }
     }
 
-    /// Halts if the fuel or the time has run out.
+    /// Halts if the fuel or the time has run out. Call it after counting ticks.
     pub fn check_limits(&mut self) -> Result<()> {
+        self.sound_alarm_blindly();
+        self.check_fuel_and_time()
+    }
+
+    fn check_fuel_and_time(&mut self) -> Result<()> {
         if self.clock.ticks() > self.clock.limit {
             return Err(self.halt(Halt::OutOfTicks));
         }
@@ -181,7 +229,8 @@ impl Machine {
     /// Checks the limits, and acts on a Ctrl-C, if the host has seen one: tells the hook, or else
     /// raises an error. The hook is also told of a wake.
     pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
-        self.check_limits()?;
+        self.sound_alarm(is_in_native_work)?;
+        self.check_fuel_and_time()?;
         let event = if self.outside.host.borrow_mut().take_interrupt() {
             // An evaluation ends for good, or a `pcall` in it could keep the user waiting.
             if self.is_in_hook || self.stands_for.is_some() {
@@ -196,6 +245,10 @@ impl Machine {
         } else {
             return Ok(());
         };
+        self.notify_in(event, is_in_native_work)
+    }
+
+    pub(super) fn notify_in(&mut self, event: Event, is_in_native_work: bool) -> Result<()> {
         self.is_in_native_work = is_in_native_work;
         let outcome = self.notify(event, 0);
         self.is_in_native_work = false;

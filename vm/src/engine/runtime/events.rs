@@ -25,9 +25,14 @@ impl Machine {
             (deadline, Instant::now())
         });
         (self.is_in_hook, self.clock.phase) = (true, event.phase());
-        let verdict = hook.event(event, &mut Paused::new(self, top - count..top));
+        let mut paused = Paused::new(self, top - count..top);
+        let verdict = hook.event(event, &mut paused);
+        let time_limit = paused.time_limit;
+        drop(paused);
         (self.is_in_hook, self.clock.phase) = (false, Phase::Writing);
-        if let Some((deadline, since)) = stopped {
+        if let Some(time) = time_limit {
+            self.set_deadline(Instant::now().checked_add(time));
+        } else if let Some((deadline, since)) = stopped {
             self.set_deadline(deadline.checked_add(since.elapsed()));
         }
         self.outside.hook.set(Some(hook));

@@ -3,6 +3,7 @@
 //! A slow path takes the op and its frame's base. Anything that grows the stack or collects may
 //! move the stack, and the base must then be read from the frame again.
 
+mod alarm;
 mod allocation;
 mod barrier;
 mod calls;

@@ -12,7 +12,7 @@ use crate::engine::api::Return;
 use crate::engine::error::Result;
 use crate::engine::interpreter::{Opcode, Pc, Step, Stub};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Frame, Gc, HookEvents, Status, TableObject, ThreadObject, flags};
+use crate::engine::object::{Frame, Gc, HookEvents, Status, TableObject, ThreadObject};
 use crate::engine::value::{Raw, Slot};
 
 #[derive(Clone, Copy, Default)]
@@ -39,7 +39,7 @@ impl Machine {
 
     fn set_traced(&mut self, is_traced: bool) {
         self.heap.is_traced = is_traced;
-        self.call_barrier = self.foreign | if is_traced { flags::NATIVE } else { 0 };
+        self.choose_call_barrier();
         self.relink();
         self.renew_patience();
     }

@@ -50,6 +50,7 @@ pub fn gsub(context: &mut Context) -> Result<Return> {
         context.spend(1 + (out.len() - length_before) / BYTES_PER_TICK)?;
     }
     search.finish(context);
+    context.hasten_pause();
     let result = if is_changed {
         context.append(&mut out, &context.bytes(SUBJECT)?[copied..])?;
         context.push_buffer(out)?

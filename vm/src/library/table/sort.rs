@@ -25,6 +25,7 @@ pub fn sort(context: &mut Context) -> Result<Return> {
         if has_comparator || !sort_uniform_list(context)? {
             context.set_count(PIVOT + 1)?;
             Sorter { context }.sort(1, count, 3 * count.ilog2())?;
+            context.hasten_pause();
         }
     }
     context.return_none()

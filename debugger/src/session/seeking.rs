@@ -1,0 +1,205 @@
+//! The hook's part in a travel: noting what a scan passes, and stopping where it is to land.
+
+use moonstep_vm::inspect::{Paused, Phase};
+
+use super::Session;
+use super::events::Flow;
+use crate::breakpoints::Attention;
+use crate::frames::{Marked, Standing, innermost_lua};
+use crate::step::Step;
+use crate::stop_points::stop_point_starting;
+use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek, Spot};
+use crate::{Error, Frontend, Move, Position, Reason, Stopped};
+
+/// Which object a value is, if any, and its preview.
+type Glimpse = Option<(Option<u64>, String)>;
+
+impl Session {
+    pub(super) fn open_scan(&mut self) -> Option<&mut Scan> {
+        self.timeline.seek.as_mut()?.open_scan()
+    }
+
+    /// A seek has come to where one of the user's own moves would stop.
+    pub(super) fn overhear(
+        &mut self,
+        reason: Reason,
+        standing: Standing,
+        paused: &mut Paused,
+    ) -> Flow {
+        if let Reason::ConditionFailed(_, Error::Interrupted) = reason {
+            return self.interrupt_seek();
+        }
+        let spot = Spot::here(standing.position(paused), paused);
+        let ending = self.step.ending.take().filter(|_| reason == Reason::Step);
+        let mut is_stepping = false;
+        if let Some(scan) = self.open_scan().filter(|scan| scan.heeds_stops) {
+            is_stepping = matches!(scan.goal, Goal::Step);
+            let findings = &mut scan.findings;
+            // The first step began in the middle of nowhere, and may have stopped within a line.
+            if reason == Reason::Step && findings.doubtful.is_none() && findings.last.is_none() {
+                findings.doubtful = Some(spot.position);
+            } else if innermost_lua(paused).is_some() {
+                let arrival = Arrival::new(spot, reason);
+                findings.offer(Arrival { ending, ..arrival }, scan.limit);
+            }
+        }
+        if is_stepping || self.step.reason != Reason::Step {
+            paused.unwatch_all();
+            let kind = if is_stepping {
+                Move::Into
+            } else {
+                Move::Continue
+            };
+            let step = Stopped::new(self, paused, standing, spot.position).start_step(kind);
+            self.replace_step(step);
+        }
+        Flow::Continue(())
+    }
+
+    pub(super) fn interrupt_seek(&mut self) -> Flow {
+        if self.timeline.seek.as_ref().is_some_and(Seek::is_return) {
+            return Flow::Continue(());
+        }
+        self.retreat(Error::SearchInterrupted)
+    }
+
+    /// What a `why` is about has been written to, and has these values.
+    pub(super) fn see_write(&mut self, (old, new): (String, String), paused: &Paused) {
+        if let Some(scan) = self.open_scan()
+            && let Goal::Write(question) = &scan.goal
+        {
+            let answer = question.answer(Position::of(paused).into(), Some(old), new, false);
+            scan.findings.offer(answer, scan.limit);
+        }
+    }
+
+    pub(super) fn asked_value(&mut self, paused: &Paused) -> Glimpse {
+        match &self.open_scan()?.goal {
+            Goal::Write(question) => question.value(paused),
+            _ => None,
+        }
+    }
+
+    /// One of the user's changes has been made again, before which a `why` saw `old`.
+    pub(super) fn see_change(&mut self, old: Glimpse, spot: Spot, paused: &Paused) {
+        if let Some(new) = self.asked_value(paused)
+            && let Some(scan) = self.open_scan()
+            && let Goal::Write(question) = &scan.goal
+            && !(old.as_ref()).is_some_and(|old| old.0 == new.0 && (old.0.is_some() || *old == new))
+        {
+            let answer = question.answer(spot, old.map(|old| old.1), new.1, true);
+            let is_own = question.takes_own_change && spot.position == scan.limit;
+            if spot.position < scan.limit || is_own {
+                scan.findings.last = Some(answer);
+            }
+        }
+    }
+
+    /// A replay is passing a moment. `standing` is that of frame 0.
+    pub(super) fn pass_moment(
+        &mut self,
+        standing: Standing,
+        paused: &mut Paused,
+        frontend: &mut dyn Frontend,
+    ) -> Flow {
+        let now = standing.position(paused);
+        self.catch_up(now, paused)?;
+        let is_in_order = now.phase() != Some(Phase::Working);
+        let Some(seek) = &self.timeline.seek else {
+            if is_in_order {
+                self.timeline.newest.take_if(|it| it.spot.position < now);
+            }
+            return Flow::Continue(());
+        };
+        match &seek.purpose {
+            Purpose::Scan(scan) => {
+                let is_done = match standing {
+                    Standing::After(_) => false,
+                    _ if is_in_order => scan.until <= now,
+                    _ => scan.limit == now || scan.limit.tick() < now.tick(),
+                };
+                if is_done {
+                    self.timeline.errand = Some(Errand::Scanned);
+                    return Flow::Break(());
+                }
+            }
+            Purpose::Land(arrival) => {
+                if let Some(shown) = self.landing(arrival.spot.position, now, paused) {
+                    return self.arrive(shown, standing, paused, frontend);
+                }
+            }
+        }
+        Flow::Continue(())
+    }
+
+    /// The position to show, if a landing on `target` is to stop `now`.
+    fn landing(&self, target: Position, now: Position, paused: &Paused) -> Option<Position> {
+        let newest = self.timeline.newest.map(|newest| newest.spot.position);
+        innermost_lua(paused)?;
+        let is_good = match now.phase() {
+            _ if now == target || Some(now) == newest => true,
+            _ if now < target => false,
+            Some(Phase::Working) => false,
+            // Only a watch stops in a store, so any other is shown from the next instruction.
+            _ if target.phase() == Some(Phase::Writing) => return Some(target),
+            _ if Some(now) > newest => true,
+            Some(Phase::Before) => {
+                let at = Marked::of(paused);
+                let point = stop_point_starting(at.code.proto(), at.instruction);
+                point.is_some_and(|it| self.views.of(at.code.chunk()).line_of_point(it).is_some())
+            }
+            phase => phase == Some(Phase::Failed),
+        };
+        is_good.then_some(now)
+    }
+
+    fn arrive(
+        &mut self,
+        shown: Position,
+        standing: Standing,
+        paused: &mut Paused,
+        frontend: &mut dyn Frontend,
+    ) -> Flow {
+        let seek = self.timeline.seek.as_mut().expect("it is landing");
+        let Purpose::Land(arrival) = &mut seek.purpose else {
+            unreachable!("only a landing arrives")
+        };
+        if let Some(sequel) = arrival.sequel.take() {
+            let newest = self.timeline.newest.map(|newest| newest.spot);
+            let origin = self
+                .timeline
+                .origin
+                .or(newest)
+                .map_or(shown, |it| it.position);
+            return match Stopped::new(self, paused, standing, shown).plan_sequel(sequel, origin) {
+                Ok(plan) => {
+                    self.timeline.errand = Some(Errand::Travel(plan));
+                    Flow::Break(())
+                }
+                Err(error) => self.retreat(error),
+            };
+        }
+        let (reason, question) = (arrival.reason.clone(), arrival.question.take());
+        let step = Step::ended(arrival.ending.take());
+        (self.timeline.seek, self.step) = (None, step);
+        self.attend(Attention::All, standing.position(paused), paused);
+        let ids = match &reason {
+            Reason::Breakpoint(ids) => ids.clone(),
+            Reason::Watch(write) => vec![write.id],
+            _ => Vec::new(),
+        };
+        ids.into_iter().for_each(|id| self.delete_if_temporary(id));
+        match (&reason, question) {
+            (Reason::Cause(cause), Some(question)) => {
+                self.timeline.answer = Some(Answer {
+                    question,
+                    is_first_value: cause.old.is_none(),
+                });
+            }
+            (Reason::Stayed(_) | Reason::Reviewed, _) => {}
+            _ => self.timeline.answer = None,
+        }
+        paused.unwatch_writes(ASKED_WATCH);
+        self.serve(reason, standing, shown, paused, frontend)
+    }
+}

@@ -1,0 +1,224 @@
+//! Finding the last write to a variable or field.
+
+use moonstep_compiler::{Capture, Storage, UpvalueIndex};
+use moonstep_vm::inspect::{Binding, FunctionCode, Paused, Table, Value, WatchId, WatchedPlace};
+
+use super::seek::{Findings, Sequel};
+use super::{Arrival, Position, Spot};
+use crate::frames::{Level, Marked};
+use crate::preview::Limits;
+use crate::provenance::Definition;
+use crate::tracker::{Owner, Sighting, Tracker};
+use crate::{Error, Reason, printable};
+
+/// The machine's name for what is asked about. No breakpoint has this number.
+pub(crate) const ASKED_WATCH: WatchId = WatchId(usize::MAX);
+/// How many `__index` tables are looked in for a field.
+const MAX_INHERITANCE: usize = 100;
+
+/// The write that gave a variable or field its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// What was asked about, as it was typed.
+    pub expression: String,
+    /// A preview of the value before, unless the variable or its table began here.
+    pub old: Option<String>,
+    /// A preview of the value after.
+    pub new: String,
+    /// Whether the user made the write, at a stop.
+    pub is_users: bool,
+}
+
+/// A variable or field, as any replay can find it.
+#[derive(Clone)]
+pub(crate) struct Question {
+    pub expression: String,
+    /// Where the machine sees the writes.
+    places: Vec<WatchedPlace>,
+    /// The serial number of the table or upvalue among them.
+    pub object: Option<u64>,
+    /// Sees those of the function that declared it.
+    pub tracker: Option<Tracker>,
+    /// Whether the scan has yet to see the object made.
+    is_unmade: bool,
+    /// Whether a change that the user has made at the stop itself is an answer.
+    pub takes_own_change: bool,
+}
+
+/// What has led to a stop, so that asking again can go on from there.
+pub(crate) struct Answer {
+    pub question: Question,
+    pub is_first_value: bool,
+}
+
+impl Question {
+    /// Takes the places that have just been watched under [`ASKED_WATCH`].
+    fn new(text: &str, paused: &Paused, object: Option<u64>, tracker: Option<Tracker>) -> Self {
+        let places = paused.watched_places(ASKED_WATCH);
+        paused.unwatch_writes(ASKED_WATCH);
+        Self {
+            expression: printable(text.trim()),
+            places,
+            object,
+            tracker,
+            is_unmade: false,
+            takes_own_change: true,
+        }
+    }
+
+    pub fn of_field<'a>(text: &str, paused: &'a Paused, table: Table<'a>, key: Value) -> Self {
+        let inherited = |&table: &Table<'a>| {
+            let metatable = paused.metatable(Value::from(table))?;
+            paused.field(metatable, "__index").as_table()
+        };
+        let mut chain = std::iter::successors(Some(table), inherited).take(MAX_INHERITANCE);
+        let holder = chain.find(|table| !table.get(key).is_nil());
+        let holder = holder.unwrap_or(table);
+        paused.unwatch_writes(ASKED_WATCH);
+        paused.watch_field(ASKED_WATCH, holder, key);
+        Self::new(text, paused, Value::from(holder).serial(), None)
+    }
+
+    /// `level` is the frame that `variable` is a register or an upvalue of.
+    pub fn of_variable(text: &str, paused: &Paused, variable: &Binding, level: Level) -> Self {
+        let serial = paused.shared_serial(variable);
+        let tracker = match *variable {
+            Binding::Register(_, register) => Tracker::of_register(level, register),
+            Binding::Upvalue(_, index) => Tracker::of_upvalue(paused, level, index)
+                .or_else(|| declarer(level.activation.code()?, index, serial?)),
+            Binding::Constant(_) | Binding::Globals => None,
+        };
+        paused.unwatch_writes(ASKED_WATCH);
+        paused.watch_variable(ASKED_WATCH, variable);
+        if let Some(tracker) = &tracker
+            && let Some((owner, register)) = tracker.find(paused).zip(tracker.register)
+        {
+            paused.watch_register(ASKED_WATCH, owner.address, register);
+        }
+        Self::new(text, paused, serial, tracker)
+    }
+
+    /// The same, asked again from its answer.
+    pub fn repeated(self) -> Self {
+        Self {
+            takes_own_change: false,
+            ..self
+        }
+    }
+
+    /// Whether the program has just come to the start of the variable's scope.
+    pub fn is_born_at(&self, paused: &Paused, position: Position) -> bool {
+        let is_at_start = |tracker: &Tracker| {
+            let at = Marked::of(paused);
+            at.instruction == tracker.live.start && tracker.owner_at(&at, paused).is_some()
+        };
+        position.phase().is_none() && self.tracker.as_ref().is_some_and(is_at_start)
+    }
+
+    pub fn unanswered(&self, is_history_whole: bool) -> Error {
+        let expression = &self.expression;
+        Error::Invalid(if is_history_whole {
+            format!("nothing wrote '{expression}' before this")
+        } else {
+            format!("nothing wrote '{expression}' in the history that is kept")
+        })
+    }
+
+    pub fn open(&mut self, paused: &Paused) {
+        paused.watch_places(ASKED_WATCH, &self.places);
+        self.is_unmade = self.object > Some(paused.last_serial());
+        if let Some(tracker) = &mut self.tracker {
+            tracker.resume(paused);
+        }
+    }
+
+    /// What it holds now: which object, if it is one, and a preview.
+    pub fn value(&self, paused: &Paused) -> Option<(Option<u64>, String)> {
+        let in_register = self.tracker.as_ref().and_then(|tracker| {
+            let level = tracker.find(paused)?;
+            let is_live = tracker.live.contains(&level.activation.instruction()?);
+            (level.activation.register(tracker.register?)).filter(|_| is_live)
+        });
+        let value = in_register.or_else(|| paused.watched_value(ASKED_WATCH))?;
+        let object = value.serial().filter(|_| value.as_string().is_none());
+        Some((object, Limits::BRIEF.show(paused, value)))
+    }
+
+    pub fn answer(&self, spot: Spot, old: Option<String>, new: String, is_users: bool) -> Arrival {
+        let cause = Cause {
+            expression: self.expression.clone(),
+            old,
+            new,
+            is_users,
+        };
+        Arrival::new(spot, Reason::Cause(cause))
+    }
+
+    pub fn arrive(
+        &mut self,
+        at: &Marked,
+        paused: &Paused,
+        findings: &mut Findings,
+        limit: Position,
+    ) {
+        let now = Position::of_arrival(paused);
+        let owner = (self.tracker.as_ref()).and_then(|tracker| tracker.owner_at(at, paused));
+        if let Some((tracker, level)) = self.tracker.as_mut().zip(owner)
+            && let Some(sighting) = tracker.arrive(at.instruction)
+        {
+            let old = match sighting {
+                Sighting::Born => None,
+                Sighting::Written(old) => Some(old),
+            };
+            let new = tracker.show(paused, level);
+            findings.offer(self.answer(now.into(), old, new, false), limit);
+        }
+        if self.is_unmade && self.object <= Some(paused.last_serial()) {
+            self.is_unmade = false;
+            self.see_made(owner, paused, findings, limit);
+        }
+    }
+
+    /// The last instruction has made the table, or the closure that first shares the variable.
+    fn see_made(
+        &self,
+        owner: Option<Level>,
+        paused: &Paused,
+        findings: &mut Findings,
+        limit: Position,
+    ) {
+        let now = Position::of_arrival(paused);
+        let mut earlier = self.clone();
+        match (&mut earlier.tracker, owner) {
+            (Some(tracker), _) if matches!(tracker.owner, Owner::At(..)) => {}
+            (Some(tracker), Some(level)) => {
+                tracker.owner = Owner::of(level);
+                findings.offer(Arrival::before(now, Sequel::Declarer(earlier)), limit);
+            }
+            _ => {
+                findings.is_final = true;
+                let value = paused.watched_value(ASKED_WATCH);
+                if let Some(value) = value.filter(|value| !value.is_nil()) {
+                    let new = Limits::BRIEF.show(paused, value);
+                    findings.offer(self.answer(now.into(), None, new, false), limit);
+                }
+            }
+        }
+    }
+}
+
+/// Follows an upvalue of `code` that has left its register, back in the function that declared it.
+fn declarer(mut code: FunctionCode, mut index: UpvalueIndex, serial: u64) -> Option<Tracker> {
+    loop {
+        let definition = Definition::of(&code)?;
+        match code.proto().upvalues[index as usize].capture {
+            Capture::Upvalue(outer) => (code, index) = (definition.parent, outer),
+            Capture::Local(register) => {
+                let locals = definition.locals();
+                let local = (locals.filter(|it| it.storage == Storage::Register(register))).last();
+                return Tracker::of_local(Owner::Sharing(serial), &definition.parent, local?);
+            }
+            Capture::Outside => return None,
+        }
+    }
+}

@@ -1,0 +1,163 @@
+//! Keeping write watches across a restore.
+//!
+//! A watch names its object by serial number, which a replay repeats. The object's address may
+//! differ, so it is looked for among all that the program can reach.
+
+use std::collections::VecDeque;
+
+use foldhash::HashSet;
+
+use super::{Binding, Paused, Value, WatchId};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Header, Object, flags};
+use crate::engine::runtime::{WeakKey, WriteWatch};
+use crate::engine::value::Raw;
+
+/// A field or variable that can be watched in any replay of the run.
+#[derive(Clone)]
+pub struct WatchedPlace {
+    serial: u64,
+    key: Option<WeakKey>,
+}
+
+impl WatchedPlace {
+    /// The serial number of its table, upvalue or thread.
+    pub fn serial(&self) -> u64 {
+        self.serial
+    }
+}
+
+impl Paused<'_> {
+    /// What is watched under this id.
+    pub fn watched_places(&self, id: WatchId) -> Vec<WatchedPlace> {
+        let watches = self.outside().write_watches.borrow();
+        let own = watches.iter().filter(|watch| watch.id == id);
+        own.map(|watch| WatchedPlace {
+            serial: watch.serial,
+            key: watch.key.clone(),
+        })
+        .collect()
+    }
+
+    /// Has just these places watched under this id, from the next
+    /// [`arm_write_watches`](Self::arm_write_watches) on.
+    pub fn watch_places(&self, id: WatchId, places: &[WatchedPlace]) {
+        self.unwatch_writes(id);
+        let watches = places.iter().cloned();
+        let watches = watches.map(|WatchedPlace { serial, key }| WriteWatch { id, serial, key });
+        self.outside().write_watches.borrow_mut().extend(watches);
+    }
+
+    /// Ends the watches that are not `wanted`.
+    pub fn retain_write_watches(&self, wanted: impl Fn(WatchId) -> bool) {
+        let mut watches = self.outside().write_watches.borrow_mut();
+        watches.retain(|watch| wanted(watch.id));
+    }
+
+    /// Has the objects of the `wanted` watches report their writes, as a restore may have undone.
+    /// Returns the least serial number among those that have yet to be made.
+    pub fn arm_write_watches(&self, wanted: impl Fn(WatchId) -> bool) -> Option<u64> {
+        let watches = self.outside().write_watches.borrow();
+        let serials = (watches.iter().filter(|watch| wanted(watch.id))).map(|watch| watch.serial);
+        let (made, unmade): (Vec<_>, Vec<_>) =
+            serials.partition(|&serial| serial <= self.last_serial());
+        let machine = self.machine();
+        for serial in made {
+            if machine.watched_object(serial).is_none() {
+                let found = machine.find_object(serial);
+                machine.heap.watched.extend(found);
+            }
+            (machine.watched_object(serial)).inspect(|object| object.set(flags::WATCHED));
+        }
+        unmade.into_iter().min()
+    }
+
+    /// What the first place that is armed under this id holds now.
+    pub fn watched_value(&self, id: WatchId) -> Option<Value<'_>> {
+        let watches = self.outside().write_watches.borrow();
+        let value = |watch: &WriteWatch| {
+            let object = self.machine().watched_object(watch.serial)?;
+            match (object.object(), &watch.key) {
+                (Object::Table(table), Some(WeakKey::Plain(key))) => Some(table.get(*key)),
+                (Object::Table(table), Some(key)) => {
+                    let mut entries = table.all_entries().filter(|it| !it.value().is_nil());
+                    let entry = entries.find(|entry| key.is(entry.key()));
+                    Some(entry.map_or(Raw::NIL, |entry| entry.value()))
+                }
+                (Object::Upvalue(upvalue), _) => Some(upvalue.slot().get()),
+                _ => None,
+            }
+        };
+        let mut own = watches.iter().filter(|watch| watch.id == id);
+        own.find_map(value).map(Value::new)
+    }
+
+    /// The serial number of the upvalue through which closures share a variable, if there is one.
+    pub fn shared_serial(&self, variable: &Binding) -> Option<u64> {
+        self.shared_variable(variable)
+            .map(|upvalue| upvalue.header.serial())
+    }
+}
+
+impl Machine {
+    fn watched_object(&self, serial: u64) -> Option<Gc<Header>> {
+        let mut watched = self.heap.watched.iter().copied();
+        watched.find(|object| object.serial() == serial)
+    }
+
+    /// Looks near the running thread first, where what a user can name mostly is.
+    fn find_object(&mut self, serial: u64) -> Option<Gc<Header>> {
+        self.save_thread();
+        let threads = self.heap.threads.all().iter().copied();
+        let roots = (self.active_threads().chain(threads).map(Raw::from))
+            .chain([self.globals.into(), self.registry.into()])
+            .chain(self.tracing.functions.map(Raw::from))
+            .chain(self.type_metatables.into_iter().flatten().map(Raw::from))
+            .chain([self.error_in_hook])
+            .chain(self.heap.to_finalize.iter().copied())
+            .chain(self.heap.finalizable.all().iter().copied());
+        let (mut seen, mut queue) = (HashSet::default(), VecDeque::new());
+        for root in roots.filter_map(Raw::as_object) {
+            queue.push_back(root);
+            while let Some(object) = queue.pop_front() {
+                if object.serial() == serial {
+                    return Some(object);
+                }
+                for_each_child(object, |child| {
+                    if seen.insert(child.bits()) {
+                        queue.push_back(child);
+                    }
+                });
+            }
+        }
+        None
+    }
+}
+
+/// Visits what an object points to, weakly or not. The keys of cleared entries may be freed.
+fn for_each_child(object: Gc<Header>, mut visit: impl FnMut(Gc<Header>)) {
+    let mut value = |value: Raw| value.as_object().into_iter().for_each(&mut visit);
+    match object.object() {
+        Object::Table(table) => {
+            table.metatable.get().map(Raw::from).map(&mut value);
+            table.items().values(table.length()).for_each(&mut value);
+            for entry in table.all_entries().filter(|entry| !entry.value().is_nil()) {
+                value(entry.key());
+                value(entry.value());
+            }
+        }
+        Object::Closure(closure) => closure.upvalues().for_each(|it| visit(it.into())),
+        Object::Upvalue(upvalue) => value(upvalue.slot().get()),
+        Object::Native(native) => native.upvalues().for_each(|slot| value(slot.get())),
+        Object::UserData(data) => {
+            value(data.user_value.get());
+            data.metatable.get().map(Raw::from).map(value);
+        }
+        Object::Thread(thread) => {
+            let stack = thread.stack.get();
+            let values = stack.values(thread.top.get().since(stack));
+            values.chain(thread.error.get()).for_each(value);
+            thread.all_open_upvalues().for_each(|it| visit(it.into()));
+        }
+    }
+}
