@@ -26,17 +26,32 @@ impl Conditions {
             "max-memory" => {
                 self.limits.memory = Some(value(parser, name, "a size such as 64M", size)?)
             }
-            "timeout" => {
-                let wanted = "a number of seconds above 0";
-                self.limits.time = Some(value(parser, name, wanted, seconds)?)
-            }
+            "timeout" => self.limits.time = Some(duration(parser, name)?),
             _ => return Err(format!("unrecognized option '--{name}'").into()),
         }
         Ok(())
     }
+
+    /// The options that give another process the same sandbox and limits.
+    pub fn confinement(&self) -> impl Iterator<Item = String> {
+        let Limits { memory, fuel, time } = self.limits;
+        let options = [
+            (self.libraries == StdLib::SANDBOX).then(|| "--sandbox".to_owned()),
+            memory.map(|bytes| format!("--max-memory={bytes}")),
+            fuel.map(|ticks| format!("--fuel={ticks}")),
+            time.map(|time| format!("--timeout={}", time.as_secs_f64())),
+        ];
+        options.into_iter().flatten()
+    }
 }
 
-fn value<T>(
+/// The value of the option `--NAME`, in seconds.
+pub fn duration(parser: &mut Parser, name: &str) -> Result<Duration, Error> {
+    value(parser, name, "a number of seconds above 0", seconds)
+}
+
+/// The value of the option `--NAME`, or an error that says what is `wanted`.
+pub fn value<T>(
     parser: &mut Parser,
     name: &str,
     wanted: &str,

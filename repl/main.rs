@@ -8,9 +8,13 @@ mod dap;
 mod interactive;
 #[cfg(feature = "dap")]
 mod listen;
+#[cfg(feature = "mcp")]
+mod mcp;
 mod options;
 mod run;
+mod sweep;
 mod terminal;
+mod worker;
 
 use std::io;
 use std::process::ExitCode;
@@ -21,8 +25,11 @@ use moonstep_vm::runner::{Options, Runner};
 use crate::options::{Command, Script, USAGE};
 
 fn main() -> ExitCode {
-    host::end_process_on_broken_pipe();
-    match options::parse(std::env::args_os().collect()) {
+    let command = options::parse(std::env::args_os().collect());
+    if !command.as_ref().is_ok_and(Command::has_processes_to_end) {
+        host::end_process_on_broken_pipe();
+    }
+    match command {
         Ok(Command::Run(options)) if options.is_interactive => {
             interactive::run_with_prompt(&options)
         }
@@ -33,6 +40,10 @@ fn main() -> ExitCode {
         Ok(Command::Adapter(options)) => dap::run(&options),
         #[cfg(feature = "dap")]
         Ok(Command::Listen(run, port)) => listen::run(&run, port),
+        Ok(Command::Sweep(options)) => sweep::run(&options),
+        Ok(Command::SweepWorker(conditions)) => sweep::work(&conditions),
+        #[cfg(feature = "mcp")]
+        Ok(Command::Tools(options)) => mcp::run(&options),
         Ok(Command::Help) => show(USAGE.as_bytes()),
         Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),
     }

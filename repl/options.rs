@@ -18,6 +18,8 @@ usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
        moonstep debug [DEBUG OPTIONS] SCRIPT [ARGS]
        moonstep debug [DEBUG OPTIONS] --config NAME [FILE [ARGS]]
        moonstep dap [--port N]
+       moonstep sweep SCRIPT --input 'ARGS'... [SWEEP OPTIONS]
+       moonstep mcp [--idle SECONDS]
        moonstep disasm SCRIPT
 
 Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
@@ -26,6 +28,9 @@ input, or opens a prompt on a terminal; type .help there for the debugger.
 Commands:
   debug SCRIPT   stop before the script's first statement; type .help there
   dap            be an editor's debug adapter, on stdio or on the local port N
+  sweep SCRIPT   run once for each input, and find where failing runs part
+  mcp            be a coding agent's debugger, on stdio; end a run once it has
+                 had no call for --idle SECONDS (900)
   disasm SCRIPT  show the script's bytecode, with lines and live ranges
 
 Options:
@@ -47,7 +52,20 @@ Debug options:
   --config NAME  take the script and its settings from .vscode/launch.json
   --stdin FILE   give the script FILE as its standard input
 
-Options for any run, also after 'debug' and 'dap':
+Sweep options:
+  --input 'ARGS'     run with these arguments; give one for each run
+  --inputs FILE      the same for each line of FILE
+  --journal FIELD    record every change to FIELD, such as count or Shelf.count
+  --check EXPR       mark a change unless EXPR holds, such as 'after >= 0'
+  --site-cap N       keep at most N changes for each line
+  --hypothesis TEXT  keep this note in the journals
+  --failing RULE     judge by uncaught, anySymptom, exitCode or changeCheck
+  --until WHEN       end after all, or at the firstFailure
+  --stdin FILE       give each run FILE as its standard input
+  --timeout SECONDS  end the whole sweep after this long (30)
+  --json             write the report as JSON
+
+Options for any run, also after 'debug', 'dap', 'sweep' and 'mcp':
   --seed N           seed the run, so that math.random repeats
   --sandbox          allow no files, processes, debug library or binary chunks
   --max-memory SIZE  refuse memory past SIZE, such as 64M
@@ -67,7 +85,23 @@ pub enum Command {
     Adapter(crate::dap::Options),
     #[cfg(feature = "dap")]
     Listen(Run, u16),
+    Sweep(Box<crate::sweep::Options>),
+    SweepWorker(Conditions),
+    #[cfg(feature = "mcp")]
+    Tools(crate::mcp::Options),
     Help,
+}
+
+impl Command {
+    /// Whether it must outlive the reader of its output, so as to end what it has started.
+    pub fn has_processes_to_end(&self) -> bool {
+        match self {
+            Self::SweepWorker(_) => true,
+            #[cfg(feature = "mcp")]
+            Self::Tools(_) => true,
+            _ => false,
+        }
+    }
 }
 
 /// Where a script comes from.
@@ -129,6 +163,11 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
         Some("dap") => crate::dap::parse(&words[2..]),
         #[cfg(not(feature = "dap"))]
         Some("dap") => Err(NO_ADAPTER.into()),
+        Some("sweep") => crate::sweep::parse(&words[2..]),
+        #[cfg(feature = "mcp")]
+        Some("mcp") => crate::mcp::parse(&words[2..]),
+        #[cfg(not(feature = "mcp"))]
+        Some("mcp") => Err("this build has no agent tools: its feature 'mcp' is off".into()),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
         _ => parse_run(words),
     }

@@ -71,6 +71,7 @@ mod variables;
 mod view;
 mod watch_target;
 mod watches;
+pub mod worker;
 
 pub use breakpoints::{Breakpoint, BreakpointId, HitCount, Request, Status, Target};
 pub use completion::{Completions, complete_globals};

@@ -3,9 +3,9 @@
 //! The file is shared with other debuggers. Beyond its syntax, only the known fields of the one
 //! configuration that was asked for are looked at, so nothing else in it can be a fault.
 
+mod process;
 mod variables;
 
-use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -14,6 +14,8 @@ use jsonc_parser::ParseOptions;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+pub use self::process::{ChildCommand, Environment};
+pub(crate) use self::process::{Group, end_own_group, shell_code, take_connection};
 use self::variables::Expander;
 use crate::bounded_file::{self, MEBIBYTE, complaint};
 use crate::project::{canonical, nearest_with};
@@ -61,7 +63,7 @@ pub struct Configuration {
     pub cwd: Option<PathBuf>,
     /// Changes to the environment. None removes a variable.
     #[serde(default)]
-    pub env: BTreeMap<String, Option<String>>,
+    pub env: Environment,
     /// The file that the program reads as its input. A relative path starts at `cwd`.
     pub stdin: Option<PathBuf>,
     /// Whether to stop before the first statement.

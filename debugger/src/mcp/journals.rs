@@ -1,0 +1,191 @@
+//! The actions that read journals.
+
+use super::Refusal;
+use super::answer::{Answer, Finding, LIST_BYTES, last_fitting};
+use super::project::Project;
+use super::run::Run;
+use super::tools::{Call, Tools};
+use crate::journal::{self, Goal, Lead, Record};
+use crate::printable;
+use crate::sweep::Diagnosis;
+
+/// How many changes `leadingTo` gives by default.
+const DEFAULT_CHANGES: usize = 10;
+
+/// The most ids that a refusal lists.
+const MAX_LISTED: usize = 5;
+
+fn read(project: &Project, id: &str) -> Result<Record, Refusal> {
+    journal::check_run_id(id).map_err(|error| error.to_string())?;
+    let path = project.own(journal::path(project.root(), id))?;
+    if path.exists() {
+        return Record::read(path).map_err(|error| error.to_string());
+    }
+    let entries = path.with_file_name("").read_dir().into_iter().flatten();
+    let stem = |entry: std::fs::DirEntry| Some(printable(entry.path().file_stem()?.to_str()?));
+    let mut ids: Vec<_> = entries.flatten().filter_map(stem).collect();
+    ids.sort();
+    Err(match &ids[ids.len().saturating_sub(MAX_LISTED)..] {
+        [] => format!("the run {id} has no journal; launch or sweep with `journal`"),
+        newest => format!("the run {id} has no journal; the newest that do are: {}", newest.join(", ")),
+    })
+}
+
+/// One sentence on a journal's counts.
+fn headline(record: &Record, report: &journal::Report) -> String {
+    let field = printable(record.header.field.as_deref().unwrap_or("(none)"));
+    let journal::Report {
+        changes,
+        objects,
+        symptoms,
+        ..
+    } = report;
+    let counts = format!("{field}: changes {changes}, objects {objects}, errors {symptoms}");
+    match &report.first_broken {
+        Some(change) => format!("{counts}; the first of {} broken: {change}", report.broken),
+        None => counts,
+    }
+}
+
+/// Adds what a run's journal comes to, if it has one.
+pub fn summarize(run: &Run, answer: &mut Answer) {
+    match run.has_journal.then(|| read(&run.project, &run.id)) {
+        Some(Ok(record)) => {
+            let report = record.report();
+            answer.summary += &format!(". Journal of {}", headline(&record, &report));
+            answer.notes.extend(report.notes);
+            let path = journal::path("".as_ref(), &run.id);
+            (answer.details).insert("journal".to_owned(), path.to_string_lossy().into());
+        }
+        Some(Err(problem)) => answer.notes.push(problem),
+        None => {}
+    }
+}
+
+pub fn shorten_lead(lead: &mut Lead, bytes: usize) {
+    let dropped = lead.changes.len() - last_fitting(lead.changes.iter(), bytes).len();
+    lead.changes.drain(..dropped);
+    lead.earlier += dropped as u64;
+}
+
+impl Tools {
+    /// The journal that a call names, or else that of `default`.
+    fn record(&self, call: &Call, id: Option<&String>, name: &str) -> Result<Record, Refusal> {
+        let memory = self.remembered();
+        let id = id.ok_or_else(|| {
+            format!("give '{name}', or first launch or sweep with a journal, such as {{\"property\": \"count\"}}")
+        })?;
+        if let Some(run) = memory.run.filter(|run| run.id == *id) {
+            run.catch_up(call.patience);
+        }
+        let project = match (&call.arguments.project_dir, memory.project) {
+            (None, Some(project)) => project,
+            (folder, _) => Project::open(folder.as_deref())?,
+        };
+        read(&project, id).map_err(|refusal| format!("{name}: {refusal}"))
+    }
+
+    fn subject(&self, call: &Call) -> Result<Record, Refusal> {
+        let id = call.arguments.run_id.clone().or(self.remembered().journals.0);
+        self.record(call, id.as_ref(), "runId")
+    }
+
+    /// An answer about a journal's run, which need not be the launched one.
+    fn about(&self, record: &Record, mut finding: Finding) -> Answer {
+        let header = &record.header;
+        finding.notes.extend(record.report().notes);
+        let launched = self.remembered().run;
+        let is_launched = launched.as_ref().is_some_and(|run| run.id == header.run_id);
+        let answer = if is_launched {
+            self.situation()
+        } else {
+            Answer {
+                run_state: super::answer::RunState::Exited,
+                run_id: Some(printable(&header.run_id)),
+                sequence: launched.map_or(0, |run| run.state().sequence),
+                seed: Some(header.seed),
+                ..Answer::default()
+            }
+        };
+        answer.with(finding)
+    }
+
+    /// How to stand at a change of a journal's run.
+    fn way_to(&self, record: &Record, change: Option<&journal::Change>) -> String {
+        let Some(change) = change else {
+            return "Call debug_inspect report, or journal another field.".to_owned();
+        };
+        let goto = format!("debug_control goto with position \"{}\"", change.position);
+        let header = &record.header;
+        let is_alive = |run: &Run| run.state().phase != super::answer::RunState::Terminated;
+        match self.remembered().run {
+            Some(run) if run.id == header.run_id && is_alive(&run) => {
+                format!("To stand at {}, call {goto}.", change.site)
+            }
+            _ => format!(
+                "To stand at {}, call debug_session launch with args {}, seed {} and run toEnd, then {goto}.",
+                change.site,
+                printable(serde_json::json!(header.args).to_string()),
+                header.seed
+            ),
+        }
+    }
+
+    pub fn report(&self, call: &Call) -> Result<Answer, Refusal> {
+        let record = self.subject(call)?;
+        let mut report = record.report();
+        report.notes.clear();
+        let mut finding = Finding::new(headline(&record, &report)).with("report", report);
+        if let Some(hypothesis) = &record.header.hypothesis {
+            finding = finding.with("hypothesis", printable(hypothesis));
+        }
+        let next = "Call debug_inspect leadingTo for the last changes, or compare.".to_owned();
+        Ok(self.about(&record, finding.then(next)))
+    }
+
+    pub fn leading_to(&self, call: &Call) -> Result<Answer, Refusal> {
+        let Call { arguments, .. } = call;
+        let goal = arguments.position()?.map_or(Goal::Failure, Goal::Position);
+        let record = self.subject(call)?;
+        let limit = arguments.window(DEFAULT_CHANGES).limit;
+        let mut lead = record.leading_to(goal, arguments.object.as_deref(), limit);
+        shorten_lead(&mut lead, 2 * LIST_BYTES);
+        let summary = match lead.changes.last() {
+            Some(change) => format!("the last change up to {}: {change}", lead.goal),
+            None => format!("no change comes before {}", lead.goal),
+        };
+        let next = self.way_to(&record, lead.changes.last());
+        let finding = Finding::new(summary).with("leadingTo", lead).then(next);
+        Ok(self.about(&record, finding))
+    }
+
+    pub fn compare(&self, call: &Call) -> Result<Answer, Refusal> {
+        let failing = self.subject(call)?;
+        let (last, other) = self.remembered().journals;
+        let is_another = |id: &String| *id != failing.header.run_id;
+        let default = other.filter(is_another).or(last.filter(is_another));
+        let other = call.arguments.other_run_id.clone().or(default);
+        let passing = self.record(call, other.as_ref(), "otherRunId")?;
+        if failing.header.field != passing.header.field {
+            return Err("the two runs journalled different fields; give two of one field".to_owned());
+        }
+        let diagnosis = Diagnosis::new(&failing, &[], &[&passing]);
+        let parting = diagnosis.comparison.as_ref().and_then(|it| it.parting.as_ref());
+        let summary = match (parting, &diagnosis.suspect) {
+            (Some(parting), Some(suspect)) => format!("{suspect}. The runs part {parting}"),
+            (Some(parting), None) => format!("the runs part {parting}"),
+            (None, _) => "the two journals show no difference".to_owned(),
+        };
+        let suspect = diagnosis.suspect.as_ref();
+        let whose = if suspect.is_some_and(|it| it.is_missing) { &passing } else { &failing };
+        let mut finding = Finding::new(summary)
+            .then(self.way_to(whose, suspect.map(|suspect| &suspect.change)))
+            .with("otherRunId", printable(&passing.header.run_id))
+            .with("suspect", &diagnosis.suspect)
+            .with("comparison", &diagnosis.comparison);
+        if failing.header.seed != passing.header.seed {
+            finding.notes.push("the two runs had different seeds".to_owned());
+        }
+        Ok(self.about(&failing, finding))
+    }
+}

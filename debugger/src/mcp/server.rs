@@ -1,0 +1,102 @@
+//! The protocol's side of the server, which is all that is asynchronous.
+
+use std::io;
+use std::sync::Arc;
+use std::time::Duration;
+
+use rmcp::model::{
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+};
+use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::sync::Mutex;
+
+use super::Settings;
+use super::answer::Status;
+use super::schema::TOOLS;
+use super::tools::Tools;
+use crate::text::printable;
+
+const INSTRUCTIONS: &str = "A debugger for Lua 5.4 programs, which can also go back in time. \
+If a program fails on some inputs only, call debug_session with action sweep, a few passing and \
+failing inputs, and a journal of the field that ends up wrong. If it crashes, launch it with \
+run toEnd, and then ask debug_control why a value was what it was.";
+
+/// Calls that are sent together are served in order, but none waits longer than this for its turn:
+/// it may be the pause that the one before is waiting for.
+const TURN_TIME: Duration = Duration::from_millis(500);
+
+struct Server {
+    tools: Arc<Tools>,
+    turn: Mutex<()>,
+}
+
+/// Serves one client on standard input and output, until it goes. No run is left.
+pub fn serve(settings: Settings) -> io::Result<()> {
+    let tools = Arc::new(Tools::new(settings));
+    let server = Server {
+        tools: Arc::clone(&tools),
+        turn: Mutex::default(),
+    };
+    let mut builder = tokio::runtime::Builder::new_current_thread();
+    let runtime = builder.enable_time().build()?;
+    let outcome = runtime.block_on(async {
+        match server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+            Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
+            Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
+            Err(error) => Err(io::Error::other(printable(error.to_string()))),
+        }
+    });
+    tools.end_run();
+    // A read of standard input cannot be cancelled.
+    runtime.shutdown_background();
+    outcome
+}
+
+impl ServerHandler for Server {
+    fn get_info(&self) -> ServerConfig {
+        ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
+            .with_server_info(Implementation::new("moonstep", env!("CARGO_PKG_VERSION")))
+            .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn list_tools(
+        &self,
+        _: Option<PaginatedRequestParams>,
+        _: RequestContext<RoleServer>,
+    ) -> Result<ListToolsResult, ErrorData> {
+        Ok(ListToolsResult::with_all_items(TOOLS.clone()))
+    }
+
+    async fn call_tool(
+        &self,
+        request: CallToolRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<CallToolResponse, ErrorData> {
+        if TOOLS.iter().all(|tool| tool.name != request.name) {
+            let names: Vec<_> = TOOLS.iter().map(|tool| &*tool.name).collect();
+            let (name, names) = (printable(&*request.name), names.join(", "));
+            let message = format!("there is no tool '{name}'; there are: {names}");
+            return Err(ErrorData::invalid_params(message, None));
+        }
+        let _turn = tokio::time::timeout(TURN_TIME, self.turn.lock()).await;
+        let tools = Arc::clone(&self.tools);
+        let call = tokio::task::spawn_blocking(move || {
+            let arguments = request.arguments.unwrap_or_default();
+            tools.call(&request.name, arguments, &|| context.ct.is_cancelled())
+        });
+        let answer = call.await.map_err(our_fault)?;
+
+        let mut result = CallToolResult::success(vec![ContentBlock::text(
+            serde_json::to_string(&answer).map_err(our_fault)?,
+        )]);
+        result.structured_content = Some(serde_json::to_value(&answer).map_err(our_fault)?);
+        result.is_error = Some(answer.status == Status::Error);
+        Ok(result.into())
+    }
+}
+
+fn our_fault(error: impl ToString) -> ErrorData {
+    ErrorData::internal_error(error.to_string(), None)
+}

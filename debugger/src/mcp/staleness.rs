@@ -1,0 +1,72 @@
+//! Noticing that a source has been edited since the program loaded it.
+
+use std::hash::{DefaultHasher, Hasher};
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{bounded_file, source_map};
+
+/// Two edits this far apart give a file different times, on any file system.
+const SETTLING_TIME: Duration = Duration::from_secs(2);
+
+/// A file as it was when it was loaded.
+#[derive(Serialize, Deserialize)]
+pub struct LoadedFile {
+    /// Bytes, since JSON has only Unicode.
+    path: Vec<u8>,
+    digest: u64,
+    /// While the file has this stamp, it need not be read again.
+    #[serde(skip)]
+    trusted: Option<Stamp>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+struct Stamp {
+    inode: u64,
+    changed: (i64, i64),
+}
+
+fn digest(path: &Path) -> Option<u64> {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(&bounded_file::read(path, source_map::MAX_BYTES).ok()?);
+    Some(hasher.finish())
+}
+
+impl LoadedFile {
+    /// Nothing if the file cannot be read: a chunk may give itself any name.
+    pub fn read(path: &Path) -> Option<Self> {
+        Some(Self {
+            digest: digest(path)?,
+            path: path.as_os_str().as_bytes().to_vec(),
+            trusted: None,
+        })
+    }
+
+    pub fn path(&self) -> PathBuf {
+        std::ffi::OsStr::from_bytes(&self.path).into()
+    }
+
+    /// Whether it now has other contents, or has gone from `project`. Elsewhere, a file that has
+    /// gone was the program's own temporary one.
+    pub fn is_edited(&mut self, project: &Path) -> bool {
+        let path = self.path();
+        let Ok(metadata) = path.metadata() else {
+            return path.starts_with(project);
+        };
+        let stamp = Stamp {
+            inode: metadata.ino(),
+            changed: (metadata.ctime(), metadata.ctime_nsec()),
+        };
+        if self.trusted == Some(stamp) {
+            return false;
+        }
+        let age = metadata.modified().ok().and_then(|at| at.elapsed().ok());
+        let is_edited = digest(&path) != Some(self.digest);
+        self.trusted = (!is_edited && age > Some(SETTLING_TIME)).then_some(stamp);
+        is_edited
+    }
+}

@@ -1,0 +1,168 @@
+//! What the server remembers from call to call, and which code serves each action.
+
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+use serde_json::{Map, Value};
+
+use super::actions::{Action, Usage};
+use super::answer::{Answer, START, Status};
+use super::arguments::{Arguments, normalize};
+use super::project::Project;
+use super::run::{Patience, Run};
+use super::situation::Stops;
+use super::{Refusal, Settings, log};
+use crate::text::printable;
+use crate::worker::lock;
+
+/// How long a call waits, unless it says.
+const WAIT_TIME: Duration = Duration::from_secs(30);
+
+/// The same for a move. An agent that has set an endless loop going soon wants its turn again.
+const MOVE_TIME: Duration = Duration::from_secs(5);
+
+pub struct Tools {
+    pub settings: Settings,
+    pub memory: Mutex<Memory>,
+}
+
+#[derive(Clone, Default)]
+pub struct Memory {
+    /// The last launch.
+    pub run: Option<Arc<Run>>,
+    /// That of the last launch or sweep.
+    pub project: Option<Project>,
+    /// The same.
+    pub seed: Option<u64>,
+    /// The ids of the journal that a call means by default, and of the one to compare it with.
+    pub journals: (Option<String>, Option<String>),
+}
+
+pub struct Call<'a> {
+    pub arguments: Arguments,
+    pub patience: Patience<'a>,
+}
+
+impl Tools {
+    pub fn new(settings: Settings) -> Self {
+        Self {
+            settings,
+            memory: Mutex::default(),
+        }
+    }
+
+    pub fn remembered(&self) -> Memory {
+        lock(&self.memory).clone()
+    }
+
+    pub fn end_run(&self) {
+        (self.remembered().run).inspect(|run| run.end("since the client has gone"));
+    }
+
+    pub fn call(
+        &self,
+        tool: &str,
+        mut given: Map<String, Value>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Answer {
+        let start = Instant::now();
+        normalize(&mut given);
+        self.remembered().run.inspect(|run| run.touch());
+        let answer = self.serve(tool, &given, is_cancelled);
+        let mut answer = answer.unwrap_or_else(|refusal| self.refuse(refusal));
+
+        let named = given.get("projectDir").and_then(Value::as_str);
+        let project = (named.and_then(|folder| Project::open(Some(folder.as_ref())).ok()))
+            .or(self.remembered().project)
+            .or_else(|| Project::open(None).ok());
+        let entry = log::Entry {
+            tool,
+            arguments: &given,
+            answer: &answer,
+            duration: start.elapsed(),
+        };
+        if let Some(Err(error)) = project.map(|project| log::append(&project, &entry)) {
+            let note = printable(format!("this call was not logged: {error}"));
+            answer.notes.push(note);
+        }
+        answer
+    }
+
+    fn serve(
+        &self,
+        tool: &str,
+        given: &Map<String, Value>,
+        is_cancelled: &dyn Fn() -> bool,
+    ) -> Result<Answer, Refusal> {
+        let action = Usage::of(tool, given)?.action;
+        let arguments = Arguments::read(tool, given)?;
+        let time = match action {
+            Action::Move(_) | Action::Pause | Action::SetBreakpoints => MOVE_TIME,
+            _ => WAIT_TIME,
+        };
+        let call = &Call {
+            patience: Patience {
+                deadline: Instant::now() + arguments.timeout_or(time),
+                is_cancelled,
+            },
+            arguments,
+        };
+        let run = || self.current_run(call);
+        match action {
+            Action::Launch => self.launch(call),
+            Action::Sweep => self.sweep(call),
+            Action::Status | Action::Terminate if self.remembered().run.is_none() => {
+                Ok(self.situation())
+            }
+            Action::Status => run()?.status(call),
+            Action::Wait => run()?.wait(call),
+            Action::Terminate => Ok(run()?.terminate()),
+            Action::Move(motion) => run()?.make_move(motion, call),
+            Action::Pause => run()?.pause(call),
+            Action::SetBreakpoints => run()?.set_breakpoints(call),
+            Action::Stack => run()?.stack(call),
+            Action::Variables => run()?.variables(call),
+            Action::Evaluate => run()?.evaluate(call),
+            Action::Output => Ok(run()?.output(call)),
+            Action::Report => self.report(call),
+            Action::LeadingTo => self.leading_to(call),
+            Action::Compare => self.compare(call),
+        }
+    }
+
+    fn current_run(&self, call: &Call) -> Result<Arc<Run>, Refusal> {
+        let run = self.remembered().run;
+        let run = run.ok_or("there is no run; start one with debug_session launch")?;
+        match &call.arguments.run_id {
+            Some(id) if *id != run.id => Err(format!(
+                "'{}' is not the launched run, {}; to look into another, launch it with its seed and args",
+                printable(id),
+                run.id
+            )),
+            _ => Ok(run),
+        }
+    }
+
+    /// An answer that tells only how things stand.
+    pub fn situation(&self) -> Answer {
+        match self.remembered() {
+            Memory { run: Some(run), .. } => run.situation(Stops::Untold),
+            Memory { seed, .. } => Answer {
+                summary: "no program has been launched".to_owned(),
+                seed,
+                next_step: START.to_owned(),
+                ..Answer::default()
+            },
+        }
+    }
+
+    fn refuse(&self, refusal: Refusal) -> Answer {
+        let answer = self.situation();
+        Answer {
+            status: Status::Error,
+            summary: refusal,
+            next_step: format!("Correct the call as the summary says. Or: {}", answer.next_step),
+            ..answer
+        }
+    }
+}

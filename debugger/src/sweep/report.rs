@@ -1,0 +1,222 @@
+//! What a sweep has found.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Serialize;
+
+use super::trial::Trial;
+use super::{Diagnosis, Sweep};
+use crate::journal::{Goal, Lead, Record};
+use crate::text::printable;
+
+/// How many of the changes that led to the failure are given.
+const LEADING_CHANGES: usize = 5;
+
+const MAX_NOTES: usize = 5;
+
+/// The version of the report as JSON.
+const VERSION: u32 = 1;
+
+/// How a run is judged. It displays as a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Verdict {
+    /// It came to its end, and did not fail.
+    Passed,
+    /// It failed, whether or not it came to its end.
+    Failed,
+    /// It was ended before it did either.
+    Unfinished,
+}
+
+/// One run.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    /// Its arguments.
+    pub input: Vec<String>,
+    /// Names its journal.
+    pub run_id: String,
+    /// How it is judged.
+    pub verdict: Verdict,
+    /// What made it fail, or else how it ended.
+    pub outcome: String,
+    /// Nothing if it was ended before it came to one.
+    pub exit_code: Option<i32>,
+    /// How often it changed the field.
+    pub changes: u64,
+    /// The end of what it wrote, as printable lines.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+}
+
+/// The first run that failed, or else the first that never seemed to end.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Failure {
+    /// Its arguments.
+    pub input: Vec<String>,
+    /// Names its journal.
+    pub run_id: String,
+    /// The arguments of the passing run that it stays with longest.
+    pub passing_input: Option<Vec<String>>,
+    /// Names the journal of that.
+    pub passing_run_id: Option<String>,
+    /// Where it parts from the passing runs.
+    #[serde(flatten)]
+    pub diagnosis: Diagnosis,
+    /// Its last changes before it failed.
+    pub leading_to: Lead,
+}
+
+/// The runs, and what sets the failing ones apart.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Findings {
+    /// In the order of their inputs.
+    pub runs: Vec<Row>,
+    /// The inputs that there was no time for, or that come after the first failure.
+    pub not_run: Vec<Vec<String>>,
+    /// Nothing if all passed.
+    pub failure: Option<Failure>,
+}
+
+/// All that a sweep has to say.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report {
+    version: u32,
+    /// A few printable sentences: the counts, the first failure, and the line to look at.
+    pub summary: String,
+    /// That of every run.
+    pub seed: u64,
+    /// Whether the time limit has left an input without a verdict.
+    pub timed_out: bool,
+    /// The runs.
+    #[serde(flatten)]
+    pub findings: Findings,
+    /// What the journals warn of, such as a field that matches nothing.
+    pub notes: Vec<String>,
+}
+
+/// An input as one printable line, which a shell would split into the same arguments.
+pub fn quoted(input: &[String]) -> String {
+    match input {
+        [] => "(no arguments)".to_owned(),
+        words => printable(shell_words::join(words)),
+    }
+}
+
+impl Report {
+    pub(super) fn new(sweep: &Sweep, seed: u64, trials: BTreeMap<usize, Trial>) -> Self {
+        let inputs = sweep.inputs.iter().enumerate();
+        let not_run = inputs.filter(|(index, _)| !trials.contains_key(index));
+        let not_run: Vec<_> = not_run.map(|(_, input)| input.clone()).collect();
+        let trials: Vec<_> = trials.into_values().collect();
+
+        let failed = (trials.iter()).find(|trial| trial.row.verdict == Verdict::Failed);
+        // A run that was started late may have been ended for no fault of its own.
+        let is_endless = |it: &&Trial| it.is_out_of_time && it.duration > sweep.time / 2;
+        let subject = failed.or_else(|| trials.iter().find(is_endless));
+        let has_ended_early = sweep.until == super::Until::FirstFailure && failed.is_some();
+        let mut report = Self {
+            version: VERSION,
+            summary: String::new(),
+            seed,
+            timed_out: trials.iter().any(|trial| trial.is_out_of_time)
+                || !(not_run.is_empty() || has_ended_early),
+            notes: notes(subject, &trials),
+            findings: Findings {
+                runs: trials.iter().map(|trial| trial.row.clone()).collect(),
+                not_run,
+                failure: subject.and_then(|subject| Failure::new(subject, &trials)),
+            },
+        };
+        let mut sentences = vec![report.counts()];
+        sentences.extend(subject.map(|Trial { row, .. }| {
+            format!("Input `{}`: {}", quoted(&row.input), row.outcome)
+        }));
+        sentences.extend(report.conclusion(sweep));
+        report.summary = sentences.join(". ");
+        report
+    }
+
+    /// Such as `3 passed, 1 failed`.
+    pub fn counts(&self) -> String {
+        let Findings { runs, not_run, .. } = &self.findings;
+        let count = |verdict| runs.iter().filter(|row| row.verdict == verdict).count();
+        let [passed, failed] = [Verdict::Passed, Verdict::Failed].map(count);
+        let mut counts = format!("{passed} passed, {failed} failed");
+        for (count, what) in [(count(Verdict::Unfinished), "unfinished"), (not_run.len(), "not run")] {
+            if count > 0 {
+                counts += &format!(", {count} {what}");
+            }
+        }
+        counts
+    }
+
+    /// The line to look at, or why none can be named. Nothing if all passed.
+    pub fn conclusion(&self, sweep: &Sweep) -> Option<String> {
+        let Diagnosis {
+            suspect,
+            comparison,
+        } = &self.findings.failure.as_ref()?.diagnosis;
+        Some(match (suspect, comparison) {
+            (Some(suspect), _) => suspect.to_string(),
+            _ if sweep.journal.field.is_none() => {
+                "To find the line, journal the field whose value is wrong".to_owned()
+            }
+            (_, None) => "To find the line, add an input that passes".to_owned(),
+            _ => "The journals show no difference, so try another field".to_owned(),
+        })
+    }
+}
+
+impl Failure {
+    fn new(subject: &Trial, trials: &[Trial]) -> Option<Self> {
+        let record = subject.record.as_ref()?;
+        let judged = |verdict| -> (Vec<&Row>, Vec<&Record>) {
+            let judged = trials.iter().filter(|trial| trial.row.verdict == verdict);
+            let kept = judged.filter_map(|trial| Some((&trial.row, trial.record.as_ref()?)));
+            kept.unzip()
+        };
+        let (rows, passing) = judged(Verdict::Passed);
+        let diagnosis = Diagnosis::new(record, &judged(subject.row.verdict).1, &passing);
+        let closest = (diagnosis.comparison.as_ref()).map(|comparison| rows[comparison.closest]);
+        Some(Self {
+            input: subject.row.input.clone(),
+            run_id: subject.row.run_id.clone(),
+            passing_input: closest.map(|row| row.input.clone()),
+            passing_run_id: closest.map(|row| row.run_id.clone()),
+            diagnosis,
+            leading_to: record.leading_to(Goal::Failure, None, LEADING_CHANGES),
+        })
+    }
+}
+
+/// Those of the run that is diagnosed, or else of the one with the most changes: a field that one
+/// input never writes may still be the right one.
+fn notes(subject: Option<&Trial>, trials: &[Trial]) -> Vec<String> {
+    let busiest = || trials.iter().rev().max_by_key(|trial| trial.row.changes);
+    let mut notes = (subject.or_else(busiest)).map_or_else(Vec::new, |trial| trial.notes.clone());
+    notes.truncate(MAX_NOTES);
+    let is_left_out = |it: &&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
+    let left_out = trials.iter().filter(is_left_out).count();
+    if subject.is_some() && left_out > 0 {
+        notes.push(format!(
+            "{left_out} passing runs were not compared: their journals did not fit in memory, or could not be read"
+        ));
+    }
+    notes
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unfinished => "unfinished",
+        })
+    }
+}

@@ -1,0 +1,57 @@
+//! `moonstep mcp`: the debugger as tools for a coding agent.
+
+use std::ffi::OsString;
+use std::io;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use lexopt::{Arg, Error, Parser};
+use moonstep_debugger::mcp::{self, Settings};
+
+use crate::conditions::{Conditions, duration};
+use crate::options::Command;
+use crate::worker;
+
+pub struct Options {
+    conditions: Conditions,
+    idle_time: Duration,
+    is_worker: bool,
+}
+
+pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+    let mut parser = Parser::from_args(words);
+    let mut options = Options {
+        conditions: Conditions::default(),
+        idle_time: mcp::DEFAULT_IDLE_TIME,
+        is_worker: false,
+    };
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("idle") => options.idle_time = duration(&mut parser, "idle")?,
+            Arg::Long(worker::OPTION) => options.is_worker = true,
+            Arg::Long(name) => options.conditions.read(&String::from(name), &mut parser)?,
+            other => return Err(other.unexpected()),
+        }
+    }
+    Ok(Command::Tools(options))
+}
+
+pub fn run(options: &Options) -> ExitCode {
+    match try_run(options) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => crate::fail(error.to_string().as_bytes()),
+    }
+}
+
+fn try_run(options: &Options) -> io::Result<()> {
+    if options.is_worker {
+        return Err(mcp::work(&options.conditions));
+    }
+    mcp::serve(Settings {
+        debuggee: worker::command("mcp", &options.conditions)?,
+        sweeper: worker::command("sweep", &options.conditions)?,
+        seed: options.conditions.seed,
+        idle_time: options.idle_time,
+    })
+}

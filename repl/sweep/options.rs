@@ -1,0 +1,95 @@
+//! The command line of `moonstep sweep`. Options may come before or after the script.
+
+use std::ffi::OsString;
+use std::fs;
+
+use lexopt::{Arg, Error, Parser, ValueExt};
+use moonstep_debugger::journal;
+use moonstep_debugger::launch::Environment;
+use moonstep_debugger::sweep::{DEFAULT_TIME, Failing, Sweep, Until};
+
+use super::Options;
+use crate::conditions::{Conditions, value};
+use crate::options::Command;
+use crate::worker;
+
+pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+    let mut parser = Parser::from_args(words);
+    let (mut conditions, mut journal) = (Conditions::default(), journal::Request::default());
+    let (mut program, mut inputs, mut stdin) = (None, Vec::new(), None);
+    let (mut failing, mut until) = (None, Until::All);
+    let (mut is_json, mut is_worker) = (false, false);
+    while let Some(argument) = parser.next()? {
+        match argument {
+            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("input") => inputs.push(split(&text(&mut parser)?)?),
+            Arg::Long("inputs") => inputs.extend(read_inputs(&text(&mut parser)?)?),
+            Arg::Long("stdin") => stdin = Some(parser.value()?.into()),
+            Arg::Long("journal") => journal.field = Some(text(&mut parser)?),
+            Arg::Long("check" | "change-check") => journal.check = Some(text(&mut parser)?),
+            Arg::Long("hypothesis") => journal.hypothesis = Some(text(&mut parser)?),
+            Arg::Long("site-cap") => {
+                let number = |text: &str| text.parse().ok();
+                journal.site_cap = Some(value(&mut parser, "site-cap", "a whole number", number)?)
+            }
+            Arg::Long("failing") => {
+                let wanted = "uncaught, anySymptom, exitCode or changeCheck";
+                let named = |text: &str| serde_json::from_value::<Failing>(text.into()).ok();
+                failing = Some(value(&mut parser, "failing", wanted, named)?)
+            }
+            Arg::Long("until") => {
+                let named = |text: &str| serde_json::from_value(text.into()).ok();
+                until = value(&mut parser, "until", "all or firstFailure", named)?
+            }
+            Arg::Long("json") => is_json = true,
+            Arg::Long(worker::OPTION) => is_worker = true,
+            Arg::Long(name) => conditions.read(&String::from(name), &mut parser)?,
+            Arg::Value(script) if program.is_none() => program = Some(script.string()?),
+            Arg::Value(word) => {
+                let word = word.display();
+                let advice = "give each run's arguments as one word, as in --input 'A B'";
+                return Err(format!("unexpected argument '{word}': {advice}").into());
+            }
+            other => return Err(other.unexpected()),
+        }
+    }
+    if is_worker {
+        return Ok(Command::SweepWorker(conditions));
+    }
+    let program = program.ok_or("'sweep' needs a script")?;
+    if inputs.is_empty() {
+        return Err("'sweep' needs an --input for each run".into());
+    }
+    let sweep = Sweep {
+        time: conditions.limits.time.take().unwrap_or(DEFAULT_TIME),
+        worker: worker::command("sweep", &conditions).map_err(|error| error.to_string())?,
+        project: ".".into(),
+        program,
+        inputs,
+        shared_arguments: Vec::new(),
+        environment: Environment::new(),
+        stdin,
+        seed: conditions.seed,
+        journal,
+        failing,
+        until,
+    };
+    Ok(Command::Sweep(Box::new(Options { sweep, is_json })))
+}
+
+fn text(parser: &mut Parser) -> Result<String, Error> {
+    parser.value()?.string()
+}
+
+fn split(line: &str) -> Result<Vec<String>, Error> {
+    shell_words::split(line).map_err(|error| format!("the input {line}: {error}").into())
+}
+
+/// One input to a line. Blank lines and comments are none.
+fn read_inputs(path: &str) -> Result<Vec<Vec<String>>, Error> {
+    let text = fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}"))?;
+    let inputs = text.lines().map(split);
+    inputs
+        .filter(|input| !input.as_ref().is_ok_and(Vec::is_empty))
+        .collect()
+}
