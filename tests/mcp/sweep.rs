@@ -1,0 +1,155 @@
+//! `moonstep sweep`.
+
+use serde_json::{Value, json};
+
+use crate::support::Scratch;
+use crate::support::terminal::Terminal;
+use crate::{Expect, STOCKROOM, column};
+
+/// Runs its argument, so that each input is a program.
+const RUNNER: &str = "load(arg[1], '=input')()";
+
+fn sweep(source: &str, inputs: &[&str], options: &[&str]) -> Value {
+    let mut words = vec!["sweep", "main.lua", "--json"];
+    words.extend(inputs.iter().flat_map(|&input| ["--input", input]));
+    words.extend(options);
+    let outcome = Scratch::new().with("main.lua", source).run(&words);
+    let report: Value = outcome.stdout.parse().unwrap_or_else(|_| panic!("{outcome:?}"));
+    assert_eq!(outcome.code, Some((report["timedOut"] == true).into()));
+    report
+}
+
+#[test]
+fn one_sweep_names_the_line() {
+    let report = sweep(STOCKROOM, &["2 3", "4 4 4", "4 4 2"], &["--journal", "Shelf.count", "--seed", "3"]);
+    report.has(json!({
+        "version": 1, "seed": 3, "notRun": [],
+        "runs": [{"verdict": "passed"}, {"verdict": "failed", "exitCode": 1}, {"verdict": "passed"}],
+        "failure": {
+            "input": ["4", "4", "4"], "passingInput": ["4", "4", "2"],
+            "suspect": {"file": "main.lua", "line": 18, "before": 2, "after": 6},
+            "comparison": {"parting": {"failing": {"line": 18}, "passing": {"line": 25}}},
+        },
+    }));
+    let leading = &report["failure"]["leadingTo"]["changes"];
+    assert_eq!(column(leading, "after"), json!([10, 6, 2, 6, 2]));
+}
+
+#[test]
+fn the_suspect_rests_on_the_best_evidence_there_is() {
+    let source = "for line in arg[1]:gmatch('.') do
+        if line == 'a' then n = 1 end
+        if line == 'b' then n = 2 end
+        if line == 'c' then n = tonumber(arg[2]) end
+        if line == '!' then error('failed') end end";
+    let suspect = |inputs: &[&str], options: &[&str]| {
+        let report = sweep(source, inputs, &[&["--journal", "n"], options].concat());
+        report["failure"]["suspect"]["line"].clone()
+    };
+    assert_eq!(suspect(&["a", "abc! 1", "ac! 1"], &[]), 4, "the line that all failures share");
+    assert_eq!(suspect(&["cab 1", "cba! 2"], &[]), 3, "another path before another value");
+    assert_eq!(suspect(&["ac 1", "ac! 2"], &[]), 4, "another value");
+    assert_eq!(suspect(&["ab", "a!"], &[]), 3, "a change that is missing");
+    assert_eq!(suspect(&["a", "bc -1"], &["--check", "after > 0"]), 4, "a broken check");
+    assert_eq!(suspect(&["a", "a!"], &[]), json!(null));
+    assert_eq!(suspect(&["a!"], &[]), json!(null));
+}
+
+#[test]
+fn each_rule_judges_as_it_says() {
+    let inputs = ["n=1", "n=-1", "pcall(error)", "os.exit(2)", "error()"];
+    let failed = |rule: &[&str]| {
+        let options = [&["--journal", "n", "--check", "after > 0"], rule].concat();
+        let verdicts = column(&sweep(RUNNER, &inputs, &options)["runs"], "verdict");
+        let has_failed = |&(index, _): &(usize, &str)| verdicts[index] == "failed";
+        let failed = inputs.into_iter().enumerate().filter(has_failed);
+        failed.map(|(_, input)| input).collect::<Vec<_>>()
+    };
+    assert_eq!(failed(&["--failing", "uncaught"]), ["error()"]);
+    assert_eq!(failed(&["--failing", "anySymptom"]), ["pcall(error)", "error()"]);
+    assert_eq!(failed(&["--failing", "exitCode"]), ["os.exit(2)", "error()"]);
+    assert_eq!(failed(&["--failing", "changeCheck"]), ["n=-1"]);
+    assert_eq!(failed(&[]), ["n=-1", "os.exit(2)", "error()"]);
+}
+
+#[test]
+fn all_runs_have_the_seed_of_the_report() {
+    let source = "print(math.random(1 << 40))";
+    let report = sweep(source, &["", "a"], &[]);
+    let plain = Scratch::new().run(&["--seed", &report["seed"].to_string(), "-e", source]);
+    assert_eq!(column(&report["runs"], "output"), json!([plain.stdout, plain.stdout]));
+}
+
+#[test]
+fn until_the_first_failure_goes_by_the_order_given() {
+    let slow = "'for i = 1, 1e5 do end error()'";
+    let report = sweep(RUNNER, &["n=1", slow, "error()", "n=2"], &["--until", "firstFailure"]);
+    assert_eq!(column(&report["runs"], "verdict"), json!(["passed", "failed"]));
+    report.has(json!({"notRun": [["error()"], ["n=2"]], "timedOut": false}));
+}
+
+#[test]
+fn inputs_that_never_end_leave_time_for_the_others() {
+    let cores = std::thread::available_parallelism().unwrap().get();
+    let mut inputs = vec!["'os.execute [[sleep 300]]'"; cores];
+    inputs.extend(["'while true do n = 1 end'", "n=2"]);
+    let report = sweep(RUNNER, &inputs, &["--timeout", "3", "--journal", "n"]);
+    report.says("summary", &format!("1 passed, 0 failed, {} unfinished", cores + 1));
+}
+
+#[test]
+fn inputs_that_there_is_no_time_for_are_listed() {
+    let inputs = vec!["'os.execute [[sleep 300]]'"; 2000];
+    let report = sweep(RUNNER, &inputs, &["--timeout", "0.1"]);
+    let count = |name: &str| report[name].as_array().unwrap().len();
+    assert!(count("notRun") > 0 && count("notRun") + count("runs") == inputs.len());
+    report.has(json!({"timedOut": true}));
+}
+
+#[test]
+fn a_field_that_matches_nothing_says_so() {
+    sweep(STOCKROOM, &["1", "11"], &["--journal", "Shelf.cuont"]).says("notes", "count");
+}
+
+#[test]
+fn inputs_come_from_a_file_and_stay_text() {
+    let scratch = Scratch::new()
+        .with("main.lua", "print(io.read(), ...)")
+        .with("typed", "in")
+        .with("inputs", "'a b' c\n\n# none\n\x1b[2J\n");
+    let outcome = scratch.run(&["sweep", "--inputs", "inputs", "--stdin", "typed", "--seed=1", "main.lua"]);
+    outcome.prints(concat!(
+        "input     verdict  changes  outcome\n",
+        "'a b' c   passed         0  printed: in\ta b\tc\n",
+        "'\\27[2J'  passed         0  printed: in\t\\27[2J\n",
+        "\n2 passed, 0 failed (seed 1)\n",
+    ));
+}
+
+#[test]
+fn a_terminal_shows_progress() {
+    let scratch = Scratch::new().with("main.lua", "repeat until not arg[1] or io.open('go')");
+    let words = ["sweep", "main.lua", "--input", "", "--input", "waits"];
+    let mut terminal = Terminal::start(&scratch, &words, &[]);
+    terminal.expect("1 of 2 done, 0 failed");
+    std::fs::write(scratch.path().join("go"), "").unwrap();
+    terminal.expect("2 passed");
+}
+
+#[test]
+fn a_wrong_command_line_says_what_would_fit() {
+    let scratch = Scratch::new().with("main.lua", "").with("broken.lua", "=");
+    for (line, message) in [
+        ("--input 1", "'sweep' needs a script"),
+        ("main.lua", "'sweep' needs an --input for each run"),
+        ("main.lua --input 1 2", "unexpected argument '2': give each run's arguments as one word, as in --input 'A B'"),
+        ("main.lua --input '1", "the input '1: missing closing quote"),
+        ("main.lua --input 1 --until noon", "'--until' needs all or firstFailure, not 'noon'"),
+        ("main.lua --input 1 --check after", "a check needs a field to journal"),
+        ("absent.lua --input 1", "cannot open absent.lua: No such file or directory"),
+        ("broken.lua --input 1", "broken.lua:1: unexpected symbol near '='"),
+    ] {
+        let words: Vec<_> = ["sweep"].into_iter().chain(line.split(' ')).collect();
+        scratch.run(&words).fails_with(&format!("moonstep: {message}"));
+    }
+}
