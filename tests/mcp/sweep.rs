@@ -131,9 +131,9 @@ fn a_terminal_shows_progress() {
     let scratch = Scratch::new().with("main.lua", "repeat until not arg[1] or io.open('go')");
     let words = ["sweep", "main.lua", "--input", "", "--input", "waits"];
     let mut terminal = Terminal::start(&scratch, &words, &[]);
-    terminal.expect("1 of 2 done, 0 failed");
+    terminal.wait_for("1 of 2 done, 0 failed");
     std::fs::write(scratch.path().join("go"), "").unwrap();
-    terminal.expect("2 passed");
+    terminal.wait_for("2 passed");
 }
 
 #[test]

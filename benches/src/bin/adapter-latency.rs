@@ -12,7 +12,7 @@ use std::{env, fs, thread};
 
 use anyhow::{Context, Result, ensure};
 use moonstep_benches::client::Client;
-use moonstep_benches::table;
+use moonstep_benches::latency::{report, timed};
 use serde_json::json;
 use tempfile::TempDir;
 
@@ -38,12 +38,6 @@ price({id = 7, items = items}, {tea = 3.5, jam = 4, rye = 2.25})";
 struct Bench {
     moonstep: PathBuf,
     folder: TempDir,
-}
-
-fn timed(action: impl FnOnce() -> Result<()>) -> Result<Duration> {
-    let start = Instant::now();
-    action()?;
-    Ok(start.elapsed())
 }
 
 impl Bench {
@@ -132,20 +126,5 @@ fn main() -> Result<()> {
             bench.pause(long_lines)?,
         ),
     ];
-    let (mut rows, mut slow) = (Vec::new(), Vec::new());
-    for (name, limit, mut times) in cases {
-        times.sort();
-        let [median, worst] = [SAMPLES / 2, SAMPLES - 1].map(|at| times[at].as_secs_f64() * 1e3);
-        slow.extend((median > limit).then_some(name));
-        let figures = [
-            format!("{median:.2}"),
-            format!("{worst:.2}"),
-            limit.to_string(),
-        ];
-        rows.push([name.to_owned()].into_iter().chain(figures).collect());
-    }
-    let header = ["case", "median, ms", "worst, ms", "limit, ms"];
-    println!("{}", table(header.map(String::from).into(), rows));
-    ensure!(slow.is_empty(), "over the limit: {}", slow.join("; "));
-    Ok(())
+    report(cases)
 }

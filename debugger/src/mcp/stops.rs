@@ -44,6 +44,11 @@ pub struct StopShown {
     file: String,
     line: u32,
     function: String,
+    /// For a write: what the variable or field held before, unless it is new, and what it holds now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    before: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    after: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
     /// The newest that fit, each as `name = value`.
@@ -84,7 +89,14 @@ impl StopShown {
         };
         let frames = program.frames(stop.frame + 1..stop.frame + 1 + count);
         let callers = frames.into_iter().filter(|frame| frame.location.is_some());
+        let (before, after) = match &stop.reason {
+            Reason::Watch(write) => (Some(write.old.clone()), Some(write.new.clone())),
+            Reason::Cause(cause) => (cause.old.clone(), Some(cause.new.clone())),
+            _ => (None, None),
+        };
         Self {
+            before,
+            after,
             sequence: 0,
             reason,
             description: stop.explanation(),
