@@ -62,7 +62,9 @@ fn run_with_progress(sweep: &Sweep) -> Result<Report, moonstep_debugger::Error> 
     let report = sweep.run(|Progress { done, failed }| {
         if is_shown && start.elapsed() > DRAWING_INTERVAL * (drawings + 1) {
             let (all, seconds) = (sweep.inputs.len(), start.elapsed().as_secs());
-            draw(&format!("{done} of {all} done, {failed} failed, {seconds} s"));
+            draw(&format!(
+                "{done} of {all} done, {failed} failed, {seconds} s"
+            ));
             drawings += 1;
         }
         true

@@ -37,7 +37,12 @@ fn table(findings: &Findings) -> Vec<String> {
             _ => row.outcome.clone(),
         };
         let input = shortened(&quoted(&row.input));
-        [input, row.verdict.to_string(), row.changes.to_string(), outcome]
+        [
+            input,
+            row.verdict.to_string(),
+            row.changes.to_string(),
+            outcome,
+        ]
     });
     let not_run = (findings.not_run.iter())
         .map(|input| [&shortened(&quoted(input)), "not run", "", ""].map(String::from));
@@ -54,14 +59,26 @@ fn table(findings: &Findings) -> Vec<String> {
 fn explain(sweep: &Sweep, failure: &Failure) -> Vec<String> {
     let (mut lines, input) = (Vec::new(), quoted(&failure.input));
     let compared = (failure.diagnosis.comparison.as_ref()).zip(failure.passing_input.as_ref());
-    if let Some((Comparison { parting, path_parting, .. }, other)) = compared {
+    if let Some((
+        Comparison {
+            parting,
+            path_parting,
+            ..
+        },
+        other,
+    )) = compared
+    {
         for (parting, verb) in [(parting, "parts"), (path_parting, "takes another path")] {
             let Some(parting) = parting else { continue };
             let (other, number) = (quoted(other), parting.number);
             lines.push(String::new());
-            lines.push(format!("`{input}` {verb} from `{other}` at change {number}:"));
+            lines.push(format!(
+                "`{input}` {verb} from `{other}` at change {number}:"
+            ));
             for (side, change) in [("failing", &parting.failing), ("passing", &parting.passing)] {
-                let change = change.as_ref().map_or("(none)".to_owned(), ToString::to_string);
+                let change = change
+                    .as_ref()
+                    .map_or("(none)".to_owned(), ToString::to_string);
                 lines.push(format!("  {side}  {change}"));
             }
         }

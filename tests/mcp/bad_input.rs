@@ -12,18 +12,25 @@ const LEAVES_A_TRACE: &str = "io.open('ran', 'w')\nreturn";
 
 #[track_caller]
 fn refused(answer: Value, words: &str) {
-    answer.has(json!({"status": "error"})).says("summary", words);
+    answer
+        .has(json!({"status": "error"}))
+        .says("summary", words);
 }
 
 #[test]
 fn every_argument_is_checked_before_a_run_starts() {
-    let scratch = Scratch::new().with("main.lua", LEAVES_A_TRACE).with("broken.lua", "x = = 1");
+    let scratch = Scratch::new()
+        .with("main.lua", LEAVES_A_TRACE)
+        .with("broken.lua", "x = = 1");
     let mut client = Client::start(scratch, &[]);
     let first = client.session("launch", json!({}));
     let shared = [
         (json!({"program": "mian.lua"}), "the nearest are: main.lua"),
         (json!({"program": "."}), "main.lua"),
-        (json!({"program": "broken.lua", "journal": "x"}), "broken.lua:1:"),
+        (
+            json!({"program": "broken.lua", "journal": "x"}),
+            "broken.lua:1:",
+        ),
         (json!({"program": 5}), "the path of the Lua script"),
         (json!({"projectDir": "main.lua"}), "the path of a folder"),
         (json!({"stdin": "absent"}), "stdin: there is no file"),
@@ -35,30 +42,69 @@ fn every_argument_is_checked_before_a_run_starts() {
         (json!({"timeoutMs": 100_001}), "from 0 to 100000"),
         (json!({"journal": {}}), "missing field `property`"),
         (json!({"journal": {"property": "a b"}}), "journal: "),
-        (json!({"journal": {"property": "a", "check": ""}}), "changeCheck"),
-        (json!({"journal": {"property": "a", "changeCheck": "after >"}}), "journal: "),
-        (json!({"journal": {"property": "a", "siteCap": 0}}), "from 1 to"),
+        (
+            json!({"journal": {"property": "a", "check": ""}}),
+            "changeCheck",
+        ),
+        (
+            json!({"journal": {"property": "a", "changeCheck": "after >"}}),
+            "journal: ",
+        ),
+        (
+            json!({"journal": {"property": "a", "siteCap": 0}}),
+            "from 1 to",
+        ),
         (json!({"script": "main.lua"}), "it takes: program"),
     ];
     let of_launch = [
         (json!({"run": "fast"}), "toEnd"),
-        (json!({"stopOnExceptions": "some"}), "`none`, `uncaught`, `all`"),
-        (json!({"breakpoints": [{"line": 0}]}), "its lines are 1 to 2"),
-        (json!({"breakpoints": [{"line": 3}]}), "its lines are 1 to 2"),
-        (json!({"breakpoints": [{"file": "main.lua"}]}), "`file` and `line`"),
-        (json!({"breakpoints": [{"line": 1, "condition": "=="}]}), "breakpoints[0]"),
-        (json!({"breakpoints": [{"line": 1, "hitCount": "often"}]}), ">=3"),
+        (
+            json!({"stopOnExceptions": "some"}),
+            "`none`, `uncaught`, `all`",
+        ),
+        (
+            json!({"breakpoints": [{"line": 0}]}),
+            "its lines are 1 to 2",
+        ),
+        (
+            json!({"breakpoints": [{"line": 3}]}),
+            "its lines are 1 to 2",
+        ),
+        (
+            json!({"breakpoints": [{"file": "main.lua"}]}),
+            "`file` and `line`",
+        ),
+        (
+            json!({"breakpoints": [{"line": 1, "condition": "=="}]}),
+            "breakpoints[0]",
+        ),
+        (
+            json!({"breakpoints": [{"line": 1, "hitCount": "often"}]}),
+            ">=3",
+        ),
         (json!({"breakpoints": [{"watch": "1 + 1"}]}), "1 + 1"),
-        (json!({"breakpoints": vec![json!({"line": 1}); 51]}), "at most 50"),
+        (
+            json!({"breakpoints": vec![json!({"line": 1}); 51]}),
+            "at most 50",
+        ),
         (json!({"inputs": [[]]}), "launch has no argument 'inputs'"),
     ];
     let of_sweep = [
-        (json!({"inputs": null}), "one list of arguments for each run"),
+        (
+            json!({"inputs": null}),
+            "one list of arguments for each run",
+        ),
         (json!({"inputs": []}), "from 1 to 10000 inputs"),
-        (json!({"inputs": vec![json!([]); 10_001]}), "from 1 to 10000 inputs"),
+        (
+            json!({"inputs": vec![json!([]); 10_001]}),
+            "from 1 to 10000 inputs",
+        ),
         (json!({"inputs": [[], [{}]]}), "inputs[1]"),
         (json!({"failing": "crash"}), "anySymptom"),
-        (json!({"failing": "changeCheck"}), "give the journal a check"),
+        (
+            json!({"failing": "changeCheck"}),
+            "give the journal a check",
+        ),
         (json!({"until": "noon"}), "firstFailure"),
     ];
     for (action, basis, cases) in [
@@ -81,13 +127,24 @@ fn every_argument_is_checked_before_a_run_starts() {
 #[test]
 fn a_wrong_tool_or_action_is_answered_with_the_right_ones() {
     let mut client = Client::of("");
-    refused(client.call("debug_session", json!({})), "launch, status, wait, terminate, sweep");
+    refused(
+        client.call("debug_session", json!({})),
+        "launch, status, wait, terminate, sweep",
+    );
     refused(client.control("jump", json!({})), "continue, step, next");
-    refused(client.session("stack", json!({})), "an action of debug_inspect");
+    refused(
+        client.session("stack", json!({})),
+        "an action of debug_inspect",
+    );
     refused(client.control("why", json!({})), "why needs 'expression'");
-    refused(client.control("continue", json!({})), "debug_session launch");
+    refused(
+        client.control("continue", json!({})),
+        "debug_session launch",
+    );
     refused(client.inspect("report", json!({})), "with a journal");
-    client.session("status", json!({})).has(json!({"status": "ok", "runState": "none"}));
+    client
+        .session("status", json!({}))
+        .has(json!({"status": "ok", "runState": "none"}));
 
     client.write("this is not JSON");
     let id = client.send("debug", json!({}));
@@ -111,18 +168,40 @@ fn nothing_outside_the_project_is_named_read_or_written() {
         client.session(action, arguments)
     };
     let absolute = root.join("outside.lua");
-    let paths = ["../outside.lua", "link.lua", "up/outside.lua", "absent/../../outside.lua"];
+    let paths = [
+        "../outside.lua",
+        "link.lua",
+        "up/outside.lua",
+        "absent/../../outside.lua",
+    ];
     for path in paths.into_iter().chain(absolute.to_str()) {
         let outside = "is outside projectDir";
         refused(start("launch", json!({"program": path})), outside);
         refused(start("launch", json!({"stdin": path})), outside);
-        refused(start("launch", json!({"breakpoints": [{"file": path, "line": 1}]})), outside);
-        refused(start("sweep", json!({"program": path, "inputs": [[]]})), outside);
+        refused(
+            start(
+                "launch",
+                json!({"breakpoints": [{"file": path, "line": 1}]}),
+            ),
+            outside,
+        );
+        refused(
+            start("sweep", json!({"program": path, "inputs": [[]]})),
+            outside,
+        );
     }
-    refused(start("launch", json!({"journal": "count"})), "out of the project");
-    refused(start("sweep", json!({"inputs": [[]]})), "is outside projectDir");
+    refused(
+        start("launch", json!({"journal": "count"})),
+        "out of the project",
+    );
+    refused(
+        start("sweep", json!({"inputs": [[]]})),
+        "is outside projectDir",
+    );
     let inside = start("launch", json!({"program": "alias.lua"}));
-    inside.has(json!({"status": "ok"})).says("notes", "not logged");
+    inside
+        .has(json!({"status": "ok"}))
+        .says("notes", "not logged");
     assert_eq!(root.join("elsewhere").read_dir().unwrap().count(), 1);
 }
 

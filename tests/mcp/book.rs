@@ -27,7 +27,15 @@ fn the_walk_through_for_a_person_is_true() {
     let scratch = project();
     let mut outcome = scratch.shell(&command.replace("$ moonstep", "\"$0\""));
     // Only the run's id differs from one time to the next.
-    let id = |text: &str| text.split_once("journal/").unwrap().1.split_once('.').unwrap().0.to_owned();
+    let id = |text: &str| {
+        text.split_once("journal/")
+            .unwrap()
+            .1
+            .split_once('.')
+            .unwrap()
+            .0
+            .to_owned()
+    };
     outcome.stdout = outcome.stdout.replace(&id(&outcome.stdout), &id(shown));
     outcome.prints(shown);
 }

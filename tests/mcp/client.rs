@@ -49,7 +49,10 @@ impl Client {
             "clientInfo": {"name": "test", "version": "1"},
         });
         let id = client.request("initialize", greeting);
-        assert_eq!(client.response(id)["result"]["serverInfo"]["name"], "moonstep");
+        assert_eq!(
+            client.response(id)["result"]["serverInfo"]["name"],
+            "moonstep"
+        );
         client.notify("notifications/initialized", json!({}));
         client
     }
@@ -64,7 +67,8 @@ impl Client {
 
     pub fn request(&mut self, method: &str, params: Value) -> u64 {
         self.sent += 1;
-        let request = json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params});
+        let request =
+            json!({"jsonrpc": "2.0", "id": self.sent, "method": method, "params": params});
         self.write(&request.to_string());
         self.sent
     }
@@ -73,7 +77,8 @@ impl Client {
         while !self.early.contains_key(&id) {
             let line = self.lines.recv_timeout(PATIENCE).expect("a response");
             let message: Value = serde_json::from_str(&line).expect("only JSON is written");
-            self.early.insert(message["id"].as_u64().unwrap_or(0), message);
+            self.early
+                .insert(message["id"].as_u64().unwrap_or(0), message);
         }
         self.early.remove(&id).unwrap()
     }

@@ -9,24 +9,38 @@ use crate::{Expect, STOCKROOM, column};
 fn a_journal_can_be_read_at_a_stop_and_after_the_run() {
     let mut client = Client::of(STOCKROOM);
     let journal = json!({"property": "Shelf.count", "hypothesis": "a refill", "changeCheck": "after ~= 6 or before > 2"});
-    let arguments = json!({"args": [4, 4, 4], "journal": journal, "breakpoints": [{"function": "refill"}]});
+    let arguments =
+        json!({"args": [4, 4, 4], "journal": journal, "breakpoints": [{"function": "refill"}]});
     client.session("launch", arguments);
     let stop = client.go("continue");
-    client.inspect("report", json!({})).has(json!({"report": {"changes": 3}, "hypothesis": "a refill"}));
+    client
+        .inspect("report", json!({}))
+        .has(json!({"report": {"changes": 3}, "hypothesis": "a refill"}));
     client.go("continue");
-    client.session("terminate", json!({})).has(json!({"runState": "terminated"}));
+    client
+        .session("terminate", json!({}))
+        .has(json!({"runState": "terminated"}));
 
     let report = client.inspect("report", json!({}));
     report.has(json!({"report": {"changes": 5, "broken": 1, "symptoms": 1}}));
-    let mut values = |arguments| column(&client.inspect("leadingTo", arguments)["leadingTo"]["changes"], "after");
+    let mut values = |arguments| {
+        column(
+            &client.inspect("leadingTo", arguments)["leadingTo"]["changes"],
+            "after",
+        )
+    };
     assert_eq!(values(json!({})), json!([10, 6, 2, 6]));
-    assert_eq!(values(json!({"position": stop["position"], "limit": 2})), json!([6, 2]));
+    assert_eq!(
+        values(json!({"position": stop["position"], "limit": 2})),
+        json!([6, 2])
+    );
 }
 
 #[test]
 fn an_answer_says_what_matched_nothing_or_was_capped() {
     let mut client = Client::of("local t = {}\nfor i = 1, 50 do t.count = i end");
-    let mut launch = |journal| client.session("launch", json!({"run": "toEnd", "journal": journal}));
+    let mut launch =
+        |journal| client.session("launch", json!({"run": "toEnd", "journal": journal}));
     launch(json!("cuont")).says("notes", "count");
     launch(json!({"property": "count", "siteCap": 5})).says("notes", "main.lua:2");
 }
@@ -34,7 +48,12 @@ fn an_answer_says_what_matched_nothing_or_was_capped() {
 #[test]
 fn two_launches_are_compared_by_default() {
     let mut client = Client::of(STOCKROOM);
-    let mut launch = |args| client.session("launch", json!({"args": args, "run": "toEnd", "journal": "count", "seed": 1}));
+    let mut launch = |args| {
+        client.session(
+            "launch",
+            json!({"args": args, "run": "toEnd", "journal": "count", "seed": 1}),
+        )
+    };
     let (passing, failing) = (launch(json!([4, 4, 2])), launch(json!([4, 4, 4])));
     client.inspect("compare", json!({})).has(json!({
         "runId": failing["runId"], "otherRunId": passing["runId"],
@@ -42,7 +61,9 @@ fn two_launches_are_compared_by_default() {
     }));
     let missing = client.inspect("compare", json!({"otherRunId": "other"}));
     missing.says("summary", passing["runId"].as_str().unwrap());
-    client.inspect("report", json!({"runId": "../calls"})).has(json!({"status": "error"}));
+    client
+        .inspect("report", json!({"runId": "../calls"}))
+        .has(json!({"status": "error"}));
 }
 
 #[test]
@@ -51,12 +72,20 @@ fn a_sweep_names_the_line_and_leaves_the_launched_run_alone() {
     client.session("launch", json!({}));
     let arguments = json!({"args": [4], "inputs": [[1], [4, 4], "4 2"], "journal": {"property": "Shelf.count"}});
     let swept = client.session("sweep", arguments);
-    assert_eq!(column(&swept["runs"], "verdict"), json!(["passed", "failed", "passed"]));
+    assert_eq!(
+        column(&swept["runs"], "verdict"),
+        json!(["passed", "failed", "passed"])
+    );
     swept.has(json!({"notRun": [], "failure": {"passingInput": ["4", "2"]}}));
-    swept.says("summary", "main.lua:18").says("nextStep", r#"[\"4\",\"4\",\"4\"]"#);
+    swept
+        .says("summary", "main.lua:18")
+        .says("nextStep", r#"[\"4\",\"4\",\"4\"]"#);
 
     let about_failure = json!({"runId": swept["runs"][1]["runId"], "seed": swept["seed"]});
-    client.inspect("compare", json!({})).has(about_failure.clone()).says("summary", "main.lua:18");
+    client
+        .inspect("compare", json!({}))
+        .has(about_failure.clone())
+        .says("summary", "main.lua:18");
     client.inspect("leadingTo", json!({})).has(about_failure);
     client.go("next").has(json!({"line": 8}));
 }
@@ -64,7 +93,9 @@ fn a_sweep_names_the_line_and_leaves_the_launched_run_alone() {
 #[test]
 fn a_large_sweep_has_a_short_answer_with_its_failures_first() {
     let mut client = Client::of("assert(arg[1] ~= '59')");
-    let inputs: Vec<_> = (0..1000).map(|number| json!([number, "x".repeat(1000)])).collect();
+    let inputs: Vec<_> = (0..1000)
+        .map(|number| json!([number, "x".repeat(1000)]))
+        .collect();
     let swept = client.session("sweep", json!({"inputs": inputs, "until": "firstFailure"}));
     swept.says("summary", "59 passed, 1 failed, 940 not run");
     swept.says("notes", "of 940");

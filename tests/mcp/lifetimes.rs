@@ -45,20 +45,30 @@ fn await_end(family: &str) {
 fn a_program_ends_its_own_run_and_not_the_server() {
     let mut client = Client::of("load(arg[1])()");
     let mut run = |code: &str, time: u32| {
-        client.session("launch", json!({"args": [code], "run": "toEnd", "timeoutMs": time}))
+        client.session(
+            "launch",
+            json!({"args": [code], "run": "toEnd", "timeoutMs": time}),
+        )
     };
     let timed_out = json!({"status": "timeout", "runState": "terminated"});
     run("while true do end", 50).has(timed_out.clone());
     run("while true do print(('x'):rep(9999)) end", 100).has(timed_out.clone());
     run("os.execute('sleep 300')", 50).has(timed_out);
     run("os.exit(7, true)", 60_000).has(json!({"runState": "exited", "exitCode": 7}));
-    run("os.execute('kill -9 $PPID')", 60_000).has(json!({"runState": "terminated", "exitCode": 137}));
-    run("print(io.read()) os.execute('cat; echo child >&2')", 60_000).has(json!({"output": "nil\nchild\n"}));
+    run("os.execute('kill -9 $PPID')", 60_000)
+        .has(json!({"runState": "terminated", "exitCode": 137}));
+    run("print(io.read()) os.execute('cat; echo child >&2')", 60_000)
+        .has(json!({"output": "nil\nchild\n"}));
 }
 
 #[test]
 fn nothing_is_left_when_the_client_goes_or_the_server_is_killed() {
-    let cases = ["while true do print(1) end", "os.execute('sleep 300')", "require('moonstep').breakpoint() return", ""];
+    let cases = [
+        "while true do print(1) end",
+        "os.execute('sleep 300')",
+        "require('moonstep').breakpoint() return",
+        "",
+    ];
     thread::scope(|scope| {
         for (rest, is_killed) in cases.into_iter().flat_map(|it| [(it, false), (it, true)]) {
             scope.spawn(move || {
@@ -80,7 +90,8 @@ fn nothing_is_left_when_the_client_goes_or_the_server_is_killed() {
 #[test]
 fn a_sweep_ends_with_its_call_or_its_server() {
     let mut client = Client::of(&format!("{FAMILY}while true do print(1) end"));
-    let sweep = json!({"action": "sweep", "program": "main.lua", "inputs": [[]], "timeoutMs": 100_000});
+    let sweep =
+        json!({"action": "sweep", "program": "main.lua", "inputs": [[]], "timeoutMs": 100_000});
     let id = client.send("debug_session", sweep.clone());
     let first = family(&client);
     client.notify("notifications/cancelled", json!({"requestId": id}));
@@ -94,7 +105,9 @@ fn a_sweep_ends_with_its_call_or_its_server() {
 
 #[test]
 fn a_run_ends_on_request_or_for_another_and_writes_out_its_files() {
-    let mut client = Client::of(&format!("kept = io.open('kept', 'w'):write('all')\n{FAMILY}while true do end"));
+    let mut client = Client::of(&format!(
+        "kept = io.open('kept', 'w'):write('all')\n{FAMILY}while true do end"
+    ));
     for action in ["terminate", "launch"] {
         client.session("launch", json!({}));
         client.control("continue", json!({"timeoutMs": 0}));
@@ -115,5 +128,7 @@ fn a_run_with_no_call_ends() {
     waited.has(json!({"runState": "running"}));
     await_end(&family(&client));
     let status = client.session("wait", json!({}));
-    status.has(json!({"runState": "terminated"})).says("summary", "with no call");
+    status
+        .has(json!({"runState": "terminated"}))
+        .says("summary", "with no call");
 }

@@ -14,14 +14,21 @@ fn sweep(source: &str, inputs: &[&str], options: &[&str]) -> Value {
     words.extend(inputs.iter().flat_map(|&input| ["--input", input]));
     words.extend(options);
     let outcome = Scratch::new().with("main.lua", source).run(&words);
-    let report: Value = outcome.stdout.parse().unwrap_or_else(|_| panic!("{outcome:?}"));
+    let report: Value = outcome
+        .stdout
+        .parse()
+        .unwrap_or_else(|_| panic!("{outcome:?}"));
     assert_eq!(outcome.code, Some((report["timedOut"] == true).into()));
     report
 }
 
 #[test]
 fn one_sweep_names_the_line() {
-    let report = sweep(STOCKROOM, &["2 3", "4 4 4", "4 4 2"], &["--journal", "Shelf.count", "--seed", "3"]);
+    let report = sweep(
+        STOCKROOM,
+        &["2 3", "4 4 4", "4 4 2"],
+        &["--journal", "Shelf.count", "--seed", "3"],
+    );
     report.has(json!({
         "version": 1, "seed": 3, "notRun": [],
         "runs": [{"verdict": "passed"}, {"verdict": "failed", "exitCode": 1}, {"verdict": "passed"}],
@@ -46,11 +53,23 @@ fn the_suspect_rests_on_the_best_evidence_there_is() {
         let report = sweep(source, inputs, &[&["--journal", "n"], options].concat());
         report["failure"]["suspect"]["line"].clone()
     };
-    assert_eq!(suspect(&["a", "abc! 1", "ac! 1"], &[]), 4, "the line that all failures share");
-    assert_eq!(suspect(&["cab 1", "cba! 2"], &[]), 3, "another path before another value");
+    assert_eq!(
+        suspect(&["a", "abc! 1", "ac! 1"], &[]),
+        4,
+        "the line that all failures share"
+    );
+    assert_eq!(
+        suspect(&["cab 1", "cba! 2"], &[]),
+        3,
+        "another path before another value"
+    );
     assert_eq!(suspect(&["ac 1", "ac! 2"], &[]), 4, "another value");
     assert_eq!(suspect(&["ab", "a!"], &[]), 3, "a change that is missing");
-    assert_eq!(suspect(&["a", "bc -1"], &["--check", "after > 0"]), 4, "a broken check");
+    assert_eq!(
+        suspect(&["a", "bc -1"], &["--check", "after > 0"]),
+        4,
+        "a broken check"
+    );
     assert_eq!(suspect(&["a", "a!"], &[]), json!(null));
     assert_eq!(suspect(&["a!"], &[]), json!(null));
 }
@@ -66,8 +85,14 @@ fn each_rule_judges_as_it_says() {
         failed.map(|(_, input)| input).collect::<Vec<_>>()
     };
     assert_eq!(failed(&["--failing", "uncaught"]), ["error()"]);
-    assert_eq!(failed(&["--failing", "anySymptom"]), ["pcall(error)", "error()"]);
-    assert_eq!(failed(&["--failing", "exitCode"]), ["os.exit(2)", "error()"]);
+    assert_eq!(
+        failed(&["--failing", "anySymptom"]),
+        ["pcall(error)", "error()"]
+    );
+    assert_eq!(
+        failed(&["--failing", "exitCode"]),
+        ["os.exit(2)", "error()"]
+    );
     assert_eq!(failed(&["--failing", "changeCheck"]), ["n=-1"]);
     assert_eq!(failed(&[]), ["n=-1", "os.exit(2)", "error()"]);
 }
@@ -77,14 +102,24 @@ fn all_runs_have_the_seed_of_the_report() {
     let source = "print(math.random(1 << 40))";
     let report = sweep(source, &["", "a"], &[]);
     let plain = Scratch::new().run(&["--seed", &report["seed"].to_string(), "-e", source]);
-    assert_eq!(column(&report["runs"], "output"), json!([plain.stdout, plain.stdout]));
+    assert_eq!(
+        column(&report["runs"], "output"),
+        json!([plain.stdout, plain.stdout])
+    );
 }
 
 #[test]
 fn until_the_first_failure_goes_by_the_order_given() {
     let slow = "'for i = 1, 1e5 do end error()'";
-    let report = sweep(RUNNER, &["n=1", slow, "error()", "n=2"], &["--until", "firstFailure"]);
-    assert_eq!(column(&report["runs"], "verdict"), json!(["passed", "failed"]));
+    let report = sweep(
+        RUNNER,
+        &["n=1", slow, "error()", "n=2"],
+        &["--until", "firstFailure"],
+    );
+    assert_eq!(
+        column(&report["runs"], "verdict"),
+        json!(["passed", "failed"])
+    );
     report.has(json!({"notRun": [["error()"], ["n=2"]], "timedOut": false}));
 }
 
@@ -94,7 +129,10 @@ fn inputs_that_never_end_leave_time_for_the_others() {
     let mut inputs = vec!["'os.execute [[sleep 300]]'"; cores];
     inputs.extend(["'while true do n = 1 end'", "n=2"]);
     let report = sweep(RUNNER, &inputs, &["--timeout", "3", "--journal", "n"]);
-    report.says("summary", &format!("1 passed, 0 failed, {} unfinished", cores + 1));
+    report.says(
+        "summary",
+        &format!("1 passed, 0 failed, {} unfinished", cores + 1),
+    );
 }
 
 #[test]
@@ -117,7 +155,9 @@ fn inputs_come_from_a_file_and_stay_text() {
         .with("main.lua", "print(io.read(), ...)")
         .with("typed", "in")
         .with("inputs", "'a b' c\n\n# none\n\x1b[2J\n");
-    let outcome = scratch.run(&["sweep", "--inputs", "inputs", "--stdin", "typed", "--seed=1", "main.lua"]);
+    let outcome = scratch.run(&[
+        "sweep", "--inputs", "inputs", "--stdin", "typed", "--seed=1", "main.lua",
+    ]);
     outcome.prints(concat!(
         "input     verdict  changes  outcome\n",
         "'a b' c   passed         0  printed: in\ta b\tc\n",
@@ -142,14 +182,31 @@ fn a_wrong_command_line_says_what_would_fit() {
     for (line, message) in [
         ("--input 1", "'sweep' needs a script"),
         ("main.lua", "'sweep' needs an --input for each run"),
-        ("main.lua --input 1 2", "unexpected argument '2': give each run's arguments as one word, as in --input 'A B'"),
+        (
+            "main.lua --input 1 2",
+            "unexpected argument '2': give each run's arguments as one word, as in --input 'A B'",
+        ),
         ("main.lua --input '1", "the input '1: missing closing quote"),
-        ("main.lua --input 1 --until noon", "'--until' needs all or firstFailure, not 'noon'"),
-        ("main.lua --input 1 --check after", "a check needs a field to journal"),
-        ("absent.lua --input 1", "cannot open absent.lua: No such file or directory"),
-        ("broken.lua --input 1", "broken.lua:1: unexpected symbol near '='"),
+        (
+            "main.lua --input 1 --until noon",
+            "'--until' needs all or firstFailure, not 'noon'",
+        ),
+        (
+            "main.lua --input 1 --check after",
+            "a check needs a field to journal",
+        ),
+        (
+            "absent.lua --input 1",
+            "cannot open absent.lua: No such file or directory",
+        ),
+        (
+            "broken.lua --input 1",
+            "broken.lua:1: unexpected symbol near '='",
+        ),
     ] {
         let words: Vec<_> = ["sweep"].into_iter().chain(line.split(' ')).collect();
-        scratch.run(&words).fails_with(&format!("moonstep: {message}"));
+        scratch
+            .run(&words)
+            .fails_with(&format!("moonstep: {message}"));
     }
 }

@@ -42,9 +42,14 @@ impl Client {
         let server = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
         let mut server = server.with_context(|| format!("cannot start {}", moonstep.display()))?;
         let lines = BufReader::new(server.stdout.take().context("it has no output")?).lines();
-        let mut client = Self { server, lines, sent: 0 };
+        let mut client = Self {
+            server,
+            lines,
+            sent: 0,
+        };
         let name = json!({"name": "tools-latency", "version": "1"});
-        let greeting = json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name});
+        let greeting =
+            json!({"protocolVersion": "2025-06-18", "capabilities": {}, "clientInfo": name});
         client.ask("initialize", &greeting)?;
         client.send(json!({"jsonrpc": "2.0", "method": "notifications/initialized"}))?;
         Ok(client)
@@ -62,7 +67,13 @@ impl Client {
     }
 
     /// Makes a call some times over. Each answer's summary must have the `expected` words.
-    fn time(&mut self, count: usize, tool: &str, arguments: Value, expected: &str) -> Result<Vec<Duration>> {
+    fn time(
+        &mut self,
+        count: usize,
+        tool: &str,
+        arguments: Value,
+        expected: &str,
+    ) -> Result<Vec<Duration>> {
         let params = json!({"name": tool, "arguments": arguments});
         let mut call = || {
             let response = self.ask("tools/call", &params)?;
@@ -83,28 +94,89 @@ fn main() -> Result<()> {
     let mut client = Client::start(&moonstep, project.path())?;
 
     let sweep = |count: usize| {
-        let inputs: Vec<_> = (0..count).map(|n| [n % 5 + 1, n % 7 + 1, n % 3 + 1]).collect();
+        let inputs: Vec<_> = (0..count)
+            .map(|n| [n % 5 + 1, n % 7 + 1, n % 3 + 1])
+            .collect();
         json!({"action": "sweep", "program": "small.lua", "inputs": inputs, "journal": "Shelf.count"})
     };
     let small = json!({"action": "launch", "program": "small.lua", "args": vec![1; 100]});
-    let large = json!({"action": "launch", "program": "large.lua", "run": "toEnd", "journal": "count"});
+    let large =
+        json!({"action": "launch", "program": "large.lua", "run": "toEnd", "journal": "count"});
     let page = json!({"action": "variables", "expression": "list", "start": 999_000});
     let action = |name: &str| json!({"action": name});
     let cases = [
-        ("sweep of 100 short inputs", 1000.0, 11, SESSION, sweep(100), "small.lua:18"),
-        ("sweep of 1,000", 10_000.0, 3, SESSION, sweep(1000), "small.lua:18"),
-        ("launch to the first stop", 20.0, 51, SESSION, small, "entry"),
+        (
+            "sweep of 100 short inputs",
+            1000.0,
+            11,
+            SESSION,
+            sweep(100),
+            "small.lua:18",
+        ),
+        (
+            "sweep of 1,000",
+            10_000.0,
+            3,
+            SESSION,
+            sweep(1000),
+            "small.lua:18",
+        ),
+        (
+            "launch to the first stop",
+            20.0,
+            51,
+            SESSION,
+            small,
+            "entry",
+        ),
         ("step", 2.0, 101, CONTROL, action("step"), "stopped at"),
         ("back", 20.0, 21, CONTROL, action("back"), "in the past"),
-        ("variables", 2.0, 101, INSPECT, action("variables"), "variables"),
-        ("a million changes, to the end", 2000.0, 5, SESSION, large, "changes 1000000"),
-        ("leadingTo in their journal", 100.0, 21, INSPECT, action("leadingTo"), "-> 1000000"),
-        ("stack of 10,000 frames", 20.0, 21, INSPECT, action("stack"), "frames"),
-        ("page of a million items", 5.0, 101, INSPECT, page, "of 1000000"),
+        (
+            "variables",
+            2.0,
+            101,
+            INSPECT,
+            action("variables"),
+            "variables",
+        ),
+        (
+            "a million changes, to the end",
+            2000.0,
+            5,
+            SESSION,
+            large,
+            "changes 1000000",
+        ),
+        (
+            "leadingTo in their journal",
+            100.0,
+            21,
+            INSPECT,
+            action("leadingTo"),
+            "-> 1000000",
+        ),
+        (
+            "stack of 10,000 frames",
+            20.0,
+            21,
+            INSPECT,
+            action("stack"),
+            "frames",
+        ),
+        (
+            "page of a million items",
+            5.0,
+            101,
+            INSPECT,
+            page,
+            "of 1000000",
+        ),
     ];
-    let timed = cases.into_iter().map(|(name, limit, count, tool, arguments, expected)| {
-        Ok((name, limit, client.time(count, tool, arguments, expected)?))
-    });
+    let timed = cases
+        .into_iter()
+        .map(|(name, limit, count, tool, arguments, expected)| {
+            Ok((name, limit, client.time(count, tool, arguments, expected)?))
+        });
     let timed: Result<Vec<_>> = timed.collect();
     client.server.wait()?;
     report(timed?)

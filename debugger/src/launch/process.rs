@@ -55,7 +55,6 @@ impl ChildCommand {
 }
 
 /// A child and all that it has started. Dropping it ends them.
-#[derive(Default)]
 pub(crate) struct Group(Option<Child>);
 
 impl Group {

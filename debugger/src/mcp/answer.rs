@@ -121,7 +121,10 @@ pub fn fitting<T: Serialize>(items: impl IntoIterator<Item = T>, bytes: usize) -
 }
 
 /// The same for the last items.
-pub fn last_fitting<T: Serialize>(items: impl DoubleEndedIterator<Item = T>, bytes: usize) -> Vec<T> {
+pub fn last_fitting<T: Serialize>(
+    items: impl DoubleEndedIterator<Item = T>,
+    bytes: usize,
+) -> Vec<T> {
     let mut last = fitting(items.rev(), bytes);
     last.reverse();
     last

@@ -168,7 +168,11 @@ pub fn normalize(arguments: &mut Map<String, Value>) {
         *journal = serde_json::json!({"property": journal});
     }
     let breakpoints = arguments.get_mut("breakpoints");
-    for breakpoint in breakpoints.and_then(Value::as_array_mut).into_iter().flatten() {
+    for breakpoint in breakpoints
+        .and_then(Value::as_array_mut)
+        .into_iter()
+        .flatten()
+    {
         if let Some((file, line)) = breakpoint.as_str().and_then(|text| text.rsplit_once(':')) {
             *breakpoint = serde_json::json!({"file": file, "line": line});
         }

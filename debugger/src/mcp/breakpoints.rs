@@ -53,7 +53,10 @@ impl Wanted {
             (file, Some(line), None, None) => {
                 let file = project.source(file.as_deref().unwrap_or(program))?;
                 let line = check_line(&file, line.0, project)?;
-                Place::Line(file.strip_prefix(project.root()).unwrap_or(&file).into(), line)
+                Place::Line(
+                    file.strip_prefix(project.root()).unwrap_or(&file).into(),
+                    line,
+                )
             }
             (None, None, Some(name), None) => Place::Function(name),
             (None, None, None, Some(expression)) => Place::Watch(expression),

@@ -112,7 +112,9 @@ impl Run {
         let movement = Movement {
             motion,
             frame: arguments.frame(),
-            operand: position.or(arguments.expression.clone()).unwrap_or_default(),
+            operand: position
+                .or(arguments.expression.clone())
+                .unwrap_or_default(),
         };
         let since = self.start_moving(movement, call.patience)?;
         Ok(self.await_stop(since, call.patience))
@@ -164,7 +166,10 @@ impl Run {
         self.order(Command::Configure(stopping), call.patience)?;
         let mut answer = self.situation(Stops::Untold);
         let verified = answer.breakpoints.iter().filter(|it| it.verified).count();
-        answer.summary = format!("breakpoints: {}, of which {verified} verified", answer.breakpoints.len());
+        answer.summary = format!(
+            "breakpoints: {}, of which {verified} verified",
+            answer.breakpoints.len()
+        );
         if matches!(answer.run_state, RunState::Stopped | RunState::Exited) && !answer.stale {
             answer.next_step = "Call debug_control continue, or reverseContinue.".to_owned();
         }
@@ -200,7 +205,11 @@ impl Run {
     }
 
     pub fn output(&self, call: &Call) -> Answer {
-        let length = call.arguments.window(OUTPUT_BYTES.0).limit.min(OUTPUT_BYTES.1);
+        let length = call
+            .arguments
+            .window(OUTPUT_BYTES.0)
+            .limit
+            .min(OUTPUT_BYTES.1);
         let output = self.worker.output();
         let total = output.total();
         let start = (call.arguments.start).map_or(total.saturating_sub(length as u64), |it| it.0);
@@ -208,12 +217,17 @@ impl Run {
         drop(output);
 
         self.state().told.1 = total;
-        let mut finding = Finding::new(format!("bytes {} to {} of {total}", range.start, range.end));
+        let mut finding =
+            Finding::new(format!("bytes {} to {} of {total}", range.start, range.end));
         if range.start > start.saturating_add(char::MAX.len_utf8() as u64) {
-            finding.notes.push("the output before that is no longer kept".to_owned());
+            finding
+                .notes
+                .push("the output before that is no longer kept".to_owned());
         }
         let more = format!("For more, call this again with start {}.", range.end);
-        let finding = finding.with("output", text).then((range.end < total).then_some(more));
+        let finding = finding
+            .with("output", text)
+            .then((range.end < total).then_some(more));
         self.situation(Stops::Untold).with(finding)
     }
 }

@@ -22,8 +22,8 @@ use super::stops::StopShown;
 use crate::journal::Journal;
 use crate::worker::{Exit, Interpreter, Parent, leave};
 use crate::{
-    BreakpointId, Catch, Debugger, Error, Frontend, Move, Reason, Resume,
-    Session, Source, Stop, Stopped, Travel, Wake,
+    BreakpointId, Catch, Debugger, Error, Frontend, Move, Reason, Resume, Session, Source, Stop,
+    Stopped, Travel, Wake,
 };
 
 /// The most stops that a run to the end reports, beside its uncaught errors.
@@ -183,7 +183,9 @@ impl Reporter {
     /// Serves the orders that need no stop. Others get `excuse`.
     fn serve(&mut self, order: Order, target: &mut impl Configurable, excuse: &str) {
         let outcome = match order.command {
-            Command::Configure(stopping) => configure(target, &stopping).map_err(|it| it.to_string()),
+            Command::Configure(stopping) => {
+                configure(target, &stopping).map_err(|it| it.to_string())
+            }
             Command::Begin | Command::CatchUp | Command::Pause => Ok(()),
             Command::Move(_) | Command::Look(_) => Err(excuse.to_owned()),
         };
@@ -227,7 +229,8 @@ impl Frontend for Reporter {
             let is_error = matches!(stop.reason, Reason::Error(_));
             self.passed += usize::from(!is_error);
             if is_error || self.passed <= MAX_PASSED {
-                self.parent.send(&Event::Passed(StopShown::new(stop, program)));
+                self.parent
+                    .send(&Event::Passed(StopShown::new(stop, program)));
             }
             return Resume::Move(Move::Continue);
         }
@@ -270,7 +273,9 @@ impl Frontend for Reporter {
         let is_new = |path: &&_| self.files.len() < MAX_FILES && !self.files.contains(*path);
         if let Some(path) = source.path().filter(is_new) {
             self.files.insert(path.to_owned());
-            LoadedFile::read(path).map(Event::Loaded).inspect(|it| self.parent.send(it));
+            LoadedFile::read(path)
+                .map(Event::Loaded)
+                .inspect(|it| self.parent.send(it));
         }
     }
 

@@ -27,7 +27,10 @@ fn read(project: &Project, id: &str) -> Result<Record, Refusal> {
     ids.sort();
     Err(match &ids[ids.len().saturating_sub(MAX_LISTED)..] {
         [] => format!("the run {id} has no journal; launch or sweep with `journal`"),
-        newest => format!("the run {id} has no journal; the newest that do are: {}", newest.join(", ")),
+        newest => format!(
+            "the run {id} has no journal; the newest that do are: {}",
+            newest.join(", ")
+        ),
     })
 }
 
@@ -86,7 +89,11 @@ impl Tools {
     }
 
     fn subject(&self, call: &Call) -> Result<Record, Refusal> {
-        let id = call.arguments.run_id.clone().or(self.remembered().journals.0);
+        let id = call
+            .arguments
+            .run_id
+            .clone()
+            .or(self.remembered().journals.0);
         self.record(call, id.as_ref(), "runId")
     }
 
@@ -167,24 +174,35 @@ impl Tools {
         let other = call.arguments.other_run_id.clone().or(default);
         let passing = self.record(call, other.as_ref(), "otherRunId")?;
         if failing.header.field != passing.header.field {
-            return Err("the two runs journalled different fields; give two of one field".to_owned());
+            return Err(
+                "the two runs journalled different fields; give two of one field".to_owned(),
+            );
         }
         let diagnosis = Diagnosis::new(&failing, &[], &[&passing]);
-        let parting = diagnosis.comparison.as_ref().and_then(|it| it.parting.as_ref());
+        let parting = diagnosis
+            .comparison
+            .as_ref()
+            .and_then(|it| it.parting.as_ref());
         let summary = match (parting, &diagnosis.suspect) {
             (Some(parting), Some(suspect)) => format!("{suspect}. The runs part {parting}"),
             (Some(parting), None) => format!("the runs part {parting}"),
             (None, _) => "the two journals show no difference".to_owned(),
         };
         let suspect = diagnosis.suspect.as_ref();
-        let whose = if suspect.is_some_and(|it| it.is_missing) { &passing } else { &failing };
+        let whose = if suspect.is_some_and(|it| it.is_missing) {
+            &passing
+        } else {
+            &failing
+        };
         let mut finding = Finding::new(summary)
             .then(self.way_to(whose, suspect.map(|suspect| &suspect.change)))
             .with("otherRunId", printable(&passing.header.run_id))
             .with("suspect", &diagnosis.suspect)
             .with("comparison", &diagnosis.comparison);
         if failing.header.seed != passing.header.seed {
-            finding.notes.push("the two runs had different seeds".to_owned());
+            finding
+                .notes
+                .push("the two runs had different seeds".to_owned());
         }
         Ok(self.about(&failing, finding))
     }

@@ -52,7 +52,12 @@ impl Window {
     }
 
     /// Those of `items`, which start where the window does, that are wanted and fit.
-    fn page<T: Serialize>(self, name: &str, items: impl Iterator<Item = T>, total: usize) -> Finding {
+    fn page<T: Serialize>(
+        self,
+        name: &str,
+        items: impl Iterator<Item = T>,
+        total: usize,
+    ) -> Finding {
         let items = fitting(items.take(self.limit), LIST_BYTES);
         let end = self.start.saturating_add(items.len());
         let summary = match items.len() {
@@ -60,7 +65,10 @@ impl Window {
             shown => format!("{name}: {shown} of {total}, from {}", self.start),
         };
         let more = (end < total).then(|| format!("For more, call this again with start {end}."));
-        Finding::new(summary).with(name, items).with("total", total).then(more)
+        Finding::new(summary)
+            .with(name, items)
+            .with("total", total)
+            .then(more)
     }
 }
 
@@ -68,10 +76,15 @@ fn stack(program: &Stopped, window: Window) -> Finding {
     let frames = program.frames(window.range()).into_iter().map(|frame| {
         let mut shown = json!({"frame": frame.number, "function": frame.function});
         match frame.location {
-            Some(place) => (shown["file"], shown["line"]) = (place.source.into(), place.line.into()),
+            Some(place) => {
+                (shown["file"], shown["line"]) = (place.source.into(), place.line.into())
+            }
             None => shown["native"] = true.into(),
         }
-        for (name, is_so) in [("tailCall", frame.is_tail_call), ("resumer", frame.is_resumer)] {
+        for (name, is_so) in [
+            ("tailCall", frame.is_tail_call),
+            ("resumer", frame.is_resumer),
+        ] {
             if is_so {
                 shown[name] = true.into();
             }
@@ -84,9 +97,17 @@ fn stack(program: &Stopped, window: Window) -> Finding {
 /// Locals, upvalues and globals are one list.
 fn variables(program: &mut Stopped, frame: usize, window: Window) -> Result<Finding, Error> {
     let scoped = |scope| move |variable| Shown::new(variable, Some(scope));
-    let mut own: Vec<_> = program.locals(frame)?.into_iter().map(scoped("local")).collect();
+    let mut own: Vec<_> = program
+        .locals(frame)?
+        .into_iter()
+        .map(scoped("local"))
+        .collect();
     let upvalues = program.upvalues(frame)?.into_iter();
-    own.extend(upvalues.filter(|it| it.name != "_ENV").map(scoped("upvalue")));
+    own.extend(
+        upvalues
+            .filter(|it| it.name != "_ENV")
+            .map(scoped("upvalue")),
+    );
     let wanted = window.range();
     let [start, end] = [wanted.start, wanted.end].map(|index| index.saturating_sub(own.len()));
     // A function's `_ENV` may be no table.
@@ -108,7 +129,10 @@ fn entries(
         return Ok(window.page("variables", [Shown::new(variable, None)].into_iter(), 1));
     };
     let page = program.entries(frame, path, window.range())?;
-    let entries = page.entries.into_iter().map(|entry| Shown::new(entry, None));
+    let entries = page
+        .entries
+        .into_iter()
+        .map(|entry| Shown::new(entry, None));
     Ok(window.page("variables", entries, page.total))
 }
 

@@ -85,7 +85,12 @@ impl Run {
         launch: &Launch,
         patience: Patience,
     ) -> Result<Arc<Self>, Refusal> {
-        let started = Worker::start(&settings.debuggee, project.root(), environment, OUTPUT_BYTES);
+        let started = Worker::start(
+            &settings.debuggee,
+            project.root(),
+            environment,
+            OUTPUT_BYTES,
+        );
         let (worker, messages) = started.map_err(|error| format!("cannot start a run: {error}"))?;
         worker.send(launch);
         let run = Arc::new(Self {

@@ -42,7 +42,10 @@ pub fn serve(settings: Settings) -> io::Result<()> {
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match server.serve((tokio::io::stdin(), tokio::io::stdout())).await {
+        match server
+            .serve((tokio::io::stdin(), tokio::io::stdout()))
+            .await
+        {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(printable(error.to_string()))),

@@ -49,7 +49,9 @@ impl Run {
             let note = format!("only the last {} stops fit", answer.stops.len());
             answer.notes.push(note);
         }
-        answer.notes.extend(state.warnings.drain(..).take(MAX_NAMED));
+        answer
+            .notes
+            .extend(state.warnings.drain(..).take(MAX_NAMED));
         self.add_edits(&mut state, &mut answer);
 
         let output = self.worker.output();

@@ -46,15 +46,21 @@ impl Tools {
         let given = Path::new(&arguments.program);
         let found = file("program", given)?;
         // The program sees its name as it was given, unless that would lengthen every answer.
-        let short = found.strip_prefix(project.root()).ok().and_then(Path::to_str);
-        let program = short.filter(|_| given.is_absolute()).unwrap_or(&arguments.program);
+        let short = found
+            .strip_prefix(project.root())
+            .ok()
+            .and_then(Path::to_str);
+        let program = short
+            .filter(|_| given.is_absolute())
+            .unwrap_or(&arguments.program);
         let stdin = arguments.stdin.as_deref();
         stdin.map(|path| file("stdin", path)).transpose()?;
         Ok(Setting {
             program: program.to_owned(),
             environment: arguments.environment()?,
             stdin: arguments.stdin.clone(),
-            seed: (arguments.seed.map(|seed| seed.0).or(self.settings.seed)).unwrap_or_else(new_seed),
+            seed: (arguments.seed.map(|seed| seed.0).or(self.settings.seed))
+                .unwrap_or_else(new_seed),
             journal: arguments.journal()?,
             project,
         })
@@ -128,7 +134,10 @@ impl Tools {
             journal: setting.journal.unwrap_or_default(),
             failing: arguments.failing,
             until: arguments.until,
-            time: call.patience.deadline.saturating_duration_since(Instant::now()),
+            time: call
+                .patience
+                .deadline
+                .saturating_duration_since(Instant::now()),
         };
         let report = sweep.run(|_| !(call.patience.is_cancelled)());
         let report = report.map_err(|error| error.to_string())?;
@@ -141,7 +150,11 @@ impl Tools {
             None => (runs.first().map(|row| row.run_id.clone()), None),
         };
         let answer = Answer {
-            status: if report.timed_out { Status::Timeout } else { Status::Ok },
+            status: if report.timed_out {
+                Status::Timeout
+            } else {
+                Status::Ok
+            },
             run_state: RunState::Exited,
             sequence: memory.run.as_ref().map_or(0, |run| run.state().sequence),
             seed: Some(report.seed),
@@ -175,7 +188,11 @@ impl Run {
 
 fn echo(input: &mut Vec<String>) {
     for word in input.iter_mut().filter(|word| word.len() > ECHO_LENGTH) {
-        *word = word.chars().take(ECHO_LENGTH).chain("...".chars()).collect();
+        *word = word
+            .chars()
+            .take(ECHO_LENGTH)
+            .chain("...".chars())
+            .collect();
     }
     let fitting = fitting(input.iter(), 2 * ECHO_LENGTH).len();
     if fitting < input.len() {
@@ -192,7 +209,11 @@ fn present(sweep: &Sweep, report: Report) -> Finding {
         mut failure,
     } = report.findings;
     let mut notes = report.notes;
-    (runs.iter_mut().map(|row| &mut row.input).chain(&mut not_run)).for_each(echo);
+    (runs
+        .iter_mut()
+        .map(|row| &mut row.input)
+        .chain(&mut not_run))
+    .for_each(echo);
     if let Some(failure) = &mut failure {
         echo(&mut failure.input);
         failure.passing_input.iter_mut().for_each(echo);
@@ -202,7 +223,10 @@ fn present(sweep: &Sweep, report: Report) -> Finding {
         runs.sort_by_key(|row| row.verdict == Verdict::Passed);
     }
     let (shown, listed) = (fitting(&runs, LIST_BYTES), fitting(&not_run, LIST_BYTES));
-    for (name, shown, all) in [("runs", shown.len(), runs.len()), ("notRun", listed.len(), not_run.len())] {
+    for (name, shown, all) in [
+        ("runs", shown.len(), runs.len()),
+        ("notRun", listed.len(), not_run.len()),
+    ] {
         if shown < all {
             notes.push(format!("{name} has {shown} of {all}"));
         }

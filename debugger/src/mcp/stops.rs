@@ -125,6 +125,10 @@ fn newest(mut locals: Vec<Variable>) -> Vec<String> {
 impl fmt::Display for StopShown {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let (file, line, function) = (&self.file, self.line, &self.function);
-        write!(formatter, "stopped at {file}:{line} in {function} ({})", self.description)
+        write!(
+            formatter,
+            "stopped at {file}:{line} in {function} ({})",
+            self.description
+        )
     }
 }

@@ -161,7 +161,10 @@ impl Tools {
         Answer {
             status: Status::Error,
             summary: refusal,
-            next_step: format!("Correct the call as the summary says. Or: {}", answer.next_step),
+            next_step: format!(
+                "Correct the call as the summary says. Or: {}",
+                answer.next_step
+            ),
             ..answer
         }
     }

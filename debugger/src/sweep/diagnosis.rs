@@ -71,12 +71,18 @@ fn most_telling<'a>(
 ) -> Option<&'a Change> {
     let others: Vec<_> = failing.iter().map(|record| lines(record)).collect();
     let listed = (comparison.only_failing.iter()).map(|site| (&*site.file, site.line));
-    let mut unique: HashSet<_> = listed.chain(comparison.first_unique.iter().map(line)).collect();
+    let mut unique: HashSet<_> = listed
+        .chain(comparison.first_unique.iter().map(line))
+        .collect();
     let last = subject.uncaught().map_or(u64::MAX, |it| it.changes_before);
     let firsts = (subject.known_changes().into_iter())
         .filter(|change| change.number <= last && unique.remove(&line(change)));
     firsts.min_by_key(|change| {
-        Reverse((others.iter()).filter(|it| it.contains(&line(change))).count())
+        Reverse(
+            (others.iter())
+                .filter(|it| it.contains(&line(change)))
+                .count(),
+        )
     })
 }
 
@@ -87,9 +93,18 @@ fn by_parting(comparison: &Comparison) -> Option<Suspect> {
     let parting = parting.or(comparison.parting.as_ref())?;
     let is_missing = parting.difference == Difference::Missing;
     let (change, evidence) = match parting.difference {
-        Difference::Missing => (&parting.passing, "makes a change that the failing run lacks"),
-        Difference::Extra => (&parting.failing, "makes a change that the passing run lacks"),
-        Difference::Line => (&parting.failing, "writes where the passing run takes another path"),
+        Difference::Missing => (
+            &parting.passing,
+            "makes a change that the failing run lacks",
+        ),
+        Difference::Extra => (
+            &parting.failing,
+            "makes a change that the passing run lacks",
+        ),
+        Difference::Line => (
+            &parting.failing,
+            "writes where the passing run takes another path",
+        ),
         Difference::Object => (&parting.failing, "is the first to write to another table"),
         Difference::Value => (&parting.failing, "is the first to write another value"),
     };
@@ -110,6 +125,9 @@ impl fmt::Display for Suspect {
             ..
         } = &self.change;
         let (evidence, object) = (self.evidence, crate::printable(&self.change.object));
-        write!(formatter, "{site} {evidence}: {object} {before} -> {after} at position {position}")
+        write!(
+            formatter,
+            "{site} {evidence}: {object} {before} -> {after} at position {position}"
+        )
     }
 }

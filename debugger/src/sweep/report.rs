@@ -134,9 +134,11 @@ impl Report {
             },
         };
         let mut sentences = vec![report.counts()];
-        sentences.extend(subject.map(|Trial { row, .. }| {
-            format!("Input `{}`: {}", quoted(&row.input), row.outcome)
-        }));
+        sentences.extend(
+            subject.map(|Trial { row, .. }| {
+                format!("Input `{}`: {}", quoted(&row.input), row.outcome)
+            }),
+        );
         sentences.extend(report.conclusion(sweep));
         report.summary = sentences.join(". ");
         report
@@ -148,7 +150,10 @@ impl Report {
         let count = |verdict| runs.iter().filter(|row| row.verdict == verdict).count();
         let [passed, failed] = [Verdict::Passed, Verdict::Failed].map(count);
         let mut counts = format!("{passed} passed, {failed} failed");
-        for (count, what) in [(count(Verdict::Unfinished), "unfinished"), (not_run.len(), "not run")] {
+        for (count, what) in [
+            (count(Verdict::Unfinished), "unfinished"),
+            (not_run.len(), "not run"),
+        ] {
             if count > 0 {
                 counts += &format!(", {count} {what}");
             }

@@ -122,7 +122,12 @@ impl<'a> Schedule<'a> {
             journal: Some(sweep.journal.clone()),
             time: Some(left),
         };
-        let started = Worker::start(&sweep.worker, &sweep.project, &sweep.environment, OUTPUT_BYTES);
+        let started = Worker::start(
+            &sweep.worker,
+            &sweep.project,
+            &sweep.environment,
+            OUTPUT_BYTES,
+        );
         let (worker, messages) = started.map_err(|error| format!("cannot start a run: {error}"))?;
         let worker = Arc::new(worker);
         let rounds = (self.end - index).div_ceil(self.cores) + 1;
@@ -147,7 +152,8 @@ impl<'a> Schedule<'a> {
         let (verdict, rows) = (trial.row.verdict, trial.rows());
         self.progress.done += 1;
         self.progress.failed += usize::from(verdict == Verdict::Failed);
-        if verdict == Verdict::Failed && self.sweep.until == Until::FirstFailure && index < self.end {
+        if verdict == Verdict::Failed && self.sweep.until == Until::FirstFailure && index < self.end
+        {
             self.end = index + 1;
             self.patience = MIN_WAIT.max(trial.duration * MAX_SLOWNESS);
         }

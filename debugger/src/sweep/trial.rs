@@ -100,7 +100,11 @@ fn judge(
     journal: Option<&journal::Report>,
 ) -> (Verdict, String) {
     let error = || exit.is_error().then(|| exit.to_string());
-    let code = || exit.code.filter(|&code| code != 0).map(|_| exit.to_string());
+    let code = || {
+        exit.code
+            .filter(|&code| code != 0)
+            .map(|_| exit.to_string())
+    };
     let broken = || Some(journal?.first_broken.as_ref()?.to_string());
     let symptom = || Some(journal?.symptom.as_ref()?.to_string());
     let failure = match failing {

@@ -43,7 +43,9 @@ impl Exit {
             // The system keeps only the low byte of a code.
             Err(Failure::Halted(Halt::Exit { code, .. })) => (*code as u8, Cause::Finished),
             Err(Failure::Halted(Halt::TimedOut)) => return Self::TIMED_OUT,
-            Err(failure @ Failure::Halted(_)) => (1, Cause::Halted(complaint(failure, interpreter))),
+            Err(failure @ Failure::Halted(_)) => {
+                (1, Cause::Halted(complaint(failure, interpreter)))
+            }
             Err(failure) => (1, Cause::Error(complaint(failure, interpreter))),
         };
         Self {
@@ -77,7 +79,9 @@ impl Exit {
 pub(crate) fn complaint(failure: &Failure, interpreter: &dyn Interpreter) -> String {
     const TRACEBACK: &[u8] = b"\nstack traceback:";
     let message = interpreter.message(failure);
-    let end = message.windows(TRACEBACK.len()).position(|it| it == TRACEBACK);
+    let end = message
+        .windows(TRACEBACK.len())
+        .position(|it| it == TRACEBACK);
     printable(&message[..end.unwrap_or(message.len())])
 }
 

@@ -202,9 +202,7 @@ impl<R: Read> Adapter<R> {
                 self.is_debugging = !launch.no_debug;
                 match self.start_in_terminal(&command, &launch)? {
                     Some(socket) => (socket, None),
-                    None => command
-                        .spawn(&launch)
-                        .map(|(to, child)| (to, Some(child)))?,
+                    None => start::spawn(&command, &launch).map(|(to, child)| (to, Some(child)))?,
                 }
             }
             ("launch", Target::Here(_)) => {

@@ -5,14 +5,12 @@
 
 use std::collections::BTreeMap;
 use std::net::Shutdown;
-use std::os::unix::process::ExitStatusExt;
-use std::process::{Child, ExitStatus};
+use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver};
 use std::sync::{Arc, Mutex};
 use std::thread;
 use std::time::Duration;
 
-use rustix::process::{Pid, Signal, kill_process_group};
 use serde_json::{Map, Value, json};
 
 use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
@@ -21,6 +19,7 @@ use crate::dap::message::{Answer, Body, Message, Sequence, Ticket, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{BreakpointEvent, Breakpoints};
 use crate::dap::socket::Socket;
+use crate::launch::{Group, shell_code};
 
 /// How long a debuggee has to send its last output and hang up. It takes far less unless it is stuck.
 const FAREWELL_TIME: Duration = Duration::from_secs(2);
@@ -45,15 +44,15 @@ pub struct Relay {
 #[derive(Default)]
 struct State {
     awaited: BTreeMap<Sequence, Reply>,
-    /// The leader of a process group, if the adapter started it.
-    child: Option<Child>,
+    /// Its process group, if the adapter started it.
+    child: Option<Group>,
     has_ended: bool,
     /// The adapter is hanging up, and tells the client what that means.
     is_dismissed: bool,
 }
 
 impl Relay {
-    pub fn new(socket: Socket, child: Option<Child>, client: Arc<Outbox>) -> Self {
+    pub fn new(socket: Socket, child: Option<Group>, client: Arc<Outbox>) -> Self {
         let state = Arc::new(Mutex::new(State {
             child,
             ..State::default()
@@ -130,9 +129,7 @@ impl Drop for Relay {
 /// Ends the child and all that it has started, and says how the child ended.
 fn end_group(state: &Mutex<State>) -> Option<ExitStatus> {
     let mut child = lock(state).child.take()?;
-    // Until the child is waited for, its number cannot have gone to another group.
-    let _ = kill_process_group(Pid::from_child(&child), Signal::KILL);
-    child.wait().ok()
+    child.end()
 }
 
 fn relay(input: Socket, client: &Outbox, state: &Mutex<State>) {
@@ -180,8 +177,7 @@ fn relay(input: Socket, client: &Outbox, state: &Mutex<State>) {
     }
     if !has_exited && let Some(status) = end_group(state) {
         client.say(&format!("the program's process ended with {status}"));
-        let code = status.code().or(status.signal().map(|signal| 128 + signal));
-        client.event("exited", body(json!({"exitCode": code.unwrap_or(1)})));
+        client.event("exited", body(json!({"exitCode": shell_code(status)})));
     }
     client.event("terminated", None);
 }

@@ -2,11 +2,8 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpStream};
-use std::os::fd::OwnedFd;
-use std::os::unix::net::{UnixListener, UnixStream};
-use std::os::unix::process::CommandExt;
+use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
 
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use serde::Deserialize;
@@ -17,7 +14,7 @@ use super::object;
 use crate::dap::debuggee::read_path;
 use crate::dap::message::{Failure, Request};
 use crate::dap::socket::Socket;
-use crate::launch::{Configuration, Console};
+use crate::launch::{ChildCommand, Configuration, Console, Group};
 use crate::text::printable;
 
 /// How long a terminal's shell has to start the debuggee.
@@ -25,31 +22,15 @@ const TERMINAL_SECONDS: i64 = 30;
 
 /// The command that runs [`Debuggee::launched`](crate::dap::Debuggee::launched). It is given the
 /// path of a socket as one more argument, or else the connection as its standard input.
-#[derive(Clone)]
-pub struct DebuggeeCommand {
-    /// The executable.
-    pub program: PathBuf,
-    /// Its first arguments.
-    pub arguments: Vec<String>,
-}
+pub type DebuggeeCommand = ChildCommand;
 
-impl DebuggeeCommand {
-    /// Starts it in a process group of its own, so that its children can be ended with it.
-    pub(super) fn spawn(&self, launch: &Configuration) -> Result<(Socket, Child), Failure> {
-        let (ours, theirs) = UnixStream::pair()?;
-        let mut command = Command::new(&self.program);
-        command.args(&self.arguments).current_dir(folder(launch)?);
-        command.stdin(OwnedFd::from(theirs)).stdout(Stdio::null());
-        for (name, value) in &launch.env {
-            match value {
-                Some(value) => command.env(name, value),
-                None => command.env_remove(name),
-            };
-        }
-        let child = command.process_group(0).spawn();
-        let child = child.map_err(|error| cannot("start", &self.program, error))?;
-        Ok((ours.into(), child))
-    }
+pub(super) fn spawn(
+    command: &DebuggeeCommand,
+    launch: &Configuration,
+) -> Result<(Socket, Group), Failure> {
+    let started = command.start(&folder(launch)?, &launch.env, None);
+    let (connection, group) = started.map_err(|error| cannot("start", &command.program, error))?;
+    Ok((connection.into(), group))
 }
 
 fn folder(launch: &Configuration) -> Result<PathBuf, Failure> {

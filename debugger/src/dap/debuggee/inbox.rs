@@ -13,7 +13,6 @@ use std::{io, process, thread};
 
 use dap::requests::{CancelArguments, InitializeArguments};
 use moonstep_vm::host::Waker;
-use rustix::process::{Signal, getpgrp, getpid, kill_current_process_group};
 
 use super::dialect::Dialect;
 use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
@@ -22,6 +21,7 @@ use crate::dap::message::{DONE, Failure, Message, Request, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::only_main_thread;
 use crate::dap::socket::Socket;
+use crate::launch::end_own_group;
 
 /// The most requests that wait. The reader then waits too, and in the end so does the client.
 const MAX_WAITING: usize = 256;
@@ -216,8 +216,8 @@ impl Inbox {
 
     /// Ends a launched program's process and its children, if they have a group to themselves.
     pub fn end_group(&self) {
-        if self.is_launched && getpgrp() == getpid() {
-            let _ = kill_current_process_group(Signal::KILL);
+        if self.is_launched {
+            end_own_group();
         }
     }
 }

@@ -11,8 +11,6 @@ mod references;
 mod stack;
 mod values;
 
-use std::fs::File;
-use std::os::fd::AsFd;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
@@ -32,7 +30,7 @@ use self::output::{CapturingHost, Output};
 use super::adapter::Target;
 use super::message::{Answer, DONE, Ticket, body};
 use super::port::Port;
-use crate::launch::Configuration;
+use crate::launch::{Configuration, take_connection};
 use crate::{Debugger, printable};
 
 /// The requests that only a debuggee can answer.
@@ -71,7 +69,7 @@ impl Debuggee {
     pub fn launched(socket: Option<&Path>) -> io::Result<(Self, Configuration)> {
         let stream = match socket {
             Some(path) => UnixStream::connect(path)?,
-            None => io::stdin().as_fd().try_clone_to_owned()?.into(),
+            None => take_connection()?,
         };
         let mut reader = Reader::new(stream.into());
         let arrival = reader.greet();
@@ -82,7 +80,6 @@ impl Debuggee {
 
         let mut output = None;
         if socket.is_none() {
-            rustix::stdio::dup2_stdin(File::open("/dev/null")?)?;
             output = Some(Output::capture(Arc::clone(&arrival.outbox))?);
         }
         let mut debuggee = Self::new(Inbox::new(true)?, output);
