@@ -82,7 +82,10 @@ fn every_argument_is_checked_before_a_run_starts() {
             json!({"breakpoints": [{"line": 1, "hitCount": "often"}]}),
             ">=3",
         ),
-        (json!({"breakpoints": [{"watch": "1 + 1"}]}), "1 + 1"),
+        (
+            json!({"breakpoints": [{"watch": "1 + 1"}]}),
+            "only a global",
+        ),
         (
             json!({"breakpoints": vec![json!({"line": 1}); 51]}),
             "at most 50",

@@ -91,6 +91,24 @@ fn a_sweep_names_the_line_and_leaves_the_launched_run_alone() {
 }
 
 #[test]
+fn long_names_do_not_make_long_answers() {
+    let mut client = Client::of(
+        "local name = ('\\u{6708}'):rep(900)
+        for i = 1, 12 do
+            load('local function f(n) if n > 0 then f(n - 1) else count = 1 end end f(30)', '@' .. name .. arg[1] .. i)()
+        end
+        assert(arg[1] == 'a')",
+    );
+    let swept = client.session("sweep", json!({"inputs": ["a", "b"], "journal": "count"}));
+    swept.says("summary", "1 passed, 1 failed");
+    for action in ["report", "leadingTo", "compare"] {
+        client
+            .inspect(action, json!({}))
+            .has(json!({"status": "ok"}));
+    }
+}
+
+#[test]
 fn a_large_sweep_has_a_short_answer_with_its_failures_first() {
     let mut client = Client::of("assert(arg[1] ~= '59')");
     let inputs: Vec<_> = (0..1000)

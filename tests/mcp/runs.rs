@@ -25,7 +25,7 @@ fn a_launch_waits_at_the_start_and_steps() {
     client.go("step_over").has(json!({"line": 25}));
 
     let frames = client.inspect("stack", json!({}))["frames"].take();
-    assert_eq!(column(&frames, "line"), json!([25, 37]));
+    assert_eq!(column(&frames, "line"), json!([25, 37, null]));
     let variables = client.inspect("variables", json!({"expression": "self", "limit": 2}));
     variables.has(json!({"variables": [{"name": "cases"}, {"name": "count", "value": "10"}]}));
     variables.says("nextStep", "start 2");
@@ -63,7 +63,10 @@ fn a_run_to_the_end_answers_once() {
     answer.has(json!({"runState": "exited", "exitCode": 3, "output": "at 5\na b\tme\n"}));
     answer.has(json!({"breakpoints": [{"hits": 1000}, {"hits": 1000}]}));
     answer.says("notes", "only the first 10 stops");
-    assert_eq!(answer["stops"][9]["locals"], json!(["i = 10"]));
+    assert_eq!(
+        answer["stops"][9]["locals"],
+        json!(["... = \"a b\"", "i = 10"])
+    );
 }
 
 #[test]

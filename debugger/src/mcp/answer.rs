@@ -9,6 +9,10 @@ use super::stops::StopShown;
 /// The most bytes of one list in an answer, which an agent pays to read.
 pub const LIST_BYTES: usize = 6000;
 
+/// An answer that is longer than this has its texts cut to these lengths, until it is not.
+const MAX_BYTES: usize = 30_000;
+const CLIPPED_LENGTHS: [usize; 3] = [4000, 400, 40];
+
 /// JavaScript rounds the numbers above this.
 const MAX_EXACT: u64 = 1 << 53;
 
@@ -100,6 +104,15 @@ impl Answer {
         self.notes.extend(finding.notes);
         self
     }
+
+    /// Lists are bounded where they are made, but a program chooses how long its names are.
+    pub fn clip_details(&mut self) {
+        for length in CLIPPED_LENGTHS {
+            if json_length(self) > MAX_BYTES {
+                (self.details.values_mut()).for_each(|detail| clip_within(detail, length));
+            }
+        }
+    }
 }
 
 fn exactly<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
@@ -109,12 +122,32 @@ fn exactly<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S:
     }
 }
 
+pub fn json_length(value: &impl Serialize) -> usize {
+    serde_json::to_vec(value).map_or(0, |json| json.len())
+}
+
+/// Cuts a text off after `length` characters.
+pub fn clip(text: &mut String, length: usize) {
+    if let Some((end, _)) = text.char_indices().nth(length) {
+        text.replace_range(end.., "...");
+    }
+}
+
+fn clip_within(value: &mut Value, length: usize) {
+    match value {
+        Value::String(text) => clip(text, length),
+        Value::Array(items) => items.iter_mut().for_each(|it| clip_within(it, length)),
+        Value::Object(fields) => fields.values_mut().for_each(|it| clip_within(it, length)),
+        _ => {}
+    }
+}
+
 /// The first items, as many as fit in `bytes` of JSON, but at least one.
 pub fn fitting<T: Serialize>(items: impl IntoIterator<Item = T>, bytes: usize) -> Vec<T> {
     let mut used = 0;
     let fits = |item: &T| {
         let is_first = used == 0;
-        used += serde_json::to_vec(item).map_or(0, |json| json.len()) + 1;
+        used += json_length(item) + 1;
         is_first || used <= bytes
     };
     items.into_iter().take_while(fits).collect()

@@ -14,6 +14,7 @@ use crate::{
 
 /// Every answer lists them all.
 const MAX_BREAKPOINTS: usize = 50;
+const MAX_NAME: usize = 200;
 
 /// A request whose file has been found.
 #[derive(Serialize, Deserialize)]
@@ -62,6 +63,13 @@ impl Wanted {
             (None, None, None, Some(expression)) => Place::Watch(expression),
             _ => return Err("give `file` and `line`, or `function`, or `watch`".to_owned()),
         };
+        if let Place::Function(text) | Place::Watch(text) = &place
+            && text.len() > MAX_NAME
+        {
+            return Err(format!(
+                "a function or a watch has at most {MAX_NAME} bytes"
+            ));
+        }
         let wanted = Self {
             place,
             condition: given.condition.filter(|text| !text.is_empty()),

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::actions::Motion;
-use super::answer::{Answer, Finding, RunState, Status};
+use super::answer::{Answer, Finding, RunState, Status, json_length};
 use super::messages::{Command, Look, Stopping};
 use super::movement::Movement;
 use super::run::{Patience, Run, State};
@@ -205,15 +205,23 @@ impl Run {
     }
 
     pub fn output(&self, call: &Call) -> Answer {
-        let length = call
+        let mut length = call
             .arguments
             .window(OUTPUT_BYTES.0)
             .limit
             .min(OUTPUT_BYTES.1);
         let output = self.worker.output();
         let total = output.total();
-        let start = (call.arguments.start).map_or(total.saturating_sub(length as u64), |it| it.0);
-        let (text, range) = output.read(start, length);
+        let (start, (text, range)) = loop {
+            let start =
+                (call.arguments.start).map_or(total.saturating_sub(length as u64), |it| it.0);
+            let read = output.read(start, length);
+            // Escapes can make it several times as long.
+            if json_length(&read.0) <= OUTPUT_BYTES.1 * 5 / 4 {
+                break (start, read);
+            }
+            length /= 2;
+        };
         drop(output);
 
         self.state().told.1 = total;

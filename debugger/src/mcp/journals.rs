@@ -1,11 +1,14 @@
 //! The actions that read journals.
 
+use serde::Serialize;
+use serde_json::Value;
+
 use super::Refusal;
-use super::answer::{Answer, Finding, LIST_BYTES, last_fitting};
+use super::answer::{Answer, Finding, LIST_BYTES, RunState, last_fitting};
 use super::project::Project;
 use super::run::Run;
 use super::tools::{Call, Tools};
-use crate::journal::{self, Goal, Lead, Record};
+use crate::journal::{self, Goal, Record};
 use crate::printable;
 use crate::sweep::Diagnosis;
 
@@ -65,10 +68,30 @@ pub fn summarize(run: &Run, answer: &mut Answer) {
     }
 }
 
-pub fn shorten_lead(lead: &mut Lead, bytes: usize) {
-    let dropped = lead.changes.len() - last_fitting(lead.changes.iter(), bytes).len();
-    lead.changes.drain(..dropped);
-    lead.earlier += dropped as u64;
+/// Findings without what would only repeat or puzzle: of their changes, only the suspect has a stack.
+pub fn brief(findings: impl Serialize) -> Value {
+    fn prune(value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(prune),
+            Value::Object(fields) => {
+                fields.retain(|name, _| !matches!(&**name, "stack" | "closest" | "firstUnique"));
+                let others = fields.iter_mut().filter(|(name, _)| *name != "suspect");
+                others.for_each(|(_, field)| prune(field));
+            }
+            _ => {}
+        }
+    }
+    let mut value = serde_json::to_value(findings).unwrap_or_default();
+    prune(&mut value);
+    value
+}
+
+/// The call that runs a journal's run again, with the same positions.
+pub fn relaunch(args: &[String], seed: u64) -> String {
+    let args = printable(Value::from(args).to_string());
+    format!(
+        "debug_session launch with the same program and env, args {args}, seed {seed} and run toEnd"
+    )
 }
 
 impl Tools {
@@ -107,7 +130,7 @@ impl Tools {
             self.situation()
         } else {
             Answer {
-                run_state: super::answer::RunState::Exited,
+                run_state: RunState::Exited,
                 run_id: Some(printable(&header.run_id)),
                 sequence: launched.map_or(0, |run| run.state().sequence),
                 seed: Some(header.seed),
@@ -124,16 +147,15 @@ impl Tools {
         };
         let goto = format!("debug_control goto with position \"{}\"", change.position);
         let header = &record.header;
-        let is_alive = |run: &Run| run.state().phase != super::answer::RunState::Terminated;
+        let is_alive = |run: &Run| run.state().phase != RunState::Terminated;
         match self.remembered().run {
             Some(run) if run.id == header.run_id && is_alive(&run) => {
                 format!("To stand at {}, call {goto}.", change.site)
             }
             _ => format!(
-                "To stand at {}, call debug_session launch with args {}, seed {} and run toEnd, then {goto}.",
+                "To stand at {}, call {}, then {goto}.",
                 change.site,
-                printable(serde_json::json!(header.args).to_string()),
-                header.seed
+                relaunch(&header.args, header.seed)
             ),
         }
     }
@@ -156,7 +178,9 @@ impl Tools {
         let record = self.subject(call)?;
         let limit = arguments.window(DEFAULT_CHANGES).limit;
         let mut lead = record.leading_to(goal, arguments.object.as_deref(), limit);
-        shorten_lead(&mut lead, 2 * LIST_BYTES);
+        let dropped = lead.changes.len() - last_fitting(lead.changes.iter(), 2 * LIST_BYTES).len();
+        lead.changes.drain(..dropped);
+        lead.earlier += dropped as u64;
         let summary = match lead.changes.last() {
             Some(change) => format!("the last change up to {}: {change}", lead.goal),
             None => format!("no change comes before {}", lead.goal),
@@ -198,7 +222,7 @@ impl Tools {
             .then(self.way_to(whose, suspect.map(|suspect| &suspect.change)))
             .with("otherRunId", printable(&passing.header.run_id))
             .with("suspect", &diagnosis.suspect)
-            .with("comparison", &diagnosis.comparison);
+            .with("comparison", brief(&diagnosis.comparison));
         if failing.header.seed != passing.header.seed {
             finding
                 .notes

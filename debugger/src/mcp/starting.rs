@@ -3,19 +3,19 @@
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use super::answer::{Answer, Finding, LIST_BYTES, RunState, Status, fitting};
+use super::answer::{Answer, Finding, LIST_BYTES, RunState, Status, clip, fitting};
 use super::arguments::Pace;
-use super::journals::{shorten_lead, summarize};
+use super::journals::{brief, relaunch, summarize};
 use super::messages::{Command, Launch, Stopping};
 use super::project::Project;
 use super::run::Run;
 use super::situation::Stops;
 use super::tools::{Call, Tools};
 use super::{Refusal, breakpoints};
+use crate::journal;
 use crate::launch::Environment;
 use crate::sweep::{Findings, Report, Sweep, Verdict};
 use crate::worker::{Job, lock, new_seed};
-use crate::{journal, printable};
 
 /// However little time a launch has for the program to run, it has this much for it to load.
 const LOADING_TIME: Duration = Duration::from_secs(10);
@@ -187,13 +187,7 @@ impl Run {
 }
 
 fn echo(input: &mut Vec<String>) {
-    for word in input.iter_mut().filter(|word| word.len() > ECHO_LENGTH) {
-        *word = word
-            .chars()
-            .take(ECHO_LENGTH)
-            .chain("...".chars())
-            .collect();
-    }
+    input.iter_mut().for_each(|word| clip(word, ECHO_LENGTH));
     let fitting = fitting(input.iter(), 2 * ECHO_LENGTH).len();
     if fitting < input.len() {
         input.splice(fitting.., ["...".to_owned()]);
@@ -217,7 +211,6 @@ fn present(sweep: &Sweep, report: Report) -> Finding {
     if let Some(failure) = &mut failure {
         echo(&mut failure.input);
         failure.passing_input.iter_mut().for_each(echo);
-        shorten_lead(&mut failure.leading_to, LIST_BYTES / 2);
     }
     if fitting(&runs, LIST_BYTES).len() < runs.len() {
         runs.sort_by_key(|row| row.verdict == Verdict::Passed);
@@ -236,7 +229,7 @@ fn present(sweep: &Sweep, report: Report) -> Finding {
         ..Finding::new(report.summary)
     };
     let finding = finding.with("runs", shown).with("notRun", listed);
-    finding.with("failure", failure).then(next_step)
+    finding.with("failure", brief(failure)).then(next_step)
 }
 
 fn after_sweep(sweep: &Sweep, report: &Report) -> String {
@@ -248,11 +241,9 @@ fn after_sweep(sweep: &Sweep, report: &Report) -> String {
         }
         .to_owned();
     };
-    let args = serde_json::json!([&*sweep.shared_arguments, &failure.input].concat());
-    let launch = format!(
-        "debug_session launch with args {}, seed {} and run toEnd",
-        printable(args.to_string()),
-        report.seed
+    let launch = relaunch(
+        &[&*sweep.shared_arguments, &failure.input].concat(),
+        report.seed,
     );
     match &failure.diagnosis.suspect {
         Some(suspect) if suspect.is_missing => format!(

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::fitting;
+use super::answer::{fitting, last_fitting};
 use crate::{Position, Reason, Stop, Stopped, Variable};
 
 /// The most bytes of one stop's locals.
@@ -114,8 +114,9 @@ impl StopShown {
 
 fn newest(mut locals: Vec<Variable>) -> Vec<String> {
     locals.retain(|local| !local.is_shadowed);
+    locals.sort_by_key(|local| local.name != "...");
     let lines = (locals.iter()).map(|local| format!("{} = {}", local.name, local.value));
-    let mut lines = super::answer::last_fitting(lines, LOCALS_BYTES);
+    let mut lines = last_fitting(lines, LOCALS_BYTES);
     if lines.len() < locals.len() {
         lines.insert(0, format!("({} older ones)", locals.len() - lines.len()));
     }

@@ -85,6 +85,7 @@ impl Tools {
             let note = printable(format!("this call was not logged: {error}"));
             answer.notes.push(note);
         }
+        answer.clip_details();
         answer
     }
 

@@ -14,8 +14,8 @@ use super::{Progress, Sweep, Until, Verdict};
 use crate::journal;
 use crate::worker::{FOREVER, Job, Worker};
 
-/// The most runs for each core, with those that have given up their places.
-const MAX_CROWDING: usize = 8;
+/// The most runs that go on after giving up their places. Each holds memory and open files.
+const MAX_OVERDUE: usize = 16;
 
 /// The most rows of journals that are kept to be compared, beside the first run of each verdict.
 const MAX_ROWS: usize = 200_000;
@@ -100,7 +100,7 @@ impl<'a> Schedule<'a> {
         self.next < self.end
             && Instant::now() < self.deadline
             && in_place.count() < self.cores
-            && self.running.len() < self.cores * MAX_CROWDING
+            && self.running.len() < self.cores + MAX_OVERDUE
     }
 
     fn run_id(&self, index: usize) -> String {
