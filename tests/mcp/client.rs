@@ -35,7 +35,12 @@ impl Client {
         let mut server = command.spawn().expect("the server starts");
         let output = BufReader::new(server.stdout.take().unwrap());
         let (sender, lines) = channel();
-        std::thread::spawn(move || output.lines().flatten().try_for_each(|it| sender.send(it)));
+        std::thread::spawn(move || {
+            output
+                .lines()
+                .map_while(Result::ok)
+                .try_for_each(|it| sender.send(it))
+        });
         let mut client = Self {
             server,
             scratch,

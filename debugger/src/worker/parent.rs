@@ -1,7 +1,6 @@
 //! The parent's end of the connection to a worker.
 
 use std::io::{self, PipeReader, Read};
-use std::net::Shutdown;
 use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::ExitStatus;
@@ -76,8 +75,9 @@ impl Worker {
     }
 
     /// Has the worker write out its files and end.
+    #[cfg(feature = "mcp")]
     pub fn hang_up(&self) {
-        let _ = lock(&self.connection).shutdown(Shutdown::Write);
+        let _ = lock(&self.connection).shutdown(std::net::Shutdown::Write);
     }
 
     /// Ends it now. The first call says how its process ended.
