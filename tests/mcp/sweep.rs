@@ -146,7 +146,9 @@ fn inputs_that_there_is_no_time_for_are_listed() {
 
 #[test]
 fn a_field_that_matches_nothing_says_so() {
-    sweep(STOCKROOM, &["1", "11"], &["--journal", "Shelf.cuont"]).says("notes", "count");
+    sweep(STOCKROOM, &["1", "11"], &["--journal", "Shelf.cuont"])
+        .says("notes", "count")
+        .says("summary", "No run wrote the field");
 }
 
 #[test]

@@ -140,6 +140,7 @@ impl Report {
             }),
         );
         sentences.extend(report.conclusion(sweep));
+        sentences.extend((report.findings.failure.as_ref()).and_then(Failure::other_parting));
         report.summary = sentences.join(". ");
         report
     }
@@ -172,6 +173,9 @@ impl Report {
             _ if sweep.journal.field.is_none() => {
                 "To find the line, journal the field whose value is wrong".to_owned()
             }
+            _ if self.findings.runs.iter().all(|row| row.changes == 0) => {
+                "No run wrote the field, so try another".to_owned()
+            }
             (_, None) => "To find the line, add an input that passes".to_owned(),
             _ => "The journals show no difference, so try another field".to_owned(),
         })
@@ -179,6 +183,16 @@ impl Report {
 }
 
 impl Failure {
+    /// A sentence on the first difference, if another line makes it than the suspect's.
+    fn other_parting(&self) -> Option<String> {
+        let parting = self.diagnosis.comparison.as_ref()?.parting.as_ref()?;
+        let site = &parting.failing.as_ref()?.site;
+        let suspect = &self.diagnosis.suspect.as_ref()?.change.site;
+        let other = quoted(self.passing_input.as_ref()?);
+        ((&site.file, site.line) != (&suspect.file, suspect.line))
+            .then(|| format!("Its first change to differ from `{other}` is at {site}"))
+    }
+
     fn new(subject: &Trial, trials: &[Trial]) -> Option<Self> {
         let record = subject.record.as_ref()?;
         let judged = |verdict| -> (Vec<&Row>, Vec<&Record>) {
@@ -204,7 +218,10 @@ impl Failure {
 /// input never writes may still be the right one.
 fn notes(subject: Option<&Trial>, trials: &[Trial]) -> Vec<String> {
     let busiest = || trials.iter().rev().max_by_key(|trial| trial.row.changes);
-    let mut notes = (subject.or_else(busiest)).map_or_else(Vec::new, |trial| trial.notes.clone());
+    let mut notes = (subject
+        .filter(|trial| trial.row.changes > 0)
+        .or_else(busiest))
+    .map_or_else(Vec::new, |trial| trial.notes.clone());
     notes.truncate(MAX_NOTES);
     let is_left_out = |it: &&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
     let left_out = trials.iter().filter(is_left_out).count();
