@@ -18,6 +18,7 @@ fn each_reverse_move_goes_back() {
     client
         .go("reverseContinue")
         .has(json!({"position": first["position"], "locals": first["locals"]}));
+    client.go("reverseStep").says("description", "returned");
     client
         .go("reverseStep")
         .has(json!({"function": "Shelf:take"}));

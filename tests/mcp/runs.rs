@@ -33,7 +33,7 @@ fn a_launch_waits_at_the_start_and_steps() {
     assert!(
         column(&variables, "name")
             .to_string()
-            .ends_with(r#""wanted","arg"]"#)
+            .ends_with(r#""wanted","...","arg"]"#)
     );
 
     client.value("wanted = 1");

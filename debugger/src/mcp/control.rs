@@ -123,7 +123,15 @@ impl Run {
     /// Returns the sequence that the move starts from.
     fn start_moving(&self, movement: Movement, patience: Patience) -> Result<u64, Refusal> {
         let since = self.still()?;
-        self.order(Command::Move(movement), patience).map(|_| since)
+        let outcome = self.order(Command::Move(movement), patience);
+        // A search from the end says that it is under way only when it is asked.
+        if outcome.as_ref().is_err_and(|refusal| refusal == BUSY) {
+            self.ask(Command::CatchUp, patience.for_time(CATCH_UP_TIME));
+            if self.still() != Ok(since) {
+                return Ok(since);
+            }
+        }
+        outcome.map(|_| since)
     }
 
     /// The sequence, unless the program is running. It would take up a command at its next stop,

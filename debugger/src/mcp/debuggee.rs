@@ -86,7 +86,8 @@ fn debug(
             debugger.frontend().begin_travel(id);
             match run.travel(travel) {
                 Ok(outcome) => break outcome,
-                Err(error) => debugger.frontend().refuse_travel(&error),
+                Err(error) if debugger.frontend().refuse_travel(&error) => {}
+                Err(_) => break Ok(()),
             }
         };
     }
@@ -215,11 +216,15 @@ impl Reporter {
         self.inbox.set_running(true);
     }
 
-    fn refuse_travel(&mut self, error: &Error) {
+    /// Says whether it was in time. A long search has been announced as a move, and must end as one.
+    fn refuse_travel(&mut self, error: &Error) -> bool {
         self.inbox.set_running(false);
-        if let Some(id) = self.travel.take() {
-            self.reply(id, Err(error.to_string()));
-        }
+        let Some(id) = self.travel.take() else {
+            self.warned(&error.to_string());
+            return false;
+        };
+        self.reply(id, Err(error.to_string()));
+        true
     }
 }
 

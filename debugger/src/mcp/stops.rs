@@ -70,7 +70,7 @@ impl Cause {
             Reason::Error(_) => Self::Exception,
             Reason::CaughtError(_) => Self::CaughtException,
             Reason::Start => Self::Start,
-            Reason::Goto => Self::Goto,
+            Reason::Goto | Reason::Reviewed => Self::Goto,
             Reason::Cause(_) => Self::Write,
             Reason::Stayed(_) => Self::Stayed,
         }
