@@ -28,6 +28,7 @@ mod lead;
 mod members;
 mod record;
 mod recorder;
+mod replay;
 mod report;
 mod request;
 mod row;

@@ -7,7 +7,7 @@ use moonstep_vm::runner::Outcome;
 
 use super::run::ABANDONED;
 use super::seek::{Findings, Scan};
-use super::{Arrival, Back, Errand, Goal, Plan, Position, Purpose, Run, Seek, Travel};
+use super::{Arrival, Back, Errand, Goal, History, Plan, Position, Purpose, Run, Seek, Travel};
 use crate::{Error, Frontend, Reason};
 
 /// The ticks in a search's first window, and how many times as many are in each next one.
@@ -56,6 +56,13 @@ impl<F: Frontend + 'static> Run<F> {
     pub(crate) fn review(&mut self, start: Box<dyn FnOnce(&Context)>) -> Result<Outcome, Error> {
         self.ends()?;
         self.leave_end(Plan::Review(start))
+    }
+
+    /// What a review would replay, and the run's seed.
+    pub(crate) fn history_and_seed(&mut self) -> Result<(History, u64), Error> {
+        self.ends()?;
+        let history = self.timeline().history()?;
+        Ok((history, self.lua.inspect(|paused| paused.run_seed())))
     }
 
     /// Where the program ended, and where its script did.

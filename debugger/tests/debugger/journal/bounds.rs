@@ -1,8 +1,10 @@
 //! Checks, errors and caps.
 
 use moonstep_debugger::journal::{Change, Goal, MAX_ROWS, Record, Request};
+use moonstep_debugger::{Catch, Debugger, Move, Stop, Stopped, Target};
 
-use super::{checked, record, run};
+use super::{checked, record, run, start};
+use crate::harness::{Script, new_state, run_to_end};
 
 fn numbers(changes: &[Change]) -> Vec<u64> {
     changes.iter().map(|change| change.number).collect()
@@ -69,6 +71,24 @@ fn a_check_that_keeps_running_out_is_given_up() {
     assert_eq!(
         report.notes[0],
         "the check was given up after it had run out of ticks 3 times"
+    );
+}
+
+#[test]
+fn a_check_never_stops_in_the_debugger() {
+    let (mut lua, output) = new_state(false);
+    let journal = start(&mut lua, &checked("x", "judge(after)"), None);
+    let script = Script(|stop: &Stop, _: &mut Stopped| -> Move { panic!("{stop:?}") });
+    let debugger = Debugger::attach(&mut lua, script);
+    debugger.session().set_catch(Catch::All);
+    let judge = moonstep_debugger::Request::new(Target::Function("judge".to_owned()));
+    debugger.session().add_breakpoint(judge).unwrap();
+    let program = "function judge(value) return load('return ...')(value) > 0 end x = -1 x = {}";
+    run_to_end(lua, &output, program).0.unwrap();
+    let report = journal.record().report();
+    assert_eq!(
+        (report.broken, report.check_errors, report.symptoms),
+        (1, 1, 0)
     );
 }
 

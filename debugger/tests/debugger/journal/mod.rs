@@ -5,6 +5,7 @@ mod bounds;
 mod fields;
 mod files;
 mod generated;
+mod late;
 
 use std::path::Path;
 

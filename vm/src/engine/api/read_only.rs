@@ -39,7 +39,7 @@ impl Machine {
 
 impl Context {
     /// Runs a snippet read-only, with one value for each of its upvalues, at any moment. `judge` is
-    /// shown how that went, and the first result or the error.
+    /// shown how that went, and the first result or the error. Only its budget can end it.
     pub fn look<'a, T>(
         &'a self,
         snippet: Snippet,
@@ -50,11 +50,15 @@ impl Context {
         let Ok(mut onlooker) = self.machine().onlooker() else {
             return judge(Err(EvaluationError::CannotStart), Value::NIL);
         };
+        onlooker.clock.poll_only_at_limit();
+        // The hook is for the program's own marks and errors.
+        let hook = self.outside().hook.take();
         let outcome = onlooker.run_as_onlooker(budget, |onlooker| {
             let copies = (upvalues.iter()).map(|value| onlooker.unchangeable_upvalue(value.0));
             let copies = copies.collect::<Result<Vec<_>>>()?;
             onlooker.push_snippet(snippet, &copies, &[])
         });
+        self.outside().hook.set(hook);
         let status = onlooker.frame.base.get();
         let first = status.values(onlooker.top.since(status)).nth(1);
         let judgement = judge(outcome, first.map_or(Value::NIL, Value::new));

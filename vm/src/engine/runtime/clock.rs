@@ -112,6 +112,11 @@ impl Clock {
         self.ticks() > self.alarm
     }
 
+    /// Has no poll come before the limit, so that none takes a Ctrl-C that is the program's.
+    pub fn poll_only_at_limit(&mut self) {
+        self.interval = isize::MAX as u64;
+    }
+
     pub fn poll_at_next_tick(&mut self) {
         (self.horizon, self.fuel) = (self.ticks(), 0);
     }
