@@ -11,8 +11,6 @@ use std::process::ExitCode;
 use lexopt::{Arg, Error, Parser};
 use moonstep_debugger::dap::{self, Debuggee, DebuggeeCommand};
 use moonstep_debugger::launch::Configuration;
-use moonstep_vm::Halt;
-use moonstep_vm::host::{Host, SystemHost};
 use moonstep_vm::runner::{Failure, Runner, Source};
 
 use crate::conditions::Conditions;
@@ -139,24 +137,6 @@ fn load(
 }
 
 /// Runs a script that is loaded to its end. If it `waits`, that is once a client is ready.
-pub fn run_loaded(mut debuggee: Debuggee, mut lua: Runner, waits: bool) -> ExitCode {
-    if !debuggee.ready(waits) {
-        debuggee.finish(None);
-        return ExitCode::FAILURE;
-    }
-    // There is no code if a client has ended the program.
-    let conclude = |host: &mut dyn Host, outcome| match outcome {
-        Err(Failure::Halted(Halt::Abandoned)) if debuggee.was_interrupted() => {
-            Some(exit_code(host, Err(Failure::Error(b"interrupted!".into()))))
-        }
-        Err(Failure::Halted(Halt::Abandoned)) => None,
-        outcome => Some(exit_code(host, outcome)),
-    };
-    let outcome = lua.proceed(u64::MAX);
-    let mut code = conclude(&mut *lua.host(), outcome);
-    if let failure @ Err(_) = lua.close() {
-        code = conclude(&mut SystemHost::new(), failure);
-    }
-    debuggee.finish(code);
-    code.unwrap_or(1).into()
+pub fn run_loaded(debuggee: Debuggee, lua: Runner, waits: bool) -> ExitCode {
+    debuggee.run(lua, waits, exit_code).unwrap_or(1).into()
 }

@@ -54,6 +54,26 @@ fn a_client_attaches_detaches_and_attaches_again_while_the_program_runs_on() {
 }
 
 #[test]
+fn an_attached_program_cannot_go_back() {
+    for is_direct in [true, false] {
+        let scratch = script("x = 1\nx = 2");
+        let words = ["--listen", "0", "--wait", "main.lua"];
+        let (_program, port) = Process::listening(&scratch, &words);
+        let mut client = attach(&scratch, port, is_direct);
+        let offered = client.event("capabilities");
+        assert_eq!(offered["capabilities"]["supportsStepBack"], false);
+        client.break_at("main.lua", &[2]);
+        client.go();
+        client.stop();
+        for command in ["stepBack", "reverseContinue"] {
+            let message = client.refusal(command, json!({"threadId": 1}));
+            assert!(message.contains("launch"), "{message}");
+        }
+        assert_eq!(client.watch("x"), "1");
+    }
+}
+
+#[test]
 fn with_wait_the_first_line_can_be_stopped_at() {
     for is_direct in [true, false] {
         let scratch = script("print(...)\nos.exit(4)");

@@ -9,6 +9,7 @@ mod client;
 mod embedded;
 mod files;
 mod frameworks;
+mod going_back;
 mod lifecycle;
 mod limits;
 mod output;

@@ -129,6 +129,8 @@ pub struct StackFrame {
 #[serde(rename_all = "camelCase")]
 pub struct StoppedEvent {
     pub reason: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub description: Option<String>,
     pub thread_id: i64,
     pub all_threads_stopped: bool,
     #[serde(skip_serializing_if = "Option::is_none")]

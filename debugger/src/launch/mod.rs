@@ -151,6 +151,12 @@ impl Configuration {
         Self::from_fields(fields).map_err(|problem| Error(printable(problem)))
     }
 
+    /// The bytes for the run's history, unless it is not to be recorded.
+    pub fn history_budget(&self) -> Option<usize> {
+        let chosen = (self.history_megabytes).map(|size| (size as usize).saturating_mul(MEBIBYTE));
+        Some(chosen.unwrap_or(crate::DEFAULT_HISTORY_BUDGET)).filter(|&it| it > 0 && !self.no_debug)
+    }
+
     fn from_fields(mut fields: Map<String, Value>) -> Result<Self, String> {
         fields.retain(|_, value| !value.is_null());
         for (name, field) in &mut fields {

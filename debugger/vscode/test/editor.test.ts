@@ -53,7 +53,7 @@ async function inWindow(folder: string, use: (window: Window) => Promise<void>):
   }
 }
 
-test("F5 debugs the open file with no launch.json", LIMIT, async () => {
+test("F5 debugs the open file with no launch.json, forwards and back", LIMIT, async () => {
   const folder = path.join(scratch, "shop");
   fs.cpSync(path.join(EXTENSION, "../../examples/baskets.lua"), path.join(folder, "baskets.lua"));
 
@@ -72,6 +72,14 @@ test("F5 debugs the open file with no launch.json", LIMIT, async () => {
     await window.hasVariable(/^sum =\s*4$/);
     await window.shows(".editor-instance .view-line", /item\.price\s*sum\s=\s4,\sitem\s=\s.*jam/);
 
+    await keyboard.press("F10");
+    await window.isStoppedAt(18, 3);
+    await window.hasVariable(/^sum =\s*7$/);
+    await window.button("Step Back").click();
+    await window.isStoppedAt(19, 5);
+    await window.hasVariable(/^sum =\s*4$/);
+    await window.shows(".call-stack-state-message", "in the past");
+
     await window.evaluate("self.items == Basket.items");
     await window.shows(".repl .evaluation-result", /^true$/);
 
@@ -79,13 +87,22 @@ test("F5 debugs the open file with no launch.json", LIMIT, async () => {
     if (process.env.SCREENSHOT)
       await window.page.screenshot({ path: process.env.SCREENSHOT, animations: "disabled" });
 
+    await window.button("Reverse").click();
+    await window.isStoppedAt(17, 3);
+    await window.evaluate("self.owner = 'Eve'");
+    await window.shows(".repl .evaluation-result", "past");
+
+    // Ada's total is finished, and Bob's is the present.
+    await keyboard.press("F5");
+    await window.hasVariable(/^self =.*Bob/);
+    await window.isStoppedAt(17, 3);
+    await keyboard.press("F10");
+    await window.isStoppedAt(18, 3);
     await window.evaluate("sum = 100");
     await window.hasVariable(/^sum =\s*100$/);
     await keyboard.press("F5");
-    await window.isStoppedAt(17, 3);
-    await keyboard.press("F5");
-    await window.shows(".repl .monaco-list-row", "Ada pays 103");
-    await window.shows(".repl .monaco-list-row", "Bob pays 7");
+    await window.shows(".repl .monaco-list-row", "Ada pays 7");
+    await window.shows(".repl .monaco-list-row", "Bob pays 107");
     await window.hasEndedSession();
   });
 });
@@ -140,6 +157,7 @@ test("a program runs on after the editor has attached and detached", LIMIT, asyn
     await window.setBreakpoint("print(answer)", 2);
     await window.start("Attach");
     await window.isStoppedAt(2, 1);
+    assert.equal(await window.button("Step Back").count(), 0);
     await window.evaluate("answer = answer + 1");
     await window.hasVariable(/^answer =\s*42$/);
     await window.page.keyboard.press("Shift+F5");

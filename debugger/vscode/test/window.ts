@@ -68,6 +68,11 @@ export class Window {
     await this.shows(".statusbar-item", `Ln ${line}, Col ${column}`);
   }
 
+  /** A button of the debug toolbar. */
+  button(name: string): Locator {
+    return this.page.locator(".debug-toolbar").getByRole("button", { name });
+  }
+
   async hasVariable(text: RegExp): Promise<void> {
     await this.shows(".debug-variables .monaco-list-row", text);
   }

@@ -25,6 +25,7 @@ pub fn all() -> Capabilities {
             supports_restart_request: yes,
             supports_set_expression: yes,
             supports_set_variable: yes,
+            supports_step_back: yes,
             supports_terminate_request: yes,
             ..Default::default()
         },

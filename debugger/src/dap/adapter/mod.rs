@@ -55,6 +55,7 @@ pub fn converse(input: impl Read, output: impl Write + Send + 'static, target: T
         is_configured: false,
         start: None,
         is_debugging: true,
+        offers_going_back: true,
         relay: None,
         visit: None,
         is_over: false,
@@ -82,6 +83,8 @@ struct Adapter<R> {
     start: Option<Request>,
     /// False under `noDebug`.
     is_debugging: bool,
+    /// What the client has last been told of `supportsStepBack`.
+    offers_going_back: bool,
     relay: Option<Relay>,
     visit: Option<Visit>,
     is_over: bool,
@@ -196,10 +199,12 @@ impl<R: Read> Adapter<R> {
             return Err("the first request must be 'initialize'".into());
         }
         (self.relay, self.is_debugging) = (None, true);
+        let mut is_recorded = false;
         let (socket, child) = match (start.command(), self.target.clone()) {
             ("launch", Target::Any(command)) => {
                 let launch = Configuration::from_json(start.arguments.clone())?;
                 self.is_debugging = !launch.no_debug;
+                is_recorded = launch.history_budget().is_some();
                 match self.start_in_terminal(&command, &launch)? {
                     Some(socket) => (socket, None),
                     None => start::spawn(&command, &launch).map(|(to, child)| (to, Some(child)))?,
@@ -215,6 +220,10 @@ impl<R: Read> Adapter<R> {
                 (ours.into(), None)
             }
         };
+        if std::mem::replace(&mut self.offers_going_back, is_recorded) != is_recorded {
+            let changed = json!({"capabilities": {"supportsStepBack": is_recorded}});
+            self.client.event("capabilities", body(changed));
+        }
         self.relay = Some(Relay::new(socket, child, Arc::clone(&self.client)));
 
         self.send("initialize", &self.introduction, Reply::Update);

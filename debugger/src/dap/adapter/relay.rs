@@ -152,7 +152,7 @@ fn relay(input: Socket, client: &Outbox, state: &Mutex<State>) {
                 }
             }
             // Behind a port is another adapter, whose session is not the client's.
-            Message::Event { name, .. } if name == "initialized" => {}
+            Message::Event { name, .. } if name == "initialized" || name == "capabilities" => {}
             Message::Event { name, .. } if name == "terminated" => break,
             Message::Event { name, body } => {
                 has_exited |= name == "exited";

@@ -10,11 +10,11 @@ use super::breakpoints::Lists;
 use super::dialect::Dialect;
 use super::inbox::Arrival;
 use super::references::References;
-use super::stack::{coroutine_of, thread_of};
+use super::stack::coroutine_of;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
-use crate::dap::payload::{self, ALL, SourceArguments, StoppedEvent, UNCAUGHT, only_main_thread};
-use crate::{Catch, Move, Reason, Session, Stop, Stopped, Target};
+use crate::dap::payload::{ALL, SourceArguments, UNCAUGHT, only_main_thread};
+use crate::{Back, Catch, Move, Resume, Session, Stop, Stopped, Travel};
 
 pub struct Client {
     pub outbox: Arc<Outbox>,
@@ -22,6 +22,8 @@ pub struct Client {
     pub is_configured: bool,
     /// False under `noDebug`.
     pub is_debugging: bool,
+    /// Whether the last stop was.
+    pub(super) is_in_past: bool,
     pub(super) lists: Lists,
     pub(super) references: References,
 }
@@ -45,6 +47,7 @@ impl Client {
             dialect: arrival.dialect,
             is_configured: false,
             is_debugging: true,
+            is_in_past: false,
             lists: Lists::default(),
             references: References::default(),
         }
@@ -89,29 +92,35 @@ impl Client {
         request: &Request,
         stop: &Stop,
         program: &mut Stopped,
-    ) -> (Answer, Option<Move>) {
+    ) -> (Answer, Option<Resume>) {
         match request.command() {
             "continue" => {
                 let answer = Ok(body(json!({"allThreadsContinued": true})));
-                (answer, Some(Move::Continue))
+                (answer, Some(Resume::Move(Move::Continue)))
             }
-            "next" | "stepIn" | "stepOut" => match self.step(request, program) {
-                Ok(kind) => (DONE, Some(kind)),
-                Err(failure) => (Err(failure), None),
-            },
+            "next" | "stepIn" | "stepOut" | "stepBack" | "reverseContinue" => {
+                match self.step(request, program) {
+                    Ok(resume) => (DONE, Some(resume)),
+                    Err(failure) => (Err(failure), None),
+                }
+            }
             _ => (self.look(request, stop, program), None),
         }
     }
 
-    fn step(&mut self, request: &Request, program: &mut Stopped) -> Result<Move, Failure> {
+    fn step(&mut self, request: &Request, program: &mut Stopped) -> Result<Resume, Failure> {
+        if request.command() == "reverseContinue" {
+            return Ok(program.travel(Travel::Back(Back::Continue))?);
+        }
         let NextArguments { thread_id, .. } = request.decode()?;
         self.references.select(coroutine_of(thread_id)?, program)?;
         Ok(match request.command() {
-            "next" => Move::Over,
-            "stepIn" => Move::Into,
-            _ => Move::Out {
+            "stepBack" => program.travel(Travel::Back(Back::Over))?,
+            "next" => Resume::Move(Move::Over),
+            "stepIn" => Resume::Move(Move::Into),
+            _ => Resume::Move(Move::Out {
                 frame: program.innermost_lua_frame(),
-            },
+            }),
         })
     }
 
@@ -140,52 +149,6 @@ impl Client {
         let source = self.dialect.read_source(&source)?;
         let content = session.with_text(&source, |text| String::from_utf8_lossy(text).into_owned());
         Ok(body(json!({"content": content?})))
-    }
-
-    /// Tells the client of a stop, from which on no earlier reference is good.
-    pub fn announce(&mut self, stop: &Stop, session: &Session) {
-        self.references.begin_stop(stop.coroutine);
-        let is_of_function = |id| {
-            let target = session.breakpoint(id).map(|it| &it.request.target);
-            matches!(target, Ok(Target::Function(_)))
-        };
-        let (reason, text, ids) = match &stop.reason {
-            Reason::Entry => ("entry", None, vec![]),
-            Reason::Step => ("step", None, vec![]),
-            Reason::Start
-            | Reason::Goto
-            | Reason::Cause(_)
-            | Reason::Reviewed
-            | Reason::Stayed(_) => ("step", Some(stop.explanation()), vec![]),
-            Reason::Pause => ("pause", None, vec![]),
-            Reason::Requested => ("breakpoint", None, vec![]),
-            Reason::Breakpoint(ids) if ids.iter().copied().all(is_of_function) => {
-                ("function breakpoint", None, ids.clone())
-            }
-            Reason::Breakpoint(ids) => ("breakpoint", None, ids.clone()),
-            Reason::ConditionFailed(id, error) => {
-                let text = format!("{}: the condition failed: {error}", stop.location);
-                self.outbox.say(&text);
-                ("breakpoint", Some(text), vec![*id])
-            }
-            Reason::Watch(write) => {
-                let text = format!("{} was {}, is {}", write.expression, write.old, write.new);
-                self.outbox.say(&format!("{}: {text}", stop.location));
-                ("data breakpoint", Some(text), vec![write.id])
-            }
-            Reason::Error(message) | Reason::CaughtError(message) => {
-                ("exception", Some(message.clone()), vec![])
-            }
-        };
-        let numbers = ids.into_iter().filter_map(|id| self.lists.number_of(id));
-        let event = StoppedEvent {
-            reason,
-            thread_id: thread_of(stop.coroutine),
-            all_threads_stopped: true,
-            text,
-            hit_breakpoint_ids: numbers.collect::<Vec<payload::BreakpointNumber>>(),
-        };
-        self.outbox.event("stopped", body(event));
     }
 }
 

@@ -7,7 +7,8 @@ use super::inbox::{Inbox, Incoming};
 use super::output::Output;
 use crate::dap::outbox::Category;
 use crate::{
-    Breakpoint, BreakpointId, Frontend, Move, Reason, Resume, Session, Stop, Stopped, Wake,
+    Breakpoint, BreakpointId, Frontend, Move, Position, Reason, Resume, Session, Stop, Stopped,
+    Wake,
 };
 
 pub struct Editor {
@@ -18,6 +19,11 @@ pub struct Editor {
     pub is_ready: bool,
     pub stops_on_entry: bool,
     pub was_interrupted: bool,
+    /// Whether the next stop is at the last statement of a program that has ended.
+    pub is_at_exit: bool,
+    /// How many stops clients have been told of.
+    pub stops: u64,
+    last_stop: Option<Position>,
     /// Whether a client has asked for a pause that has not come yet.
     is_pausing: bool,
 }
@@ -31,6 +37,9 @@ impl Editor {
             is_ready: false,
             stops_on_entry: false,
             was_interrupted: false,
+            is_at_exit: false,
+            stops: 0,
+            last_stop: None,
             is_pausing: false,
         }
     }
@@ -38,6 +47,12 @@ impl Editor {
     /// Puts what children have written before whatever is sent next.
     pub fn catch_up(&self) {
         self.output.iter().for_each(|output| output.drain());
+    }
+
+    /// Gives the client a line of the debugger's own.
+    pub fn say(&self, message: &str) {
+        self.catch_up();
+        self.client.iter().for_each(|it| it.outbox.say(message));
     }
 
     /// Deals with one thing while the program is not stopped.
@@ -105,8 +120,8 @@ impl Editor {
                 self.catch_up();
             }
             outbox.respond(&request.ticket, answer);
-            if let Some(kind) = resumption {
-                return Resume::Move(kind);
+            if let Some(resume) = resumption {
+                return resume;
             }
         }
     }
@@ -119,6 +134,10 @@ impl Frontend for Editor {
             self.was_interrupted = true;
             return Resume::Abandon;
         }
+        let is_at_exit = std::mem::take(&mut self.is_at_exit);
+        if self.last_stop.replace(stop.position) == Some(stop.position) && is_at_exit {
+            return Resume::Move(Move::Continue);
+        }
         self.catch_up();
         let Some(client) = self
             .client
@@ -128,7 +147,8 @@ impl Frontend for Editor {
             return Resume::Move(Move::Continue);
         };
         self.inbox.set_running(false);
-        client.announce(stop, program);
+        self.stops += 1;
+        client.announce(stop, is_at_exit, program);
         let resume = self.serve_stop(stop, program);
         self.inbox.set_running(true);
         resume
@@ -160,6 +180,6 @@ impl Frontend for Editor {
     }
 
     fn warned(&mut self, message: &str) {
-        self.client.iter().for_each(|it| it.outbox.say(message));
+        self.say(message);
     }
 }

@@ -8,7 +8,9 @@ mod embedded;
 mod inbox;
 mod output;
 mod references;
+mod running;
 mod stack;
+mod stops;
 mod values;
 
 use std::os::unix::net::UnixStream;
@@ -16,7 +18,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::{io, thread};
 
-use moonstep_vm::host::{self, Host, SystemHost};
+use moonstep_vm::host::{self, Host, HostLog, SystemHost};
 use moonstep_vm::runner::{Outcome, Runner, Source};
 use serde_json::json;
 
@@ -34,7 +36,7 @@ use crate::launch::{Configuration, take_connection};
 use crate::{Debugger, printable};
 
 /// The requests that only a debuggee can answer.
-pub(super) const COMMANDS: [&str; 15] = [
+pub(super) const COMMANDS: [&str; 17] = [
     "completions",
     "continue",
     "dataBreakpointInfo",
@@ -42,24 +44,29 @@ pub(super) const COMMANDS: [&str; 15] = [
     "exceptionInfo",
     "next",
     "pause",
+    "reverseContinue",
     "scopes",
     "setExpression",
     "setVariable",
     "source",
     "stackTrace",
+    "stepBack",
     "stepIn",
     "stepOut",
     "variables",
 ];
 
 /// The debugger of a process that exists to run one program. Its owner makes a state on its
-/// [`host`](Self::host), has it [`attach_to`](Self::attach_to) that, loads the script, says that it
-/// is [`ready`](Self::ready), runs the script, and calls [`finish`](Self::finish).
+/// [`host`](Self::host), has it [`attach_to`](Self::attach_to) that, loads the script, and has it
+/// [`run`](Self::run) that.
 pub struct Debuggee {
     debugger: Debugger<Editor>,
     inbox: Arc<Inbox>,
     /// The `launch` request, until it is answered.
     launch: Option<Ticket>,
+    /// There is one if the program can go back.
+    log: Option<HostLog>,
+    stops_on_exit: bool,
 }
 
 impl Debuggee {
@@ -89,6 +96,11 @@ impl Debuggee {
         debuggee.launch = Some(arrival.start.ticket.clone());
         let mut session = debuggee.debugger.session();
         session.set_source_maps(launch.source_maps);
+        if let Some(budget) = launch.history_budget() {
+            (session.set_history_budget(budget)).map_err(|it| io::Error::other(it.to_string()))?;
+            debuggee.log = Some(HostLog::new());
+        }
+        debuggee.stops_on_exit = launch.stop_on_exit && !launch.no_debug;
         let mut client = Client::arrive(arrival, &mut session);
         client.dialect.keep_spelling(&launch.program);
         client.is_debugging = !launch.no_debug;
@@ -113,18 +125,27 @@ impl Debuggee {
             debugger: Debugger::new(Editor::new(Arc::clone(&inbox), output)),
             inbox,
             launch: None,
+            log: None,
+            stops_on_exit: false,
         }
     }
 
     /// The host for the program: `system`, with its output sent to the client if that is wanted.
     pub fn host(&self, system: SystemHost) -> Box<dyn Host> {
         match self.debugger.frontend().output.clone() {
-            Some(output) => Box::new(CapturingHost::new(system, output)),
-            None => Box::new(system),
+            Some(output) => self.recorded(CapturingHost::new(system, output)),
+            None => self.recorded(system),
         }
     }
 
-    /// Debugs `lua`. Nothing stops it before it is [`ready`](Self::ready).
+    fn recorded(&self, host: impl Host + 'static) -> Box<dyn Host> {
+        match &self.log {
+            Some(log) => Box::new(log.record(host)),
+            None => Box::new(host),
+        }
+    }
+
+    /// Debugs `lua`. Nothing stops it before it is [`run`](Self::run).
     pub fn attach_to(&self, lua: &mut Runner) {
         self.debugger.attach_to(lua);
     }
@@ -156,7 +177,7 @@ impl Debuggee {
 
     /// The script is loaded. If it `waits`, serves requests until a client has set its breakpoints.
     /// Says whether to run the script, which a client may have ended first.
-    pub fn ready(&mut self, waits: bool) -> bool {
+    fn ready(&mut self, waits: bool) -> bool {
         self.answer_launch(DONE);
         let mut session = self.debugger.session();
         let is_wanted = !waits || self.debugger.frontend().await_configuration(&mut session);
@@ -168,14 +189,9 @@ impl Debuggee {
         is_wanted
     }
 
-    /// Whether Ctrl-C ended the run, which it does when no client is attached.
-    pub fn was_interrupted(&self) -> bool {
-        self.debugger.frontend().was_interrupted
-    }
-
     /// Tells the client that the program has ended, with this exit code unless it was abandoned. A
     /// launched program that was abandoned is ended here, and its children with it.
-    pub fn finish(self, code: Option<u8>) {
+    fn finish(self, code: Option<u8>) {
         let mut editor = self.debugger.frontend();
         editor.serve_last(&mut self.debugger.session());
         editor.catch_up();
