@@ -157,8 +157,49 @@ fn with_stop_on_exit_a_run_that_has_ended_can_be_walked_back() {
     session.stop();
     session.ask("terminate", Value::Null);
     session.event("terminated");
-    let empty = launched("", json!({"stopOnExit": true, "noDebug": true})).exit();
-    assert_eq!(empty, 0);
+    let mut session = launched(source, json!({"stopOnExit": true, "noDebug": true}));
+    assert_eq!(session.exit(), 3);
+
+    // A program that is continued from its last moment does not stop there again.
+    let mut session = launched("x = 1\nerror('bad')", json!({"stopOnExit": true}));
+    assert_eq!(session.stop_at(), "exception 2");
+    session.resume("continue");
+    assert_eq!(session.exit(), 1);
+}
+
+#[test]
+fn a_long_search_can_be_paused_or_terminated() {
+    let source = "function slow() for _ = 1, 1e6 do end end
+        for i = 1, 1e6 do
+          x = i
+        end
+        print(x) --!";
+    let mut session = stopped_in(source);
+    session.set_breakpoints("main.lua", json!([{"line": 3, "condition": "slow()"}]));
+    session.resume("reverseContinue");
+    session.resume("pause");
+    assert_eq!(session.stop_at(), "pause 5");
+    session.evaluate("repl", "x = 0");
+    session.resume("reverseContinue");
+    session.ask("terminate", Value::Null);
+    session.event("terminated");
+    assert_eq!(session.output("stdout"), "");
+}
+
+#[test]
+fn input_and_child_processes_happen_once() {
+    let source = "local word = io.read()
+        os.execute('echo child')
+        io.write(word)
+        io.write(io.read())";
+    let scratch = script(source).with("input", "one\ntwo\n");
+    let mut session = launch(scratch, json!({"stdin": "input"}));
+    session.break_at("main.lua", &[3]);
+    session.go();
+    session.stop();
+    assert_eq!(back(&mut session, "reverseContinue"), "entry 1");
+    assert_eq!(back(&mut session, "continue"), "breakpoint 3");
+    assert_eq!(session.finish(), "child\nonetwo");
 }
 
 #[test]
