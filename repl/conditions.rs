@@ -61,7 +61,8 @@ pub fn value<T>(
     parse(&text).ok_or_else(|| format!("'--{name}' needs {wanted}, not '{text}'").into())
 }
 
-fn size(text: &str) -> Option<usize> {
+/// A number of bytes, such as `64M`.
+pub fn size(text: &str) -> Option<usize> {
     let bytes = parse_size::Config::new().with_binary().parse_size(text);
     usize::try_from(bytes.ok()?).ok().filter(|&bytes| bytes > 0)
 }

@@ -47,6 +47,74 @@ fn session(program: impl AsRef<[u8]>, commands: &[&str]) -> String {
     )
 }
 
+/// The commands and the output of each session that a page shows.
+fn sessions_of(page: &str) -> impl Iterator<Item = (&str, String, String)> {
+    let blocks = page.split("```text\n$ moonstep debug ").skip(1);
+    blocks.map(|block| {
+        let (arguments, rest) = block.split_once('\n').unwrap();
+        let (mut commands, mut output) = (String::new(), String::new());
+        for line in rest.split("```").next().unwrap().split_inclusive('\n') {
+            match line.strip_prefix("(moonstep) ") {
+                Some(command) => commands += command,
+                None => output += line,
+            }
+        }
+        (arguments, commands, output)
+    })
+}
+
+#[test]
+fn the_books_sessions_are_true() {
+    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
+    let mut count = 0;
+    for entry in std::fs::read_dir(root.join("book/src")).unwrap() {
+        let page = std::fs::read(entry.unwrap().path()).unwrap();
+        for (arguments, commands, output) in sessions_of(&String::from_utf8_lossy(&page)) {
+            let scratch = Scratch::new().with("commands", commands);
+            let script = arguments.split(' ').find(|word| word.ends_with(".lua"));
+            let script = script.expect("a session names its script");
+            let outcome = scratch
+                .with(script, std::fs::read(root.join(script)).unwrap())
+                .shell(&format!("\"$0\" debug {arguments} <commands 2>&1"));
+            assert_eq!(outcome.stdout, output);
+            count += 1;
+        }
+    }
+    assert!(count >= 2);
+}
+
+#[test]
+fn going_back_and_forth() {
+    let commands = split(
+        ".back | .break 6 if amount > 4 | .c | .back | .back | .reverse step | .p account.sum
+        visits = 0 | .reverse out | .reverse c | .c | .why self.sum | .why self.sum | .why visits
+        .reverse | .goto soon | .history lots | .why 1 + 1 | .delete 1 | .c | .why visits | .c",
+    );
+    assert_snapshot!(session(BANK, &commands));
+}
+
+#[test]
+fn the_position_in_the_history_can_be_gone_to() {
+    let there = session(BANK, &split(".break 5 if amount == 3 | .c | .history"));
+    let (_, rest) = there.split_once("\nat ").unwrap();
+    let (position, _) = rest.split_once(';').unwrap();
+    let goto = format!(".goto {position}");
+    let back = session(BANK, &[".c", &goto, ".p self.sum, amount"]);
+    assert!(back.contains("main.lua:5 in Account:deposit (goto, in the past)"));
+    assert!(back.contains("\n3, 3\n"), "{back}");
+}
+
+#[test]
+fn the_outside_world_happens_once() {
+    let program = "io.open('log', 'a'):write('x'):close()\nprint('once')\nos.exit(3)";
+    let scratch = Scratch::new().with("main.lua", program);
+    let commands = ".c\n.reverse continue\n.c\n.back\n.c\n";
+    let outcome = scratch.run_with_input(&["debug", "main.lua"], commands);
+    let count = |line| outcome.stdout.lines().filter(|it| *it == line).count();
+    assert_eq!((count("once"), count("exited with code 3")), (1, 3));
+    assert_eq!((outcome.code, &*scratch.read("log")), (Some(3), "x"));
+}
+
 #[test]
 fn finding_the_bug_in_baskets() {
     let commands = [

@@ -2,12 +2,15 @@
 
 use std::str::FromStr;
 
-use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId};
+use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId, Position};
 
 #[derive(Clone)]
 pub enum Command {
     Break(Break),
     Move(Motion),
+    Until(u32),
+    Travel(Journey),
+    History(Option<String>),
     Look(Look),
     Run {
         words: Vec<String>,
@@ -44,14 +47,21 @@ pub enum Break {
     Forget,
 }
 
-/// The commands that run a stopped program.
+/// The moves that go either way in time.
 #[derive(Clone, Copy)]
 pub enum Motion {
     Step,
     Next,
     Out,
     Continue,
-    Until(u32),
+}
+
+/// The commands that go to another time.
+#[derive(Clone)]
+pub enum Journey {
+    Reverse(Motion),
+    Goto(Position),
+    Why(String),
 }
 
 /// The commands that show something.
@@ -99,6 +109,11 @@ pub struct Line {
 }
 
 impl Command {
+    /// Whether Enter repeats it.
+    pub fn is_move(&self) -> bool {
+        matches!(self, Self::Move(_) | Self::Until(_) | Self::Travel(_))
+    }
+
     /// Whether it has a use for the global variables, when there is no frame to look in.
     pub fn can_use_globals(&self) -> bool {
         matches!(
@@ -239,6 +254,21 @@ pub fn catch(argument: &str) -> Option<Catch> {
         .iter()
         .find(|(word, _)| *word == argument)
         .map(|(_, catch)| *catch)
+}
+
+/// The words of `.reverse`.
+pub const MOTIONS: [(&str, Motion); 4] = [
+    ("step", Motion::Step),
+    ("next", Motion::Next),
+    ("out", Motion::Out),
+    ("continue", Motion::Continue),
+];
+
+/// No two of the words start alike, so any prefix will do.
+pub fn reverse(argument: &str) -> Option<Journey> {
+    let start = text(argument)?;
+    let (_, motion) = MOTIONS.iter().find(|(word, _)| word.starts_with(&start))?;
+    Some(Journey::Reverse(*motion))
 }
 
 pub fn run(argument: &str, stops_on_entry: bool) -> Option<Command> {

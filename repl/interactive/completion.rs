@@ -10,7 +10,7 @@ use rustyline::validate::Validator;
 use rustyline::{Context, Helper};
 use scoped_tls_hkt::scoped_thread_local;
 
-use super::command::CATCHES;
+use super::command::{CATCHES, MOTIONS};
 use super::style::{self, Palette};
 use super::table::{self, Completes};
 
@@ -107,6 +107,7 @@ fn complete(line: &str) -> rustyline::Result<Offer> {
             Completes::Places => places(line)?,
             Completes::Files => files(line)?,
             Completes::Catches => offer(start, argument, CATCHES.map(|(word, _)| word.to_owned())),
+            Completes::Motions => offer(start, argument, MOTIONS.map(|(word, _)| word.to_owned())),
             Completes::Commands => {
                 let typed = argument.trim_start_matches('.');
                 offer(line.len() - typed.len(), typed, names())

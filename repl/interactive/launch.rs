@@ -6,7 +6,7 @@ use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
-use moonstep_vm::host::SystemHost;
+use moonstep_vm::host::{Host, HostLog, SystemHost};
 use moonstep_vm::runner::{Failure, Runner, Source};
 
 use super::console::Console;
@@ -21,12 +21,14 @@ pub struct Launch {
     pub stdin: Option<PathBuf>,
     /// Changes to the environment. None removes a variable.
     pub variables: BTreeMap<String, Option<String>>,
+    pub keeps_no_history: bool,
 }
 
 /// A fresh state in which nothing has run.
 pub struct Ready {
     pub lua: Runner,
     pub console: Console,
+    pub log: Option<HostLog>,
     pub stops_on_entry: bool,
 }
 
@@ -67,10 +69,15 @@ impl Launch {
             None if is_terminal => host,
             None => host.with_empty_stdin(),
         });
-        let lua = new_state(&self.run, Box::new(console.clone())).map_err(describe)?;
+        let log = (!self.keeps_no_history).then(HostLog::new);
+        let host: Box<dyn Host> = match &log {
+            Some(log) => Box::new(log.record(console.clone())),
+            None => Box::new(console.clone()),
+        };
         Ok(Ready {
-            lua,
+            lua: new_state(&self.run, host).map_err(describe)?,
             console,
+            log,
             stops_on_entry,
         })
     }

@@ -1,7 +1,7 @@
 //! The REPL of both `moonstep` and `moonstep debug`. It only parses and prints.
 //!
 //! At a stop, commands are served from inside the VM's hook. All else is driven from here, outside
-//! the VM: each script that is debugged gets a fresh state, and the plain prompt has one more of its
+//! the VM: each script that is debugged gets a fresh, recorded state, and the plain prompt has one more of its
 //! own, which lasts. The debugger is attached to whichever is running.
 
 mod command;
@@ -13,6 +13,7 @@ mod launch;
 mod options;
 mod prompt;
 mod reader;
+mod script;
 mod serve;
 mod show;
 mod style;
@@ -22,18 +23,15 @@ use std::error::Error;
 use std::process::ExitCode;
 
 use moonstep_debugger::{Completions, Debugger};
-use moonstep_vm::Halt;
 use moonstep_vm::host::{self, SystemHost};
-use moonstep_vm::runner::{Failure, Outcome};
 
 use self::command::Command;
 use self::console::Console;
 use self::input::{Entry, Prompts};
-use self::launch::Ready;
 pub use self::options::{Options, parse};
 pub use self::prompt::run_with_prompt;
+use self::script::Script;
 use self::serve::{NOT_RUNNING, Program, Repl, Sequel};
-use crate::run::{exit_code, run_preamble};
 
 /// `moonstep debug`. It exits as the last script did.
 pub fn debug(options: Options) -> ExitCode {
@@ -48,6 +46,9 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
     let debugger = Debugger::new(repl);
     if let Some(configuration) = configuration {
         let mut session = debugger.session();
+        if let Some(bytes) = configuration.history_budget() {
+            session.set_history_budget(bytes)?;
+        }
         session.set_source_maps(configuration.source_maps);
         configuration
             .skip_files
@@ -55,18 +56,21 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
             .try_for_each(|glob| session.add_skip(glob))?;
     }
     host::catch_every_interrupt();
-    let Some(mut code) = run_script(&debugger, ready) else {
+    let mut script = Script::default();
+    if !script.run(&debugger, ready) {
         return Ok(ExitCode::FAILURE);
-    };
+    }
     loop {
         let sequel = debugger.frontend().sequel.take();
         match sequel {
             Some(Sequel::Quit) => {
-                return Ok(code
+                return Ok(script
+                    .code
                     .max(debugger.frontend().entries.has_failed().into())
                     .into());
             }
-            Some(Sequel::Run(ready)) => code = run_script(&debugger, *ready).unwrap_or(1),
+            Some(Sequel::Run(ready)) => drop(script.run(&debugger, *ready)),
+            Some(Sequel::Travel(travel)) => script.travel(&debugger, travel),
             None => {
                 let nothing = &mut |_: &str| Completions {
                     start: 0,
@@ -113,55 +117,4 @@ fn obey_between_runs(debugger: &Debugger<Repl>, command: Command) {
     debugger
         .frontend()
         .obey(command, &mut Program::Absent(&mut debugger.session()));
-}
-
-/// Runs the script in a state of its own, and gives its exit code, unless it could not start. One
-/// that the user gives up counts as 0, or as 1 at an uncaught error.
-fn run_script(debugger: &Debugger<Repl>, ready: Ready) -> Option<u8> {
-    let Ready {
-        mut lua,
-        mut console,
-        stops_on_entry,
-    } = ready;
-    let launch = {
-        let mut repl = debugger.frontend();
-        repl.console.finish_line();
-        (repl.console, repl.passes_errors, repl.is_at_error) = (console.clone(), false, false);
-        repl.follow_edits(&mut debugger.session());
-        repl.launch.clone()
-    };
-    debugger.attach_to(&mut lua);
-    let started = run_preamble(&mut lua, &launch.run).and_then(|()| {
-        if stops_on_entry {
-            debugger.stop_on_entry();
-        }
-        lua.start_script(launch.script())
-    });
-    if let Err(Failure::Load(_) | Failure::Error(_)) = started {
-        exit_code(&mut console, started);
-        return None;
-    }
-
-    let mut finish =
-        |outcome: Outcome| (!is_abandoned(&outcome)).then(|| exit_code(&mut console, outcome));
-    let mut code = finish(started.and_then(|()| lua.proceed(u64::MAX)));
-    if let failure @ Err(_) = lua.close() {
-        code = finish(failure);
-    }
-    let Some(code) = code else {
-        return Some(debugger.frontend().is_at_error.into());
-    };
-    for note in debugger
-        .breakpoints()
-        .iter()
-        .filter_map(show::unused_breakpoint)
-    {
-        console.say(&note);
-    }
-    console.say(&format!("exited with code {code}"));
-    Some(code)
-}
-
-fn is_abandoned(outcome: &Outcome) -> bool {
-    *outcome == Err(Failure::Halted(Halt::Abandoned))
 }

@@ -100,6 +100,7 @@ impl Options {
             .transpose()?
             .or(configuration.stdin.clone());
         launch.run.conditions.seed = launch.run.conditions.seed.or(configuration.seed);
+        launch.keeps_no_history = configuration.history_budget().is_none();
         launch.variables = configuration.env.clone();
         if let Some(folder) = &configuration.cwd {
             env::set_current_dir(folder)

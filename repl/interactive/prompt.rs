@@ -9,8 +9,9 @@ use moonstep_vm::runner::{Failure, Outcome, Runner, Source};
 use super::command::Command;
 use super::console::Console;
 use super::input::{Prompts, returning};
+use super::script::{Script as Debugged, is_abandoned};
 use super::serve::{Repl, Sequel};
-use super::{Wish, is_abandoned, obey_between_runs, read_between_runs, run_script};
+use super::{Wish, obey_between_runs, read_between_runs};
 use crate::options::{Run, Script};
 use crate::run::{self, new_host};
 use crate::terminal;
@@ -40,6 +41,7 @@ pub fn run_with_prompt(options: &Run) -> ExitCode {
             lua,
             console,
             is_attached: true,
+            debugged: Debugged::default(),
         }
         .serve()
     });
@@ -56,6 +58,7 @@ struct Prompt<'a> {
     console: Console,
     /// Whether the debugger is on this state, and not still on that of a `.run`.
     is_attached: bool,
+    debugged: Debugged,
 }
 
 impl Prompt<'_> {
@@ -66,10 +69,13 @@ impl Prompt<'_> {
             match sequel {
                 Some(Sequel::Quit) => return Ok(()),
                 Some(Sequel::Run(ready)) => {
-                    run_script(self.debugger, *ready);
-                    let mut repl = self.debugger.frontend();
-                    repl.console.finish_line();
-                    (repl.console, self.is_attached) = (self.console.clone(), false);
+                    self.debugged.run(self.debugger, *ready);
+                    self.is_attached = false;
+                    self.take_console();
+                }
+                Some(Sequel::Travel(travel)) => {
+                    self.debugged.travel(self.debugger, travel);
+                    self.take_console();
                 }
                 None => match self.serve_entry() {
                     Err(Failure::Load(error)) => {
@@ -83,6 +89,12 @@ impl Prompt<'_> {
                 },
             }
         }
+    }
+
+    fn take_console(&mut self) {
+        let mut repl = self.debugger.frontend();
+        repl.console.finish_line();
+        repl.console = self.console.clone();
     }
 
     fn serve_entry(&mut self) -> Outcome {
@@ -135,6 +147,7 @@ impl Prompt<'_> {
     /// Serves a command at an unseen stop in an empty chunk, from where the globals are in view.
     fn run_errand(&mut self, command: Option<Command>) -> Outcome {
         if !std::mem::replace(&mut self.is_attached, true) {
+            self.debugged = Debugged::default();
             self.debugger.attach_to(self.lua);
         }
         self.debugger.frontend().errand = Some(command);

@@ -1,8 +1,8 @@
 //! The wording of the debugger's answers. It is all printable text.
 
 use moonstep_debugger::{
-    Breakpoint, Coroutine, Disassembled, Displayed, Frame, Reason, Request, Slot, SourceLine,
-    Status, Stop, Target, Variable, printable,
+    Breakpoint, Coroutine, Disassembled, Displayed, Frame, History, Position, Reason, Request,
+    Slot, SourceLine, Status, Stop, Target, Variable, printable,
 };
 
 use super::style::{ARROW, ERROR, FAINT, HEADING, NAME, Palette};
@@ -22,6 +22,22 @@ pub fn stop(palette: Palette, stop: &Stop) -> String {
         },
         &line,
     )
+}
+
+pub fn exit(code: u8) -> String {
+    format!("exited with code {code}")
+}
+
+/// Where the program is, if it is stopped, and how far back it can go.
+pub fn history(position: Option<Position>, history: &History) -> String {
+    let here = position.map_or_else(String::new, |position| format!("at {position}; "));
+    let reach = if history.is_whole {
+        "the start".to_owned()
+    } else {
+        history.oldest.to_string()
+    };
+    let [used, budget] = [history.bytes, history.budget].map(|bytes| bytes.div_ceil(1 << 20));
+    format!("{here}the history goes back to {reach}, and takes {used} of {budget} MiB")
 }
 
 fn joined(items: &[impl ToString]) -> String {

@@ -3,8 +3,8 @@
 use moonstep_debugger::printable;
 
 use super::command::{
-    Break, Command, Listing, Look, Motion, Place, breakpoint, catch, line, log_point, number,
-    numbered, optional, path, place, run, text,
+    Break, Command, Journey, Listing, Look, Motion, Place, breakpoint, catch, line, log_point,
+    number, numbered, optional, path, place, reverse, run, text,
 };
 
 /// What Tab offers after a command.
@@ -15,6 +15,7 @@ pub enum Completes {
     Files,
     Lua,
     Catches,
+    Motions,
     Commands,
 }
 
@@ -55,7 +56,7 @@ const BREAK: &[Entry] = rows! {
         => |it| numbered(it, Break::Hits).map(Command::Break);
     "log", "WHERE MESSAGE", "print MESSAGE there and go on; it expands each {EXPR}",
         Places => |it| log_point(it).map(Command::Break);
-    "watch", "EXPR [if EXPR]", "stop at each write to a variable or field",
+    "watch" | "w", "EXPR [if EXPR]", "stop at each write to a variable or field",
         Lua => |it| breakpoint(it, |it| text(it).map(Place::Writes), false).map(Command::Break);
     "catch", "[uncaught|all|none]", "choose which errors stop the program, or show the choice",
         Catches => |it| optional(it, catch).map(Break::Catch).map(Command::Break);
@@ -81,7 +82,7 @@ const MOVE: &[Entry] = rows! {
     "continue" | "c", "", "run until something stops the program",
         = Command::Move(Motion::Continue);
     "until", "LINE", "run to LINE, or until the selected frame returns",
-        => |it| number(it).map(Motion::Until).map(Command::Move);
+        => |it| number(it).map(Command::Until);
     "run" | "r", "[SCRIPT ARGS]", "run SCRIPT, or the last one again, keeping the breakpoints",
         Files => |it| run(it, false);
     "restart", "[SCRIPT ARGS]", "the same, stopping before the first statement",
@@ -131,6 +132,19 @@ const LOOK: &[Entry] = rows! {
         => |it| number(it).map(Look::Coroutine).map(Command::Look);
 };
 
+const BACK: &[Entry] = rows! {
+    "back", "", "go back to the line before, passing over calls",
+        = Command::Travel(Journey::Reverse(Motion::Next));
+    "reverse", "MOVE", "do step, next, out or continue backwards",
+        Motions => |it| reverse(it).map(Command::Travel);
+    "why", "EXPR", "go back to the last write of a variable or field",
+        Lua => |it| text(it).map(Journey::Why).map(Command::Travel);
+    "goto", "POSITION", "go to a position, such as that of a journal's row",
+        => |it| number(it).map(Journey::Goto).map(Command::Travel);
+    "history", "[SIZE]", "show this position and how far back you can go, or set the memory for that",
+        => |it| Some(Command::History(text(it)));
+};
+
 const OTHER: &[Entry] = rows! {
     "help" | "h", "[COMMAND]", "describe the commands, or one",
         Commands => |it| Some(Command::Help(it.to_owned()));
@@ -142,10 +156,11 @@ const OTHER: &[Entry] = rows! {
         = Command::Quit;
 };
 
-const GROUPS: [(&str, &[Entry]); 4] = [
+const GROUPS: [(&str, &[Entry]); 5] = [
     ("Break", BREAK),
     ("Move", MOVE),
     ("Look", LOOK),
+    ("Back in time", BACK),
     ("Other", OTHER),
 ];
 

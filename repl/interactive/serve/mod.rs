@@ -1,6 +1,7 @@
 //! Serving commands, at a stop or while nothing runs.
 
 mod breaking;
+mod going_back;
 mod looking;
 
 use std::collections::HashMap;
@@ -9,7 +10,7 @@ use std::path::Path;
 
 use moonstep_debugger::{
     Breakpoint, BreakpointId, Code, Completions, Frontend, Move, Reason, Resume, Session, Status,
-    Stop, Stopped,
+    Stop, Stopped, Travel,
 };
 
 use super::command::{Command, Listing, Motion};
@@ -50,6 +51,7 @@ impl<'stop, 'program> Program<'_, 'stop, 'program> {
 /// What is to be done from outside the VM, once the program that was running is over.
 pub enum Sequel {
     Run(Box<Ready>),
+    Travel(Travel),
     Quit,
 }
 
@@ -73,7 +75,7 @@ pub struct Repl {
     /// What the user was last told of each breakpoint.
     shown_statuses: HashMap<BreakpointId, Status>,
     selected: usize,
-    last_motion: Option<Motion>,
+    last_move: Option<Command>,
     /// What `.more` goes on with: a listing, its frame, and the next position.
     next_page: Option<(Listing, usize, usize)>,
 }
@@ -100,7 +102,7 @@ impl Frontend for Repl {
         loop {
             if let Some(resume) = self.serve_entry(program) {
                 self.is_at_error &= resume == Resume::Abandon;
-                self.next_page = None;
+                (self.selected, self.next_page) = (0, None);
                 return resume;
             }
         }
@@ -139,7 +141,7 @@ impl Repl {
             palette: Palette::of_stdout(),
             shown_statuses: HashMap::new(),
             selected: 0,
-            last_motion: None,
+            last_move: None,
             next_page: None,
         })
     }
@@ -202,7 +204,7 @@ impl Repl {
                 self.show_values(&values);
                 return None;
             }
-            Entry::Enter => Command::Move(self.last_motion?),
+            Entry::Enter => self.last_move.clone()?,
             Entry::Nothing => return None,
             Entry::End => Command::Quit,
         };
@@ -211,7 +213,11 @@ impl Repl {
 
     /// Serves a command, and says how the stop ends if it does.
     pub fn obey(&mut self, command: Command, program: &mut Program) -> Option<Resume> {
+        let repeatable = command.is_move().then(|| command.clone());
         let outcome = self.try_to_obey(command, program);
+        if outcome.is_ok() && repeatable.is_some() {
+            self.last_move = repeatable;
+        }
         let resume = self.report(outcome).flatten();
         if resume.is_some() {
             self.restore(program.session());
@@ -227,8 +233,15 @@ impl Repl {
             Command::Break(command) => self.obey_break(command, program)?,
             Command::Look(command) => self.obey_look(command, program)?,
             Command::Move(motion) => {
-                return Ok(Some(Resume::Move(self.plan(motion, program.stopped()?)?)));
+                program.stopped()?;
+                return Ok(Some(Resume::Move(self.plan(motion))));
             }
+            Command::Until(line) => {
+                let kind = program.stopped()?.until(self.selected, line)?;
+                return Ok(Some(Resume::Move(kind)));
+            }
+            Command::Travel(journey) => return self.travel(journey, program),
+            Command::History(budget) => self.history(budget, program)?,
             Command::Run {
                 words,
                 stops_on_entry,
@@ -274,17 +287,15 @@ impl Repl {
         Ok(None)
     }
 
-    fn plan(&mut self, motion: Motion, program: &Stopped) -> Result<Move> {
-        let frame = self.selected;
-        let kind = match motion {
+    fn plan(&self, motion: Motion) -> Move {
+        match motion {
             Motion::Step => Move::Into,
             Motion::Next => Move::Over,
-            Motion::Out => Move::Out { frame },
+            Motion::Out => Move::Out {
+                frame: self.selected,
+            },
             Motion::Continue => Move::Continue,
-            Motion::Until(line) => program.until(frame, line)?,
-        };
-        self.last_motion = Some(motion);
-        Ok(kind)
+        }
     }
 
     fn show_skips(&mut self, session: &Session) {

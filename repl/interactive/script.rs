@@ -1,0 +1,85 @@
+//! Driving a debugged script from outside the VM: to its end, and back from there.
+
+use moonstep_debugger::{Debugger, Run, Travel};
+use moonstep_vm::Halt;
+use moonstep_vm::runner::{Failure, Outcome};
+
+use super::launch::Ready;
+use super::serve::{NOT_RUNNING, Repl};
+use super::show;
+use crate::run::{exit_code, run_preamble};
+
+/// The script that ran last.
+#[derive(Default)]
+pub struct Script {
+    /// Its exit code. One that the user gave up counts as 0, or as 1 at an uncaught error.
+    pub code: u8,
+    /// Its history, if it ran to its end.
+    ended: Option<Run<Repl>>,
+}
+
+impl Script {
+    /// Runs a script in a state of its own, and says whether it could start.
+    pub fn run(&mut self, debugger: &Debugger<Repl>, ready: Ready) -> bool {
+        let Ready {
+            mut lua,
+            mut console,
+            log,
+            stops_on_entry,
+        } = ready;
+        self.ended = None;
+        let launch = {
+            let mut repl = debugger.frontend();
+            repl.console.finish_line();
+            (repl.console, repl.passes_errors, repl.is_at_error) = (console.clone(), false, false);
+            repl.follow_edits(&mut debugger.session());
+            repl.launch.clone()
+        };
+        debugger.attach_to(&mut lua);
+        let started = run_preamble(&mut lua, &launch.run).and_then(|()| {
+            if stops_on_entry {
+                debugger.stop_on_entry();
+            }
+            lua.start_script(launch.script())
+        });
+        if let Err(Failure::Load(_) | Failure::Error(_)) = started {
+            self.code = exit_code(&mut console, started);
+            return false;
+        }
+
+        let mut run = debugger.launch(lua, log.filter(|_| started.is_ok()));
+        let mut finish =
+            |outcome: Outcome| (!is_abandoned(&outcome)).then(|| exit_code(&mut console, outcome));
+        let mut code = finish(started.and_then(|()| run.proceed()));
+        if let failure @ Err(_) = run.close() {
+            code = finish(failure);
+        }
+        let Some(code) = code else {
+            self.code = debugger.frontend().is_at_error.into();
+            return true;
+        };
+        let breakpoints = debugger.breakpoints();
+        for note in breakpoints.iter().filter_map(show::unused_breakpoint) {
+            console.say(&note);
+        }
+        console.say(&show::exit(code));
+        (self.code, self.ended) = (code, Some(run));
+        true
+    }
+
+    /// Goes back from the end, and serves stops until it is there again.
+    pub fn travel(&mut self, debugger: &Debugger<Repl>, travel: Travel) {
+        let Some(run) = &mut self.ended else {
+            return debugger.frontend().console.complain(NOT_RUNNING);
+        };
+        match run.travel(travel) {
+            Ok(outcome) if is_abandoned(&outcome) => self.ended = None,
+            Ok(_) => debugger.frontend().console.say(&show::exit(self.code)),
+            Err(error) => debugger.frontend().console.complain(&error.to_string()),
+        }
+    }
+}
+
+pub fn is_abandoned(outcome: &Outcome) -> bool {
+    *outcome == Err(Failure::Halted(Halt::Abandoned))
+}
