@@ -119,7 +119,6 @@ impl Session {
                 if let Some(question) = &mut arrival.question {
                     question.open(paused);
                 }
-                self.timeline.is_close = true;
             }
         }
         self.attend(attention, Position::start_of(paused.ticks()), paused);

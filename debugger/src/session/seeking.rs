@@ -141,7 +141,9 @@ impl Session {
             _ if now < target => false,
             Some(Phase::Working) => false,
             // Only a watch stops in a store, so any other is shown from the next instruction.
-            _ if target.phase() == Some(Phase::Writing) => return Some(target),
+            _ if target.phase() == Some(Phase::Writing) && now.nesting() <= target.nesting() => {
+                return Some(target);
+            }
             _ if Some(now) > newest => true,
             Some(Phase::Before) => {
                 let at = Marked::of(paused);

@@ -188,7 +188,8 @@ impl<F: Frontend + 'static> Run<F> {
             // Only what leads on from a later checkpoint can still be trusted.
             let tick = self.lua.ticks();
             self.forget(self.checkpoints.partition_point(|saved| saved.tick < tick));
-            let (history, has_ended) = (self.timeline().history, self.timeline().has_ended);
+            let history = self.timeline().history;
+            let has_ended = self.timeline().has_ended;
             let present = newest.map(|newest| newest.spot).filter(|_| !has_ended);
             let mut havens = [origin.filter(|_| seek.is_some()), present]
                 .into_iter()
@@ -308,7 +309,7 @@ impl<F: Frontend + 'static> Run<F> {
     }
 
     fn land(&mut self, arrival: Arrival) {
-        self.restart(arrival.spot.lead, Purpose::Land(arrival), false);
+        self.restart(arrival.spot.opens(), Purpose::Land(arrival), false);
     }
 
     /// Restores a checkpoint from which to replay to the tick at which a seek `opens`.

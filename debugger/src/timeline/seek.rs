@@ -6,6 +6,9 @@ use super::why::Question;
 use super::{Goal, Position, Travel};
 use crate::{Ending, Reason};
 
+/// The ticks that a native function may take between a write and its report, for a landing to be exact.
+const WRITE_LEAD: u64 = 2000;
+
 /// A position, and how a replay comes upon it.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Spot {
@@ -74,8 +77,15 @@ impl Spot {
     /// `position` is that of the event that the hook has.
     pub fn here(position: Position, paused: &Paused) -> Self {
         // Returning many values takes ticks, which come after the last mark.
-        let lead = (position.tick()).saturating_sub(paused.returned().count() as u64);
+        let lead = (Self::from(position).lead).saturating_sub(paused.returned().count() as u64);
         Self { position, lead }
+    }
+
+    /// The tick from which a landing must have the watches armed. A native function reports a write
+    /// only as it ends.
+    pub fn opens(self) -> u64 {
+        let is_write = self.position.phase() == Some(Phase::Writing);
+        (self.lead).saturating_sub(if is_write { WRITE_LEAD } else { 0 })
     }
 
     /// The nesting of the caller, if it is a return. A replay must watch the callee to come upon it.
@@ -87,9 +97,11 @@ impl Spot {
 
 impl From<Position> for Spot {
     fn from(position: Position) -> Self {
+        // The tick that a return is in may have no mark before it.
+        let is_return = position.phase() == Some(Phase::Returned);
         Self {
             position,
-            lead: position.tick(),
+            lead: position.tick().saturating_sub(is_return.into()),
         }
     }
 }

@@ -59,8 +59,7 @@ impl Plan {
         let oldest = history.oldest;
         if target > newest {
             return Err(Error::Invalid(format!(
-                "the program has not been as far as {target}, only to tick {}",
-                newest.tick()
+                "the program has not been as far as {target}, only to {newest}"
             )));
         }
         if target < oldest && !history.is_whole {

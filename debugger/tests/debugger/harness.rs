@@ -6,7 +6,7 @@ use std::rc::Rc;
 use moonstep_debugger::{
     Breakpoint, Code, Debugger, Ending, Frontend, Move, Reason, Request, Resume, Stop, Stopped,
 };
-use moonstep_vm::host::{Capture, SystemHost};
+use moonstep_vm::host::{Capture, Host, HostLog, SystemHost};
 use moonstep_vm::runner::{Options, Outcome, Runner, Source};
 
 pub struct Script<F>(pub F);
@@ -27,23 +27,45 @@ pub struct Run {
 pub fn new_state(is_stressed: bool) -> (Runner, Capture) {
     let output = Capture::new();
     let host = SystemHost::new().with_seed(1).with_stdout(&output);
+    (state_on(host, is_stressed), output)
+}
+
+/// Starts a recorded run, which stops on entry. A stressed one also takes checkpoints all the time.
+pub fn launch<F: Frontend>(
+    debugger: &Debugger<F>,
+    program: &str,
+    is_stressed: bool,
+) -> (moonstep_debugger::Run<F>, Capture) {
+    let (output, log) = (Capture::new(), HostLog::new());
+    let host = SystemHost::new().with_seed(1).with_stdout(&output);
+    let mut lua = state_on(log.record(host), is_stressed);
+    debugger.attach_to(&mut lua);
+    debugger.stop_on_entry();
+    start(&mut lua, program).unwrap();
+    let mut run = debugger.launch(lua, Some(log));
+    if is_stressed {
+        run.set_checkpoint_interval(100);
+    }
+    (run, output)
+}
+
+pub fn start(lua: &mut Runner, program: &str) -> Outcome {
+    let text = program.replace('⏎', "\n").replace('●', "");
+    let (name, text) = (b"=test", text.as_bytes());
+    lua.start(Source::Text { name, text }, &[])
+}
+
+fn state_on(host: impl Host + 'static, is_stressed: bool) -> Runner {
     let options = Options {
         collects_at_every_safe_point: is_stressed,
         ignores_environment: true,
         ..Options::default()
     };
-    (Runner::new(Box::new(host), options).unwrap(), output)
+    Runner::new(Box::new(host), options).unwrap()
 }
 
 pub fn run_to_end(mut lua: Runner, output: &Capture, program: &str) -> (Outcome, String) {
-    let text = program.replace('⏎', "\n").replace('●', "");
-    let outcome = lua.run(
-        Source::Text {
-            name: b"=test",
-            text: text.as_bytes(),
-        },
-        &[],
-    );
+    let outcome = start(&mut lua, program).and_then(|()| lua.proceed(u64::MAX));
     lua.close().unwrap();
     (outcome, String::from_utf8(output.take()).unwrap())
 }

@@ -3,16 +3,18 @@
 use std::collections::VecDeque;
 
 use moonstep_debugger::{
-    Breakpoint, BreakpointId, Catch, Code, Debugger, Ending, Error, Frontend, Move, Reason,
-    Request, Resume, Source, Status, Stop, Stopped, Target,
+    Back, Breakpoint, BreakpointId, Catch, Code, Debugger, Ending, Error, Frontend, Move, Position,
+    Reason, Request, Resume, Source, Status, Stop, Stopped, Target, Travel,
 };
 
-use crate::harness::{locals, new_state, run_to_end};
+use crate::harness::{launch, locals};
 
 #[derive(Default)]
 pub struct Recorder {
     commands: VecDeque<String>,
     notes: Vec<String>,
+    /// Those of all the stops so far.
+    positions: Vec<Position>,
 }
 
 impl Recorder {
@@ -20,12 +22,32 @@ impl Recorder {
     pub fn new(commands: &str) -> Self {
         Self {
             commands: commands.split(" | ").map(String::from).collect(),
-            notes: Vec::new(),
+            ..Self::default()
         }
     }
 
     pub fn take_notes(&mut self) -> String {
         std::mem::take(&mut self.notes).join(" | ")
+    }
+
+    /// `goto #2` is to where the third stop was.
+    fn travel(&self, command: &str, frame: usize) -> Option<Travel> {
+        let (verb, text) = command.split_once(' ').unwrap_or((command, ""));
+        Some(match verb {
+            "rs" => Travel::Back(Back::Into),
+            "rn" => Travel::Back(Back::Over),
+            "ro" => Travel::Back(Back::Out { frame }),
+            "rc" => Travel::Back(Back::Continue),
+            "goto" => Travel::Goto(match text.strip_prefix('#') {
+                Some(index) => self.positions[index.parse::<usize>().unwrap()],
+                None => text.parse().unwrap(),
+            }),
+            "why" => Travel::Why {
+                frame,
+                expression: text.to_owned(),
+            },
+            _ => return None,
+        })
     }
 
     fn obey(
@@ -35,6 +57,9 @@ impl Recorder {
         program: &mut Stopped,
     ) -> Result<Option<Resume>, Error> {
         let (verb, text) = command.split_once(' ').unwrap_or((command, ""));
+        if let Some(travel) = self.travel(command, *frame) {
+            return program.travel(travel).map(Some);
+        }
         let (first, rest) = text.split_once(' ').unwrap_or((text, ""));
         let mut change = |change: &dyn Fn(&mut Request)| {
             program
@@ -185,10 +210,19 @@ impl Frontend for Recorder {
             (Reason::Watch(write), _) => {
                 format!(" {}: {} -> {}", write.expression, write.old, write.new)
             }
+            (Reason::Cause(cause), _) => {
+                let (old, by) = (cause.old.as_deref(), if cause.is_users { "!" } else { "" });
+                format!(" {} => {}{by}", old.unwrap_or("new"), cause.new)
+            }
+            (Reason::Stayed(error), _) => format!(" !{error}"),
             (other, _) => format!(" {other:?}"),
         };
-        self.notes
-            .push(base_name(&stop.location.to_string()) + &why);
+        self.positions.push(stop.position);
+        let past = if stop.is_past { "<" } else { "" };
+        self.notes.push(format!(
+            "{past}{}{why}",
+            base_name(&stop.location.to_string())
+        ));
         let mut frame = stop.frame;
         for display in program.displayed(frame) {
             self.notes.push(format!(
@@ -221,20 +255,29 @@ impl Frontend for Recorder {
 }
 
 /// Asserts all that the front end is told, from the entry stop on, with and without a collection
-/// at every safe point. A stop is its line and why. Returns the program's output.
+/// at every safe point. A stop is its line and why, after `<` if it is in the past. Travels that are
+/// left at the end start from there. Returns the program's output.
 #[track_caller]
 pub fn assert_session(program: &str, commands: &str, expected: &str) -> String {
     let [output, _] = [false, true].map(|is_stressed| {
-        let (mut lua, output) = new_state(is_stressed);
-        let debugger = Debugger::attach(&mut lua, Recorder::new(commands));
-        debugger.stop_on_entry();
-        let (_, output) = run_to_end(lua, &output, program);
+        let debugger = Debugger::new(Recorder::new(commands));
+        let (mut run, output) = launch(&debugger, program, is_stressed);
+        drop((run.proceed(), run.close()));
+        loop {
+            let command = debugger.frontend().commands.pop_front();
+            let travel = command.and_then(|command| debugger.frontend().travel(&command, 0));
+            let Some(travel) = travel else { break };
+            debugger.frontend().notes.push("end".to_owned());
+            if let Err(error) = run.travel(travel) {
+                debugger.frontend().notes.push(format!("!{error}"));
+            }
+        }
         assert_eq!(
             debugger.frontend().take_notes(),
             expected,
             "stressed: {is_stressed}"
         );
-        output
+        String::from_utf8(output.take()).unwrap()
     });
     output
 }

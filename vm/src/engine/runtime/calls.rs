@@ -72,10 +72,15 @@ impl Machine {
             return Err(self.halt(Halt::Refused(Refusal::ImpureCall)));
         }
         self.sound_alarm(true)?;
+        // The call that starts the tracing reports its own return.
+        let is_traced = self.heap.is_traced;
         self.trace_native_call()?;
         let outcome = (native.function)(Context::of(self))?;
         if outcome == Return::RESUMED {
             self.sound_alarm(true)?;
+        }
+        if !is_traced {
+            return Ok(outcome);
         }
         self.trace_outcome(native.into(), outcome)
     }

@@ -1,0 +1,82 @@
+//! From a value to the write that caused it.
+
+use crate::recorder::assert_session;
+
+#[test]
+fn a_field_is_traced_through_aliases_to_its_constructor() {
+    assert_session(
+        "local function discount(o)⏎o.price = nil⏎end⏎local order = {⏎price = 5}⏎\
+         rawset(order, 'price', 6)⏎discount(order)⏎print(order.price + 1)",
+        "c | why order.price | locals | why order.price | why order.price | why order.price | abandon",
+        "1 | 8 Error(\"test:8: attempt to perform arithmetic on a nil value (field 'price')\") | \
+         <2 6 => nil | o={} | <6 5 => 6 | <5 nil => 5 | \
+         <5 !nothing wrote 'order.price' before this",
+    );
+}
+
+#[test]
+fn a_local_is_traced_to_its_declaration_in_its_own_call() {
+    assert_session(
+        "local function f(n)⏎local x = n⏎while x < n + 2 do⏎x = x + 1⏎end⏎return x⏎end⏎f(10) f(20)",
+        "b 6 | c | c | why x | why x | why x | p x | why x | why n | why n | abandon",
+        "1 | 6#1 | 6#1 | <4 21 => 22 | <4 20 => 21 | <2 new => 20 | 20 | \
+         !'x' got its first value here | <2 new => 20 | !'n' got its first value here",
+    );
+}
+
+#[test]
+fn loop_variables_and_constants_begin_where_they_are_declared() {
+    assert_session(
+        "local limit <const>, folded <const> = tonumber('3'), 1⏎for i = 1, limit do⏎print(i)⏎end",
+        "b 3 | c | c | why i | why limit | why folded | abandon",
+        "1 | 3#1 | 3#1 | <2 new => 2 | <1 new => 3 | !nothing can write to 'folded'",
+    );
+}
+
+#[test]
+fn an_upvalue_is_traced_into_the_function_that_has_returned() {
+    assert_session(
+        "local function counter(start)⏎local n = 0⏎n = start⏎local function add()⏎n = n + 1⏎\
+         return n⏎end⏎n = n * 2⏎return add⏎end⏎local one, other = counter(5), counter(50)⏎other() one()",
+        "b 6 | c | c | why n | why n | why n | why n | abandon",
+        "1 | 6#1 | 6#1 | <5 10 => 11 | <8 5 => 10 | <3 0 => 5 | <2 new => 0",
+    );
+}
+
+#[test]
+fn a_local_is_traced_into_closures() {
+    assert_session(
+        "local x = 1⏎local function set() x = 2 end⏎set()⏎debug.setlocal(1, 1, 3)⏎print(x)",
+        "b 5 | c | why x | why x | why x | abandon",
+        "1 | 5#1 | <4 2 => 3 | <2 1 => 2 | <1 new => 1",
+    );
+}
+
+#[test]
+fn items_and_inherited_fields_are_traced() {
+    assert_session(
+        "local base = {kind = 'a'}⏎local t = setmetatable({1, 2}, {__index = base})⏎\
+         local packed = table.pack(7)⏎table.insert(t, 1, 0)⏎print()",
+        "b 5 | c | why t[2] | why t[2] | goto #1 | why t.kind | goto #1 | why packed.n | abandon",
+        "1 | 5#1 | <4 2 => 1 | <2 nil => 2 | 5 Goto | <1 nil => \"a\" | 5 Goto | <3 new => 1",
+    );
+}
+
+#[test]
+fn it_is_asked_after_the_end() {
+    assert_session(
+        "total = 1⏎local last = 0⏎total = 2⏎last = 5",
+        "c | why total | why total | c | why last | c | why nothing | why 1 + 1",
+        "1 | end | <3 1 => 2 | <1 nil => 1 | end | <4 0 => 5 | \
+         end | !nothing wrote 'nothing' before this | end | !'1 + 1' is not a variable or a field",
+    );
+}
+
+#[test]
+fn the_users_own_change_is_a_cause() {
+    assert_session(
+        "local x = 1⏎print()⏎print(x)",
+        "n | p x = 9 | n | why x | why x | abandon",
+        "1 | 2 |  | 3 | <2 1 => 9! | <1 new => 1",
+    );
+}
