@@ -71,7 +71,7 @@ impl Session {
     ) -> Flow {
         if let Err(error) = self.timeline.verify(None, paused) {
             // A scan may overrun the newest moment by an instruction, and find the log closed.
-            let newest = self.timeline.newest.map(|it| it.spot.position.tick());
+            let newest = self.timeline.newest.map(|it| it.position.tick());
             if newest <= Some(paused.ticks()) && self.open_scan().is_some() {
                 self.timeline.errand = Some(Errand::Scanned);
                 return Flow::Break(());

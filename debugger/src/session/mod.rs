@@ -171,7 +171,7 @@ impl Session {
     }
 
     fn first_unrun_tick(&self) -> u64 {
-        let newest = self.timeline.newest.map(|newest| newest.spot.position);
+        let newest = self.timeline.newest.map(|newest| newest.position);
         self.now.max(newest.unwrap_or(self.now)).tick() + 1
     }
 

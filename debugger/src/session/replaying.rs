@@ -10,7 +10,7 @@ use super::events::Flow;
 use crate::breakpoints::{Attention, SavedTally};
 use crate::frames::levels;
 use crate::step::Step;
-use crate::timeline::{ASKED_WATCH, Errand, Goal, Purpose, REPLAYED_WATCH, Seek, Spot};
+use crate::timeline::{ASKED_WATCH, Errand, Goal, Purpose, REPLAYED_WATCH, Seek};
 use crate::{BreakpointId, Error, Move, Position, Reason};
 
 impl Session {
@@ -55,7 +55,7 @@ impl Session {
     pub(crate) fn stand_at_end(&mut self) {
         (self.timeline.seek, self.breakpoints.attention) = (None, Attention::All);
         if let Some(end) = self.timeline.newest {
-            self.now = end.spot.position;
+            self.now = end.position;
         }
     }
 
@@ -132,18 +132,21 @@ impl Session {
         let newest = timeline
             .newest
             .filter(|_| timeline.is_sealed && !timeline.has_ended && !is_scan);
-        newest.map(|newest| newest.spot.position.tick())
+        newest.map(|newest| newest.position.tick())
     }
 
     /// The moments that the replay must stand at exactly.
-    fn spots(&self) -> impl Iterator<Item = Spot> + use<> {
+    fn sought_positions(&self) -> impl Iterator<Item = Position> + use<> {
         let timeline = &self.timeline;
         let sought = match timeline.seek.as_ref().map(|seek| &seek.purpose) {
-            Some(Purpose::Scan(scan)) => [Some(scan.until.into()), None],
-            Some(Purpose::Land(arrival)) => [Some(arrival.spot), timeline.newest.map(|it| it.spot)],
+            Some(Purpose::Scan(scan)) => [Some(scan.until), None],
+            Some(Purpose::Land(arrival)) => [
+                Some(arrival.position),
+                timeline.newest.map(|it| it.position),
+            ],
             None => [None, None],
         };
-        let change = timeline.changes.next().map(|change| change.spot);
+        let change = timeline.changes.next().map(|change| change.position);
         sought.into_iter().chain([change]).flatten()
     }
 
@@ -151,7 +154,11 @@ impl Session {
     pub(super) fn set_alarm(&mut self, paused: &mut Paused) {
         let (tick, timeline) = (paused.ticks(), &self.timeline);
         let birth = timeline.awaited.map(|it| timeline.trail.tick_before(it));
-        let close = self.spots().map(|spot| spot.lead).chain(birth).min();
+        let close = self
+            .sought_positions()
+            .map(|it| it.lead())
+            .chain(birth)
+            .min();
         let is_close = close.is_some_and(|close| close <= tick);
         let opens = timeline.seek.as_ref().filter(|seek| !seek.is_open);
         let watched = timeline.changes.next().and_then(|it| it.watched.as_ref());
@@ -165,8 +172,8 @@ impl Session {
             timeline.cutoff,
         ];
         paused.set_alarm(alarms.into_iter().flatten().min());
-        for spot in self.spots().filter(|spot| spot.lead <= tick) {
-            if let Some(nesting) = spot.returns_to().filter(|_| tick <= spot.position.tick()) {
+        for position in self.sought_positions().filter(|it| it.lead() <= tick) {
+            if let Some(nesting) = position.returns_to().filter(|_| tick <= position.tick()) {
                 self.watch_return_to(nesting, paused);
             }
         }
@@ -204,7 +211,7 @@ impl Session {
         match self.try_to_catch_up(now, paused) {
             Ok(()) => Flow::Continue(()),
             Err(Error::SearchInterrupted) if self.timeline.seek.is_none() => {
-                self.timeline.origin = Some(Spot::here(now, paused));
+                self.timeline.origin = Some(now);
                 self.retreat(Error::Interrupted)
             }
             Err(error) => self.retreat(error),
@@ -212,7 +219,7 @@ impl Session {
     }
 
     fn try_to_catch_up(&mut self, now: Position, paused: &mut Paused) -> Result<(), Error> {
-        while let Some(position) = self.timeline.changes.next().map(|it| it.spot.position) {
+        while let Some(position) = self.timeline.changes.next().map(|it| it.position) {
             // A call of the hook in the middle of some work is in no order with the rest of its tick.
             if position < now && now.phase() != Some(Phase::Working) {
                 let difference = format!("the replay did not pass {position}, as the run did");
@@ -225,9 +232,9 @@ impl Session {
             self.timeline.verify(Some(landmark), paused)?;
             self.adopt_unknown(paused);
             self.arm_watches(paused);
-            self.see_change(old, Spot::here(now, paused), paused);
+            self.see_change(old, now, paused);
         }
-        let newest = self.timeline.newest.filter(|it| it.spot.position == now);
+        let newest = self.timeline.newest.filter(|it| it.position == now);
         match newest {
             Some(newest) => self.timeline.verify(newest.landmark, paused),
             None => Ok(()),

@@ -8,7 +8,7 @@ use crate::breakpoints::Attention;
 use crate::frames::{Marked, Standing, innermost_lua};
 use crate::step::Step;
 use crate::stop_points::stop_point_starting;
-use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek, Spot};
+use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek};
 use crate::{Error, Frontend, Move, Position, Reason, Stopped};
 
 /// Which object a value is, if any, and its preview.
@@ -29,7 +29,7 @@ impl Session {
         if let Reason::ConditionFailed(_, Error::Interrupted) = reason {
             return self.interrupt_seek();
         }
-        let spot = Spot::here(standing.position(paused), paused);
+        let position = standing.position(paused);
         let ending = self.step.ending.take().filter(|_| reason == Reason::Step);
         let mut is_stepping = false;
         if let Some(scan) = self.open_scan().filter(|scan| scan.heeds_stops) {
@@ -37,9 +37,9 @@ impl Session {
             let findings = &mut scan.findings;
             // The first step began in the middle of nowhere, and may have stopped within a line.
             if reason == Reason::Step && findings.doubtful.is_none() && findings.last.is_none() {
-                findings.doubtful = Some(spot.position);
+                findings.doubtful = Some(position);
             } else if innermost_lua(paused).is_some() {
-                let arrival = Arrival::new(spot, reason);
+                let arrival = Arrival::new(position, reason);
                 findings.offer(Arrival { ending, ..arrival }, scan.limit);
             }
         }
@@ -50,7 +50,7 @@ impl Session {
             } else {
                 Move::Continue
             };
-            let step = Stopped::new(self, paused, standing, spot.position).start_step(kind);
+            let step = Stopped::new(self, paused, standing, position).start_step(kind);
             self.replace_step(step);
         }
         Flow::Continue(())
@@ -68,7 +68,7 @@ impl Session {
         if let Some(scan) = self.open_scan()
             && let Goal::Write(question) = &scan.goal
         {
-            let answer = question.answer(Position::of(paused).into(), Some(old), new, false);
+            let answer = question.answer(Position::of(paused), Some(old), new, false);
             scan.findings.offer(answer, scan.limit);
         }
     }
@@ -81,15 +81,15 @@ impl Session {
     }
 
     /// One of the user's changes has been made again, before which a `why` saw `old`.
-    pub(super) fn see_change(&mut self, old: Glimpse, spot: Spot, paused: &Paused) {
+    pub(super) fn see_change(&mut self, old: Glimpse, position: Position, paused: &Paused) {
         if let Some(new) = self.asked_value(paused)
             && let Some(scan) = self.open_scan()
             && let Goal::Write(question) = &scan.goal
             && !(old.as_ref()).is_some_and(|old| old.0 == new.0 && (old.0.is_some() || *old == new))
         {
-            let answer = question.answer(spot, old.map(|old| old.1), new.1, true);
-            let is_own = question.takes_own_change && spot.position == scan.limit;
-            if spot.position < scan.limit || is_own {
+            let answer = question.answer(position, old.map(|old| old.1), new.1, true);
+            let is_own = question.takes_own_change && position == scan.limit;
+            if position < scan.limit || is_own {
                 scan.findings.last = Some(answer);
             }
         }
@@ -107,7 +107,7 @@ impl Session {
         let is_in_order = now.phase() != Some(Phase::Working);
         let Some(seek) = &self.timeline.seek else {
             if is_in_order {
-                self.timeline.newest.take_if(|it| it.spot.position < now);
+                self.timeline.newest.take_if(|it| it.position < now);
             }
             return Flow::Continue(());
         };
@@ -124,7 +124,7 @@ impl Session {
                 }
             }
             Purpose::Land(arrival) => {
-                if let Some(shown) = self.landing(arrival.spot.position, now, paused) {
+                if let Some(shown) = self.landing(arrival.position, now, paused) {
                     return self.arrive(shown, standing, paused, frontend);
                 }
             }
@@ -134,7 +134,7 @@ impl Session {
 
     /// The position to show, if a landing on `target` is to stop `now`.
     fn landing(&self, target: Position, now: Position, paused: &Paused) -> Option<Position> {
-        let newest = self.timeline.newest.map(|newest| newest.spot.position);
+        let newest = self.timeline.newest.map(|newest| newest.position);
         innermost_lua(paused)?;
         let is_good = match now.phase() {
             _ if now == target || Some(now) == newest => true,
@@ -167,12 +167,8 @@ impl Session {
             unreachable!("only a landing arrives")
         };
         if let Some(sequel) = arrival.sequel.take() {
-            let newest = self.timeline.newest.map(|newest| newest.spot);
-            let origin = self
-                .timeline
-                .origin
-                .or(newest)
-                .map_or(shown, |it| it.position);
+            let newest = self.timeline.newest.map(|newest| newest.position);
+            let origin = self.timeline.origin.or(newest).unwrap_or(shown);
             return match Stopped::new(self, paused, standing, shown).plan_sequel(sequel, origin) {
                 Ok(plan) => {
                     self.timeline.errand = Some(Errand::Travel(plan));

@@ -8,7 +8,7 @@ use super::Session;
 use super::events::Flow;
 use crate::frames::{Standing, innermost_lua};
 use crate::step::Step;
-use crate::timeline::{Errand, Newest, Plan, Spot};
+use crate::timeline::{Errand, Newest, Plan};
 use crate::{Frontend, Position, Reason, Resume, Stop, Stopped};
 
 impl Session {
@@ -47,7 +47,7 @@ impl Session {
         };
         let (start, now) = (Instant::now(), standing.position(paused));
         self.now = now;
-        self.timeline.newest.take_if(|it| it.spot.position <= now);
+        self.timeline.newest.take_if(|it| it.position <= now);
         paused.unwatch_all();
         let ending = self.replace_step(Step::none()).ending;
         self.adopt_unknown(paused);
@@ -90,11 +90,11 @@ impl Session {
         let timeline = &mut self.timeline;
         let is_exact = now.phase() != Some(Phase::Working);
         let here = Newest {
-            spot: Spot::here(now, paused),
+            position: now,
             landmark: is_exact.then(|| timeline.landmark(paused)),
         };
         timeline.newest.get_or_insert(here);
-        timeline.origin = Some(Spot::here(position, paused));
+        timeline.origin = Some(position);
         timeline.errand = Some(Errand::Travel(plan));
     }
 }

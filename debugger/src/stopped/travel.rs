@@ -6,7 +6,7 @@ use super::Stopped;
 use crate::evaluation::Bound;
 use crate::frames::Level;
 use crate::session::{Watched, evaluated_field};
-use crate::timeline::{Change, Goal, Lines, Plan, Question, Sequel, Spot};
+use crate::timeline::{Change, Goal, Lines, Plan, Question, Sequel};
 use crate::tracker::Tracker;
 use crate::{Back, Error, Position, Resume, Travel, printable};
 
@@ -18,7 +18,7 @@ impl Stopped<'_, '_> {
 
     /// Whether it has been further than this, and so can only be looked at.
     pub fn is_past(&self) -> bool {
-        self.session.timeline.is_past(self.spot().position)
+        self.session.timeline.is_past(self.now())
     }
 
     /// Plans a travel, which starts when the front end resumes with the answer. It ends in one stop.
@@ -43,8 +43,8 @@ impl Stopped<'_, '_> {
     }
 
     /// Where the machine is, which may be a little after the write that the stop is shown at.
-    fn spot(&self) -> Spot {
-        Spot::here(self.standing.position(self.paused), self.paused)
+    fn now(&self) -> Position {
+        self.standing.position(self.paused)
     }
 
     /// Plans the rest of a search that the user began at `origin`.
@@ -62,8 +62,8 @@ impl Stopped<'_, '_> {
         let history = self.session.timeline.history()?;
         let goal = match travel {
             Travel::Goto(target) => {
-                let newest = self.session.timeline.newest.map(|it| it.spot.position);
-                return Plan::goto(target, history, newest.unwrap_or(self.spot().position));
+                let newest = self.session.timeline.newest.map(|it| it.position);
+                return Plan::goto(target, history, newest.unwrap_or(self.now()));
             }
             Travel::Why { frame, expression } => Goal::Write(self.question(frame, &expression)?),
             Travel::Back(Back::Continue) => Goal::Nothing,
@@ -95,7 +95,7 @@ impl Stopped<'_, '_> {
                 Some(answer) => (answer.question.clone().repeated(), answer.is_first_value),
                 None => (self.new_question(frame, text)?, false),
             };
-        if is_first_value || question.is_born_at(self.paused, self.spot().position) {
+        if is_first_value || question.is_born_at(self.paused, self.now()) {
             let expression = question.expression;
             let refusal = format!("'{expression}' got its first value here");
             return Err(Error::Invalid(refusal));
@@ -131,11 +131,11 @@ impl Stopped<'_, '_> {
             Err(Error::Interrupted) => budget = self.paused.spent().saturating_sub(1),
             _ => {}
         }
-        let (spot, timeline) = (self.spot(), &self.session.timeline);
+        let (position, timeline) = (self.now(), &self.session.timeline);
         if timeline.log.is_some() {
-            let is_write = spot.position.phase() == Some(Phase::Writing);
+            let is_write = position.phase() == Some(Phase::Writing);
             let change = Change {
-                spot,
+                position,
                 code,
                 budget,
                 is_kept: false,

@@ -2,7 +2,7 @@
 
 use moonstep_vm::inspect::{Paused, WatchId, WatchedPlace};
 
-use super::{Landmark, Spot};
+use super::{Landmark, Position};
 use crate::Error;
 use crate::evaluation::Bound;
 
@@ -11,7 +11,7 @@ use crate::evaluation::Bound;
 pub(crate) const REPLAYED_WATCH: WatchId = WatchId(usize::MAX - 1);
 
 pub(crate) struct Change {
-    pub spot: Spot,
+    pub position: Position,
     pub code: Bound,
     /// If Ctrl-C ended it, these are just too few.
     pub budget: u64,
@@ -57,7 +57,7 @@ impl Changes {
     }
 
     fn count_before(&self, tick: u64) -> usize {
-        (self.oldest_first).partition_point(|change| change.spot.position.tick() < tick)
+        (self.oldest_first).partition_point(|change| change.position.tick() < tick)
     }
 
     pub fn next(&self) -> Option<&Change> {

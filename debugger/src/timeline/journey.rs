@@ -75,7 +75,7 @@ impl<F: Frontend + 'static> Run<F> {
         }
         timeline.history()?;
         let end = timeline.newest.filter(|_| timeline.has_ended);
-        let ends = end.map(|end| end.spot.position).zip(self.script_end);
+        let ends = end.map(|end| end.position).zip(self.script_end);
         ends.ok_or_else(|| Error::Invalid("the program has not ended".to_owned()))
     }
 
@@ -136,7 +136,7 @@ impl<F: Frontend + 'static> Run<F> {
             Some(Seek {
                 purpose: Purpose::Land(arrival),
                 ..
-            }) => Some((arrival.spot.position, arrival.reason.clone())),
+            }) => Some((arrival.position, arrival.reason.clone())),
             _ => None,
         };
         Err(Setback::Failed(match missed {
@@ -190,11 +190,11 @@ impl<F: Frontend + 'static> Run<F> {
             self.forget(self.checkpoints.partition_point(|saved| saved.tick < tick));
             let history = self.timeline().history;
             let has_ended = self.timeline().has_ended;
-            let present = newest.map(|newest| newest.spot).filter(|_| !has_ended);
+            let present = newest.map(|newest| newest.position).filter(|_| !has_ended);
             let mut havens = [origin.filter(|_| seek.is_some()), present]
                 .into_iter()
                 .flatten();
-            haven = havens.find(|spot| history.is_some_and(|it| it.oldest <= spot.position));
+            haven = havens.find(|position| history.is_some_and(|it| it.oldest <= *position));
             if haven.is_none() && !has_ended {
                 self.is_over = true;
                 self.lua.set_hook(None);
@@ -216,7 +216,7 @@ impl<F: Frontend + 'static> Run<F> {
                 return Ok(());
             };
             let birth = self.search_for(&Goal::Birth(tracker), since.next(), false)?;
-            let birth = birth.map_or(Position::START, |birth| birth.spot.position);
+            let birth = birth.map_or(Position::START, |birth| birth.position);
             self.session().set_birth(id, birth);
         }
     }
@@ -281,7 +281,7 @@ impl<F: Frontend + 'static> Run<F> {
 
     fn replay_all(&mut self, start: Box<dyn FnOnce(&Context)>) -> Result<(), Setback> {
         let newest = self.timeline().newest.expect("it has left the present");
-        let limit = newest.spot.position;
+        let limit = newest.position;
         let scan = Scan {
             goal: Goal::Nothing,
             heeds_stops: false,
@@ -309,14 +309,14 @@ impl<F: Frontend + 'static> Run<F> {
     }
 
     fn land(&mut self, arrival: Arrival) {
-        self.restart(arrival.spot.opens(), Purpose::Land(arrival), false);
+        self.restart(arrival.position.armed_from(), Purpose::Land(arrival), false);
     }
 
     /// Restores a checkpoint from which to replay to the tick at which a seek `opens`.
     fn restart(&mut self, opens: u64, purpose: Purpose, is_from_oldest: bool) {
         let mut session = self.debugger.session();
         let needed = match &purpose {
-            Purpose::Land(arrival) => arrival.spot.position,
+            Purpose::Land(arrival) => arrival.position,
             Purpose::Scan(_) => Position::start_of(opens),
         };
         let index = self.checkpoints.iter().rposition(|saved| {

@@ -31,7 +31,7 @@ pub(crate) use changes::{Change, Changes, REPLAYED_WATCH};
 pub(crate) use goal::{Goal, Lines};
 pub use position::Position;
 pub use run::Run;
-pub(crate) use seek::{Arrival, Purpose, Scan, Seek, Sequel, Spot};
+pub(crate) use seek::{Arrival, Purpose, Scan, Seek, Sequel};
 use trail::Trail;
 pub(crate) use travel::Plan;
 pub use travel::{Back, Travel};
@@ -68,7 +68,7 @@ pub(crate) struct Landmark {
 /// The furthest that the program has been.
 #[derive(Clone, Copy)]
 pub(crate) struct Newest {
-    pub spot: Spot,
+    pub position: Position,
     /// There is none where a replay cannot stand in just the same state.
     pub landmark: Option<Landmark>,
 }
@@ -106,7 +106,7 @@ pub(crate) struct Timeline {
     /// What a replay is for, unless it is one of the user's own moves.
     pub seek: Option<Seek>,
     /// Where the user is waiting for that, unless at the end.
-    pub origin: Option<Spot>,
+    pub origin: Option<Position>,
     /// Whether every instruction is marked, so as not to miss a moment that is near.
     pub is_close: bool,
     /// The least serial number of the watched objects that have yet to be made.
@@ -156,6 +156,6 @@ impl Timeline {
 
     /// Whether the program has been further than this.
     pub fn is_past(&self, position: Position) -> bool {
-        (self.newest).is_some_and(|newest| position < newest.spot.position)
+        (self.newest).is_some_and(|newest| position < newest.position)
     }
 }

@@ -148,7 +148,7 @@ impl<F: Frontend + 'static> Run<F> {
         if self.is_closing {
             timeline.has_ended = true;
             timeline.newest = Some(Newest {
-                spot: end.into(),
+                position: end,
                 landmark: None,
             });
         } else {
@@ -176,7 +176,7 @@ impl<F: Frontend + 'static> Run<F> {
         let (budget, timeline) = (session.history_budget(), &mut session.timeline);
         self.pace.forgive(std::mem::take(&mut timeline.idle_time));
         if timeline.seek.is_none() {
-            timeline.newest.take_if(|it| it.spot.position.tick() < now);
+            timeline.newest.take_if(|it| it.position.tick() < now);
         }
         let Some(newest) = timeline.newest else {
             (self.lua).inspect(|paused| timeline.trail.extend(paused, budget));
@@ -187,7 +187,7 @@ impl<F: Frontend + 'static> Run<F> {
             }
             return Ok(());
         };
-        if now >= newest.spot.position.tick() {
+        if now >= newest.position.tick() {
             return Ok(());
         }
         let known = goal.or_else(|| self.checkpoints.iter().position(|saved| saved.tick == now));
@@ -234,8 +234,8 @@ impl<F: Frontend + 'static> Run<F> {
         };
         let foci = {
             let timeline = self.timeline();
-            let others = [timeline.origin, timeline.newest.map(|it| it.spot)];
-            others.map(|spot| spot.map_or(now, |spot| spot.position.tick()))
+            let others = [timeline.origin, timeline.newest.map(|it| it.position)];
+            others.map(|position| position.map_or(now, |position| position.tick()))
         };
         loop {
             let ticks: Vec<_> = self.checkpoints.iter().map(|saved| saved.tick).collect();

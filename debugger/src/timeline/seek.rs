@@ -1,6 +1,6 @@
 //! What one replay is for.
 
-use moonstep_vm::inspect::{Paused, Phase};
+use moonstep_vm::inspect::Phase;
 
 use super::why::Question;
 use super::{Goal, Position, Travel};
@@ -9,17 +9,9 @@ use crate::{Ending, Reason};
 /// The ticks that a native function may take between a write and its report, for a landing to be exact.
 const WRITE_LEAD: u64 = 2000;
 
-/// A position, and how a replay comes upon it.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(crate) struct Spot {
-    pub position: Position,
-    /// From this tick on, the replay must look at every instruction.
-    pub lead: u64,
-}
-
 /// Where a search is to land, and what is to happen there.
 pub(crate) struct Arrival {
-    pub spot: Spot,
+    pub position: Position,
     pub reason: Reason,
     pub ending: Option<Ending>,
     /// What the reason is an answer to.
@@ -73,43 +65,31 @@ pub(crate) struct Findings {
     pub is_final: bool,
 }
 
-impl Spot {
-    /// `position` is that of the event that the hook has.
-    pub fn here(position: Position, paused: &Paused) -> Self {
-        // Returning many values takes ticks, which come after the last mark.
-        let lead = (Self::from(position).lead).saturating_sub(paused.returned().count() as u64);
-        Self { position, lead }
+/// How a replay comes upon a position.
+impl Position {
+    /// The tick from which it must look at every instruction. That of a return may have no mark.
+    pub(crate) fn lead(self) -> u64 {
+        self.tick()
+            .saturating_sub(self.returns_to().is_some().into())
     }
 
-    /// The tick from which a landing must have the watches armed. A native function reports a write
-    /// only as it ends.
-    pub fn opens(self) -> u64 {
-        let is_write = self.position.phase() == Some(Phase::Writing);
-        (self.lead).saturating_sub(if is_write { WRITE_LEAD } else { 0 })
+    /// The tick from which it must have the watches armed.
+    pub(crate) fn armed_from(self) -> u64 {
+        let is_write = self.phase() == Some(Phase::Writing);
+        self.lead()
+            .saturating_sub(if is_write { WRITE_LEAD } else { 0 })
     }
 
-    /// The nesting of the caller, if it is a return. A replay must watch the callee to come upon it.
-    pub fn returns_to(self) -> Option<usize> {
-        let is_return = self.position.phase() == Some(Phase::Returned);
-        is_return.then(|| self.position.nesting())
-    }
-}
-
-impl From<Position> for Spot {
-    fn from(position: Position) -> Self {
-        // The tick that a return is in may have no mark before it.
-        let is_return = position.phase() == Some(Phase::Returned);
-        Self {
-            position,
-            lead: position.tick().saturating_sub(is_return.into()),
-        }
+    /// The nesting of the caller, if it is a return, so that the callee can be watched.
+    pub(crate) fn returns_to(self) -> Option<usize> {
+        (self.phase() == Some(Phase::Returned)).then(|| self.nesting())
     }
 }
 
 impl Arrival {
-    pub fn new(spot: impl Into<Spot>, reason: Reason) -> Self {
+    pub fn new(position: Position, reason: Reason) -> Self {
         Self {
-            spot: spot.into(),
+            position,
             reason,
             ending: None,
             question: None,
@@ -144,8 +124,8 @@ impl Seek {
 impl Findings {
     /// Of two at one position, the first is kept.
     pub fn offer(&mut self, arrival: Arrival, limit: Position) {
-        let position = arrival.spot.position;
-        let is_later = (self.last.as_ref()).is_none_or(|last| last.spot.position < position);
+        let position = arrival.position;
+        let is_later = (self.last.as_ref()).is_none_or(|last| last.position < position);
         if is_later && position < limit {
             self.last = Some(arrival);
         }

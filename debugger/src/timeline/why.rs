@@ -4,7 +4,7 @@ use moonstep_compiler::{Capture, Storage, UpvalueIndex};
 use moonstep_vm::inspect::{Binding, FunctionCode, Paused, Table, Value, WatchId, WatchedPlace};
 
 use super::seek::{Findings, Sequel};
-use super::{Arrival, Position, Spot};
+use super::{Arrival, Position};
 use crate::frames::{Level, Marked};
 use crate::preview::Limits;
 use crate::provenance::Definition;
@@ -144,14 +144,20 @@ impl Question {
         Some((object, Limits::BRIEF.show(paused, value)))
     }
 
-    pub fn answer(&self, spot: Spot, old: Option<String>, new: String, is_users: bool) -> Arrival {
+    pub fn answer(
+        &self,
+        position: Position,
+        old: Option<String>,
+        new: String,
+        is_users: bool,
+    ) -> Arrival {
         let cause = Cause {
             expression: self.expression.clone(),
             old,
             new,
             is_users,
         };
-        Arrival::new(spot, Reason::Cause(cause))
+        Arrival::new(position, Reason::Cause(cause))
     }
 
     pub fn arrive(
@@ -171,7 +177,7 @@ impl Question {
                 Sighting::Written(old) => Some(old),
             };
             let new = tracker.show(paused, level);
-            findings.offer(self.answer(now.into(), old, new, false), limit);
+            findings.offer(self.answer(now, old, new, false), limit);
         }
         if self.is_unmade && self.object <= Some(paused.last_serial()) {
             self.is_unmade = false;
@@ -200,7 +206,7 @@ impl Question {
                 let value = paused.watched_value(ASKED_WATCH);
                 if let Some(value) = value.filter(|value| !value.is_nil()) {
                     let new = Limits::BRIEF.show(paused, value);
-                    findings.offer(self.answer(now.into(), None, new, false), limit);
+                    findings.offer(self.answer(now, None, new, false), limit);
                 }
             }
         }

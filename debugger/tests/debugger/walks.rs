@@ -82,12 +82,29 @@ impl<G: Guide> Frontend for Walker<G> {
             !matches!(stop.reason, Reason::Stayed(Error::Diverged(_))),
             "{stop:?}"
         );
-        if std::env::var("DUMP").is_ok() { println!("{} {} {} {:?}", stop.position, stop.location, stop.explanation(), program.breakpoints().iter().map(|b| format!("{} {} {:?} {:?}", b.id, b.request.target, b.request.condition, b.request.hit_count)).collect::<Vec<_>>()); } //DEBUG
+        if std::env::var("DUMP").is_ok() {
+            println!(
+                "{} {} {} {:?}",
+                stop.position,
+                stop.location,
+                stop.explanation(),
+                program
+                    .breakpoints()
+                    .iter()
+                    .map(|b| format!(
+                        "{} {} {:?} {:?}",
+                        b.id, b.request.target, b.request.condition, b.request.hit_count
+                    ))
+                    .collect::<Vec<_>>()
+            );
+        } //DEBUG
         program.set_budget(500).unwrap();
         let newest = self.seen.last_key_value().map(|(&position, _)| position);
         assert!(stop.is_past || Some(stop.position) >= newest, "{stop:?}");
         // With no watch to stop it in a store, the program stands at the next instruction.
-        if matches!(stop.reason, Reason::Goto | Reason::Stayed(_)) && stop.position.to_string().ends_with('4') {
+        if matches!(stop.reason, Reason::Goto | Reason::Stayed(_))
+            && stop.position.to_string().ends_with('4')
+        {
             return self.guide.next(stop, program, &mut self.random);
         }
         if let Some(earlier) = self.seen.get(&stop.position) {
@@ -118,7 +135,9 @@ fn walk<G: Guide + Default + 'static>(count: u64, makes_changes: bool) -> (Vec<G
         );
         let text = format!("PATH = {:?} {}", file.path(), program(&mut random, WORLDLY));
         println!("seed {seed}");
-        if std::env::var("DUMP").is_ok() { std::fs::write("/tmp/tl_prog.lua", &text).unwrap(); } //DEBUG
+        if std::env::var("DUMP").is_ok() {
+            std::fs::write("/tmp/tl_prog.lua", &text).unwrap();
+        } //DEBUG
         let (is_stressed, interval) = (seed % 4 == 0, [3, 50, 5000][seed as usize % 3]);
         let debugger = Debugger::new(Walker {
             guide: G::default(),
@@ -218,7 +237,7 @@ impl Guide for Continuer {
             for _ in 0..6 {
                 let request = Request {
                     is_temporary: false,
-log_message: None,
+                    log_message: None,
                     ..request(random, program.source(0).unwrap(), 40)
                 };
                 program.add_breakpoint(request).ok();

@@ -162,6 +162,8 @@ impl Machine {
         let first = base.add_bytes(pc.a());
         let count = self.top.since(first);
         self.spend_in_op(count / VALUES_PER_TICK)?;
+        // No mark comes between these ticks and the return, which the hook may want to watch.
+        self.sound_alarm(true)?;
         Ok(self.return_by(Slot::move_to, first, count))
     }
 
