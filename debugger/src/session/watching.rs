@@ -194,7 +194,10 @@ impl Session {
     pub(super) fn review_watches(&mut self, now: Position, paused: &Paused) {
         self.end_lost_locals(now, paused);
         let all = self.breakpoints().iter();
-        let watches = all.filter(|it| matches!(it.status, Status::Watching | Status::Gone(_)));
+        let watches = all.filter(|it| match it.status {
+            Status::Gone(_) => self.timeline.log.is_some(),
+            ref status => *status == Status::Watching,
+        });
         let watches: Vec<_> = watches.map(|it| (it.id, it.status.clone())).collect();
         for (id, status) in watches {
             let local = self.local_watches.iter().find(|watch| watch.id == id);
