@@ -35,6 +35,7 @@ const CHANGES: &[&str] = &[
 ];
 const LOOKED_AT: &str = "{made, total, shared, shared.weak, shared.time, shared.text}";
 
+/// `MOONSTEP_WALKS=0..5000` takes other seeds.
 fn seeds(count: u64) -> std::ops::Range<u64> {
     let wanted = std::env::var("MOONSTEP_WALKS").ok();
     let range = wanted.as_deref().and_then(|range| range.split_once(".."));
@@ -82,22 +83,12 @@ impl<G: Guide> Frontend for Walker<G> {
             !matches!(stop.reason, Reason::Stayed(Error::Diverged(_))),
             "{stop:?}"
         );
-        if std::env::var("DUMP").is_ok() {
-            println!(
-                "{} {} {} {:?}",
-                stop.position,
-                stop.location,
-                stop.explanation(),
-                program
-                    .breakpoints()
-                    .iter()
-                    .map(|b| format!(
-                        "{} {} {:?} {:?}",
-                        b.id, b.request.target, b.request.condition, b.request.hit_count
-                    ))
-                    .collect::<Vec<_>>()
-            );
-        } //DEBUG
+        println!(
+            "{} {} ({})",
+            stop.position,
+            stop.location,
+            stop.explanation()
+        );
         program.set_budget(500).unwrap();
         let newest = self.seen.last_key_value().map(|(&position, _)| position);
         assert!(stop.is_past || Some(stop.position) >= newest, "{stop:?}");
@@ -134,10 +125,7 @@ fn walk<G: Guide + Default + 'static>(count: u64, makes_changes: bool) -> (Vec<G
             tempfile::NamedTempFile::new().unwrap(),
         );
         let text = format!("PATH = {:?} {}", file.path(), program(&mut random, WORLDLY));
-        println!("seed {seed}");
-        if std::env::var("DUMP").is_ok() {
-            std::fs::write("/tmp/tl_prog.lua", &text).unwrap();
-        } //DEBUG
+        println!("seed {seed}\n{text}");
         let (is_stressed, interval) = (seed % 4 == 0, [3, 50, 5000][seed as usize % 3]);
         let debugger = Debugger::new(Walker {
             guide: G::default(),
