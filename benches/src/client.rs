@@ -16,6 +16,16 @@ pub struct Client {
 impl Client {
     /// Starts an adapter, and has it run `script` with a breakpoint on each of `lines`.
     pub fn launch(moonstep: &Path, script: &Path, lines: &[u32]) -> Result<Self> {
+        Self::launch_with(moonstep, script, &[], lines)
+    }
+
+    /// The same, with arguments for the script.
+    pub fn launch_with(
+        moonstep: &Path,
+        script: &Path,
+        arguments: &[String],
+        lines: &[u32],
+    ) -> Result<Self> {
         let mut command = Command::new(moonstep);
         command
             .arg("dap")
@@ -30,7 +40,7 @@ impl Client {
             sent: 0,
         };
         client.ask("initialize", json!({"adapterID": "moonstep"}))?;
-        client.ask("launch", json!({"program": script}))?;
+        client.ask("launch", json!({"program": script, "args": arguments}))?;
         client.ask(
             "setBreakpoints",
             json!({"source": {"path": script}, "lines": lines}),
@@ -66,12 +76,13 @@ impl Client {
         }
     }
 
-    pub fn wait_for(&mut self, event: &str) -> Result<()> {
+    /// The body of the next such event.
+    pub fn wait_for(&mut self, event: &str) -> Result<Value> {
         loop {
-            let message = self.receive()?;
+            let mut message = self.receive()?;
             ensure!(message["event"] != "terminated", "the program has ended");
             if message["event"] == event {
-                return Ok(());
+                return Ok(message["body"].take());
             }
         }
     }
@@ -79,7 +90,7 @@ impl Client {
     /// Moves or pauses, and waits for the stop.
     pub fn stop_after(&mut self, command: &str) -> Result<()> {
         self.ask(command, json!({"threadId": 1}))?;
-        self.wait_for("stopped")
+        self.wait_for("stopped").map(drop)
     }
 
     /// The locals of the innermost frame, by `stackTrace`, `scopes` and `variables`.

@@ -2,9 +2,11 @@
 //!
 //! ```text
 //! debugged MOONSTEP ROUNDS SCRIPT [ARGS]
+//! debugged --adapter MOONSTEP SCRIPT [ARGS]
 //! ```
 //!
-//! A run counts only if it stops at what was armed, which comes after all of the script.
+//! A run counts only if it stops at what was armed, which comes after all of the script. The second
+//! form only runs the script once through the adapter, as an interpreter for `compare`.
 
 use std::path::PathBuf;
 use std::process::{Command, ExitCode, Stdio};
@@ -127,6 +129,14 @@ impl Bench {
 
 fn measure() -> Result<()> {
     let words: Vec<String> = env::args().skip(1).collect();
+    if let [flag, moonstep, script, arguments @ ..] = &words[..]
+        && flag == "--adapter"
+    {
+        let mut client = Client::launch_with(moonstep.as_ref(), script.as_ref(), arguments, &[])?;
+        let code = &client.wait_for("exited")?["exitCode"];
+        ensure!(code == 0, "the script exited with {code}");
+        return Ok(());
+    }
     let [moonstep, rounds, _, ..] = &words[..] else {
         bail!("usage: debugged MOONSTEP ROUNDS SCRIPT [ARGS]");
     };
