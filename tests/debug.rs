@@ -84,6 +84,31 @@ fn the_books_sessions_are_true() {
 }
 
 #[test]
+fn journals_are_started_early_late_and_after_the_end() {
+    let commands = split(
+        ".journal | .journal Account.sum | .break 6 if amount == 3 | .c | .journal | self.sum = -9 | .up
+        .journal sum check after >= 0 | .p i | .journal Acount.sum | .journal a.b.c | .journal x cap
+        .journal x check > | .journal _G.visits | .delete 1 | .c | .journal owner | .back | .journal i
+        .unjournal | .unjournal | .c | .journal visits cap 9 | .run",
+    );
+    assert_snapshot!(session(BANK, &commands));
+}
+
+#[test]
+fn a_long_journal_shows_its_end_its_first_broken_change_and_its_gaps() {
+    let program = "local t = {}\nfor i = 1, 100 do t.x = i == 30 and -1 or i end";
+    let commands = split(".journal x cap 2 check after > 0 | .c | .journal last 3");
+    let shown = session(program, &commands);
+    let lines = shown
+        .lines()
+        .map(|line| match line.split_once(", as does ") {
+            Some((start, path)) if path.contains("/.moonstep/journal/") => start,
+            _ => line,
+        });
+    assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
 fn going_back_and_forth() {
     let commands = split(
         ".back | .break 6 if amount > 4 | .c | .back | .back | .reverse step | .p account.sum

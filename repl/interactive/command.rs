@@ -2,7 +2,7 @@
 
 use std::str::FromStr;
 
-use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId, Position};
+use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId, Position, journal};
 
 #[derive(Clone)]
 pub enum Command {
@@ -11,6 +11,7 @@ pub enum Command {
     Until(u32),
     Travel(Journey),
     History(Option<String>),
+    Journal(Journalling),
     Look(Look),
     Run {
         words: Vec<String>,
@@ -62,6 +63,15 @@ pub enum Journey {
     Reverse(Motion),
     Goto(Position),
     Why(String),
+}
+
+/// The commands about a journal.
+#[derive(Clone)]
+pub enum Journalling {
+    Start(journal::Request),
+    /// Its last so many rows.
+    Show(Option<usize>),
+    Stop,
 }
 
 /// The commands that show something.
@@ -269,6 +279,35 @@ pub fn reverse(argument: &str) -> Option<Journey> {
     let start = text(argument)?;
     let (_, motion) = MOTIONS.iter().find(|(word, _)| word.starts_with(&start))?;
     Some(Journey::Reverse(*motion))
+}
+
+/// Reads `FIELD [cap N] [check EXPR]`, `last N`, or nothing.
+pub fn journalling(argument: &str) -> Option<Journalling> {
+    let word = |text| match str::split_once(text, char::is_whitespace) {
+        Some((word, rest)) => (word, rest.trim_start()),
+        None => (text, ""),
+    };
+    match word(argument) {
+        ("", _) => return Some(Journalling::Show(None)),
+        ("last", count) if let Some(count) = number(count) => {
+            return Some(Journalling::Show(Some(count)));
+        }
+        _ => {}
+    }
+    // A quoted key may have spaces.
+    let is_field = |end: &usize| journal::Request::new(&argument[..*end]).validate().is_ok();
+    let mut ends = (argument.match_indices(char::is_whitespace)).map(|(end, _)| end);
+    let (field, rest) = argument.split_at(ends.find(is_field).unwrap_or(argument.len()));
+    let (mut request, mut rest) = (journal::Request::new(field), rest.trim_start());
+    if let ("cap", after) = word(rest) {
+        (request.site_cap, rest) = (Some(number(word(after).0)?), word(after).1);
+    }
+    match word(rest) {
+        ("", _) => {}
+        ("check", check) => request.check = Some(text(check)?),
+        _ => return None,
+    }
+    Some(Journalling::Start(request))
 }
 
 pub fn run(argument: &str, stops_on_entry: bool) -> Option<Command> {

@@ -70,6 +70,11 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
                     .into());
             }
             Some(Sequel::Run(ready)) => drop(script.run(&debugger, *ready)),
+            Some(Sequel::Journal) => {
+                if !script.journal(&debugger) {
+                    debugger.frontend().say_journal();
+                }
+            }
             Some(Sequel::Travel(travel)) => script.travel(&debugger, travel),
             None => {
                 let nothing = &mut |_: &str| Completions {

@@ -73,6 +73,13 @@ impl Prompt<'_> {
                     self.is_attached = false;
                     self.take_console();
                 }
+                Some(Sequel::Journal) => {
+                    if !self.debugged.journal(self.debugger) {
+                        let mut repl = self.debugger.frontend();
+                        repl.begin_journal(self.lua);
+                        repl.say_journal();
+                    }
+                }
                 Some(Sequel::Travel(travel)) => {
                     self.debugged.travel(self.debugger, travel);
                     self.take_console();

@@ -33,6 +33,7 @@ impl Script {
             repl.console.finish_line();
             (repl.console, repl.passes_errors, repl.is_at_error) = (console.clone(), false, false);
             repl.follow_edits(&mut debugger.session());
+            repl.begin_journal(&mut lua);
             repl.launch.clone()
         };
         debugger.attach_to(&mut lua);
@@ -44,6 +45,7 @@ impl Script {
         });
         if let Err(Failure::Load(_) | Failure::Error(_)) = started {
             self.code = exit_code(&mut console, started);
+            debugger.frontend().end_journal(None);
             return false;
         }
 
@@ -54,6 +56,7 @@ impl Script {
         if let failure @ Err(_) = run.close() {
             code = finish(failure);
         }
+        debugger.frontend().end_journal(code);
         let Some(code) = code else {
             self.code = debugger.frontend().is_at_error.into();
             return true;
@@ -65,6 +68,14 @@ impl Script {
         console.say(&show::exit(code));
         (self.code, self.ended) = (code, Some(run));
         true
+    }
+
+    /// Journals it by a replay, and says whether it had a history for that.
+    pub fn journal(&mut self, debugger: &Debugger<Repl>) -> bool {
+        let has_history = debugger.session().history().is_some();
+        let run = self.ended.as_mut().filter(|_| has_history);
+        run.map(|run| Repl::journal_ended_run(debugger, run))
+            .is_some()
     }
 
     /// Goes back from the end, and serves stops until it is there again.

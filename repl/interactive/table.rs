@@ -3,8 +3,8 @@
 use moonstep_debugger::printable;
 
 use super::command::{
-    Break, Command, Journey, Listing, Look, Motion, Place, breakpoint, catch, line, log_point,
-    number, numbered, optional, path, place, reverse, run, text,
+    Break, Command, Journalling, Journey, Listing, Look, Motion, Place, breakpoint, catch,
+    journalling, line, log_point, number, numbered, optional, path, place, reverse, run, text,
 };
 
 /// What Tab offers after a command.
@@ -141,6 +141,10 @@ const BACK: &[Entry] = rows! {
         Lua => |it| text(it).map(Journey::Why).map(Command::Travel);
     "goto", "POSITION", "go to a position, such as that of a journal's row",
         => |it| number(it).map(Journey::Goto).map(Command::Travel);
+    "journal", "[FIELD [cap N] [check EXPR] | last N]", "record every change to a field, or show the record",
+        => |it| journalling(it).map(Command::Journal);
+    "unjournal", "", "end that record",
+        = Command::Journal(Journalling::Stop);
     "history", "[SIZE]", "show this position and how far back you can go, or set the memory for that",
         => |it| Some(Command::History(text(it)));
 };

@@ -179,6 +179,9 @@ impl fmt::Display for Symptom {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let kind = if self.is_caught { "caught" } else { "uncaught" };
         let (position, site, message) = (self.position, &self.site, printable(&self.message));
+        let message = message
+            .strip_prefix(&format!("{site}: "))
+            .unwrap_or(&message);
         write!(formatter, "{position} {kind} error at {site}: {message}")
     }
 }

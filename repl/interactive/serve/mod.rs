@@ -2,6 +2,8 @@
 
 mod breaking;
 mod going_back;
+mod journal;
+mod journal_rows;
 mod looking;
 
 use std::collections::HashMap;
@@ -52,6 +54,8 @@ impl<'stop, 'program> Program<'_, 'stop, 'program> {
 pub enum Sequel {
     Run(Box<Ready>),
     Travel(Travel),
+    /// Start the journal that has been asked for.
+    Journal,
     Quit,
 }
 
@@ -72,6 +76,7 @@ pub struct Repl {
     /// There is one only on a terminal.
     keeper: Option<Keeper>,
     palette: Palette,
+    journals: journal::Journals,
     /// What the user was last told of each breakpoint.
     shown_statuses: HashMap<BreakpointId, Status>,
     selected: usize,
@@ -95,10 +100,12 @@ impl Frontend for Repl {
         if stop.reason == Reason::Pause && self.entries.is_terminal() {
             self.console.note_echo();
         }
-        self.console.say(&show::stop(self.palette, stop));
-        let shown = self.show_surroundings(program);
-        self.report(shown);
-        self.show_displays(program);
+        if !self.has_caught_up(stop) {
+            self.console.say(&show::stop(self.palette, stop));
+            let shown = self.show_surroundings(program);
+            self.report(shown);
+            self.show_displays(program);
+        }
         loop {
             if let Some(resume) = self.serve_entry(program) {
                 self.is_at_error &= resume == Resume::Abandon;
@@ -139,6 +146,7 @@ impl Repl {
             is_at_error: false,
             has_chosen_catch: false,
             palette: Palette::of_stdout(),
+            journals: journal::Journals::default(),
             shown_statuses: HashMap::new(),
             selected: 0,
             last_move: None,
@@ -241,6 +249,7 @@ impl Repl {
                 return Ok(Some(Resume::Move(kind)));
             }
             Command::Travel(journey) => return self.travel(journey, program),
+            Command::Journal(command) => return self.obey_journal(command, program),
             Command::History(budget) => self.history(budget, program)?,
             Command::Run {
                 words,
