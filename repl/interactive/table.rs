@@ -141,7 +141,7 @@ const BACK: &[Entry] = rows! {
         Lua => |it| text(it).map(Journey::Why).map(Command::Travel);
     "goto", "POSITION", "go to a position, such as that of a journal's row",
         => |it| number(it).map(Journey::Goto).map(Command::Travel);
-    "journal", "[FIELD [cap N] [check EXPR] | last N]", "record every change to a field, or show the record",
+    "journal", "[FIELD [check EXPR]]", "record every change to a field, or show the record; also FIELD cap N and last N",
         => |it| journalling(it).map(Command::Journal);
     "unjournal", "", "end that record",
         = Command::Journal(Journalling::Stop);

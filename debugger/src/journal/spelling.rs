@@ -40,8 +40,10 @@ impl Nearest {
     }
 
     fn other_than<'a>(&'a self, own: &'a [u8]) -> impl Iterator<Item = &'a str> {
-        let names = self.names.iter().map(|(_, name)| name.as_str());
-        (names.filter(move |name| name.as_bytes() != own)).take(MAX_SUGGESTIONS)
+        let others = (self.names.iter()).filter(move |(_, name)| name.as_bytes() != own);
+        let least = others.clone().next().map(|&(distance, _)| distance);
+        let nearest = others.filter(move |&&(distance, _)| Some(distance) == least);
+        nearest.map(|(_, name)| name.as_str()).take(MAX_SUGGESTIONS)
     }
 }
 
@@ -123,9 +125,9 @@ impl Spelling {
             _ if self.is_local => "a local variable has that name, and is no field".to_owned(),
             _ => "no table has had that key written".to_owned(),
         };
-        if is_elsewhere {
+        if is_elsewhere && meant.is_empty() {
             meant.push(with(None, &field.key));
-        } else {
+        } else if !is_elsewhere {
             meant.extend(self.keys.other_than(text_of(field)).map(|key| {
                 with(
                     field.holder.as_deref(),

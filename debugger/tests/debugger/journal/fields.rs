@@ -122,7 +122,7 @@ fn what_matches_nothing_says_why() {
         ),
         (
             "shelf.count",
-            "the program has called no table 'shelf'; did you mean 'Shelf.count' or 'count'?",
+            "the program has called no table 'shelf'; did you mean 'Shelf.count'?",
         ),
         (
             "Shelf.size",
