@@ -37,6 +37,17 @@ const CHANGES: &str = "
     end
     for _ = 2, 1000 do restock() end";
 
+/// The same number, from a recursion in which few stacks are alike.
+const DEEP: &str = "
+    local Shelf = {}
+    local shelf = setmetatable({}, Shelf)
+    local function split(count)
+      if count == 1 then shelf.count = count return end
+      split(count // 2)
+      split(count - count // 2)
+    end
+    split(100000)";
+
 /// Times a run in a new state, with its journal's file. That must count this many changes.
 fn time(source: &str, request: Option<&Request>, changes: u64) -> Duration {
     let project = tempfile::tempdir().expect("there is a temporary folder");
@@ -82,18 +93,27 @@ pub fn unwritten(criterion: &mut Criterion) {
     }
 }
 
-/// The whole run, in which every change gets a row in the file.
+/// The whole run, in which every change to the class gets a row in the file.
 pub fn recorded(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("journal_change");
     group.sampling_mode(SamplingMode::Flat).sample_size(20);
     group.throughput(Throughput::Elements(MAX_ROWS));
-    for (name, value, check) in [
-        ("number", "self.count + amount", None),
-        ("checked", "self.count + amount", Some("after >= 0")),
-        ("string", "'item ' .. amount", None),
-        ("table", "{ name = 'tea', amount = amount }", None),
+    let storing = |value| CHANGES.replace("VALUE", value);
+    let counting = storing("self.count + amount");
+    let of_others = counting.replace("Shelf", "Box");
+    for (name, source, check, changes) in [
+        ("number", counting.clone(), None, MAX_ROWS),
+        ("checked", counting, Some("after >= 0"), MAX_ROWS),
+        ("string", storing("'item ' .. amount"), None, MAX_ROWS),
+        (
+            "table",
+            storing("{ name = 'tea', amount = amount }"),
+            None,
+            MAX_ROWS,
+        ),
+        ("deep", DEEP.to_owned(), None, MAX_ROWS),
+        ("other_class", of_others, None, 0),
     ] {
-        let source = CHANGES.replace("VALUE", value);
         let request = Request {
             check: check.map(str::to_owned),
             site_cap: Some(MAX_ROWS),
@@ -102,7 +122,7 @@ pub fn recorded(criterion: &mut Criterion) {
         group.bench_function(name, |bencher| {
             bencher.iter_custom(|runs| {
                 (0..runs)
-                    .map(|_| time(&source, Some(&request), MAX_ROWS))
+                    .map(|_| time(&source, Some(&request), changes))
                     .sum()
             })
         });
