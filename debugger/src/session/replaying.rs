@@ -118,6 +118,8 @@ impl Session {
             Purpose::Land(arrival) => {
                 if let Some(question) = &mut arrival.question {
                     question.open(paused);
+                } else if let Some(places) = self.timeline.stopped_writes.get(&arrival.position) {
+                    paused.watch_places(ASKED_WATCH, places);
                 }
             }
         }

@@ -47,6 +47,9 @@ impl Session {
         };
         let (start, now) = (Instant::now(), standing.position(paused));
         self.now = now;
+        if now.phase() == Some(Phase::Writing) {
+            self.timeline.note_stop_at_write(now);
+        }
         self.timeline.newest.take_if(|it| it.position <= now);
         paused.unwatch_all();
         let ending = self.replace_step(Step::none()).ending;

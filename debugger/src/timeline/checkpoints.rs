@@ -8,9 +8,12 @@ use super::Landmark;
 use crate::breakpoints::SavedTally;
 
 /// A step back replays up to this much, unless checkpoints are dear.
-const MIN_INTERVAL: Duration = Duration::from_millis(25);
+const MIN_INTERVAL: Duration = Duration::from_millis(40);
 /// The program runs this many times as long as its checkpoints take.
 const COST_RATIO: u32 = 20;
+/// The first write to fresh memory can take a millisecond for each MiB, which a short run cannot
+/// afford. So its history may grow by this much each second, or twice that for its one checkpoint.
+const ALLOWANCE_PER_SECOND: usize = 32 << 20;
 /// More would only make a far jump a little shorter.
 const MAX_COUNT: usize = 128;
 /// Beyond this, checkpoints thin out before the budget is full, since memory that is used again is
@@ -28,6 +31,9 @@ pub(super) struct Saved {
 
 /// Decides when a checkpoint is due.
 pub(super) struct Pace {
+    launched: Instant,
+    /// The bytes that the last one added, and those that the heap had then.
+    last_size: (usize, usize),
     /// When the program was last at one, less the time that it has stood still since.
     since: Instant,
     /// What the last one took, and the less of that and what the one before did.
@@ -40,6 +46,8 @@ pub(super) struct Pace {
 impl Pace {
     pub fn new() -> Self {
         Self {
+            launched: Instant::now(),
+            last_size: (0, 0),
             since: Instant::now(),
             last_cost: Duration::ZERO,
             cost: Duration::ZERO,
@@ -56,10 +64,25 @@ impl Pace {
     }
 
     /// One has been taken, from `start` until now.
-    pub fn pay(&mut self, start: Instant) {
+    pub fn pay(&mut self, start: Instant, size: usize, heap_bytes: usize) {
+        self.last_size = (size, heap_bytes);
         self.restart();
         let cost = self.since - start;
         self.cost = cost.min(std::mem::replace(&mut self.last_cost, cost));
+    }
+
+    /// The bytes that the next one will add, if the program goes on as it has.
+    pub fn likely_size(&self, heap_bytes: usize) -> usize {
+        let (size, heap_bytes_then) = self.last_size;
+        size + heap_bytes.saturating_sub(heap_bytes_then)
+    }
+
+    /// The memory that a run of this age can afford.
+    pub fn allowance(&self) -> usize {
+        if self.fixed_ticks.is_some() {
+            return usize::MAX;
+        }
+        (self.launched.elapsed().as_secs_f64() * ALLOWANCE_PER_SECOND as f64) as usize
     }
 
     pub fn is_due(&self) -> bool {

@@ -15,6 +15,7 @@ mod changes;
 mod checkpoints;
 mod goal;
 mod journey;
+mod keeping;
 mod position;
 mod run;
 mod seek;
@@ -22,6 +23,7 @@ mod trail;
 mod travel;
 mod why;
 
+use std::collections::BTreeMap;
 use std::time::Duration;
 
 use moonstep_vm::host::{HostLog, LogCursor};
@@ -44,6 +46,8 @@ use crate::Error;
 pub const DEFAULT_HISTORY_BUDGET: usize = 512 << 20;
 /// A smaller budget could not hold even an empty state.
 pub(crate) const MIN_HISTORY_BUDGET: usize = 1 << 20;
+
+const MAX_STOPPED_WRITES: usize = 1000;
 
 /// What has been recorded of a run.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,6 +117,8 @@ pub(crate) struct Timeline {
     pub awaited: Option<u64>,
     /// What the write that the hook has last heard of was to.
     pub written: Vec<WatchedPlace>,
+    /// The same for the latest stops at writes, so that a landing can stop in just those again.
+    pub stopped_writes: BTreeMap<Position, Vec<WatchedPlace>>,
     pub errand: Option<Errand>,
     /// The `why` that has led to this stop.
     pub answer: Option<Answer>,
@@ -152,6 +158,14 @@ impl Timeline {
     pub fn set_sealed(&mut self, is_sealed: bool) {
         self.is_sealed = is_sealed;
         self.log.iter().for_each(|log| log.set_sealed(is_sealed));
+    }
+
+    /// The program has stopped at the write that the hook has last heard of.
+    pub fn note_stop_at_write(&mut self, position: Position) {
+        if self.stopped_writes.len() == MAX_STOPPED_WRITES {
+            self.stopped_writes.pop_first();
+        }
+        self.stopped_writes.insert(position, self.written.clone());
     }
 
     /// Whether the program has been further than this.

@@ -1,20 +1,17 @@
 //! Driving a launched program: running it in slices, and recording it between them.
 
 use std::cell::RefMut;
-use std::time::Instant;
 
 use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, HostLog};
 use moonstep_vm::runner::{Failure, Outcome, Runner};
 
-use super::checkpoints::{Pace, Saved, is_spare, least_useful};
-use super::{Errand, History, Newest, Position, Timeline};
+use super::checkpoints::{Pace, Saved};
+use super::{Errand, Newest, Position, Timeline};
 use crate::{Debugger, Error, Frontend, Session};
 
 /// The ticks between two pauses.
 const SLICE: u64 = 20_000;
-/// A checkpoint is due once the log has grown by this share of the budget, so that it can be cut.
-const LOG_SHARE: usize = 8;
 
 pub(super) const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
 
@@ -39,8 +36,9 @@ pub struct Run<F: Frontend + 'static> {
     /// It has been given up, and cannot go anywhere.
     pub(super) is_over: bool,
     /// The log's size at the last checkpoint.
-    log_size: usize,
-    is_whole: bool,
+    pub(super) log_size: usize,
+    /// Whether the oldest checkpoint is of the start.
+    pub(super) is_whole: bool,
 }
 
 impl<F: Frontend + 'static> Debugger<F> {
@@ -180,11 +178,8 @@ impl<F: Frontend + 'static> Run<F> {
         }
         let Some(newest) = timeline.newest else {
             (self.lua).inspect(|paused| timeline.trail.extend(paused, budget));
-            let log_size = timeline.log.as_ref().map_or(0, HostLog::size);
             drop(session);
-            if self.pace.is_due() || log_size > self.log_size + budget / LOG_SHARE {
-                self.take_checkpoint();
-            }
+            self.keep_up(false);
             return Ok(());
         };
         if now >= newest.position.tick() {
@@ -200,95 +195,8 @@ impl<F: Frontend + 'static> Run<F> {
         }
         drop(session);
         let is_at_foothold = self.foothold.take_if(|tick| *tick <= now).is_some();
-        if self.pace.is_due() || (is_at_foothold && self.pace.is_worthwhile()) {
-            self.take_checkpoint();
-        }
+        self.keep_up(is_at_foothold && self.pace.is_worthwhile());
         Ok(())
-    }
-
-    fn take_checkpoint(&mut self) {
-        let (start, tick) = (Instant::now(), self.lua.ticks());
-        // With no memory for one, the run only has further to replay.
-        if let Ok(state) = self.lua.checkpoint() {
-            let mut session = self.debugger.session();
-            let saved = Saved {
-                tick,
-                state,
-                landmark: self.lua.inspect(|paused| session.timeline.landmark(paused)),
-                tallies: session.breakpoints.save_tallies(tick),
-            };
-            let index = self.checkpoints.partition_point(|saved| saved.tick < tick);
-            self.checkpoints.insert(index, saved);
-        } else {
-            self.is_whole &= !self.checkpoints.is_empty();
-        }
-        self.thin(tick);
-        self.pace.pay(start);
-    }
-
-    /// Gives up checkpoints, and if need be the oldest history, until the rest fits the budget.
-    fn thin(&mut self, now: u64) {
-        let (budget, is_present) = {
-            let session = self.session();
-            (session.history_budget(), session.timeline.newest.is_none())
-        };
-        let foci = {
-            let timeline = self.timeline();
-            let others = [timeline.origin, timeline.newest.map(|it| it.position)];
-            others.map(|position| position.map_or(now, |position| position.tick()))
-        };
-        loop {
-            let ticks: Vec<_> = self.checkpoints.iter().map(|saved| saved.tick).collect();
-            let (size, bytes) = (self.size(), self.lua.checkpoint_bytes());
-            let victim = least_useful(&ticks, &[now, foci[0], foci[1]]);
-            // Only the present may cut the log, which a replay is reading.
-            let can_cut = size > budget && is_present && !ticks.is_empty();
-            match victim.filter(|it| size > budget || is_spare(it.1, ticks.len(), bytes)) {
-                _ if can_cut && size - bytes > budget / 2 => self.forget(1),
-                Some((index, _)) => drop(self.checkpoints.remove(index)),
-                None if can_cut => self.forget(1),
-                None => break,
-            }
-        }
-        self.forget(0);
-        (self.lua).shrink_checkpoint_room(budget.saturating_sub(self.size()));
-    }
-
-    fn size(&self) -> usize {
-        let timeline = self.timeline();
-        let log_size = timeline.log.as_ref().map_or(0, HostLog::size);
-        self.lua.checkpoint_bytes() + log_size + timeline.trail.size()
-    }
-
-    /// Drops the oldest checkpoints and all that led on from them, and tells the session what is left.
-    pub(super) fn forget(&mut self, count: usize) {
-        self.checkpoints.drain(..count);
-        let (now, mut session) = (self.lua.ticks(), self.debugger.session());
-        let (budget, timeline) = (session.history_budget(), &mut session.timeline);
-        let Some(log) = &timeline.log else { return };
-        let (tick, cursor) = match self.checkpoints.first() {
-            Some(oldest) => (oldest.tick, oldest.landmark.cursor),
-            None => (now, log.cursor()),
-        };
-        log.drop_before(cursor);
-        self.log_size = log.size();
-        timeline.trail.drop_before(tick);
-        timeline.changes.drop_before(tick);
-        let oldest = Position::start_of(tick + 1);
-        let is_first_loss = count > 0 && std::mem::take(&mut self.is_whole);
-        timeline.history = self.checkpoints.first().map(|_| History {
-            oldest,
-            is_whole: self.is_whole,
-            bytes: self.lua.checkpoint_bytes() + self.log_size + timeline.trail.size(),
-            budget,
-        });
-        if is_first_loss && timeline.newest.is_none() {
-            self.debugger.frontend().warned(&format!(
-                "the history has outgrown its budget of {} MiB, so from now on its oldest part is \
-                 dropped; it reaches back to {oldest}",
-                budget >> 20
-            ));
-        }
     }
 }
 

@@ -92,12 +92,6 @@ impl<G: Guide> Frontend for Walker<G> {
         program.set_budget(500).unwrap();
         let newest = self.seen.last_key_value().map(|(&position, _)| position);
         assert!(stop.is_past || Some(stop.position) >= newest, "{stop:?}");
-        // With no watch to stop it in a store, the program stands at the next instruction.
-        if matches!(stop.reason, Reason::Goto | Reason::Stayed(_))
-            && stop.position.to_string().ends_with('4')
-        {
-            return self.guide.next(stop, program, &mut self.random);
-        }
         if let Some(earlier) = self.seen.get(&stop.position) {
             assert_eq!(&view(stop, program), earlier, "{stop:?}");
             self.revisits += 1;

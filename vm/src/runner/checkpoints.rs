@@ -20,6 +20,11 @@ impl Runner {
         })
     }
 
+    /// The bytes of Lua values and code, garbage included. A checkpoint takes up to about as many.
+    pub fn heap_bytes(&mut self) -> usize {
+        self.program.context().bytes_in_use()
+    }
+
     /// The memory that all of this state's checkpoints need together.
     pub fn checkpoint_bytes(&self) -> usize {
         self.program.checkpoint_bytes()

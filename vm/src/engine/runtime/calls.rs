@@ -127,7 +127,9 @@ impl Machine {
             return Ok(());
         }
         self.report_writes()?;
-        self.collect_if_due()
+        self.collect_if_due()?;
+        // More returns may follow the collection's ticks, with no mark between.
+        self.sound_alarm(true)
     }
 
     /// Pops the newest frame, and gives its caller as many of these values as that wants.
