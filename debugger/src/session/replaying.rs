@@ -154,8 +154,13 @@ impl Session {
 
     /// Asks to be called for the next appointment. Call it as each event ends.
     pub(super) fn set_alarm(&mut self, paused: &mut Paused) {
+        let asked = match self.open_scan().map(|scan| &scan.goal) {
+            Some(Goal::Write(question)) => question.unmade(),
+            _ => None,
+        };
         let (tick, timeline) = (paused.ticks(), &self.timeline);
-        let birth = timeline.awaited.map(|it| timeline.trail.tick_before(it));
+        let unmade = timeline.awaited.into_iter().chain(asked).min();
+        let birth = unmade.map(|serial| timeline.trail.tick_before(serial));
         let close = self
             .sought_positions()
             .map(|it| it.lead())

@@ -132,6 +132,11 @@ impl Question {
         }
     }
 
+    /// The serial number of its object, until the scan has passed the mark after that was made.
+    pub fn unmade(&self) -> Option<u64> {
+        self.object.filter(|_| self.is_unmade)
+    }
+
     /// What it holds now: which object, if it is one, and a preview.
     pub fn value(&self, paused: &Paused) -> Option<(Option<u64>, String)> {
         let in_register = self.tracker.as_ref().and_then(|tracker| {
