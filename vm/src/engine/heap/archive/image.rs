@@ -105,7 +105,12 @@ impl Image {
         let scraps = (self.scraps.iter()).map(|(span, bytes)| (*span, bytes.as_ptr().cast()));
         for (span, copy) in parts.chain(scraps) {
             // SAFETY: the copy has this many bytes, and is in no block of the heap.
-            unsafe { span.start.copy_from_nonoverlapping(copy, span.size) };
+            unsafe {
+                // Most is usually the same, and reading memory is faster than writing it.
+                if !span.is_same_as(copy) {
+                    span.start.copy_from_nonoverlapping(copy, span.size);
+                }
+            }
         }
     }
 
