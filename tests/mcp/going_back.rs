@@ -64,6 +64,8 @@ fn why_starts_from_the_error_that_ended_the_program() {
     why().has(json!({"stops": [{"reason": "write", "line": 25}]}));
     why().has(json!({"stops": [{"line": 18, "before": "2", "after": "6"}]}));
     assert_eq!(client.value("opened"), "1");
+    let unwritten = client.control("why", json!({"expression": "self.price"}));
+    unwritten.has(json!({"status": "error", "stops": [{"line": 18}]}));
 }
 
 #[test]

@@ -43,6 +43,8 @@ fn an_answer_says_what_matched_nothing_or_was_capped() {
         |journal| client.session("launch", json!({"run": "toEnd", "journal": journal}));
     launch(json!("cuont")).says("notes", "count");
     launch(json!({"property": "count", "siteCap": 5})).says("notes", "main.lua:2");
+    client.session("launch", json!({"journal": "cuont"}));
+    client.control("continue", json!({})).says("notes", "count");
 }
 
 #[test]

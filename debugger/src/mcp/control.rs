@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use super::actions::Motion;
 use super::answer::{Answer, Finding, RunState, Status, json_length};
+use super::journals::summarize;
 use super::messages::{Command, Look, Stopping};
 use super::movement::Movement;
 use super::run::{Patience, Run, State};
 use super::situation::Stops;
+use super::stops::Cause;
 use super::tools::Call;
 use super::{Refusal, breakpoints};
 
@@ -82,6 +84,9 @@ impl Run {
         if answer.sequence <= since && answer.run_state == RunState::Running {
             answer.status = Status::Timeout;
         }
+        if answer.run_state == RunState::Exited {
+            summarize(self, &mut answer);
+        }
         answer
     }
 
@@ -117,7 +122,11 @@ impl Run {
                 .unwrap_or_default(),
         };
         let since = self.start_moving(movement, call.patience)?;
-        Ok(self.await_stop(since, call.patience))
+        let mut answer = self.await_stop(since, call.patience);
+        if answer.stops.iter().any(|stop| stop.reason == Cause::Stayed) {
+            answer.status = Status::Error;
+        }
+        Ok(answer)
     }
 
     /// Returns the sequence that the move starts from.
@@ -154,8 +163,7 @@ impl Run {
             operand: position.to_string(),
         };
         let since = self.start_moving(movement, call.patience)?;
-        let mut state = self.wait_until(call.patience, |state| state.sequence > since);
-        state.told.0 = state.sequence;
+        drop(self.wait_until(call.patience, |state| state.sequence > since));
         Ok(())
     }
 

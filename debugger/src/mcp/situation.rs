@@ -119,6 +119,9 @@ fn step_from(stop: &StopShown) -> &'static str {
     match stop.reason {
         Cause::Entry => "Call debug_control continue, or first setBreakpoints.",
         Cause::Exception => AT_ERROR,
+        Cause::Write if stop.before.is_none() => {
+            "This is its first value. Call debug_control why with a value that this line used."
+        }
         Cause::Write => {
             "Call debug_control why again for the write before, or with a value that this line used."
         }

@@ -46,7 +46,7 @@ pub struct StopShown {
     function: String,
     /// For a write: what the variable or field held before, unless it is new, and what it holds now.
     #[serde(skip_serializing_if = "Option::is_none")]
-    before: Option<String>,
+    pub before: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     after: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
