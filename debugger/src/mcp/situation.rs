@@ -62,7 +62,7 @@ impl Run {
             ));
         }
         if untold > 0 {
-            let text = output.tail(untold.min(NEW_OUTPUT_BYTES as u64) as usize);
+            let text = output.tail(state.told.1, NEW_OUTPUT_BYTES);
             answer.details.insert("output".to_owned(), text.into());
         }
         state.told = (state.sequence, output.total());

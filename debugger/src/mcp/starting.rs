@@ -245,6 +245,10 @@ fn after_sweep(sweep: &Sweep, report: &Report) -> String {
         &[&*sweep.shared_arguments, &failure.input].concat(),
         report.seed,
     );
+    let mut runs = report.findings.runs.iter();
+    if runs.any(|row| row.run_id == failure.run_id && row.verdict == Verdict::Unfinished) {
+        return format!("To see where that input is stuck, call {launch}, with a short timeoutMs.");
+    }
     match &failure.diagnosis.suspect {
         Some(suspect) if suspect.is_missing => format!(
             "Read the code that leads to {}, which the failing run does not reach. To debug that run, call {launch}.",

@@ -1,7 +1,7 @@
 //! One run of a program for each input, to find where the failing ones part from the others.
 //!
-//! A [`Sweep`] starts a [worker](crate::worker) for each input, judges each run by its exit and its
-//! [journal](crate::journal), and compares the journals.
+//! A [`Sweep`] starts a [worker] for each input, judges each run by its exit and its
+//! [journal], and compares the journals.
 
 mod diagnosis;
 mod report;

@@ -78,7 +78,7 @@ impl Trial {
             outcome,
             exit_code: exit.code,
             changes: report.as_ref().map_or(0, |report| report.changes),
-            output: worker.output().tail(OUTPUT_BYTES),
+            output: worker.output().tail(0, OUTPUT_BYTES),
         };
         Ok(Self {
             row,

@@ -50,10 +50,16 @@ impl Output {
         (lines.join("\n"), first + from as u64..first + to as u64)
     }
 
-    /// The last `length` bytes.
-    pub fn tail(&self, length: usize) -> String {
-        self.read(self.total().saturating_sub(length as u64), length)
-            .0
+    /// All from the offset `start` on, or the whole lines among the last `length` bytes of that.
+    pub fn tail(&self, start: u64, length: usize) -> String {
+        let (text, range) = self.read(
+            start.max(self.total().saturating_sub(length as u64)),
+            length,
+        );
+        match text.split_once('\n') {
+            Some((_, lines)) if range.start > start && !lines.is_empty() => lines.to_owned(),
+            _ => text,
+        }
     }
 }
 
@@ -75,6 +81,14 @@ mod tests {
         let mut output = Output::new(100);
         output.add("a\u{6708}b".as_bytes());
         assert_eq!(output.read(0, 2), ("a\u{6708}".to_owned(), 0..4));
-        assert_eq!(output.tail(2), "b");
+        assert_eq!(output.tail(0, 2), "b");
+    }
+
+    #[test]
+    fn a_tail_that_is_cut_short_starts_with_a_line() {
+        let mut output = Output::new(100);
+        output.add(b"123\n456\n");
+        assert_eq!(output.tail(0, 6), "456\n");
+        assert_eq!(output.tail(2, 6), "3\n456\n");
     }
 }
