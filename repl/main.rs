@@ -45,6 +45,13 @@ fn main() -> ExitCode {
         #[cfg(feature = "mcp")]
         Ok(Command::Tools(options)) => mcp::run(&options),
         Ok(Command::Help) => show(USAGE.as_bytes()),
+        Err(error)
+            if std::env::args_os()
+                .nth(1)
+                .is_some_and(|word| word == "sweep") =>
+        {
+            fail(format!("{error}\nsee 'moonstep --help' for the sweep options").as_bytes())
+        }
         Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),
     }
 }

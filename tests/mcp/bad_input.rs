@@ -41,14 +41,17 @@ fn every_argument_is_checked_before_a_run_starts() {
         (json!({"seed": 1.5}), "a whole number from 0"),
         (json!({"timeoutMs": 100_001}), "from 0 to 100000"),
         (json!({"journal": {}}), "missing field `property`"),
-        (json!({"journal": {"property": "a b"}}), "journal: "),
+        (
+            json!({"journal": {"property": "a b"}}),
+            "journal.property: ",
+        ),
         (
             json!({"journal": {"property": "a", "check": ""}}),
             "changeCheck",
         ),
         (
             json!({"journal": {"property": "a", "changeCheck": "after >"}}),
-            "journal: ",
+            "journal.changeCheck: ",
         ),
         (
             json!({"journal": {"property": "a", "siteCap": 0}}),
@@ -76,7 +79,7 @@ fn every_argument_is_checked_before_a_run_starts() {
         ),
         (
             json!({"breakpoints": [{"line": 1, "condition": "=="}]}),
-            "breakpoints[0]",
+            "breakpoints[0]: condition: ",
         ),
         (
             json!({"breakpoints": [{"line": 1, "hitCount": "often"}]}),
@@ -181,6 +184,10 @@ fn nothing_outside_the_project_is_named_read_or_written() {
         let outside = "is outside projectDir";
         refused(start("launch", json!({"program": path})), outside);
         refused(start("launch", json!({"stdin": path})), outside);
+        refused(
+            start("launch", json!({"env": {"LUA_INIT": format!("@{path}")}})),
+            outside,
+        );
         refused(
             start(
                 "launch",

@@ -3,6 +3,7 @@
 use serde_json::json;
 
 use crate::client::Client;
+use crate::support::Scratch;
 use crate::{Expect, STOCKROOM, column};
 
 #[test]
@@ -56,7 +57,7 @@ fn two_launches_are_compared_by_default() {
             json!({"args": args, "run": "toEnd", "journal": "count", "seed": 1}),
         )
     };
-    let (passing, failing) = (launch(json!([4, 4, 2])), launch(json!([4, 4, 4])));
+    let (failing, passing) = (launch(json!([4, 4, 4])), launch(json!([4, 4, 2])));
     client.inspect("compare", json!({})).has(json!({
         "runId": failing["runId"], "otherRunId": passing["runId"],
         "suspect": {"line": 18}, "comparison": {"shared": 3},
@@ -120,4 +121,22 @@ fn a_large_sweep_has_a_short_answer_with_its_failures_first() {
     swept.says("summary", "59 passed, 1 failed, 940 not run");
     swept.says("notes", "of 940");
     assert_eq!(swept["runs"][0]["verdict"], "failed");
+}
+
+#[test]
+fn a_run_keeps_its_project_after_a_sweep_in_another() {
+    let scratch = Scratch::new()
+        .with("main.lua", "n = 1\nreturn")
+        .with("other/main.lua", "");
+    let mut client = Client::start(scratch, &[]);
+    let id = client.session("launch", json!({"journal": "n"}))["runId"].take();
+    client.session("sweep", json!({"projectDir": "other", "inputs": [[]]}));
+    client.go("next");
+    client
+        .inspect("report", json!({"runId": id}))
+        .has(json!({"report": {"changes": 1}}));
+    assert_eq!(
+        client.scratch.read(".moonstep/calls.jsonl").lines().count(),
+        3
+    );
 }

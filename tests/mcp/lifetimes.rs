@@ -132,3 +132,15 @@ fn a_run_with_no_call_ends() {
         .has(json!({"runState": "terminated"}))
         .says("summary", "with no call");
 }
+
+#[test]
+fn a_call_that_is_under_way_ends_once_the_client_has_closed_its_end() {
+    let mut client = Client::of(&format!("{FAMILY}os.execute('sleep 300')"));
+    let sweep =
+        json!({"action": "sweep", "program": "main.lua", "inputs": [[]], "timeoutMs": 100_000});
+    let id = client.send("debug_session", sweep);
+    let family = family(&client);
+    drop(client.server.stdin.take());
+    client.answer(id).says("summary", "1 unfinished");
+    await_end(&family);
+}

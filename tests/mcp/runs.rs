@@ -276,3 +276,27 @@ fn the_servers_limits_hold_for_each_run() {
     let swept = client.session("sweep", json!({"inputs": [[]]}));
     swept.has(json!({"seed": 5, "runs": [{"output": "nil\n", "exitCode": 1}]}));
 }
+
+#[test]
+fn stops_that_are_no_longer_kept_are_not_passed_over_in_silence() {
+    let mut client = Client::of(&"n = 1\n".repeat(50));
+    client.session("launch", json!({}));
+    (0..40).for_each(|_| drop(client.go("next")));
+    client
+        .session("wait", json!({"since": 0}))
+        .says("notes", "earlier stops are left out");
+    assert_eq!(
+        client.session("wait", json!({"since": 30})).get("notes"),
+        None
+    );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn env_is_for_the_program_and_its_children_and_not_for_the_worker() {
+    let mut client = Client::of(
+        "print(os.getenv('WHO'), io.open('/proc/self/environ'):read('a'):find('WHO=me')) os.execute('echo $WHO')",
+    );
+    let answer = client.session("launch", json!({"run": "toEnd", "env": {"WHO": "me"}}));
+    answer.has(json!({"output": "me\tnil\nme\n"}));
+}

@@ -70,6 +70,11 @@ fn the_suspect_rests_on_the_best_evidence_there_is() {
         4,
         "a broken check"
     );
+    assert_eq!(
+        suspect(&["ca 1", "ca 2", "ca! 3"], &[]),
+        2,
+        "passing runs differ there too"
+    );
     assert_eq!(suspect(&["a", "a!"], &[]), json!(null));
     assert_eq!(suspect(&["a!"], &[]), json!(null));
 }
@@ -95,6 +100,45 @@ fn each_rule_judges_as_it_says() {
     );
     assert_eq!(failed(&["--failing", "changeCheck"]), ["n=-1"]);
     assert_eq!(failed(&[]), ["n=-1", "os.exit(2)", "error()"]);
+}
+
+#[test]
+fn the_failure_is_at_the_moment_that_the_run_is_judged_by() {
+    let source = "pcall(require, arg[2] or 'string')
+        local ok = pcall(function() n = tonumber(arg[1]) assert(n >= 0) end)
+        if not ok then
+          n = 0
+          os.exit(2) end";
+    let failure = |inputs: &[&str], rule| {
+        sweep(source, inputs, &["--journal", "n", "--failing", rule])["failure"].take()
+    };
+    failure(&["1", "-1"], "anySymptom")
+        .has(json!({"suspect": {"line": 2}, "leadingTo": {"changes": [{"after": -1}]}}));
+    failure(&["1 absent", "-1 absent"], "exitCode")
+        .has(json!({"leadingTo": {"changes": [{"after": -1}, {"after": 0}]}}));
+
+    let lingers = "kept = setmetatable({}, {__gc = function() while true do end end}) error('x')";
+    let report = sweep(
+        lingers,
+        &[""],
+        &["--fuel", "100000", "--failing", "uncaught"],
+    );
+    report.has(json!({"runs": [{"verdict": "failed"}]}));
+}
+
+#[test]
+fn a_pass_that_may_mislead_is_qualified() {
+    let options = [
+        "--journal",
+        "n",
+        "--check",
+        "aftr > 0",
+        "--failing",
+        "changeCheck",
+    ];
+    sweep(RUNNER, &["n=1", "os.exit(3)"], &options).has(json!({
+        "summary": "2 passed (1 despite an error or an exit code), 0 failed, but the check could never be evaluated",
+    }));
 }
 
 #[test]

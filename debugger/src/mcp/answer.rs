@@ -115,11 +115,17 @@ impl Answer {
     }
 }
 
-fn exactly<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
-    match seed {
-        Some(seed) if *seed > MAX_EXACT => serializer.collect_str(seed),
-        _ => seed.serialize(serializer),
+/// A seed as every client can read it.
+pub fn exact_seed(seed: u64) -> Value {
+    if seed > MAX_EXACT {
+        seed.to_string().into()
+    } else {
+        seed.into()
     }
+}
+
+fn exactly<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
+    seed.map(exact_seed).serialize(serializer)
 }
 
 pub fn json_length(value: &impl Serialize) -> usize {

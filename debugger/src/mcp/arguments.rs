@@ -242,14 +242,18 @@ impl Arguments {
         let Some(given) = &self.journal else {
             return Ok(None);
         };
-        let request = journal::Request {
-            field: Some(given.property.clone()),
-            hypothesis: given.hypothesis.clone(),
-            check: given.change_check.clone(),
-            site_cap: given.site_cap.map(|cap| cap.0),
+        // Each part is checked as it is added, so that a refusal can name it.
+        let check = |request: &journal::Request, name| {
+            (request.validate()).map_err(|error| format!("journal.{name}: {error}"))
         };
-        let checked = request.validate();
-        checked.map_err(|error| format!("journal: {error}"))?;
+        let mut request = journal::Request::new(&given.property);
+        check(&request, "property")?;
+        request.hypothesis.clone_from(&given.hypothesis);
+        check(&request, "hypothesis")?;
+        request.check.clone_from(&given.change_check);
+        check(&request, "changeCheck")?;
+        request.site_cap = given.site_cap.map(|cap| cap.0);
+        check(&request, "siteCap")?;
         Ok(Some(request))
     }
 }

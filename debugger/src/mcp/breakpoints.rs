@@ -70,14 +70,25 @@ impl Wanted {
                 "a function or a watch has at most {MAX_NAME} bytes"
             ));
         }
-        let wanted = Self {
+        let mut wanted = Self {
             place,
-            condition: given.condition.filter(|text| !text.is_empty()),
-            hit_count: given.hit_count.map(|word| word.0),
-            log_message: given.log_message.filter(|text| !text.is_empty()),
+            condition: None,
+            hit_count: None,
+            log_message: None,
         };
-        let checked = wanted.request().and_then(|request| request.check());
-        checked.map(|()| wanted).map_err(|error| error.to_string())
+        // Each part is checked as it is added, so that a refusal can name it.
+        let check = |wanted: &Self, name| {
+            let checked = wanted.request().and_then(|request| request.check());
+            checked.map_err(|error| format!("{name}: {error}"))
+        };
+        check(&wanted, "function")?;
+        wanted.condition = given.condition.filter(|text| !text.is_empty());
+        check(&wanted, "condition")?;
+        wanted.hit_count = given.hit_count.map(|word| word.0);
+        check(&wanted, "hitCount")?;
+        wanted.log_message = given.log_message.filter(|text| !text.is_empty());
+        check(&wanted, "logMessage")?;
+        Ok(wanted)
     }
 
     /// Its file is found from the working directory, which in a worker is the project.

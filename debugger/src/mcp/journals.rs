@@ -4,13 +4,13 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Refusal;
-use super::answer::{Answer, Finding, LIST_BYTES, RunState, last_fitting};
+use super::answer::{Answer, Finding, LIST_BYTES, RunState, exact_seed, last_fitting};
 use super::project::Project;
 use super::run::Run;
 use super::tools::{Call, Tools};
 use crate::journal::{self, Goal, Record};
 use crate::printable;
-use crate::sweep::Diagnosis;
+use crate::sweep::{Diagnosis, Evidence, Moment};
 
 /// How many changes `leadingTo` gives by default.
 const DEFAULT_CHANGES: usize = 10;
@@ -60,6 +60,10 @@ pub fn summarize(run: &Run, answer: &mut Answer) {
             let report = record.report();
             answer.summary += &format!(". Journal of {}", headline(&record, &report));
             answer.notes.extend(report.notes);
+            if report.changes == 0 && !answer.stale {
+                answer.next_step =
+                    "To see changes, launch again with another journal.property.".to_owned();
+            }
             let path = journal::path("".as_ref(), &run.id);
             (answer.details).insert("journal".to_owned(), path.to_string_lossy().into());
         }
@@ -89,8 +93,9 @@ pub fn brief(findings: impl Serialize) -> Value {
 /// The call that runs a journal's run again, with the same positions.
 pub fn relaunch(args: &[String], seed: u64) -> String {
     let args = printable(Value::from(args).to_string());
+    let seed = exact_seed(seed);
     format!(
-        "debug_session launch with the same program and env, args {args}, seed {seed} and run toEnd"
+        "debug_session launch with args {args}, seed {seed}, run toEnd, and any projectDir, program, env and stdin as before"
     )
 }
 
@@ -101,10 +106,10 @@ impl Tools {
         let id = id.ok_or_else(|| {
             format!("give '{name}', or first launch or sweep with a journal, such as {{\"property\": \"count\"}}")
         })?;
-        if let Some(run) = memory.run.filter(|run| run.id == *id) {
+        if let Some(run) = memory.run.as_ref().filter(|run| run.id == *id) {
             run.catch_up(call.patience);
         }
-        let project = match (&call.arguments.project_dir, memory.project) {
+        let project = match (&call.arguments.project_dir, memory.project_of(Some(id))) {
             (None, Some(project)) => project,
             (folder, _) => Project::open(folder.as_deref())?,
         };
@@ -118,6 +123,17 @@ impl Tools {
             .clone()
             .or(self.remembered().journals.0);
         self.record(call, id.as_ref(), "runId")
+    }
+
+    /// When a run failed, if the last sweep has said.
+    fn judged(&self, record: &Record) -> Option<Moment> {
+        let (id, moment) = self.remembered().failure?;
+        (id == record.header.run_id).then_some(moment)
+    }
+
+    fn has_failed(&self, record: &Record) -> bool {
+        let has_ended_badly = record.end.as_ref().is_some_and(|end| end.is_failure);
+        self.judged(record).is_some() || Moment::of(record) != Moment::End || has_ended_badly
     }
 
     /// An answer about a journal's run, which need not be the launched one.
@@ -174,10 +190,14 @@ impl Tools {
 
     pub fn leading_to(&self, call: &Call) -> Result<Answer, Refusal> {
         let Call { arguments, .. } = call;
-        let goal = arguments.position()?.map_or(Goal::Failure, Goal::Position);
+        let goal = arguments.position()?.map(Goal::Position);
         let record = self.subject(call)?;
         let limit = arguments.window(DEFAULT_CHANGES).limit;
-        let mut lead = record.leading_to(goal, arguments.object.as_deref(), limit);
+        let object = arguments.object.as_deref();
+        let mut lead = match (goal, self.judged(&record)) {
+            (None, Some(moment)) => moment.lead(&record, object, limit),
+            _ => record.leading_to(goal.unwrap_or(Goal::Failure), object, limit),
+        };
         let dropped = lead.changes.len() - last_fitting(lead.changes.iter(), 2 * LIST_BYTES).len();
         lead.changes.drain(..dropped);
         lead.earlier += dropped as u64;
@@ -191,18 +211,26 @@ impl Tools {
     }
 
     pub fn compare(&self, call: &Call) -> Result<Answer, Refusal> {
-        let failing = self.subject(call)?;
+        let mut failing = self.subject(call)?;
         let (last, other) = self.remembered().journals;
         let is_another = |id: &String| *id != failing.header.run_id;
         let default = other.filter(is_another).or(last.filter(is_another));
         let other = call.arguments.other_run_id.clone().or(default);
-        let passing = self.record(call, other.as_ref(), "otherRunId")?;
+        let mut passing = self.record(call, other.as_ref(), "otherRunId")?;
+        if self.has_failed(&passing) && !self.has_failed(&failing) {
+            std::mem::swap(&mut failing, &mut passing);
+        }
         if failing.header.field != passing.header.field {
             return Err(
                 "the two runs journalled different fields; give two of one field".to_owned(),
             );
         }
-        let diagnosis = Diagnosis::new(&failing, &[], &[&passing]);
+        let diagnosis = Diagnosis::new(
+            &failing,
+            self.judged(&failing).unwrap_or(Moment::of(&failing)),
+            &[],
+            &[&passing],
+        );
         let parting = diagnosis
             .comparison
             .as_ref()
@@ -213,7 +241,7 @@ impl Tools {
             (None, _) => "the two journals show no difference".to_owned(),
         };
         let suspect = diagnosis.suspect.as_ref();
-        let whose = if suspect.is_some_and(|it| it.is_missing) {
+        let whose = if suspect.is_some_and(|it| it.evidence == Evidence::Missing) {
             &passing
         } else {
             &failing

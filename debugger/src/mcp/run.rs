@@ -17,7 +17,6 @@ use super::staleness::LoadedFile;
 use super::stops::{Cause, StopShown};
 use super::{Refusal, Settings};
 use crate::Position;
-use crate::launch::Environment;
 use crate::worker::{Exit, FOREVER, GRACE_TIME, Messages, Received, Worker, lock};
 
 /// How much of the end of a program's output is kept.
@@ -63,6 +62,8 @@ pub struct State {
     /// The sequence, and the bytes of output, that the last answer reached.
     pub told: (u64, u64),
     pub stops: VecDeque<StopShown>,
+    /// The sequence of the newest stop that is no longer kept.
+    pub forgotten: u64,
     pub breakpoints: Vec<Shown>,
     pub exit: Option<Exit>,
     /// Why the server has ended the run, as the end of a sentence.
@@ -81,16 +82,10 @@ impl Run {
     pub fn load(
         settings: &Settings,
         project: Project,
-        environment: &Environment,
         launch: &Launch,
         patience: Patience,
     ) -> Result<Arc<Self>, Refusal> {
-        let started = Worker::start(
-            &settings.debuggee,
-            project.root(),
-            environment,
-            OUTPUT_BYTES,
-        );
+        let started = Worker::start(&settings.debuggee, project.root(), OUTPUT_BYTES);
         let (worker, messages) = started.map_err(|error| format!("cannot start a run: {error}"))?;
         worker.send(launch);
         let run = Arc::new(Self {
@@ -105,6 +100,7 @@ impl Run {
                 sequence: 0,
                 told: (0, 0),
                 stops: VecDeque::new(),
+                forgotten: 0,
                 breakpoints: Vec::new(),
                 exit: None,
                 dismissal: None,
@@ -258,7 +254,7 @@ impl State {
             self.last_error = self.last_error.max(Some(stop.position));
         }
         if self.stops.len() == MAX_KEPT {
-            self.stops.pop_front();
+            self.forgotten = self.stops.pop_front().map_or(0, |stop| stop.sequence);
         }
         self.stops.push_back(stop);
     }

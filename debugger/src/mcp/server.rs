@@ -1,8 +1,10 @@
 //! The protocol's side of the server, which is all that is asynchronous.
 
 use std::io;
-use std::sync::Arc;
-use std::time::Duration;
+use std::pin::Pin;
+use std::sync::{Arc, OnceLock};
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -10,6 +12,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use tokio::io::{AsyncRead, ReadBuf, Stdin};
 use tokio::sync::Mutex;
 
 use super::Settings;
@@ -27,7 +30,33 @@ run toEnd, and then ask debug_control why a value was what it was.";
 /// it may be the pause that the one before is waiting for.
 const TURN_TIME: Duration = Duration::from_millis(500);
 
+/// How long the calls that are under way may go on once the client has closed its end. It may
+/// still be reading, as a shell's pipeline is.
+const PARTING_TIME: Duration = Duration::from_secs(1);
+
+/// Standard input, which notes when it ends.
+struct Input {
+    stdin: Stdin,
+    end: Arc<OnceLock<Instant>>,
+}
+
+impl AsyncRead for Input {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        context: &mut Context,
+        buffer: &mut ReadBuf,
+    ) -> Poll<io::Result<()>> {
+        let room = buffer.remaining();
+        let outcome = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
+        if room > 0 && buffer.remaining() == room {
+            self.end.get_or_init(Instant::now);
+        }
+        Poll::Ready(outcome)
+    }
+}
+
 struct Server {
+    end_of_input: Arc<OnceLock<Instant>>,
     tools: Arc<Tools>,
     turn: Mutex<()>,
 }
@@ -35,17 +64,19 @@ struct Server {
 /// Serves one client on standard input and output, until it goes. No run is left.
 pub fn serve(settings: Settings) -> io::Result<()> {
     let tools = Arc::new(Tools::new(settings));
+    let input = Input {
+        stdin: tokio::io::stdin(),
+        end: Arc::default(),
+    };
     let server = Server {
+        end_of_input: Arc::clone(&input.end),
         tools: Arc::clone(&tools),
         turn: Mutex::default(),
     };
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match server
-            .serve((tokio::io::stdin(), tokio::io::stdout()))
-            .await
-        {
+        match server.serve((input, tokio::io::stdout())).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(printable(error.to_string()))),
@@ -84,10 +115,13 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         }
         let _turn = tokio::time::timeout(TURN_TIME, self.turn.lock()).await;
-        let tools = Arc::clone(&self.tools);
+        let (tools, end) = (Arc::clone(&self.tools), Arc::clone(&self.end_of_input));
         let call = tokio::task::spawn_blocking(move || {
             let arguments = request.arguments.unwrap_or_default();
-            tools.call(&request.name, arguments, &|| context.ct.is_cancelled())
+            let has_gone = || end.get().is_some_and(|end| end.elapsed() > PARTING_TIME);
+            tools.call(&request.name, arguments, &|| {
+                context.ct.is_cancelled() || has_gone()
+            })
         });
         let answer = call.await.map_err(our_fault)?;
 

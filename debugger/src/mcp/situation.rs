@@ -45,8 +45,11 @@ impl Run {
             breakpoints: state.breakpoints.clone(),
             ..Answer::default()
         };
-        if stops().count() > answer.stops.len() {
-            let note = format!("only the last {} stops fit", answer.stops.len());
+        if stops().count() > answer.stops.len() || state.forgotten > since {
+            let note = format!(
+                "earlier stops are left out: these are the last {}",
+                answer.stops.len()
+            );
             answer.notes.push(note);
         }
         answer

@@ -14,7 +14,7 @@ use super::tools::{Call, Tools};
 use super::{Refusal, breakpoints};
 use crate::journal;
 use crate::launch::Environment;
-use crate::sweep::{Findings, Report, Sweep, Verdict};
+use crate::sweep::{Evidence, Findings, Report, Sweep, Verdict};
 use crate::worker::{Job, lock, new_seed};
 
 /// However little time a launch has for the program to run, it has this much for it to load.
@@ -55,9 +55,16 @@ impl Tools {
             .unwrap_or(&arguments.program);
         let stdin = arguments.stdin.as_deref();
         stdin.map(|path| file("stdin", path)).transpose()?;
+        let environment = arguments.environment()?;
+        for name in ["LUA_INIT", "LUA_INIT_5_4"] {
+            let value = environment.get(name).and_then(Option::as_deref);
+            if let Some(path) = value.and_then(|value| value.strip_prefix('@')) {
+                file(&format!("env.{name}"), path.as_ref())?;
+            }
+        }
         Ok(Setting {
             program: program.to_owned(),
-            environment: arguments.environment()?,
+            environment,
             stdin: arguments.stdin.clone(),
             seed: (arguments.seed.map(|seed| seed.0).or(self.settings.seed))
                 .unwrap_or_else(new_seed),
@@ -84,6 +91,7 @@ impl Tools {
                     env_names: setting.environment.keys().cloned().collect(),
                 },
                 seed: setting.seed,
+                environment: setting.environment,
                 stdin: setting.stdin,
                 journal: setting.journal,
                 time: None,
@@ -91,8 +99,7 @@ impl Tools {
         };
         let mut loading = call.patience.for_time(LOADING_TIME);
         loading.deadline = loading.deadline.max(call.patience.deadline);
-        let (project, environment) = (setting.project, &setting.environment);
-        let run = Run::load(&self.settings, project, environment, &launch, loading)?;
+        let run = Run::load(&self.settings, setting.project, &launch, loading)?;
         let since = self.replace_run(&run);
         run.begin(since, loading)?;
         if !launch.runs_to_end {
@@ -107,9 +114,8 @@ impl Tools {
     fn replace_run(&self, run: &std::sync::Arc<Run>) -> u64 {
         let mut memory = lock(&self.memory);
         (memory.project, memory.seed) = (Some(run.project.clone()), Some(run.seed));
-        let id = run.has_journal.then(|| run.id.clone());
-        if id.is_some() {
-            memory.journals = (id, memory.journals.0.take());
+        if run.has_journal {
+            memory.journals = (Some(run.id.clone()), memory.journals.0.take());
         }
         let last = memory.run.replace(run.clone());
         drop(memory);
@@ -145,6 +151,7 @@ impl Tools {
         let Findings { runs, failure, .. } = &report.findings;
         let mut memory = lock(&self.memory);
         (memory.project, memory.seed) = (Some(setting.project), Some(report.seed));
+        memory.failure = failure.as_ref().map(|it| (it.run_id.clone(), it.moment));
         memory.journals = match failure {
             Some(failure) => (Some(failure.run_id.clone()), failure.passing_run_id.clone()),
             None => (runs.first().map(|row| row.run_id.clone()), None),
@@ -233,9 +240,14 @@ fn present(sweep: &Sweep, report: Report) -> Finding {
 }
 
 fn after_sweep(sweep: &Sweep, report: &Report) -> String {
+    if report.is_check_faulty {
+        return "Correct journal.changeCheck as the notes say, and sweep again. It can use `before` and `after`.".to_owned();
+    }
     let Some(failure) = &report.findings.failure else {
         return if report.timed_out {
             "Sweep the inputs that have no verdict again, with a larger timeoutMs."
+        } else if sweep.journal.check.is_some() {
+            "Sweep other inputs, or with another `failing` or a stricter check."
         } else {
             "Sweep other inputs; or, to catch a wrong value that raises no error, give journal.changeCheck."
         }
@@ -250,7 +262,7 @@ fn after_sweep(sweep: &Sweep, report: &Report) -> String {
         return format!("To see where that input is stuck, call {launch}, with a short timeoutMs.");
     }
     match &failure.diagnosis.suspect {
-        Some(suspect) if suspect.is_missing => format!(
+        Some(suspect) if suspect.evidence == Evidence::Missing => format!(
             "Read the code that leads to {}, which the failing run does not reach. To debug that run, call {launch}.",
             suspect.change.site
         ),

@@ -12,6 +12,7 @@ use super::project::Project;
 use super::run::{Patience, Run};
 use super::situation::Stops;
 use super::{Refusal, Settings, log};
+use crate::sweep::Moment;
 use crate::text::printable;
 use crate::worker::lock;
 
@@ -36,6 +37,19 @@ pub struct Memory {
     pub seed: Option<u64>,
     /// The ids of the journal that a call means by default, and of the one to compare it with.
     pub journals: (Option<String>, Option<String>),
+    /// The id of the last sweep's failing run, and when that failed.
+    pub failure: Option<(String, Moment)>,
+}
+
+impl Memory {
+    /// The project of a run, which unless it is the launched one is taken to be the latest.
+    pub fn project_of(&self, id: Option<&str>) -> Option<Project> {
+        let launched = self.run.as_ref().filter(|run| Some(&*run.id) == id);
+        launched
+            .map(|run| &run.project)
+            .or(self.project.as_ref())
+            .cloned()
+    }
 }
 
 pub struct Call<'a> {
@@ -73,7 +87,7 @@ impl Tools {
 
         let named = given.get("projectDir").and_then(Value::as_str);
         let project = (named.and_then(|folder| Project::open(Some(folder.as_ref())).ok()))
-            .or(self.remembered().project)
+            .or(self.remembered().project_of(answer.run_id.as_deref()))
             .or_else(|| Project::open(None).ok());
         let entry = log::Entry {
             tool,

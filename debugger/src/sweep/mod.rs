@@ -4,6 +4,7 @@
 //! [journal], and compares the journals.
 
 mod diagnosis;
+mod moment;
 mod report;
 mod schedule;
 mod trial;
@@ -13,7 +14,8 @@ use std::time::Duration;
 
 use serde::Deserialize;
 
-pub use self::diagnosis::{Diagnosis, Suspect};
+pub use self::diagnosis::{Diagnosis, Evidence, Suspect};
+pub use self::moment::Moment;
 pub use self::report::{Failure, Findings, Report, Row, Verdict, quoted};
 pub use self::trial::work;
 use crate::launch::{ChildCommand, Environment};

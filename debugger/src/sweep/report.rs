@@ -6,8 +6,8 @@ use std::fmt;
 use serde::Serialize;
 
 use super::trial::Trial;
-use super::{Diagnosis, Sweep};
-use crate::journal::{Goal, Lead, Record};
+use super::{Diagnosis, Moment, Sweep};
+use crate::journal::{Lead, Record};
 use crate::text::printable;
 
 /// How many of the changes that led to the failure are given.
@@ -68,6 +68,9 @@ pub struct Failure {
     pub diagnosis: Diagnosis,
     /// Its last changes before it failed.
     pub leading_to: Lead,
+    /// When that was.
+    #[serde(skip)]
+    pub moment: Moment,
 }
 
 /// The runs, and what sets the failing ones apart.
@@ -93,6 +96,9 @@ pub struct Report {
     pub seed: u64,
     /// Whether the time limit has left an input without a verdict.
     pub timed_out: bool,
+    /// Whether there were changes, and the check could be evaluated for none of them.
+    #[serde(skip)]
+    pub is_check_faulty: bool,
     /// The runs.
     #[serde(flatten)]
     pub findings: Findings,
@@ -120,7 +126,10 @@ impl Report {
         let is_endless = |it: &&Trial| it.is_out_of_time && it.duration > sweep.time / 2;
         let subject = failed.or_else(|| trials.iter().find(is_endless));
         let has_ended_early = sweep.until == super::Until::FirstFailure && failed.is_some();
+        let mut changed = trials.iter().filter(|it| it.row.changes > 0).peekable();
         let mut report = Self {
+            is_check_faulty: changed.peek().is_some()
+                && changed.all(|it| it.unchecked == it.row.changes),
             version: VERSION,
             summary: String::new(),
             seed,
@@ -150,7 +159,12 @@ impl Report {
         let Findings { runs, not_run, .. } = &self.findings;
         let count = |verdict| runs.iter().filter(|row| row.verdict == verdict).count();
         let [passed, failed] = [Verdict::Passed, Verdict::Failed].map(count);
-        let mut counts = format!("{passed} passed, {failed} failed");
+        let is_excused = |row: &&Row| row.verdict == Verdict::Passed && row.exit_code != Some(0);
+        let excused = match runs.iter().filter(is_excused).count() {
+            0 => String::new(),
+            count => format!(" ({count} despite an error or an exit code)"),
+        };
+        let mut counts = format!("{passed} passed{excused}, {failed} failed");
         for (count, what) in [
             (count(Verdict::Unfinished), "unfinished"),
             (not_run.len(), "not run"),
@@ -158,6 +172,9 @@ impl Report {
             if count > 0 {
                 counts += &format!(", {count} {what}");
             }
+        }
+        if self.is_check_faulty {
+            counts += ", but the check could never be evaluated";
         }
         counts
     }
@@ -201,7 +218,12 @@ impl Failure {
             kept.unzip()
         };
         let (rows, passing) = judged(Verdict::Passed);
-        let diagnosis = Diagnosis::new(record, &judged(subject.row.verdict).1, &passing);
+        let diagnosis = Diagnosis::new(
+            record,
+            subject.moment,
+            &judged(subject.row.verdict).1,
+            &passing,
+        );
         let closest = (diagnosis.comparison.as_ref()).map(|comparison| rows[comparison.closest]);
         Some(Self {
             input: subject.row.input.clone(),
@@ -209,7 +231,8 @@ impl Failure {
             passing_input: closest.map(|row| row.input.clone()),
             passing_run_id: closest.map(|row| row.run_id.clone()),
             diagnosis,
-            leading_to: record.leading_to(Goal::Failure, None, LEADING_CHANGES),
+            leading_to: subject.moment.lead(record, None, LEADING_CHANGES),
+            moment: subject.moment,
         })
     }
 }

@@ -118,16 +118,12 @@ impl<'a> Schedule<'a> {
                 env_names: sweep.environment.keys().cloned().collect(),
             },
             seed: self.seed,
+            environment: sweep.environment.clone(),
             stdin: sweep.stdin.clone(),
             journal: Some(sweep.journal.clone()),
             time: Some(left),
         };
-        let started = Worker::start(
-            &sweep.worker,
-            &sweep.project,
-            &sweep.environment,
-            OUTPUT_BYTES,
-        );
+        let started = Worker::start(&sweep.worker, &sweep.project, OUTPUT_BYTES);
         let (worker, messages) = started.map_err(|error| format!("cannot start a run: {error}"))?;
         let worker = Arc::new(worker);
         let rounds = (self.end - index).div_ceil(self.cores) + 1;

@@ -3,7 +3,7 @@
 use std::io;
 use std::time::{Duration, Instant};
 
-use super::{Failing, Row, Sweep, Verdict};
+use super::{Failing, Moment, Row, Sweep, Verdict};
 use crate::journal::{self, Record};
 use crate::worker::{
     Cause, Exit, GRACE_TIME, Interpreter, Job, Messages, Parent, Received, Worker, leave,
@@ -38,6 +38,9 @@ fn run(job: &Job, interpreter: &dyn Interpreter) -> Word {
 /// A run that has ended.
 pub(super) struct Trial {
     pub row: Row,
+    pub moment: Moment,
+    /// For how many of its changes the check could not be evaluated.
+    pub unchecked: u64,
     /// Nothing if it cannot be read, or there is no room for it.
     pub record: Option<Record>,
     /// What its journal warns of.
@@ -70,7 +73,13 @@ impl Trial {
         };
         let record = Record::read(journal::path(&sweep.project, &job.run.id));
         let report = record.as_ref().ok().map(Record::report);
-        let (verdict, outcome) = judge(sweep.failing, &exit, report.as_ref());
+        let failure = judge(sweep.failing, &exit, record.as_ref().ok());
+        let verdict = match (&failure, &exit.cause) {
+            (Some(_), _) => Verdict::Failed,
+            (None, Cause::Finished | Cause::Error(_)) => Verdict::Passed,
+            (None, Cause::Halted(_) | Cause::TimedOut) => Verdict::Unfinished,
+        };
+        let (outcome, moment) = failure.unwrap_or_else(|| (exit.to_string(), Moment::End));
         let row = Row {
             input: sweep.inputs[index].clone(),
             run_id: job.run.id.clone(),
@@ -82,6 +91,8 @@ impl Trial {
         };
         Ok(Self {
             row,
+            moment,
+            unchecked: report.as_ref().map_or(0, |report| report.check_errors),
             notes: match (&record, report) {
                 (Err(error), _) if exit.code.is_some() => vec![error.to_string()],
                 (_, report) => report.map_or_else(Vec::new, |report| report.notes),
@@ -93,30 +104,36 @@ impl Trial {
     }
 }
 
-/// The verdict, and what it rests on.
+/// What makes a run fail, if anything does, and when.
 fn judge(
     failing: Option<Failing>,
     exit: &Exit,
-    journal: Option<&journal::Report>,
-) -> (Verdict, String) {
-    let error = || exit.is_error().then(|| exit.to_string());
-    let code = || {
-        exit.code
-            .filter(|&code| code != 0)
-            .map(|_| exit.to_string())
+    record: Option<&Record>,
+) -> Option<(String, Moment)> {
+    // A finalizer may keep a run from ending after its error.
+    let error = || match record.and_then(Record::uncaught) {
+        _ if exit.is_error() => Some((exit.to_string(), Moment::UncaughtError)),
+        Some(error) if exit.cause != Cause::Finished => {
+            Some((error.to_string(), Moment::UncaughtError))
+        }
+        _ => None,
     };
-    let broken = || Some(journal?.first_broken.as_ref()?.to_string());
-    let symptom = || Some(journal?.symptom.as_ref()?.to_string());
-    let failure = match failing {
+    let code = || {
+        error().or(exit
+            .code
+            .filter(|&code| code != 0)
+            .map(|_| (exit.to_string(), Moment::End)))
+    };
+    let broken = || Some((record?.first_broken()?.to_string(), Moment::BrokenCheck));
+    let symptom = || Some((record?.symptoms.first()?.to_string(), Moment::FirstError));
+    match failing {
         Some(Failing::Uncaught) => error(),
         Some(Failing::AnySymptom) => error().or_else(symptom),
         Some(Failing::ExitCode) => code(),
         Some(Failing::ChangeCheck) => broken(),
-        None => code().or_else(broken),
-    };
-    match (failure, &exit.cause) {
-        (Some(reason), _) => (Verdict::Failed, reason),
-        (None, Cause::Finished | Cause::Error(_)) => (Verdict::Passed, exit.to_string()),
-        (None, Cause::Halted(_) | Cause::TimedOut) => (Verdict::Unfinished, exit.to_string()),
+        None => match (code(), broken()) {
+            (Some((reason, _)), Some((_, earlier))) => Some((reason, earlier)),
+            (code, broken) => code.or(broken),
+        },
     }
 }

@@ -25,6 +25,7 @@ pub(crate) use self::exit::{Cause, Exit};
 pub(crate) use self::output::Output;
 pub(crate) use self::parent::{Messages, Received, Worker};
 use crate::journal::{self, Journal};
+use crate::launch::Environment;
 use crate::text::printable;
 
 /// No run lasts for this long, and the clock can count that far.
@@ -53,6 +54,8 @@ pub trait Interpreter {
 pub(crate) struct Job {
     pub run: journal::Run,
     pub seed: u64,
+    /// For the program and its children, and not for the worker, whose loader would obey it.
+    pub environment: Environment,
     pub stdin: Option<PathBuf>,
     pub journal: Option<journal::Request>,
     pub time: Option<Duration>,
@@ -66,6 +69,7 @@ pub(crate) fn new_seed() -> u64 {
 impl Job {
     pub fn host(&self) -> Result<SystemHost, String> {
         let mut host = SystemHost::new().with_seed(self.seed);
+        host = host.with_variables(self.environment.clone());
         // The parent has all that was written, however the run stops or ends.
         let _ = host.set_buffering(FileHandle::STDOUT, Buffering::None);
         let Some(path) = &self.stdin else {

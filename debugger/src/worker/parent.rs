@@ -46,11 +46,10 @@ impl Worker {
     pub fn start(
         command: &ChildCommand,
         folder: &Path,
-        environment: &Environment,
         kept: usize,
     ) -> io::Result<(Self, Messages)> {
         let (pipe, writer) = io::pipe()?;
-        let (connection, group) = command.start(folder, environment, Some(writer))?;
+        let (connection, group) = command.start(folder, &Environment::new(), Some(writer))?;
         connection.set_write_timeout(Some(WRITE_TIME))?;
         let output = Arc::new(Mutex::new(Output::new(kept)));
         let messages = Messages {
