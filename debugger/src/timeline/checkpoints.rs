@@ -1,5 +1,6 @@
 //! The checkpoints of a run: when to take one, and which to give up.
 
+use std::ops::Range;
 use std::time::{Duration, Instant};
 
 use moonstep_vm::runner::Checkpoint;
@@ -14,6 +15,9 @@ const COST_RATIO: u32 = 20;
 /// The first write to fresh memory can take a millisecond for each MiB, which a short run cannot
 /// afford. So its history may grow by this much each second, or twice that for its one checkpoint.
 const ALLOWANCE_PER_SECOND: usize = 32 << 20;
+/// That pays for the fresh memory, so a checkpoint that takes some is only charged for copying the
+/// heap at this speed.
+const COPIED_PER_SECOND: f64 = 8e9;
 /// More would only make a far jump a little shorter.
 const MAX_COUNT: usize = 128;
 /// Beyond this, checkpoints thin out before the budget is full, since memory that is used again is
@@ -39,6 +43,8 @@ pub(super) struct Pace {
     /// What the last one took, and the less of that and what the one before did.
     last_cost: Duration,
     cost: Duration,
+    /// The most that they have taken together.
+    peak_bytes: usize,
     /// Takes the place of all this, if there is one.
     pub fixed_ticks: Option<u64>,
 }
@@ -51,6 +57,7 @@ impl Pace {
             since: Instant::now(),
             last_cost: Duration::ZERO,
             cost: Duration::ZERO,
+            peak_bytes: 0,
             fixed_ticks: None,
         }
     }
@@ -63,12 +70,19 @@ impl Pace {
         self.since += idle_time;
     }
 
-    /// One has been taken, from `start` until now.
-    pub fn pay(&mut self, start: Instant, size: usize, heap_bytes: usize) {
-        self.last_size = (size, heap_bytes);
+    /// One has been taken, from `start` until now, and the `bytes` of all have grown by it.
+    pub fn pay(&mut self, start: Instant, bytes: Range<usize>, heap_bytes: usize) {
         self.restart();
-        let cost = self.since - start;
+        let mut cost = self.since - start;
+        if bytes.end > self.peak_bytes + bytes.len() / 4 {
+            cost = cost.min(Duration::from_secs_f64(
+                heap_bytes as f64 / COPIED_PER_SECOND,
+            ));
+            self.last_cost = cost;
+        }
         self.cost = cost.min(std::mem::replace(&mut self.last_cost, cost));
+        self.last_size = (bytes.len(), heap_bytes);
+        self.peak_bytes = self.peak_bytes.max(bytes.end);
     }
 
     /// The bytes that the next one will add, if the program goes on as it has.

@@ -5,7 +5,7 @@ use std::ops::Range;
 use moonstep_vm::inspect::Context;
 use moonstep_vm::runner::Outcome;
 
-use super::run::ABANDONED;
+use super::run::{ABANDONED, SLICE};
 use super::seek::{Findings, Scan};
 use super::{Arrival, Back, Errand, Goal, History, Plan, Position, Purpose, Run, Seek, Travel};
 use crate::{Error, Frontend, Reason};
@@ -13,9 +13,10 @@ use crate::{Error, Frontend, Reason};
 /// The ticks in a search's first window, and how many times as many are in each next one.
 const FIRST_WINDOW: u64 = 32;
 const WIDENING: u64 = 16;
-/// The ticks between a foothold and the window that it is for: about a millisecond's worth. Windows
-/// that are longer go from checkpoint to checkpoint.
-const NEAR: u64 = 200_000;
+/// Windows that would be longer than this go from checkpoint to checkpoint.
+const LONG_WINDOW: u64 = 200_000;
+/// The ticks from a foothold to the window that it is for, of which a slice may take half.
+const FOOTHOLD_LEAD: u64 = 2 * SLICE;
 
 /// Why a journey has ended before its landing.
 enum Setback {
@@ -151,6 +152,7 @@ impl<F: Frontend + 'static> Run<F> {
     /// Readies the landing that a plan ends in. Says whether there is one.
     fn set_out(&mut self, plan: Plan) -> Result<bool, Setback> {
         let history = self.timeline().history()?;
+        self.ready_room();
         self.find_births()?;
         let arrival = match plan {
             Plan::Goto(target) => Arrival::new(target, Reason::Goto),
@@ -269,7 +271,7 @@ impl<F: Frontend + 'static> Run<F> {
             let earlier = self.checkpoints.iter().rev().map(|saved| saved.tick + 1);
             match earlier.into_iter().find(|&start| start < edge) {
                 _ if edge < end => FIRST_WINDOW * WIDENING,
-                Some(start) if length > NEAR => edge - start,
+                Some(start) if length > LONG_WINDOW => edge - start,
                 _ => length,
             }
         };
@@ -338,7 +340,9 @@ impl<F: Frontend + 'static> Run<F> {
             purpose,
         };
         self.lua.inspect(|paused| session.rewind(seek, paused));
-        self.foothold = opens.checked_sub(NEAR).filter(|&it| it > saved.tick + NEAR);
+        self.foothold = opens
+            .checked_sub(FOOTHOLD_LEAD)
+            .filter(|&it| it > saved.tick);
         self.is_closing = false;
         self.pace.restart();
     }

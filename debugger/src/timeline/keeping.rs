@@ -63,11 +63,16 @@ impl<F: Frontend + 'static> Run<F> {
             self.checkpoints.insert(index, saved);
         }
         self.is_whole &= !self.checkpoints.is_empty();
-        let size = self.lua.checkpoint_bytes().saturating_sub(before);
+        let bytes = before..self.lua.checkpoint_bytes();
         let budget = self.session().history_budget();
         self.thin(budget, true);
-        (self.lua).shrink_checkpoint_room(room.saturating_sub(self.size()));
-        self.pace.pay(start, size, heap_bytes);
+        self.ready_room();
+        self.pace.pay(start, bytes, heap_bytes);
+    }
+
+    /// Has memory made ready for the next checkpoint, and frees any that is beyond the room.
+    pub(super) fn ready_room(&self) {
+        (self.lua).shrink_checkpoint_room(self.room().saturating_sub(self.size()));
     }
 
     /// Gives up checkpoints until the history fits in `room`. If it `must`, the oldest history too.

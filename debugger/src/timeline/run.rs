@@ -11,7 +11,7 @@ use super::{Errand, Newest, Position, Timeline};
 use crate::{Debugger, Error, Frontend, Session};
 
 /// The ticks between two pauses.
-const SLICE: u64 = 20_000;
+pub(super) const SLICE: u64 = 20_000;
 
 pub(super) const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
 
