@@ -232,6 +232,12 @@ impl Recorder {
                 ));
             }
         }
+        if self.labels.is_full() {
+            let count = self.labels.count();
+            notes.push(format!(
+                "only the first {count} tables are counted and numbered"
+            ));
+        }
         notes.extend(self.check.as_ref().and_then(Check::note));
         notes
     }

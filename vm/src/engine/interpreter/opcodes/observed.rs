@@ -46,8 +46,6 @@ fn run_unobserved(mut opcode: Opcode, state: &mut State) -> bool {
             Opcode::SetIndexEntry => SetEntry::<C>::run,
             Opcode::SetInteger => SetIndex::<Integer>::run,
             Opcode::SetIntegerEntry => SetEntry::<Integer>::run,
-            Opcode::SetIndexOtherEntry => SetOtherEntry::<C>::run,
-            Opcode::SetIntegerOtherEntry => SetOtherEntry::<Integer>::run,
             Opcode::InitField => InitField::run,
             Opcode::SetList => SetList::<Fixed>::run,
             Opcode::SetListOpen => SetList::<Open>::run,

@@ -142,21 +142,18 @@ pub trait Key: Source {
     const GET_ENTRY: Opcode;
     const GET_SEARCH: Opcode;
     const SET_ENTRY: Opcode;
-    const SET_OTHER_ENTRY: Opcode;
 }
 
 impl Key for C {
     const GET_ENTRY: Opcode = Opcode::GetIndexEntry;
     const GET_SEARCH: Opcode = Opcode::GetIndexSearch;
     const SET_ENTRY: Opcode = Opcode::SetIndexEntry;
-    const SET_OTHER_ENTRY: Opcode = Opcode::SetIndexOtherEntry;
 }
 
 impl Key for Integer {
     const GET_ENTRY: Opcode = Opcode::GetIntegerEntry;
     const GET_SEARCH: Opcode = Opcode::GetIntegerSearch;
     const SET_ENTRY: Opcode = Opcode::SetIntegerEntry;
-    const SET_OTHER_ENTRY: Opcode = Opcode::SetIntegerOtherEntry;
 }
 
 /// How far the values that start at register `a` reach.

@@ -154,18 +154,16 @@ define_bodies! {
 
     SetEntry<Index: Key>(state) {
         let (key, value) = (Index::value(state), state.a().get());
-        match table_without(|| state.machine().key_barrier, B::value(state)).filter(|_| key.is_plain_key()) {
-            Some(table) => set_entry::<Index>(table, key, value),
-            None => Flow::Via(Index::SET_OTHER_ENTRY),
+        let object = B::value(state);
+        if let Some(table) = table_without(|| state.machine().key_barrier, object).filter(|_| key.is_plain_key()) {
+            return set_entry::<Index>(table, key, value);
         }
-    }
-
-    /// While a key is followed, every table comes here, and any other key goes on as usual.
-    SetOtherEntry<Index: Key>(state) {
-        let key = Index::value(state);
-        match B::value(state).as_table() {
+        // While a key is followed, every table comes here. A copy of the store keeps that test
+        // from costing the first one anything.
+        std::hint::cold_path();
+        match object.as_table() {
             Some(table) if key.is_plain_key() && !state.machine().is_singled_out(table, key) => {
-                set_entry::<Index>(table, key, state.a().get())
+                set_entry::<Index>(table, key, value)
             }
             _ => set_slowly::<B, Index>(),
         }
