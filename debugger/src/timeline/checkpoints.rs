@@ -11,7 +11,7 @@ use crate::breakpoints::SavedTally;
 /// A step back replays up to this much, unless checkpoints are dear.
 const MIN_INTERVAL: Duration = Duration::from_millis(40);
 /// The program runs this many times as long as its checkpoints take.
-const COST_RATIO: u32 = 20;
+const COST_RATIO: u32 = 16;
 /// The first write to fresh memory can take a millisecond for each MiB, which a short run cannot
 /// afford. So its history may grow by this much each second, or twice that for its one checkpoint.
 const ALLOWANCE_PER_SECOND: usize = 32 << 20;
