@@ -139,6 +139,18 @@ impl Context {
         table.0.set_integer(&mut machine.heap, key, value)
     }
 
+    /// [`set`](Self::set) in a table that no script can reach, of which a follower must not hear.
+    pub(crate) fn set_privately<'a>(
+        &'a self,
+        table: Table<'a>,
+        key: impl Into<Value<'a>>,
+        value: impl Into<Value<'a>>,
+    ) -> Result<()> {
+        let machine = self.machine();
+        machine.before_change(table.0)?;
+        table.0.set(&mut machine.heap, key.into().0, value.into().0)
+    }
+
     pub(crate) fn set_field<'a>(
         &'a self,
         table: Table<'a>,

@@ -75,12 +75,12 @@ pub(super) fn lock_dir(context: &mut Context) -> Result<Return> {
     );
     let key = TAG | Value::from(lock).serial().unwrap_or_default();
     lock.set_handle(key);
-    context.set_integer(held, key as i64, context.new_string(&path)?)?;
+    context.set_privately(held, key as i64, context.new_string(&path)?)?;
     let outcome = context.host().link(b"lock", &path, LinkKind::Symbolic);
     let Err(error) = outcome else {
         return context.return_one(lock);
     };
-    context.set_integer(held, key as i64, Value::NIL)?;
+    context.set_privately(held, key as i64, Value::NIL)?;
     return_refusal(context, error.to_string())
 }
 
@@ -88,7 +88,7 @@ fn free(context: &mut Context) -> Result<Return> {
     let key = DIRECTORY_LOCK.argument(context, 0)?.handle() as i64;
     let held = held_locks(context)?;
     if let Some(path) = held.get_integer(key).as_string() {
-        context.set_integer(held, key, Value::NIL)?;
+        context.set_privately(held, key, Value::NIL)?;
         // If someone has removed the link, the lock is as free as it can be.
         let _ = context.host().remove(path.bytes());
     }

@@ -42,7 +42,7 @@ pub(super) fn push_keys(context: &Context) -> Result<Keys> {
     }
     let list = context.new_table(NAMES.len(), 0)?;
     for (position, name) in (1..).zip(NAMES) {
-        context.set_integer(list, position, context.new_string(name)?)?;
+        context.set_privately(list, position, context.new_string(name)?)?;
     }
     context.set_field(context.registry(), KEYS, list)?;
     context.push(list).map(Keys)
