@@ -159,12 +159,24 @@ fn with_stop_on_exit_a_run_that_has_ended_can_be_walked_back() {
     session.event("terminated");
     let mut session = launched(source, json!({"stopOnExit": true, "noDebug": true}));
     assert_eq!(session.exit(), 3);
+}
 
-    // A program that is continued from its last moment does not stop there again.
-    let mut session = launched("x = 1\nerror('bad')", json!({"stopOnExit": true}));
-    assert_eq!(session.stop_at(), "exception 2");
-    session.resume("continue");
-    assert_eq!(session.exit(), 1);
+#[test]
+fn leaving_the_last_statement_still_stops_at_the_exit() {
+    for (last, reason, command, code) in [
+        ("x = 2", "breakpoint", "continue", 0),
+        ("x = 2", "breakpoint", "next", 0),
+        ("error('bad')", "exception", "continue", 1),
+    ] {
+        let source = format!("x = 1\n{last}");
+        let mut session = launch(script(&source), json!({"stopOnExit": true}));
+        session.break_at("main.lua", if code == 0 { &[2] } else { &[] });
+        session.go();
+        assert_eq!(session.stop_at(), format!("{reason} 2"));
+        assert_eq!(back(&mut session, command), "exit 2");
+        session.resume("continue");
+        assert_eq!(session.exit(), code);
+    }
 }
 
 #[test]
@@ -234,7 +246,7 @@ fn a_run_with_no_history_hides_the_buttons_and_says_why() {
     client.go();
     client.stop();
     let message = client.refusal("stepBack", json!({"threadId": 1}));
-    assert!(message.contains("record"), "{message}");
+    assert!(message.contains("historyMegabytes"), "{message}");
 
     launch["historyMegabytes"] = 64.into();
     client.ask("restart", json!({"arguments": launch}));

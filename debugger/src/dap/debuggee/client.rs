@@ -14,7 +14,7 @@ use super::stack::coroutine_of;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{ALL, SourceArguments, UNCAUGHT, only_main_thread};
-use crate::{Back, Catch, Move, Resume, Session, Stop, Stopped, Travel};
+use crate::{Back, Catch, Error, Move, Resume, Session, Stop, Stopped, Travel};
 
 pub struct Client {
     pub outbox: Arc<Outbox>,
@@ -22,6 +22,7 @@ pub struct Client {
     pub is_configured: bool,
     /// False under `noDebug`.
     pub is_debugging: bool,
+    is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
     pub(super) lists: Lists,
@@ -43,6 +44,7 @@ impl Client {
             (arrival.outbox).say(&format!("skipFiles: {}", failure.explanation()));
         }
         Self {
+            is_launched: arrival.start.command() == "launch",
             outbox: arrival.outbox,
             dialect: arrival.dialect,
             is_configured: false,
@@ -110,17 +112,27 @@ impl Client {
 
     fn step(&mut self, request: &Request, program: &mut Stopped) -> Result<Resume, Failure> {
         if request.command() == "reverseContinue" {
-            return Ok(program.travel(Travel::Back(Back::Continue))?);
+            return self.go_back(Back::Continue, program);
         }
         let NextArguments { thread_id, .. } = request.decode()?;
         self.references.select(coroutine_of(thread_id)?, program)?;
         Ok(match request.command() {
-            "stepBack" => program.travel(Travel::Back(Back::Over))?,
+            "stepBack" => self.go_back(Back::Over, program)?,
             "next" => Resume::Move(Move::Over),
             "stepIn" => Resume::Move(Move::Into),
             _ => Resume::Move(Move::Out {
                 frame: program.innermost_lua_frame(),
             }),
+        })
+    }
+
+    fn go_back(&self, back: Back, program: &mut Stopped) -> Result<Resume, Failure> {
+        let travel = program.travel(Travel::Back(back));
+        travel.map_err(|error| match error {
+            Error::NoHistory if self.is_launched => {
+                "this run is not recorded, as historyMegabytes is 0, so it cannot go back".into()
+            }
+            error => error.into(),
         })
     }
 

@@ -7,8 +7,7 @@ use super::inbox::{Inbox, Incoming};
 use super::output::Output;
 use crate::dap::outbox::Category;
 use crate::{
-    Breakpoint, BreakpointId, Frontend, Move, Position, Reason, Resume, Session, Stop, Stopped,
-    Wake,
+    Breakpoint, BreakpointId, Frontend, Move, Reason, Resume, Session, Stop, Stopped, Wake,
 };
 
 pub struct Editor {
@@ -19,11 +18,8 @@ pub struct Editor {
     pub is_ready: bool,
     pub stops_on_entry: bool,
     pub was_interrupted: bool,
-    /// Whether the next stop is at the last statement of a program that has ended.
-    pub is_at_exit: bool,
-    /// How many stops clients have been told of.
-    pub stops: u64,
-    last_stop: Option<Position>,
+    /// Once the program has ended: its stops since it last did. The first is the one at the exit.
+    pub stops_since_exit: Option<u64>,
     /// Whether a client has asked for a pause that has not come yet.
     is_pausing: bool,
 }
@@ -37,9 +33,7 @@ impl Editor {
             is_ready: false,
             stops_on_entry: false,
             was_interrupted: false,
-            is_at_exit: false,
-            stops: 0,
-            last_stop: None,
+            stops_since_exit: None,
             is_pausing: false,
         }
     }
@@ -134,10 +128,8 @@ impl Frontend for Editor {
             self.was_interrupted = true;
             return Resume::Abandon;
         }
-        let is_at_exit = std::mem::take(&mut self.is_at_exit);
-        if self.last_stop.replace(stop.position) == Some(stop.position) && is_at_exit {
-            return Resume::Move(Move::Continue);
-        }
+        let is_at_exit = self.stops_since_exit == Some(0);
+        self.stops_since_exit = self.stops_since_exit.map(|count| count + 1);
         self.catch_up();
         let Some(client) = self
             .client
@@ -147,7 +139,6 @@ impl Frontend for Editor {
             return Resume::Move(Move::Continue);
         };
         self.inbox.set_running(false);
-        self.stops += 1;
         client.announce(stop, is_at_exit, program);
         let resume = self.serve_stop(stop, program);
         self.inbox.set_running(true);

@@ -47,16 +47,15 @@ impl Debuggee {
     }
 
     /// Stops at the last statement each time that the program comes to its end, unless it has come
-    /// from there. Says whether the client has let it end.
+    /// from that stop. Says whether the client has let it end.
     fn stop_at_exit(&self, run: &mut Run<Editor>, code: u8) -> bool {
         let editor = || self.debugger.frontend();
         editor().say(&format!("the program exited with code {code}"));
         loop {
-            let last_stop = editor().stops;
-            editor().is_at_exit = true;
+            editor().stops_since_exit = Some(0);
             match run.travel(Travel::Back(Back::Into)) {
                 Ok(outcome) if outcome == ABANDONED => return false,
-                Ok(_) if editor().stops != last_stop => continue,
+                Ok(_) if editor().stops_since_exit > Some(1) => continue,
                 Ok(_) => {}
                 Err(error) => editor().say(&format!("cannot stop at the exit: {error}")),
             }

@@ -20,10 +20,9 @@ impl Client {
                 false => "back in the present",
             });
         }
-        let (reason, text, ids) = match stop.reason {
-            Reason::Error(_) => self.explain(stop, session),
-            _ if is_at_exit => ("exit", None, vec![]),
-            _ => self.explain(stop, session),
+        let (reason, text, ids) = match is_at_exit {
+            true => ("exit", None, vec![]),
+            false => self.explain(stop, session),
         };
         let numbers = ids.into_iter().filter_map(|id| self.lists.number_of(id));
         let event = StoppedEvent {
