@@ -8,7 +8,9 @@ use std::io::{self, IsTerminal, Write};
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use moonstep_debugger::escaped;
 use moonstep_debugger::sweep::{self, Progress, Report, Sweep};
+use moonstep_vm::host::{self, Host, SystemHost};
 
 pub use self::options::parse;
 
@@ -26,34 +28,55 @@ pub fn work(conditions: &crate::conditions::Conditions) -> ExitCode {
     crate::fail(sweep::work(conditions).to_string().as_bytes())
 }
 
-/// A sweep that finds failures has done its job, and one that meets its time limit has not.
+/// A sweep that finds failures has done its job, and one that is cut short has not.
 pub fn run(options: &Options) -> ExitCode {
-    match describe(options) {
-        Ok((report, text)) => match crate::show(text.as_bytes()) {
-            _ if report.timed_out => {
-                let seconds = options.sweep.time.as_secs_f64();
-                let message = format!(
-                    "time limit reached: the sweep needs more than the {seconds} s that --timeout allows"
-                );
-                crate::fail(message.as_bytes())
-            }
-            code => code,
-        },
-        Err(error) => crate::fail(error.to_string().as_bytes()),
-    }
+    try_run(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
 }
 
-fn describe(Options { sweep, is_json }: &Options) -> Result<(Report, String), Box<dyn Error>> {
-    let report = run_with_progress(sweep)?;
+fn try_run(Options { sweep, is_json }: &Options) -> Result<ExitCode, Box<dyn Error>> {
+    let (mut host, mut is_interrupted) = (SystemHost::new(), false);
+    host::catch_next_interrupt();
+    let mut report = run_with_progress(sweep, || {
+        is_interrupted |= host.take_interrupt();
+        !is_interrupted
+    })?;
+    report.timed_out &= !is_interrupted;
     let text = if *is_json {
-        serde_json::to_string_pretty(&report)?
+        as_json(&report)?
     } else {
         table::lines(sweep, &report).join("\n")
     };
-    Ok((report, text + "\n"))
+    let code = crate::show((text + "\n").as_bytes());
+    let seconds = sweep.time.as_secs_f64();
+    match (is_interrupted, report.timed_out) {
+        (true, _) => Err("interrupted!".into()),
+        (_, true) => Err(format!(
+            "time limit reached: the sweep needs more than the {seconds} s that --timeout allows"
+        )
+        .into()),
+        _ => Ok(code),
+    }
 }
 
-fn run_with_progress(sweep: &Sweep) -> Result<Report, moonstep_debugger::Error> {
+/// What a terminal would obey gets JSON's own escapes, so the text means the same wherever it goes.
+fn as_json(report: &Report) -> serde_json::Result<String> {
+    let mut text = String::new();
+    for character in serde_json::to_string_pretty(report)?.chars() {
+        let is_plain = || escaped(character.to_string()).starts_with(character);
+        if character <= '~' || is_plain() {
+            text.push(character);
+        } else {
+            let units = character.encode_utf16(&mut [0; 2]).to_vec();
+            text.extend(units.iter().map(|unit| format!("\\u{unit:04x}")));
+        }
+    }
+    Ok(text)
+}
+
+fn run_with_progress(
+    sweep: &Sweep,
+    mut goes_on: impl FnMut() -> bool,
+) -> Result<Report, moonstep_debugger::Error> {
     let is_dumb = std::env::var_os("TERM").is_some_and(|name| name == "dumb");
     let is_shown = io::stderr().is_terminal() && !is_dumb;
     // Progress that cannot be shown is no loss.
@@ -67,7 +90,7 @@ fn run_with_progress(sweep: &Sweep) -> Result<Report, moonstep_debugger::Error> 
             ));
             drawings += 1;
         }
-        true
+        goes_on()
     });
     if drawings > 0 {
         draw("");

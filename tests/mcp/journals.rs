@@ -84,6 +84,10 @@ fn a_sweep_names_the_line_and_leaves_the_launched_run_alone() {
         .says("summary", "main.lua:18")
         .says("nextStep", r#"[\"4\",\"4\",\"4\"]"#);
 
+    let failure = swept["failure"].to_string();
+    let count = |name| failure.matches(name).count();
+    assert_eq!(["\"stack\"", "closest", "Unique"].map(count), [1, 0, 0]);
+
     let about_failure = json!({"runId": swept["runs"][1]["runId"], "seed": swept["seed"]});
     client
         .inspect("compare", json!({}))

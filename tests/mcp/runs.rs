@@ -36,6 +36,9 @@ fn a_launch_waits_at_the_start_and_steps() {
             .ends_with(r#""wanted","...","arg"]"#)
     );
 
+    client
+        .inspect("variables", json!({"frame": 9}))
+        .says("summary", "from 0 to 2");
     client.value("wanted = 1");
     client.go("out").has(json!({"line": 37}));
     assert_eq!(client.value("tea.count, sold"), "9, 0");
@@ -184,6 +187,7 @@ fn a_bare_name_is_enough_where_one_file_has_it() {
     }));
     launch("init.lua").says("summary", "one of: lib/init.lua, other/init.lua");
     launch("prise.lua").says("summary", "the nearest are: lib/price.lua");
+    launch("other/init.lua").says("notes", "never hit: other/init.lua:1");
 }
 
 #[test]

@@ -142,6 +142,23 @@ fn a_pass_that_may_mislead_is_qualified() {
 }
 
 #[test]
+fn a_run_whose_journal_is_lost_does_not_pass_its_check() {
+    let source = "n = -1 os.execute('rm -r .moonstep')";
+    let report = sweep(source, &[""], &["--journal", "n", "--check", "after > 0"]);
+    report.has(json!({"runs": [{"verdict": "unfinished"}]}));
+}
+
+#[test]
+fn json_has_nothing_that_a_terminal_would_obey() {
+    let scratch = Scratch::new().with("main.lua", "n = '\\u{9b}\\127\\u{202e}\\u{e9}' error()");
+    let outcome = scratch.run(&["sweep", "main.lua", "--input=", "--journal=n", "--json"]);
+    assert!(
+        outcome.stdout.contains("\"\\u009b\\u007f\\u202e\u{e9}\""),
+        "{outcome:?}"
+    );
+}
+
+#[test]
 fn all_runs_have_the_seed_of_the_report() {
     let source = "print(math.random(1 << 40))";
     let report = sweep(source, &["", "a"], &[]);
@@ -213,13 +230,14 @@ fn inputs_come_from_a_file_and_stay_text() {
 }
 
 #[test]
-fn a_terminal_shows_progress() {
-    let scratch = Scratch::new().with("main.lua", "repeat until not arg[1] or io.open('go')");
+fn a_terminal_shows_progress_and_ctrl_c_keeps_what_is_done() {
+    let scratch = Scratch::new().with("main.lua", "repeat until not arg[1]");
     let words = ["sweep", "main.lua", "--input", "", "--input", "waits"];
     let mut terminal = Terminal::start(&scratch, &words, &[]);
     terminal.wait_for("1 of 2 done, 0 failed");
-    std::fs::write(scratch.path().join("go"), "").unwrap();
-    terminal.wait_for("2 passed");
+    terminal.press("\x03");
+    terminal.wait_for("1 passed, 0 failed, 1 unfinished");
+    terminal.wait_for("interrupted!");
 }
 
 #[test]

@@ -19,12 +19,13 @@ mod port;
 mod socket;
 
 use std::io::{Read, Write};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use adapter::DebuggeeCommand;
 use adapter::Target;
 pub use debuggee::{Debuggee, Listener, listen};
 pub use port::Port;
+
+use crate::worker::lock;
 
 /// Serves one client until it disconnects or its input ends. No program that it launched is left.
 pub fn serve(input: impl Read, output: impl Write + Send + 'static, debuggee: DebuggeeCommand) {
@@ -34,8 +35,4 @@ pub fn serve(input: impl Read, output: impl Write + Send + 'static, debuggee: De
 /// Serves each client that connects, in a session of its own, until the process ends.
 pub fn serve_port(port: Port, debuggee: DebuggeeCommand) -> ! {
     port.serve(&Target::Any(debuggee))
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -241,8 +241,10 @@ impl Run {
         drop(output);
 
         self.state().told.1 = total;
-        let mut finding =
-            Finding::new(format!("bytes {} to {} of {total}", range.start, range.end));
+        let mut finding = Finding::new(format!(
+            "bytes {} to {} of the {total} that the launched run has written",
+            range.start, range.end
+        ));
         if range.start > start.saturating_add(char::MAX.len_utf8() as u64) {
             finding
                 .notes

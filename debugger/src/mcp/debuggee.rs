@@ -14,7 +14,7 @@ use super::answer::Finding;
 use super::breakpoints::Shown;
 use super::configuring::{Configurable, configure};
 use super::inbox::Inbox;
-use super::looking::look;
+use super::looking::{look, refusal};
 use super::messages::{Command, Event, Launch, Order};
 use super::movement::Course;
 use super::staleness::LoadedFile;
@@ -23,7 +23,7 @@ use crate::journal::Journal;
 use crate::worker::{Exit, Interpreter, Parent, leave};
 use crate::{
     BreakpointId, Catch, Debugger, Error, Frontend, Move, Reason, Resume, Session, Source, Stop,
-    Stopped, Travel, Wake,
+    Stopped, Travel, Wake, printable,
 };
 
 /// The most stops that a run to the end reports, beside its uncaught errors.
@@ -178,6 +178,17 @@ impl Reporter {
                 "only the first {MAX_PASSED} stops are shown; give a breakpoint a condition or a hitCount to see others"
             ));
         }
+        let unreached = session
+            .breakpoints()
+            .iter()
+            .filter(|it| it.hits == 0 && !it.was_reached);
+        let unreached: Vec<_> = unreached.map(|it| it.request.target.to_string()).collect();
+        if !unreached.is_empty() {
+            self.warned(&printable(format!(
+                "breakpoints that were never hit: {}",
+                unreached.join(", ")
+            )));
+        }
         self.halt(&Event::Exited(exit.clone()), session);
     }
 
@@ -247,10 +258,10 @@ impl Frontend for Reporter {
                         self.resume(id);
                         return resume;
                     }
-                    Err(error) => self.reply(id, Err(error.to_string())),
+                    Err(error) => self.reply(id, Err(refusal(&error, program))),
                 },
                 Command::Look(wanted) => {
-                    let finding = look(wanted, program).map_err(|error| error.to_string());
+                    let finding = look(wanted, program).map_err(|error| refusal(&error, program));
                     self.catch_up(program);
                     self.reply(id, finding);
                 }

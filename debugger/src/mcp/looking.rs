@@ -7,6 +7,9 @@ use super::answer::{Finding, LIST_BYTES, fitting};
 use super::messages::{Look, Window};
 use crate::{Code, Error, Stopped, Variable};
 
+/// The most bytes of a value that a summary repeats.
+const SHORT_VALUE: usize = 100;
+
 #[derive(Serialize)]
 struct Shown {
     name: String,
@@ -43,6 +46,21 @@ pub fn look(look: Look, program: &mut Stopped) -> Result<Finding, Error> {
             window,
         } => entries(program, frame.unwrap_or(innermost), &table, window),
         Look::Evaluate { frame, code } => evaluate(program, frame.unwrap_or(innermost), &code),
+    }
+}
+
+/// An error at a stop, with what would fit.
+pub fn refusal(error: &Error, program: &Stopped) -> String {
+    match error {
+        Error::NoSuchFrame(_) => format!(
+            "{error}; give from 0 to {}",
+            program.frame_count().saturating_sub(1)
+        ),
+        Error::NativeFrame(_) => format!(
+            "{error}; the innermost Lua frame is {}",
+            program.innermost_lua_frame()
+        ),
+        _ => error.to_string(),
     }
 }
 
@@ -142,6 +160,7 @@ fn evaluate(program: &mut Stopped, frame: usize, code: &str) -> Result<Finding, 
     let values = fitting(values, LIST_BYTES);
     let summary = match (count, values.len()) {
         (0, _) => "done, with no value".to_owned(),
+        (1, _) if values[0].len() <= SHORT_VALUE => format!("the value is {}", values[0]),
         (1, _) => "one value".to_owned(),
         (count, shown) if shown < count => format!("the first {shown} of {count} values"),
         (count, _) => format!("{count} values"),

@@ -25,6 +25,7 @@ mod situation;
 mod staleness;
 mod starting;
 mod stops;
+mod sweeping;
 mod tools;
 
 use std::time::Duration;

@@ -100,6 +100,13 @@ impl Sweep {
         Ok(Report::new(self, seed, trials))
     }
 
+    fn judges_by_journal(&self) -> bool {
+        match self.failing {
+            Some(rule) => matches!(rule, Failing::AnySymptom | Failing::ChangeCheck),
+            None => self.journal.check.is_some(),
+        }
+    }
+
     fn check(&self) -> Result<(), Error> {
         if !(1..=MAX_INPUTS).contains(&self.inputs.len()) {
             let count = self.inputs.len();

@@ -74,12 +74,21 @@ impl Trial {
         let record = Record::read(journal::path(&sweep.project, &job.run.id));
         let report = record.as_ref().ok().map(Record::report);
         let failure = judge(sweep.failing, &exit, record.as_ref().ok());
+        let is_whole = record.as_ref().is_ok_and(|record| record.end.is_some());
+        let is_unproven = sweep.judges_by_journal() && !is_whole;
         let verdict = match (&failure, &exit.cause) {
             (Some(_), _) => Verdict::Failed,
+            _ if is_unproven => Verdict::Unfinished,
             (None, Cause::Finished | Cause::Error(_)) => Verdict::Passed,
             (None, Cause::Halted(_) | Cause::TimedOut) => Verdict::Unfinished,
         };
-        let (outcome, moment) = failure.unwrap_or_else(|| (exit.to_string(), Moment::End));
+        let (outcome, moment) = failure.unwrap_or_else(|| match exit.code {
+            Some(_) if is_unproven => (
+                format!("{exit}, with no whole journal to judge it by"),
+                Moment::End,
+            ),
+            _ => (exit.to_string(), Moment::End),
+        });
         let row = Row {
             input: sweep.inputs[index].clone(),
             run_id: job.run.id.clone(),
