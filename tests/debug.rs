@@ -47,13 +47,18 @@ fn session(program: impl AsRef<[u8]>, commands: &[&str]) -> String {
     )
 }
 
-/// The commands and the output of each session that a page shows.
+/// The commands and the output of each session that a page shows. A block that starts at the
+/// prompt goes on with the session before it.
 fn sessions_of(page: &str) -> impl Iterator<Item = (&str, String, String)> {
     let blocks = page.split("```text\n$ moonstep debug ").skip(1);
     blocks.map(|block| {
         let (arguments, rest) = block.split_once('\n').unwrap();
         let (mut commands, mut output) = (String::new(), String::new());
-        for line in rest.split("```").next().unwrap().split_inclusive('\n') {
+        let mut parts = rest.split("```");
+        let first = parts.next().unwrap();
+        let later = parts.filter_map(|part| part.strip_prefix("text\n"));
+        let later = later.filter(|part| part.starts_with("(moonstep) "));
+        for line in (first.to_owned() + &later.collect::<String>()).split_inclusive('\n') {
             match line.strip_prefix("(moonstep) ") {
                 Some(command) => commands += command,
                 None => output += line,
