@@ -17,6 +17,7 @@ use crate::conditions::Conditions;
 use crate::listen::{open_port, port_number};
 use crate::options::{Command, Run};
 use crate::run::{exit_code, message, new_host, new_state, run_preamble};
+use crate::usage;
 
 /// The option with which an adapter starts its debuggee. It is not for people.
 const DEBUGGEE: &str = "debuggee";
@@ -38,7 +39,7 @@ enum Role {
 pub fn parse(words: &[OsString]) -> Result<Command, Error> {
     let mut parser = Parser::from_args(words);
     let (mut role, mut conditions) = (Role::Stdio, Conditions::default());
-    while let Some(argument) = parser.next()? {
+    while let Some(argument) = usage::DAP.next(&mut parser)? {
         match (argument, &mut role) {
             (Arg::Long("help"), _) => return Ok(Command::Help),
             (Arg::Long("port"), _) => role = Role::Port(port_number(&mut parser, "--port")?),

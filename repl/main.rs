@@ -14,6 +14,7 @@ mod options;
 mod run;
 mod sweep;
 mod terminal;
+mod usage;
 mod worker;
 
 use std::io;
@@ -22,7 +23,8 @@ use std::process::ExitCode;
 use moonstep_vm::host::{self, FileHandle, Host, SystemHost};
 use moonstep_vm::runner::{Options, Runner};
 
-use crate::options::{Command, Script, USAGE};
+use crate::options::{Command, Script};
+use crate::usage::Usage;
 
 fn main() -> ExitCode {
     let command = options::parse(std::env::args_os().collect());
@@ -44,16 +46,14 @@ fn main() -> ExitCode {
         Ok(Command::SweepWorker(conditions)) => sweep::work(&conditions),
         #[cfg(feature = "mcp")]
         Ok(Command::Tools(options)) => mcp::run(&options),
-        Ok(Command::Help) => show(USAGE.as_bytes()),
-        Err(error)
-            if std::env::args_os()
-                .nth(1)
-                .is_some_and(|word| word == "sweep") =>
-        {
-            fail(format!("{error}\nsee 'moonstep --help' for the sweep options").as_bytes())
-        }
-        Err(error) => fail(format!("{error}\n{}", USAGE.trim_end()).as_bytes()),
+        Ok(Command::Completions(text)) => show(text.as_bytes()),
+        Ok(Command::Help) => show(usage().help().as_bytes()),
+        Err(error) => fail(format!("{error}\n{}", usage().reminder()).as_bytes()),
     }
+}
+
+fn usage() -> &'static Usage {
+    Usage::of(&std::env::args_os().nth(1).unwrap_or_default())
 }
 
 fn disassemble(script: &Script) -> ExitCode {

@@ -10,7 +10,7 @@ use moonstep_debugger::mcp::{self, Settings};
 
 use crate::conditions::{Conditions, duration};
 use crate::options::Command;
-use crate::worker;
+use crate::{usage, worker};
 
 pub struct Options {
     conditions: Conditions,
@@ -25,7 +25,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
         idle_time: mcp::DEFAULT_IDLE_TIME,
         is_worker: false,
     };
-    while let Some(argument) = parser.next()? {
+    while let Some(argument) = usage::MCP.next(&mut parser)? {
         match argument {
             Arg::Long("help") => return Ok(Command::Help),
             Arg::Long("idle") => options.idle_time = duration(&mut parser, "idle")?,

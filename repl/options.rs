@@ -7,71 +7,11 @@ use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
-use lexopt::{Arg, Error, Parser};
+use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_vm::runner::Source;
 
 use crate::conditions::Conditions;
-use crate::interactive;
-
-pub const USAGE: &str = "\
-usage: moonstep [OPTIONS] [SCRIPT | -] [ARGS]
-       moonstep debug [DEBUG OPTIONS] SCRIPT [ARGS]
-       moonstep debug [DEBUG OPTIONS] --config NAME [FILE [ARGS]]
-       moonstep dap [--port N]
-       moonstep sweep SCRIPT --input 'ARGS'... [SWEEP OPTIONS]
-       moonstep mcp [--idle SECONDS]
-       moonstep disasm SCRIPT
-
-Runs a Lua 5.4 script, or standard input for '-'. With no script, runs piped
-input, or opens a prompt on a terminal; type .help there for the debugger.
-
-Commands:
-  debug SCRIPT   stop before the script's first statement; type .help there
-  dap            be an editor's debug adapter, on stdio or on the local port N
-  sweep SCRIPT   run once for each input, and find where failing runs part
-  mcp            be a coding agent's debugger, on stdio; end a run once it has
-                 had no call for --idle SECONDS (900)
-  disasm SCRIPT  show the script's bytecode, with lines and live ranges
-
-Options:
-  -e STAT        run the statement STAT
-  -l MOD         require the module MOD into the global MOD
-  -l NAME=MOD    require the module MOD into the global NAME
-  -i             open a prompt after running the script
-  -v, --version  show the version
-  -E             ignore LUA_INIT, LUA_PATH and LUA_CPATH
-  -W             turn warnings on
-  --listen PORT  let an editor attach to the script on this local port
-  --wait         with --listen, start once an editor has attached
-  --help         show this help
-  --             end the options
-
-Debug options:
-  -c CMD         run the debugger's command CMD first
-  -x FILE        run the commands in FILE first
-  --config NAME  take the script and its settings from .vscode/launch.json
-  --stdin FILE   give the script FILE as its standard input
-
-Sweep options:
-  --input 'ARGS'     run with these arguments; give one for each run
-  --inputs FILE      the same for each line of FILE
-  --journal FIELD    record every change to FIELD, such as count or Shelf.count
-  --check EXPR       mark a change unless EXPR holds, such as 'after >= 0'
-  --site-cap N       keep at most N changes for each line
-  --hypothesis TEXT  keep this note in the journals
-  --failing RULE     judge by uncaught, anySymptom, exitCode or changeCheck
-  --until WHEN       end after all, or at the firstFailure
-  --stdin FILE       give each run FILE as its standard input
-  --timeout SECONDS  end the whole sweep after this long (30)
-  --json             write the report as JSON
-
-Options for any run, also after 'debug', 'dap', 'sweep' and 'mcp':
-  --seed N           seed the run, so that math.random repeats
-  --sandbox          allow no files, processes, debug library or binary chunks
-  --max-memory SIZE  refuse memory past SIZE, such as 64M
-  --timeout SECONDS  end the run after this long; time at a stop does not count
-  --fuel TICKS       end the run after this many calls and turns of loops
-";
+use crate::{interactive, usage};
 
 #[cfg(not(feature = "dap"))]
 const NO_ADAPTER: &str = "this build has no debug adapter: its feature 'dap' is off";
@@ -89,6 +29,8 @@ pub enum Command {
     SweepWorker(Conditions),
     #[cfg(feature = "mcp")]
     Tools(crate::mcp::Options),
+    /// Writes this text, for a shell.
+    Completions(String),
     Help,
 }
 
@@ -169,13 +111,14 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
         #[cfg(not(feature = "mcp"))]
         Some("mcp") => Err("this build has no agent tools: its feature 'mcp' is off".into()),
         Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
+        Some("completions") => parse_completions(Parser::from_args(&words[2..])),
         _ => parse_run(words),
     }
 }
 
 fn parse_disassemble(mut parser: Parser) -> Result<Command, Error> {
     let mut script = None;
-    while let Some(argument) = parser.next()? {
+    while let Some(argument) = usage::DISASM.next(&mut parser)? {
         match argument {
             Arg::Long("help") => return Ok(Command::Help),
             Arg::Value(name) if script.is_none() => script = Some(Script::named(name)),
@@ -187,6 +130,25 @@ fn parse_disassemble(mut parser: Parser) -> Result<Command, Error> {
     ))
 }
 
+fn parse_completions(mut parser: Parser) -> Result<Command, Error> {
+    const WANTED: &str = "'completions' needs bash, zsh or fish";
+    let mut text = None;
+    while let Some(argument) = usage::COMPLETIONS.next(&mut parser)? {
+        text = Some(match argument {
+            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("line") => usage::answer(&parser.value()?.to_string_lossy()),
+            Arg::Value(name) if text.is_none() => {
+                let name = name.string()?;
+                let shell = usage::SHELLS.iter().find(|(shell, _)| *shell == name);
+                let (_, script) = shell.ok_or_else(|| format!("{WANTED}, not '{name}'"))?;
+                script.to_string()
+            }
+            other => return Err(other.unexpected()),
+        });
+    }
+    Ok(Command::Completions(text.ok_or(WANTED)?))
+}
+
 fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
     let mut parser = Parser::from_iter(&words);
     parser.set_short_equals(false);
@@ -194,7 +156,7 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
     loop {
         let word = parser.raw_args()?.peek().unwrap_or_default().to_owned();
         let is_lone_letter = word.len() == 2;
-        match parser.next()? {
+        match usage::RUN.next(&mut parser)? {
             Some(Arg::Short('e')) => run
                 .actions
                 .push(Action::Execute(operand(&mut parser, 'e')?)),

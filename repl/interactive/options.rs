@@ -12,6 +12,7 @@ use moonstep_debugger::launch::{Configuration, Surroundings};
 use super::input::lines_of;
 use super::launch::Launch;
 use crate::options::Command;
+use crate::usage;
 
 /// What to debug, and how.
 #[derive(Default)]
@@ -33,7 +34,7 @@ enum Startup {
 pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
     let mut parser = Parser::from_args(&words[2..]);
     let mut options = Options::default();
-    while let Some(argument) = parser.next()? {
+    while let Some(argument) = usage::DEBUG.next(&mut parser)? {
         match argument {
             Arg::Short('c') => options
                 .startup

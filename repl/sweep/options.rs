@@ -11,7 +11,7 @@ use moonstep_debugger::sweep::{DEFAULT_TIME, Failing, Sweep, Until};
 use super::Options;
 use crate::conditions::{Conditions, value};
 use crate::options::Command;
-use crate::worker;
+use crate::{usage, worker};
 
 pub fn parse(words: &[OsString]) -> Result<Command, Error> {
     let mut parser = Parser::from_args(words);
@@ -19,7 +19,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
     let (mut program, mut inputs, mut stdin) = (None, Vec::new(), None);
     let (mut failing, mut until) = (None, Until::All);
     let (mut is_json, mut is_worker) = (false, false);
-    while let Some(argument) = parser.next()? {
+    while let Some(argument) = usage::SWEEP.next(&mut parser)? {
         match argument {
             Arg::Long("help") => return Ok(Command::Help),
             Arg::Long("input") => inputs.push(split(&text(&mut parser)?)?),
