@@ -11,6 +11,7 @@ mod help;
 mod interrupt;
 mod modules;
 mod options;
+mod outside;
 mod prompt;
 mod saved_forms;
 mod streams;
