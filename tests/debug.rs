@@ -296,6 +296,58 @@ fn looking_at_tables_slots_and_code() {
 }
 
 #[test]
+fn a_watch_follows_a_proxy_or_says_that_it_cannot() {
+    let program = "\
+local store = { a = 0, b = 0, c = 0, d = 0 }
+local function get(_, key) return store[key] end
+local function set(_, key, value) store[key] = value end
+local plain = setmetatable({}, { __index = store, __newindex = store })
+local checked = setmetatable({}, { __index = plain, __newindex = set })
+local opaque, heir = setmetatable({}, { __index = get, __newindex = set }), setmetatable({}, { __index = store })
+plain.a = 1
+checked.b = 2
+opaque.c = 3
+heir.d = 4
+";
+    let commands = ".until 7 | .watch plain.a | .watch checked.b | .watch opaque.c | .watch heir.d
+        .c | .c | .c | .reverse continue | .c | .c";
+    let shown = session(program, &split(commands));
+    let lines = shown.lines().filter(|line| line.contains("watch "));
+    assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
+fn list_goes_on_below_until_the_end_a_move_or_a_frame() {
+    let program: String = (1..=30).map(|line| format!("x = {line}\n")).collect();
+    for (commands, lines) in [
+        (".l", 1..=8),
+        (".l | .l", 9..=23),
+        (".l | .l | .l", 24..=30),
+        (".l | .l | .l | .l | .l", 1..=8),
+        (".l 10 | .p x | .l", 18..=30),
+        (".l | .n | .l", 1..=9),
+        (".l | .frame | .l", 1..=8),
+        (".c | .l main.lua:1 | .l", 9..=23),
+    ] {
+        let mut commands = split(commands);
+        commands.insert(commands.len() - 1, ".budget");
+        let shown = session(&program, &commands);
+        let last = shown.split_once(" ticks\n").unwrap().1.lines();
+        let numbers = last.filter_map(|line| line.split_once("x = ")?.1.parse().ok());
+        assert!(lines.eq::<Vec<u32>>(numbers.collect()), "{shown}");
+    }
+    assert!(session(&program, &[".l 30", ".l"]).contains("\n(end of main.lua)\n"));
+}
+
+#[test]
+fn a_column_picks_a_statement_with_or_without_a_file() {
+    let commands = split(".b 1:8 | .b main.lua:1:15 | .c | .p a, b | .c | .p a, b");
+    let shown = session("a = 1; b = 2; c = 3", &commands);
+    let values = shown.lines().filter(|line| line.starts_with("1, "));
+    assert_eq!(values.collect::<Vec<_>>(), ["1, nil", "1, 2"], "{shown}");
+}
+
+#[test]
 fn other_coroutines_and_caught_errors() {
     let program = "local job = coroutine.create(function(n)\n  local twice = n * 2\n  coroutine.yield()\nend)\n\
         coroutine.resume(job, 4)\nrequire('moonstep').breakpoint()\npcall(error, 'handled')\nerror('fatal')\n";

@@ -62,6 +62,26 @@ fn tab_completes_commands_files_functions_variables_and_fields() {
 }
 
 #[test]
+fn print_breaks_only_the_tables_that_are_too_wide() {
+    let program = "t = { list = {}, near = { 1, { x = '{' } }, text = { ('a'):rep(200), {} } }
+        for i = 1, 101 do t.list[i] = 100 end\nreturn";
+    let scratch = project(program);
+    let (mut terminal, _) = debug(&scratch);
+    terminal.ask(".until 3");
+    assert_eq!(terminal.ask(".p t.near, 2"), "{1, {x = \"{\"}}, 2\n");
+    let (row, rest, text) = (" 100,".repeat(39), " 100,".repeat(22), "a".repeat(200));
+    let expected = format!(
+        "{{\n  list = {{\n   {row}\n   {row}\n   {rest} ... (101 items)\n  }},\n  \
+        near = {{1, {{x = \"{{\"}}}},\n  text = {{\n    \"{text}\",\n    {{}}\n  }}\n}},\n2\n"
+    );
+    assert_eq!(terminal.ask(".p t, 2"), expected);
+    assert_eq!(terminal.ask("t, 2"), expected);
+    let piped = scratch.run_with_input(&["debug", "main.lua"], ".until 3\n.p t, 2");
+    let last = piped.stdout.lines().last().unwrap();
+    assert!(last.starts_with("{list = {100, ") && last.ends_with("{}}}, 2"));
+}
+
+#[test]
 fn enter_repeats_a_move_and_keys_typed_ahead_are_kept() {
     let scratch = project(PROGRAM);
     let (mut terminal, _) = debug(&scratch);

@@ -48,11 +48,13 @@ mod evaluation;
 mod frames;
 pub mod journal;
 pub mod launch;
+mod layout;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 mod preview;
 mod project;
 mod provenance;
+mod proxies;
 pub mod saved;
 mod scope;
 mod session;

@@ -6,6 +6,7 @@ use std::fmt::Write;
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 
 use crate::frames::defined_name;
+use crate::layout::{Outline, lay_out};
 use crate::text::{printable, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
@@ -55,6 +56,14 @@ impl Limits {
         preview.out
     }
 
+    /// The same text as [`show`](Self::show), in lines of `width` characters where that can be.
+    pub fn show_lines(self, context: &Context, value: Value, width: usize) -> Vec<String> {
+        let mut preview = self.preview(context);
+        preview.outlines = Some(Vec::new());
+        preview.value(value);
+        lay_out(&preview.out, &preview.outlines.unwrap_or_default(), width)
+    }
+
     /// A key as a constructor spells it: `name` or `[1]`.
     pub fn show_key(self, context: &Context, key: Value) -> String {
         let mut preview = self.preview(context);
@@ -67,6 +76,7 @@ impl Limits {
             context,
             limits: self,
             open: Vec::new(),
+            outlines: None,
             out: String::with_capacity(32),
         }
     }
@@ -79,15 +89,37 @@ impl Limits {
     pub fn show_all<'a>(
         self,
         context: &Context,
-        mut values: impl Iterator<Item = Value<'a>>,
+        values: impl Iterator<Item = Value<'a>>,
     ) -> Vec<String> {
-        let shown = values.by_ref().take(MAX_VALUES);
-        let mut shown: Vec<_> = shown.map(|value| self.show(context, value)).collect();
-        if let rest @ 1.. = values.count() {
-            shown.push(format!("... ({rest} more)"));
-        }
-        shown
+        show_each(values, |value| self.show(context, value))
     }
+
+    /// The same as a list with commas: on one line if that fits `width`, or else on several.
+    pub fn show_list<'a>(
+        self,
+        context: &Context,
+        values: impl Iterator<Item = Value<'a>>,
+        width: usize,
+    ) -> Vec<String> {
+        let shown = show_each(values, |value| {
+            self.show_lines(context, value, width).join("\n")
+        });
+        let line = shown.join(", ");
+        let fits = !line.contains('\n') && line.chars().count() <= width;
+        let text = if fits { line } else { shown.join(",\n") };
+        text.lines().map(String::from).collect()
+    }
+}
+
+fn show_each<'a>(
+    mut values: impl Iterator<Item = Value<'a>>,
+    show: impl Fn(Value<'a>) -> String,
+) -> Vec<String> {
+    let mut shown: Vec<_> = values.by_ref().take(MAX_VALUES).map(show).collect();
+    if let rest @ 1.. = values.count() {
+        shown.push(format!("... ({rest} more)"));
+    }
+    shown
 }
 
 /// A string without quotes, as an error or a log shows it, or a preview of any other value.
@@ -103,6 +135,8 @@ struct Preview<'a> {
     limits: Limits,
     /// The tables that are being shown, the outermost first.
     open: Vec<Value<'a>>,
+    /// The tables that show any entries, if the text is to be laid out.
+    outlines: Option<Vec<Outline>>,
     out: String,
 }
 
@@ -178,25 +212,41 @@ impl<'a> Preview<'a> {
         let items = items.into_iter().map(|item| (None, item));
         let entries = items.chain(fields.into_iter().map(|(key, value)| (Some(key), value)));
         self.open.push(table.into());
+        let is_outlined = self.outlines.is_some() && room > 0;
+        let (start, mut spans, mut is_plain_list) = (self.out.len(), Vec::new(), true);
         self.out.push('{');
         for (index, (key, value)) in entries.enumerate() {
             if index > 0 {
                 self.out.push_str(", ");
             }
-            if index == room || self.out.len() > self.limits.length {
+            let entry_start = self.out.len();
+            let is_cut = index == room || self.out.len() > self.limits.length;
+            if is_cut {
                 self.out.push_str("...");
                 if index > 0 && key.is_none() {
                     self.out.push_str(&format!(" ({} items)", table.length()));
                 }
+            } else {
+                if let Some(key) = key {
+                    self.key(key);
+                    self.out.push_str(" = ");
+                }
+                self.value(value);
+                is_plain_list &= key.is_none() && value.as_table().is_none();
+            }
+            spans.extend(is_outlined.then_some(entry_start..self.out.len()));
+            if is_cut {
                 break;
             }
-            if let Some(key) = key {
-                self.key(key);
-                self.out.push_str(" = ");
-            }
-            self.value(value);
         }
         self.out.push('}');
+        if let Some(outlines) = self.outlines.as_mut().filter(|_| !spans.is_empty()) {
+            outlines.push(Outline {
+                whole: start..self.out.len(),
+                entries: spans,
+                is_plain_list,
+            });
+        }
         self.open.pop();
     }
 

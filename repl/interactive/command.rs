@@ -110,7 +110,7 @@ pub enum Place {
     Writes(String),
 }
 
-/// `[FILE:]LINE[:COLUMN]`, of which a column needs a file.
+/// `[FILE:]LINE[:COLUMN]`.
 #[derive(Clone)]
 pub struct Line {
     pub file: Option<String>,
@@ -180,31 +180,22 @@ pub fn numbered(
 
 pub fn line(argument: &str) -> Option<Line> {
     let argument = path(argument)?;
-    let Some((file, last)) = argument.rsplit_once(':') else {
-        return Some(Line {
-            file: None,
-            number: number(&argument)?,
-            column: None,
-        });
+    let (rest, last) = last_number(&argument)?;
+    let ((file, number), column) = match last_number(rest) {
+        Some(earlier) => (earlier, Some(last)),
+        None => ((rest, last), None),
     };
-    let last = number(last)?;
-    Some(
-        match file
-            .rsplit_once(':')
-            .and_then(|(file, line)| Some((file, number(line)?)))
-        {
-            Some((file, number)) => Line {
-                file: text(file),
-                number,
-                column: Some(last),
-            },
-            None => Line {
-                file: text(file),
-                number: last,
-                column: None,
-            },
-        },
-    )
+    Some(Line {
+        file: text(file),
+        number,
+        column,
+    })
+}
+
+/// Reads `[REST:]NUMBER`.
+fn last_number(text: &str) -> Option<(&str, u32)> {
+    let (rest, last) = text.rsplit_once(':').unwrap_or(("", text));
+    Some((rest, number(last)?))
 }
 
 /// A line, or else the name of a function. A file's name alone is neither.

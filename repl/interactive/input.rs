@@ -81,6 +81,10 @@ impl Entries {
         self.reader.is_terminal()
     }
 
+    pub fn width(&mut self) -> Option<usize> {
+        self.reader.width()
+    }
+
     /// Whether the next entry is one that the user gave in advance.
     pub fn has_queue(&self) -> bool {
         !self.queue.is_empty()

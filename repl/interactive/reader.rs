@@ -69,6 +69,12 @@ impl Reader {
         self.editor.is_some()
     }
 
+    /// How many columns the terminal has, if someone is typing and the output goes there.
+    pub fn width(&mut self) -> Option<usize> {
+        let (columns, _) = self.editor.as_mut()?.dimensions()?;
+        Some(columns.into())
+    }
+
     /// Reads a line. Only a terminal is shown `prompt`, and completes by `names`.
     pub fn read(&mut self, prompt: &str, names: &mut Names) -> rustyline::Result<Input> {
         let Some(editor) = &mut self.editor else {

@@ -46,7 +46,7 @@ macro_rules! rows {
 }
 
 const BREAK: &[Entry] = rows! {
-    "break" | "b", "WHERE [if EXPR]", "stop at LINE, FILE:LINE, FILE:LINE:COLUMN or FUNCTION",
+    "break" | "b", "WHERE [if EXPR]", "stop at [FILE:]LINE[:COLUMN], or in a FUNCTION",
         Places => |it| breakpoint(it, place, false).map(Command::Break);
     "tbreak", "WHERE [if EXPR]", "stop there once",
         Places => |it| breakpoint(it, place, true).map(Command::Break);
@@ -122,7 +122,7 @@ const LOOK: &[Entry] = rows! {
         Lua => |it| Some(Command::Look(Look::Display(text(it))));
     "undisplay", "N", "delete display N",
         => |it| number(it).map(Look::Undisplay).map(Command::Look);
-    "list" | "l", "[[FILE:]LINE]", "show the source around LINE, or around the selected frame",
+    "list" | "l", "[[FILE:]LINE]", "show the source around LINE or the selected frame; again, what follows",
         Places => |it| optional(it, line).map(Look::List).map(Command::Look);
     "disasm", "", "show the bytecode around the selected frame",
         = Command::Look(Look::Disassemble);

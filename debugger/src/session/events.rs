@@ -87,7 +87,8 @@ impl Session {
         Flow::Continue(())
     }
 
-    pub(super) fn tell(&mut self, frontend: &mut dyn Frontend) {
+    /// Tells the front end now of what it would otherwise hear when the program next runs.
+    pub fn tell(&mut self, frontend: &mut dyn Frontend) {
         for notice in self.notices.drain(..) {
             match notice {
                 Notice::Changed(breakpoint) => frontend.breakpoint_changed(&breakpoint),

@@ -80,6 +80,18 @@ impl Stopped<'_, '_> {
         Ok(Limits::FULL.show_all(self.paused, self.paused.evaluated()))
     }
 
+    /// Like [`evaluate`](Self::evaluate), with the results as one list, in lines that are broken to
+    /// fit `width` characters. There are none if there are no results.
+    pub fn evaluate_to_lines(
+        &mut self,
+        frame: usize,
+        code: Code,
+        width: usize,
+    ) -> Result<Vec<String>, Error> {
+        self.run_freely(frame, code)?;
+        Ok(Limits::FULL.show_list(self.paused, self.paused.evaluated(), width))
+    }
+
     /// Like [`evaluate`](Self::evaluate), with the results as one variable that can be opened. What
     /// code has made by changing the program stays alive for the rest of the stop.
     pub fn execute(&mut self, frame: usize, code: Code) -> Result<Variable, Error> {

@@ -8,13 +8,12 @@ use super::{Arrival, Position};
 use crate::frames::{Level, Marked};
 use crate::preview::Limits;
 use crate::provenance::Definition;
+use crate::proxies::Chain;
 use crate::tracker::{Owner, Sighting, Tracker};
 use crate::{Error, Reason, printable};
 
 /// The machine's name for what is asked about. No breakpoint has this number.
 pub(crate) const ASKED_WATCH: WatchId = WatchId(usize::MAX);
-/// How many `__index` tables are looked in for a field.
-const MAX_INHERITANCE: usize = 100;
 
 /// The write that gave a variable or field its value.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -67,12 +66,7 @@ impl Question {
     }
 
     pub fn of_field<'a>(text: &str, paused: &'a Paused, table: Table<'a>, key: Value) -> Self {
-        let inherited = |&table: &Table<'a>| {
-            let metatable = paused.metatable(Value::from(table))?;
-            paused.field(metatable, "__index").as_table()
-        };
-        let mut chain = std::iter::successors(Some(table), inherited).take(MAX_INHERITANCE);
-        let holder = chain.find(|table| !table.get(key).is_nil());
+        let holder = Chain::follow(paused, table, key, "__index").holder;
         let holder = holder.unwrap_or(table);
         paused.unwatch_writes(ASKED_WATCH);
         paused.watch_field(ASKED_WATCH, holder, key);

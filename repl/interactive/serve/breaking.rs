@@ -125,6 +125,7 @@ impl Repl {
             Program::Absent(session) => session.add_breakpoint(request)?,
         };
         self.show_breakpoint(&added);
+        program.session().tell(self);
         Ok(())
     }
 

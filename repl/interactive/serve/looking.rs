@@ -1,20 +1,13 @@
 //! The commands that show frames, values and code.
 
-use std::ops::{Range, RangeInclusive};
+use std::ops::Range;
 
-use moonstep_debugger::{
-    Code, Error, Page, Path, Source, SourceLine, Stopped, Variable, printable,
-};
+use moonstep_debugger::{Code, Page, Path, Stopped, Variable, printable};
 
 use super::{Program, Repl, Result};
-use crate::interactive::command::{Line, Listing, Look};
+use crate::interactive::command::{Listing, Look};
 use crate::interactive::show;
 
-/// How many lines of source are shown on each side of a stop, and of the line that `.list` is for.
-const STOP_MARGIN: u32 = 2;
-const LIST_MARGIN: u32 = 7;
-/// How many lines before a listing are searched for the start of a long string or comment.
-const COLOUR_CONTEXT: u32 = 900;
 /// How many instructions are shown on each side of the current one.
 const CODE_MARGIN: u32 = 12;
 /// How many of the innermost and outermost frames a long backtrace shows.
@@ -41,13 +34,11 @@ impl Repl {
                     "no slots",
                 );
             }
-            Look::Print(text) => match &program
-                .stopped()?
-                .evaluate(frame, Code::Expression(text.as_bytes()))?[..]
-            {
-                [] => self.console.say("no values"),
-                values => self.show_values(values),
-            },
+            Look::Print(text) => {
+                if !self.evaluate(program.stopped()?, Code::Expression(text.as_bytes()))? {
+                    self.console.say("no values");
+                }
+            }
             Look::Page(listing) => self.page(program.stopped()?, listing, frame, 0)?,
             Look::More => {
                 let (listing, frame, start) =
@@ -77,10 +68,13 @@ impl Repl {
         Ok(())
     }
 
-    pub(super) fn show_values(&mut self, values: &[String]) {
-        if !values.is_empty() {
-            self.console.say(&self.palette.lua(&values.join(", ")));
-        }
+    /// Shows the results, and says whether there were any. A program that reads them gets one line.
+    pub(super) fn evaluate(&mut self, program: &mut Stopped, code: Code) -> Result<bool> {
+        let width = self.entries.width().unwrap_or(usize::MAX);
+        let lines = program.evaluate_to_lines(self.selected, code, width)?;
+        let palette = self.palette;
+        self.say_each(lines.iter().map(|line| palette.lua(line)));
+        Ok(!lines.is_empty())
     }
 
     pub(super) fn show_displays(&mut self, program: &mut Stopped) {
@@ -162,72 +156,11 @@ impl Repl {
 
     fn select(&mut self, program: &Stopped, number: usize) -> Result {
         let frame = program.frame(number)?;
-        self.selected = number;
+        (self.selected, self.next_line) = (number, None);
         self.console.say(&show::frame(self.palette, &frame, true));
         frame
             .location
             .map_or(Ok(()), |_| self.show_surroundings(program))
-    }
-
-    /// The few lines around the selected frame.
-    pub(super) fn show_surroundings(&mut self, program: &Stopped) -> Result {
-        self.list_frame(program, None, STOP_MARGIN)
-    }
-
-    fn list(&mut self, line: Option<Line>, program: &mut Program) -> Result {
-        let Some(Line { file, number, .. }) = line else {
-            return self.list_frame(program.stopped()?, None, LIST_MARGIN);
-        };
-        let source = self.source(file, program)?;
-        match program {
-            Program::Stopped(program) if program.source(self.selected).as_ref() == Ok(&source) => {
-                self.list_frame(program, Some(number), LIST_MARGIN)
-            }
-            _ => self.show_lines(&source, number, LIST_MARGIN, None, |lines| {
-                program.session().list_source(&source, lines)
-            }),
-        }
-    }
-
-    fn list_frame(&mut self, program: &Stopped, line: Option<u32>, margin: u32) -> Result {
-        let frame = self.selected;
-        let source = program.source(frame)?;
-        let current = program.frame(frame)?.location.map(|location| location.line);
-        self.show_lines(
-            &source,
-            line.or(current).unwrap_or(1),
-            margin,
-            current,
-            |lines| program.list(frame, lines),
-        )
-    }
-
-    fn show_lines(
-        &mut self,
-        source: &Source,
-        middle: u32,
-        margin: u32,
-        current: Option<u32>,
-        list: impl FnOnce(RangeInclusive<u32>) -> std::result::Result<Vec<SourceLine>, Error>,
-    ) -> Result {
-        // A source map's original is in some other language.
-        let is_lua = source
-            .path()
-            .and_then(|path| path.extension())
-            .is_none_or(|extension| extension == "lua");
-        let first = middle.saturating_sub(margin);
-        let context = if self.palette.has_colour() {
-            COLOUR_CONTEXT
-        } else {
-            0
-        };
-        let lines = list(first.saturating_sub(context)..=middle.saturating_add(margin))?;
-        let shown = show::listing(self.palette, &lines, first, current, is_lua);
-        if shown.is_empty() && current != Some(middle) {
-            return Err(format!("{} has no line {middle}", source.name()).into());
-        }
-        self.say_each(shown);
-        Ok(())
     }
 
     fn backtrace(&mut self, program: &Stopped, first: usize) -> Result {

@@ -4,6 +4,7 @@ mod breaking;
 mod going_back;
 mod journal;
 mod journal_rows;
+mod listing;
 mod looking;
 
 use std::collections::HashMap;
@@ -11,8 +12,8 @@ use std::error::Error;
 use std::path::Path;
 
 use moonstep_debugger::{
-    Breakpoint, BreakpointId, Code, Completions, Frontend, Move, Reason, Resume, Session, Status,
-    Stop, Stopped, Travel,
+    Breakpoint, BreakpointId, Code, Completions, Frontend, Move, Reason, Resume, Session, Source,
+    Status, Stop, Stopped, Travel,
 };
 
 use super::command::{Command, Listing, Motion};
@@ -83,6 +84,8 @@ pub struct Repl {
     last_move: Option<Command>,
     /// What `.more` goes on with: a listing, its frame, and the next position.
     next_page: Option<(Listing, usize, usize)>,
+    /// What a bare `.list` goes on with: a source, and the next line.
+    next_line: Option<(Source, u32)>,
 }
 
 impl Frontend for Repl {
@@ -97,6 +100,7 @@ impl Frontend for Repl {
             return Resume::Move(Move::Continue);
         }
         (self.passes_errors, self.is_at_error, self.next_page) = (false, is_at_error, None);
+        self.next_line = None;
         if stop.reason == Reason::Pause && self.entries.is_terminal() {
             self.console.note_echo();
         }
@@ -109,7 +113,7 @@ impl Frontend for Repl {
         loop {
             if let Some(resume) = self.serve_entry(program) {
                 self.is_at_error &= resume == Resume::Abandon;
-                (self.selected, self.next_page) = (0, None);
+                (self.selected, self.next_page, self.next_line) = (0, None, None);
                 return resume;
             }
         }
@@ -151,6 +155,7 @@ impl Repl {
             selected: 0,
             last_move: None,
             next_page: None,
+            next_line: None,
         })
     }
 
@@ -204,12 +209,8 @@ impl Repl {
         }) {
             Entry::Command(line) => self.parse(&line)?,
             Entry::Lua(text) => {
-                let values = self.report(
-                    program
-                        .evaluate(frame, Code::Line(&text))
-                        .map_err(Into::into),
-                )?;
-                self.show_values(&values);
+                let outcome = self.evaluate(program, Code::Line(&text));
+                self.report(outcome);
                 return None;
             }
             Entry::Enter => self.last_move.clone()?,
