@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use moonstep_compiler::{Capture, Instruction, Name, Proto, UpvalueIndex, compile_in_scope};
 use moonstep_vm::inspect::{
-    Binding, Context, EvaluationError, FrameAddress, Paused, Snippet, Value,
+    Allowance, Binding, Context, EvaluationError, FrameAddress, Paused, Snippet, Value,
 };
 use moonstep_vm::{Halt, Refusal};
 
@@ -62,10 +62,10 @@ impl Bound {
     }
 
     /// The same on the program's own heap.
-    pub fn change(&self, paused: &mut Paused, budget: u64) -> Result<(), Error> {
+    pub fn change(&self, paused: &mut Paused, allowance: Allowance) -> Result<(), Error> {
         let snippet = self.compiled.snippet();
-        let outcome = paused.evaluate(snippet, &self.bindings, self.address, budget);
-        outcome.map_err(|error| explain(error, first_result(paused), paused, budget))
+        let outcome = paused.evaluate(snippet, &self.bindings, self.address, allowance);
+        outcome.map_err(|error| explain(error, first_result(paused), paused, allowance.ticks))
     }
 }
 

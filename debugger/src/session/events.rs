@@ -27,7 +27,7 @@ impl Session {
         self.event_count += 1;
         let flow = if !self.is_replaying() {
             self.take(event, paused, frontend)
-        } else if self.timeline.cutoff.is_some_and(|it| it <= paused.ticks()) {
+        } else if self.timeline.is_cut_off(paused.ticks()) {
             return Verdict::Halt(Halt::TimedOut);
         } else {
             self.take_in_replay(event, paused, frontend)
@@ -49,6 +49,7 @@ impl Session {
                 if self.timeline.seek.is_none() {
                     self.now = self.now.max(Position::start_of(paused.ticks()));
                 }
+                self.drop_overgrown_history(paused.ticks());
                 match frontend.woken(self) {
                     Wake::GoOn => Flow::Continue(()),
                     Wake::Pause => self.take(&Event::Interrupted, paused, frontend),

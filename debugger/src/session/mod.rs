@@ -224,8 +224,13 @@ impl Session {
 
     /// What has been recorded of the run, unless nothing can be gone back to.
     pub fn history(&self) -> Option<History> {
+        self.try_history().ok()
+    }
+
+    /// The same, or why there is none.
+    pub fn try_history(&self) -> Result<History, Error> {
         let budget = self.history_budget;
-        (self.timeline.history).map(|history| History { budget, ..history })
+        (self.timeline.history()).map(|history| History { budget, ..history })
     }
 
     /// The bytes that a run's history may take.
@@ -240,6 +245,7 @@ impl Session {
             return Err(Error::Invalid(refusal));
         }
         self.history_budget = bytes;
+        (self.timeline.log.iter()).for_each(|log| log.wake_above(bytes));
         Ok(())
     }
 

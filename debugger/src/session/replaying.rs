@@ -5,12 +5,12 @@
 
 use moonstep_vm::inspect::{Paused, Phase, WatchId};
 
-use super::Session;
 use super::events::Flow;
+use super::{Notice, Session};
 use crate::breakpoints::{Attention, SavedTally};
 use crate::frames::levels;
 use crate::step::Step;
-use crate::timeline::{ASKED_WATCH, Errand, Goal, Purpose, REPLAYED_WATCH, Seek};
+use crate::timeline::{ASKED_WATCH, Errand, Goal, Purpose, REPLAYED_WATCH, SLICE, Seek};
 use crate::{BreakpointId, Error, Move, Position, Reason};
 
 impl Session {
@@ -29,6 +29,24 @@ impl Session {
     /// From this tick on, the program has stopped wherever today's settings would stop it.
     pub(crate) fn settled_at(&self) -> u64 {
         self.breakpoints.settled_at().max(self.catch_settled_at)
+    }
+
+    /// The driver trims the history between slices, but one lasts for as long as a native function
+    /// waits for its callbacks. With no checkpoint to cut the log at, all of it has to go.
+    pub(super) fn drop_overgrown_history(&mut self, tick: u64) {
+        let (timeline, budget) = (&mut self.timeline, self.history_budget);
+        let is_overdue = timeline.newest.is_none() && tick > timeline.trail.open_since + 2 * SLICE;
+        let log = timeline.log.as_ref().filter(|_| is_overdue);
+        let Some(log) = log.filter(|log| log.size() > budget) else {
+            return;
+        };
+        log.drop_before(log.cursor());
+        if timeline.history.take().is_some_and(|it| it.is_whole) {
+            self.notices.push(Notice::Warning(format!(
+                "the history has outgrown its budget of {} MiB, so all of it up to here is dropped",
+                budget >> 20
+            )));
+        }
     }
 
     /// A checkpoint has just been restored, and has brought back what was armed in its day.

@@ -124,11 +124,11 @@ impl Stopped<'_, '_> {
         if self.is_past() {
             return Err(Error::InThePast);
         }
-        let mut budget = self.session.budget();
-        let outcome = code.change(self.paused, budget);
+        let mut allowance = self.session.budget().into();
+        let outcome = code.change(self.paused, allowance);
         match outcome {
             Err(Error::InNativeWork) => return outcome,
-            Err(Error::Interrupted) => budget = self.paused.spent().saturating_sub(1),
+            Err(Error::Interrupted) => allowance = self.paused.reached(),
             _ => {}
         }
         let (position, timeline) = (self.now(), &self.session.timeline);
@@ -137,7 +137,7 @@ impl Stopped<'_, '_> {
             let change = Change {
                 position,
                 code,
-                budget,
+                allowance,
                 is_kept: false,
                 watched: is_write.then(|| (timeline.written.clone(), timeline.trail.open_since)),
                 landmark: timeline.landmark(self.paused),

@@ -1,6 +1,6 @@
 //! What the user has changed at stops, which every replay must change again.
 
-use moonstep_vm::inspect::{Paused, WatchId, WatchedPlace};
+use moonstep_vm::inspect::{Allowance, Paused, WatchId, WatchedPlace};
 
 use super::{Landmark, Position};
 use crate::Error;
@@ -13,8 +13,8 @@ pub(crate) const REPLAYED_WATCH: WatchId = WatchId(usize::MAX - 1);
 pub(crate) struct Change {
     pub position: Position,
     pub code: Bound,
-    /// If Ctrl-C ended it, these are just too few.
-    pub budget: u64,
+    /// If Ctrl-C ended it, this ends it in the same place.
+    pub allowance: Allowance,
     /// Whether its results were kept alive for the rest of the stop.
     pub is_kept: bool,
     /// If the stop was for a write: what was watched, and a tick before that write began.
@@ -68,7 +68,7 @@ impl Changes {
     pub fn make_next(&mut self, paused: &mut Paused) -> Result<Landmark, Error> {
         let change = &self.oldest_first[self.made];
         // Any other failure is one that it had the first time too.
-        if change.code.change(paused, change.budget) == Err(Error::Interrupted) {
+        if change.code.change(paused, change.allowance) == Err(Error::Interrupted) {
             return Err(Error::SearchInterrupted);
         }
         if change.is_kept {

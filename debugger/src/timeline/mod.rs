@@ -33,6 +33,7 @@ pub(crate) use changes::{Change, Changes, REPLAYED_WATCH};
 pub(crate) use goal::{Goal, Lines};
 pub use position::Position;
 pub use run::Run;
+pub(crate) use run::SLICE;
 pub(crate) use seek::{Arrival, Purpose, Scan, Seek, Sequel};
 use trail::Trail;
 pub(crate) use travel::Plan;
@@ -144,6 +145,9 @@ impl Timeline {
 
     /// Fails if the replay has departed from the log, or is not in the state that is `expected`.
     pub fn verify(&self, expected: Option<Landmark>, context: &Context) -> Result<(), Error> {
+        if self.is_cut_off(context.ticks()) {
+            return Ok(());
+        }
         if let Some(departure) = self.log.as_ref().and_then(HostLog::departure) {
             return Err(Error::Diverged(departure.to_string()));
         }
@@ -153,6 +157,12 @@ impl Timeline {
             return Err(Error::Diverged(difference));
         }
         Ok(())
+    }
+
+    /// Whether the time had run out by this tick. It did so somewhere within one, so there a replay
+    /// may make fewer calls than the run, or more.
+    pub fn is_cut_off(&self, tick: u64) -> bool {
+        self.cutoff.is_some_and(|cutoff| cutoff <= tick)
     }
 
     pub fn set_sealed(&mut self, is_sealed: bool) {

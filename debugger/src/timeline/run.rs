@@ -11,7 +11,7 @@ use super::{Errand, Newest, Position, Timeline};
 use crate::{Debugger, Error, Frontend, Session};
 
 /// The ticks between two pauses.
-pub(super) const SLICE: u64 = 20_000;
+pub(crate) const SLICE: u64 = 20_000;
 
 pub(super) const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
 
@@ -47,6 +47,8 @@ impl<F: Frontend + 'static> Debugger<F> {
     pub fn launch(&self, mut lua: Runner, log: Option<HostLog>) -> Run<F> {
         let is_recorded = log.is_some();
         let number = self.session().run;
+        let budget = self.session().history_budget();
+        log.iter().for_each(|log| log.wake_above(budget));
         self.session().timeline.log = log;
         self.session().coroutines.keeps_all = is_recorded;
         self.session().timeline.trail.open_since = lua.ticks();
@@ -137,7 +139,8 @@ impl<F: Frontend + 'static> Run<F> {
         let (ticks, mut session) = (self.lua.ticks(), self.debugger.session());
         let (timeline, end) = (&mut session.timeline, Position::start_of(ticks + 1));
         self.lua.inspect(|paused| timeline.verify(None, paused))?;
-        if timeline.log.as_ref().is_some_and(HostLog::is_replaying) && self.is_closing {
+        let has_more = timeline.log.as_ref().is_some_and(HostLog::is_replaying);
+        if has_more && self.is_closing && !timeline.is_cut_off(ticks) {
             return Err(Error::Diverged("the replay ended before the run".into()));
         }
         if *outcome == Err(Failure::Halted(Halt::TimedOut)) {
@@ -178,8 +181,14 @@ impl<F: Frontend + 'static> Run<F> {
         }
         let Some(newest) = timeline.newest else {
             (self.lua).inspect(|paused| timeline.trail.extend(paused, budget));
+            // The hook has had to give up the log that the checkpoints lead on to.
+            let is_cut = timeline.history.is_none() && !self.checkpoints.is_empty();
             drop(session);
-            self.keep_up(false);
+            if is_cut {
+                self.checkpoints.clear();
+                self.is_whole = false;
+            }
+            self.keep_up(is_cut);
             return Ok(());
         };
         if now >= newest.position.tick() {

@@ -1,9 +1,11 @@
 //! The history's limits, and travels that fail.
 
+use std::cell::Cell;
+use std::rc::Rc;
 use std::time::Duration;
 
 use moonstep_debugger::{
-    Back, Debugger, Error, Frontend, Move, Reason, Resume, Stop, Stopped, Travel,
+    Back, Code, Debugger, Error, Frontend, Move, Reason, Resume, Stop, Stopped, Travel,
 };
 use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, HostLog, SystemHost};
@@ -78,6 +80,33 @@ fn the_oldest_history_goes_when_the_log_outgrows_the_budget() {
     let start = debugger.frontend().stops[1].clone();
     assert!(start.reason == Reason::Start && start.position >= history.oldest);
     assert!((2..=3).contains(&start.location.line));
+}
+
+#[test]
+fn the_log_keeps_to_the_budget_inside_a_callback() {
+    let budget = 4 << 20;
+    let (mut lua, log) = recorded(SystemHost::new(), Limits::default());
+    let watched = log.clone();
+    let debugger = scripted(move |index, program| {
+        if index == 0 {
+            assert!(watched.size() <= budget * 3 / 2, "{}", watched.size());
+            assert!(program.travel(TO_START).is_err());
+        }
+        CONTINUE
+    });
+    debugger.session().set_history_budget(budget).unwrap();
+    debugger.attach_to(&mut lua);
+    let program = "local f = io.tmpfile() f:write(('x'):rep(50000))⏎string.gsub('a', '.', function()⏎\
+                   for i = 1, 400 do f:seek('set') f:read('a') end⏎require('moonstep').breakpoint()⏎\
+                   end)⏎for i = 1, 1000 do end⏎return";
+    start(&mut lua, program).unwrap();
+    let mut run = debugger.launch(lua, Some(log));
+    run.proceed().and(run.close()).unwrap();
+    assert_eq!(run.travel(TO_START), Ok(Ok(())));
+    let frontend = debugger.frontend();
+    let start = &frontend.stops[1];
+    assert_eq!((&start.reason, start.location.line), (&Reason::Start, 6));
+    assert_eq!(frontend.warnings.len(), 1);
 }
 
 #[test]
@@ -171,6 +200,73 @@ fn a_replay_ends_where_the_run_timed_out() {
     let stops = &debugger.frontend().stops;
     assert_eq!((stops[0].location.line, stops[1].location.line), (3, 1));
     assert_eq!(stops[0], stops[2]);
+}
+
+#[test]
+fn a_replay_ends_where_the_run_timed_out_in_a_wait() {
+    for wait in ["os.execute('sleep 9')", "io.popen('sleep 9'):read('a')"] {
+        let debugger = scripted(|_, _| CONTINUE);
+        let limits = Limits {
+            time: Some(Duration::from_millis(100)),
+            ..Limits::default()
+        };
+        let (mut lua, log) = recorded(SystemHost::new(), limits);
+        debugger.attach_to(&mut lua);
+        start(&mut lua, &format!("local n = 0⏎{wait}⏎n = 1")).unwrap();
+        let mut run = debugger.launch(lua, Some(log));
+        assert_eq!(run.proceed(), Err(Failure::Halted(Halt::TimedOut)));
+        run.close().unwrap();
+        for travel in [Travel::Back(Back::Into), TO_START] {
+            assert_eq!(run.travel(travel), Ok(Ok(())));
+        }
+        let stops = &debugger.frontend().stops;
+        assert_eq!((stops[0].location.line, stops[1].location.line), (2, 1));
+    }
+}
+
+macro_rules! forward_but_polls {
+    (output { $($output:tt)* } plain { $($plain:tt)* } irregular { $($irregular:tt)* } unseen $unseen:tt) => {
+        moonstep_vm::forward_to_host! { this => this.0; $($output)* $($plain)* $($irregular)* }
+    };
+}
+
+/// Has a Ctrl-C for the poll that it counts down to.
+struct Impatient(SystemHost, Rc<Cell<u32>>);
+
+impl Host for Impatient {
+    moonstep_vm::with_host_calls!([forward_but_polls]);
+
+    fn flush_all(&mut self) {}
+
+    fn take_interrupt(&mut self) -> bool {
+        self.1.replace(self.1.get().saturating_sub(1)) == 1
+    }
+}
+
+#[test]
+fn a_change_that_was_interrupted_replays_just_as_far() {
+    for polls in 1..=4 {
+        let countdown = Rc::new(Cell::new(0));
+        let host = Impatient(SystemHost::new(), Rc::clone(&countdown));
+        let (mut lua, log) = recorded(host, Limits::default());
+        let debugger = scripted(move |index, program| {
+            if index > 0 {
+                return CONTINUE;
+            }
+            countdown.set(polls);
+            let endless = b"while true do n = n + 1 io.open('') end";
+            let outcome = program.execute(0, Code::Line(endless));
+            assert_eq!(outcome, Err(Error::Interrupted));
+            program.travel(TO_START).unwrap()
+        });
+        debugger.attach_to(&mut lua);
+        start(&mut lua, "n = 0⏎require('moonstep').breakpoint()⏎return").unwrap();
+        let mut run = debugger.launch(lua, Some(log));
+        run.proceed().and(run.close()).unwrap();
+        let stops = &debugger.frontend().stops;
+        assert_eq!(stops[1].reason, Reason::Start);
+        assert_eq!(stops[2..], stops[..1]);
+    }
 }
 
 #[test]

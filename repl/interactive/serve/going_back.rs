@@ -1,6 +1,6 @@
 //! The commands that go back in time.
 
-use moonstep_debugger::{Back, Error, Resume, Travel};
+use moonstep_debugger::{Back, Resume, Travel};
 
 use super::{Program, Repl, Result, Sequel};
 use crate::conditions::size;
@@ -38,7 +38,7 @@ impl Repl {
             program.session().set_history_budget(bytes)?;
         }
         let position = program.stopped().ok().map(|program| program.position());
-        let history = program.session().history().ok_or(Error::NoHistory)?;
+        let history = program.session().try_history()?;
         self.console.say(&show::history(position, &history));
         Ok(())
     }

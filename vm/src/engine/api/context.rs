@@ -188,7 +188,7 @@ impl Context {
     /// Raises an interrupt now and not at the next poll, which a script that mostly waits for the
     /// host may take long to reach.
     pub(crate) fn check_interrupt(&self) -> Result<()> {
-        self.machine().check_interrupt(true)
+        self.machine().check_around_wait()
     }
 
     /// Tells the hook, if there is one, that the script wants to stop here.

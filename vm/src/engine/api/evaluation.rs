@@ -46,6 +46,21 @@ pub enum EvaluationError {
     Halted(Halt),
 }
 
+/// How far an evaluation may run.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Allowance {
+    /// The ticks that it may spend.
+    pub ticks: u64,
+    /// How far it may go in the tick after those.
+    checks: u32,
+}
+
+impl From<u64> for Allowance {
+    fn from(ticks: u64) -> Self {
+        Self { ticks, checks: 0 }
+    }
+}
+
 /// Names the results of an evaluation, for as long as the program is stopped.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kept(usize);
@@ -55,14 +70,14 @@ type Borrowed = Vec<(Gc<ThreadObject>, usize)>;
 
 impl Paused<'_> {
     /// Runs a snippet, with one binding for each of its upvalues, and with the `...` of the
-    /// activation at `varargs`. It may spend `budget` ticks, which the program's clock does not
-    /// count. Whatever it changes stays changed.
+    /// activation at `varargs`. The program's clock does not count its ticks. Whatever it changes
+    /// stays changed.
     pub fn evaluate(
         &mut self,
         snippet: Snippet,
         bindings: &[Binding],
         varargs: FrameAddress,
-        budget: u64,
+        allowance: Allowance,
     ) -> std::result::Result<(), EvaluationError> {
         if self.machine().is_in_native_work {
             return Err(EvaluationError::InNativeWork);
@@ -78,7 +93,8 @@ impl Paused<'_> {
         if let Some(write) = machine.writes.first_mut() {
             (write.old, write.new) = (Raw::NIL, Raw::NIL);
         }
-        machine.clock.limit_to(budget);
+        machine.clock.limit_to(allowance.ticks);
+        (machine.clock.checks, machine.clock.limit_checks) = (0, allowance.checks);
         machine.heap.pages.limit = limit.min(
             machine
                 .heap
@@ -98,7 +114,10 @@ impl Paused<'_> {
         });
 
         let machine = self.context.machine();
-        self.spent = machine.clock.ticks() - clock.ticks();
+        self.reached = Allowance {
+            ticks: (machine.clock.ticks() - clock.ticks()).saturating_sub(1),
+            checks: machine.clock.checks,
+        };
         (machine.clock, machine.heap.pages.limit) = (clock, limit);
         machine.choose_call_barrier();
         if outcome.is_err() {
@@ -115,9 +134,9 @@ impl Paused<'_> {
         EvaluationError::of(outcome, machine, start)
     }
 
-    /// The ticks that the last [`evaluate`](Self::evaluate) took.
-    pub fn spent(&self) -> u64 {
-        self.spent
+    /// What would halt the last [`evaluate`](Self::evaluate) just where Ctrl-C has.
+    pub fn reached(&self) -> Allowance {
+        self.reached
     }
 
     /// Keeps the threads whose registers are bound from being collected, resumed or closed, which

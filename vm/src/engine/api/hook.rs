@@ -9,7 +9,7 @@ use std::ops::{Deref, Range};
 use std::rc::Rc;
 use std::time::Duration;
 
-use super::{Activation, Context, Thread, Value, WatchId};
+use super::{Activation, Allowance, Context, Thread, Value, WatchId};
 use crate::engine::error::Halt;
 use crate::engine::interpreter::Chunk;
 use crate::engine::machine::Machine;
@@ -98,7 +98,7 @@ pub struct Paused<'a> {
     /// Holds the results instead, if the last evaluation was read-only.
     pub(super) onlooker: Option<Box<Machine>>,
     /// The ticks that the last evaluation took, if it was not read-only.
-    pub(super) spent: u64,
+    pub(super) reached: Allowance,
     pub(in crate::engine) time_limit: Option<Duration>,
 }
 
@@ -137,7 +137,7 @@ impl<'a> Paused<'a> {
             evaluated: top..top,
             kept: Vec::new(),
             onlooker: None,
-            spent: 0,
+            reached: Allowance::default(),
             time_limit: None,
         }
     }

@@ -33,7 +33,7 @@ mod write_watches;
 pub use activations::{Activation, Depth};
 pub use calls::{Continuation, NativeFunction, Return};
 pub use context::Context;
-pub use evaluation::{Binding, EvaluationError, Kept, Snippet};
+pub use evaluation::{Allowance, Binding, EvaluationError, Kept, Snippet};
 pub use following::{FollowedKey, Follower, Interest, Sighting, Turn};
 pub use hook::{Event, FrameAddress, Hook, Paused, ThreadId, Verdict};
 pub use loading::LoadError;

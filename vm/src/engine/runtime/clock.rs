@@ -43,6 +43,10 @@ pub struct Clock {
     /// The hook is called once the count is past this.
     alarm: u64,
     interval: u64,
+    /// Counts the starts and ends of native code's own checks, which order the moments of a tick.
+    pub checks: u32,
+    /// In the first tick past the limit, the run goes on until there have been this many.
+    pub limit_checks: u32,
     /// That of the event which the hook is being told of.
     pub phase: Phase,
     /// The moment of the stop, while the hook evaluates code.
@@ -58,6 +62,8 @@ impl Default for Clock {
             pause: u64::MAX,
             alarm: u64::MAX,
             interval: POLL_INTERVAL,
+            checks: 0,
+            limit_checks: 0,
             phase: Phase::Writing,
             evaluating_at: None,
         }
@@ -79,6 +85,11 @@ impl Clock {
     pub fn limit_to(&mut self, ticks: u64) {
         self.limit = self.ticks().saturating_add(ticks);
         self.refuel();
+    }
+
+    fn is_past_limit(&self) -> bool {
+        let ticks = self.ticks();
+        ticks > self.limit && (ticks - 1 > self.limit || self.checks >= self.limit_checks)
     }
 
     pub fn pause_after(&mut self, ticks: u64) {
@@ -214,7 +225,7 @@ impl Machine {
     }
 
     fn check_fuel_and_time(&mut self) -> Result<()> {
-        if self.clock.ticks() > self.clock.limit {
+        if self.clock.is_past_limit() {
             return Err(self.halt(Halt::OutOfTicks));
         }
         if self
@@ -231,9 +242,17 @@ impl Machine {
         Ok(())
     }
 
+    /// The same as a poll, for native code that waits for the host.
+    pub fn check_around_wait(&mut self) -> Result<()> {
+        self.clock.checks = self.clock.checks.saturating_add(1);
+        self.check_interrupt(true)?;
+        self.clock.checks = self.clock.checks.saturating_add(1);
+        Ok(())
+    }
+
     /// Checks the limits, and acts on a Ctrl-C, if the host has seen one: tells the hook, or else
     /// raises an error. The hook is also told of a wake.
-    pub fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
+    fn check_interrupt(&mut self, is_in_native_work: bool) -> Result<()> {
         self.sound_alarm(is_in_native_work)?;
         self.check_fuel_and_time()?;
         let event = if self.outside.host.borrow_mut().take_interrupt() {

@@ -94,6 +94,11 @@ impl HostLog {
         self.0.borrow().size()
     }
 
+    /// Has the hook woken at each poll while a log that is being written takes more than `bytes`.
+    pub fn wake_above(&self, bytes: usize) {
+        self.0.borrow_mut().most_bytes = Some(bytes);
+    }
+
     /// Gives up the calls before `cursor`, but none that the replay has yet to reach.
     pub fn drop_before(&self, cursor: LogCursor) {
         self.0.borrow_mut().drop_before(cursor);

@@ -39,6 +39,7 @@ pub struct Log {
     pub departure: Option<Departure>,
     /// Whether the hook has yet to be woken for the departure.
     has_alarm: bool,
+    pub most_bytes: Option<usize>,
 }
 
 struct Replay {
@@ -183,6 +184,7 @@ impl Log {
     }
 
     pub fn take_alarm(&mut self) -> bool {
-        std::mem::take(&mut self.has_alarm)
+        let is_overgrown = self.most_bytes.is_some_and(|most| self.size() > most);
+        std::mem::take(&mut self.has_alarm) || (is_overgrown && self.replay.is_none())
     }
 }
