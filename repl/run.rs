@@ -32,6 +32,7 @@ pub fn run(options: &Run) -> ExitCode {
 fn end_process_after(time: Duration) {
     thread::spawn(move || {
         thread::sleep(time);
+        host::write_out_every_file();
         let timed_out = Err(Failure::Halted(Halt::TimedOut));
         let mut host = SystemHost::new();
         // Standard error may be a full pipe.

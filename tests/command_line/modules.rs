@@ -47,7 +47,7 @@ fn run_stuck(scratch: &Scratch, program: &str) -> Outcome {
 }
 
 #[test]
-fn a_time_out_ends_every_wait() {
+fn a_time_out_ends_every_wait_and_writes_out_the_files() {
     let waits = [
         "io.read()",
         "io.read('n')",
@@ -68,7 +68,10 @@ fn a_time_out_ends_every_wait() {
     std::thread::scope(|scope| {
         for wait in waits {
             scope.spawn(move || {
-                run_stuck(&Scratch::new(), &format!("pcall(function() {wait} end)"))
+                let scratch = Scratch::new();
+                let writing = "file = io.open('log', 'w'):write('kept')";
+                run_stuck(&scratch, &format!("{writing} pcall(function() {wait} end)"));
+                assert_eq!(scratch.read("log"), "kept", "{wait}");
             });
         }
     });

@@ -163,6 +163,36 @@ fn terminate_writes_out_the_files_and_runs_no_more_code() {
     session.ask("disconnect", json!({}));
 }
 
+#[test]
+fn a_program_that_is_stuck_has_its_files_written_out() {
+    let waits = [
+        "pipe:close()",
+        "pipe:write(('x'):rep(1 << 20))",
+        "while true do pipe:write('x') end",
+        "io.open('silent')",
+        "io.open('silent', 'w')",
+        "dofile('silent')",
+        // The pipe is full, so that it is writing out the files that gets stuck.
+        "pipe:write(('x'):rep(1 << 16)):write('x') while true do end",
+    ];
+    let endings = ["terminate", "disconnect"].into_iter().cycle();
+    for (wait, ending) in waits.into_iter().zip(endings) {
+        let scratch = script(&format!(
+            "local pipe = io.popen('sleep 600', 'w')
+            local file = io.open('log', 'w'):write('kept') print('up') {wait}"
+        ));
+        scratch.shell("mkfifo silent").prints("");
+        let mut session = launch(scratch, json!({}));
+        session.go();
+        session.wait_for_output("stdout", "up\n");
+        session.ask(ending, json!({}));
+        if ending == "terminate" {
+            session.event("terminated");
+        }
+        assert_eq!(session.scratch.read("log"), "kept", "{wait}");
+    }
+}
+
 /// Starts a program that holds a pipe open for as long as it, or any child of it, lives.
 fn holding_a_pipe(body: &str) -> (Session, impl FnOnce() + use<>) {
     let source = format!("local held = io.open('held', 'w')\nprint('up')\n{body}");

@@ -120,6 +120,20 @@ fn a_run_ends_on_request_or_for_another_and_writes_out_its_files() {
 }
 
 #[test]
+fn a_run_that_is_stuck_has_its_files_written_out() {
+    let mut client = Client::of(
+        "local pipe = io.popen('sleep 300')
+        kept = io.open('kept', 'w'):write('all') io.open('up', 'w') pipe:close()",
+    );
+    client.session("launch", json!({}));
+    client.control("continue", json!({"timeoutMs": 0}));
+    let sign = client.scratch.path().join("up");
+    eventually("the program waits", || sign.exists().then_some(()));
+    client.session("terminate", json!({}));
+    assert_eq!(client.scratch.read("kept"), "all");
+}
+
+#[test]
 fn a_run_with_no_call_ends() {
     let scratch = Scratch::new().with("main.lua", format!("{FAMILY}while true do end"));
     let mut client = Client::start(scratch, &["--idle", "1"]);

@@ -5,12 +5,13 @@ use std::os::unix::net::UnixStream;
 use std::time::Duration;
 use std::{process, thread};
 
+use moonstep_vm::host::write_out_every_file;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::launch::{end_own_group, take_connection};
 
-/// How long a program whose parent has hung up gets to write out its files.
+/// How long a program whose parent has hung up gets to end by itself.
 pub(crate) const GRACE_TIME: Duration = Duration::from_millis(200);
 
 /// The process that started this one.
@@ -45,8 +46,9 @@ impl Parent {
     }
 }
 
-/// Ends this process, and all that the program has started.
+/// Writes out the program's files, and ends this process and all that the program has started.
 pub(crate) fn leave() -> ! {
+    write_out_every_file();
     end_own_group();
     process::exit(1)
 }

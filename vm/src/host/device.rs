@@ -2,6 +2,7 @@
 
 use std::io::IsTerminal;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::sync::Arc;
 use std::time::Instant;
 
 use rustix::fs::{FileType, SeekFrom, fstat};
@@ -10,14 +11,19 @@ use rustix::io::{Errno, retry_on_intr};
 use super::{Capture, posix, wait};
 
 /// Where a stream's bytes come from or go.
+#[derive(Clone)]
 pub(super) enum Device {
     Standard(BorrowedFd<'static>),
-    Owned(OwnedFd),
+    Owned(Arc<OwnedFd>),
     Capture(Capture),
     Empty,
 }
 
 impl Device {
+    pub fn owned(descriptor: impl Into<OwnedFd>) -> Self {
+        Self::Owned(Arc::new(descriptor.into()))
+    }
+
     pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
         match self {
             Self::Standard(descriptor) => Some(*descriptor),
@@ -28,6 +34,12 @@ impl Device {
 
     pub fn is_terminal(&self) -> bool {
         self.descriptor().is_some_and(|it| it.is_terminal())
+    }
+
+    /// Whether it is a file on a disk, which waits for no other process.
+    pub fn is_regular(&self) -> bool {
+        let status = self.descriptor().and_then(|it| fstat(it).ok());
+        status.is_some_and(|it| FileType::from_raw_mode(it.st_mode) == FileType::RegularFile)
     }
 
     /// Reads once, onto the end of `into`, and returns how many of the `limit` bytes came.
@@ -57,8 +69,7 @@ impl Device {
         let descriptor = self.descriptor().ok_or(Errno::BADF)?;
         // Other processes may share the descriptor, so it must stay a blocking one. A piece that is
         // sure to fit cannot block.
-        let is_in_pieces =
-            deadline.is_some() && bytes.len() > libc::PIPE_BUF && !is_regular(descriptor)?;
+        let is_in_pieces = deadline.is_some() && bytes.len() > libc::PIPE_BUF && !self.is_regular();
         let most = if is_in_pieces {
             libc::PIPE_BUF
         } else {
@@ -77,10 +88,6 @@ impl Device {
     pub fn seek(&self, to: SeekFrom) -> Result<u64, Errno> {
         rustix::fs::seek(self.descriptor().ok_or(Errno::SPIPE)?, to)
     }
-}
-
-fn is_regular(descriptor: BorrowedFd) -> Result<bool, Errno> {
-    Ok(FileType::from_raw_mode(fstat(descriptor)?.st_mode) == FileType::RegularFile)
 }
 
 /// Grows `into` by as much as a script asks for, without aborting when memory runs out.

@@ -11,6 +11,7 @@ mod error;
 mod files;
 mod forward;
 mod log;
+mod pending;
 mod posix;
 mod process;
 mod slots;
@@ -26,6 +27,7 @@ pub use files::{
     DirectoryHandle, FileKind, FileStatus, FileTimes, LinkKind, Links, Lock, LockMode,
 };
 pub use log::{Aside, Departure, HostLog, LogCursor, RecordingHost};
+pub use pending::write_out_every_file;
 pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
 pub use system::SystemHost;
 pub use waker::Waker;

@@ -21,6 +21,17 @@ pub fn end_process_on_broken_pipe() {
     unsafe { libc::signal(libc::SIGPIPE, libc::SIG_DFL) };
 }
 
+/// Makes a write to a closed pipe only fail, if this thread makes it.
+pub(super) fn survive_broken_pipes_in_this_thread() {
+    // SAFETY: the set is plain data, for which zeros are valid, and no old mask is asked for.
+    unsafe {
+        let mut signals: libc::sigset_t = mem::zeroed();
+        libc::sigemptyset(&mut signals);
+        libc::sigaddset(&mut signals, libc::SIGPIPE);
+        libc::pthread_sigmask(libc::SIG_BLOCK, &signals, std::ptr::null_mut());
+    }
+}
+
 static CATCHES_INTERRUPTS: AtomicBool = AtomicBool::new(false);
 static CATCHES_EVERY_INTERRUPT: AtomicBool = AtomicBool::new(false);
 static IS_INTERRUPTED: AtomicBool = AtomicBool::new(false);

@@ -4,12 +4,14 @@
 //! what is pending, and a write first moves the descriptor back over what was read ahead. Buffers
 //! are allocated on first use.
 
+use std::sync::Arc;
 use std::time::Instant;
 
 use rustix::fs::SeekFrom;
 use rustix::io::Errno;
 
 use super::device::{Device, append};
+use super::pending::Pending;
 use super::{Buffering, HostError, Origin, posix};
 
 /// Large enough that system calls cost little beside copying.
@@ -33,7 +35,7 @@ pub(super) struct Stream {
     /// Bytes read ahead, of which the first `consumed` have been handed out.
     input: Vec<u8>,
     consumed: usize,
-    output: Vec<u8>,
+    output: Option<Pending>,
     /// A failure to write that the script has yet to be told of.
     unreported: Option<Errno>,
 }
@@ -47,7 +49,7 @@ impl Stream {
             buffering: None,
             input: Vec::new(),
             consumed: 0,
-            output: Vec::new(),
+            output: None,
             unreported: None,
         }
     }
@@ -148,9 +150,11 @@ impl Stream {
     #[inline]
     pub fn write(&mut self, bytes: &[u8]) -> Result<(), Errno> {
         // Pending output shows that the stream is writable and holds nothing read ahead.
-        let is_writing = !self.output.is_empty() && self.buffering == Some(Buffering::Full);
-        if is_writing && self.output.len() + bytes.len() <= BUFFER_SIZE {
-            self.output.extend_from_slice(bytes);
+        if let Some(output) = &mut self.output
+            && !output.is_empty()
+            && self.buffering == Some(Buffering::Full)
+            && output.add(bytes)
+        {
             return Ok(());
         }
         self.write_in_any_state(bytes)
@@ -188,14 +192,18 @@ impl Stream {
     }
 
     fn queue(&mut self, bytes: &[u8]) -> Result<(), Errno> {
-        if self.output.len() + bytes.len() > BUFFER_SIZE {
-            self.write_out()?;
-        }
         if bytes.len() >= BUFFER_SIZE {
+            self.write_out()?;
             return self.device.write_all(bytes, self.deadline);
         }
-        self.output.extend_from_slice(bytes);
+        while !self.output().add(bytes) {
+            self.write_out()?;
+        }
         Ok(())
+    }
+
+    fn output(&mut self) -> &mut Pending {
+        (self.output).get_or_insert_with(|| Pending::new(self.device.clone(), BUFFER_SIZE))
     }
 
     /// Writes what is pending. A failure is reported once, and drops those bytes, as in C.
@@ -206,13 +214,8 @@ impl Stream {
 
     /// Writes what is pending to keep output in order, and saves a failure for the next flush.
     pub fn write_out_unasked(&mut self) {
-        if !self.output.is_empty() {
-            self.unreported = self
-                .device
-                .write_all(&self.output, self.deadline)
-                .err()
-                .or(self.unreported);
-            self.output.clear();
+        if let Some(output) = self.output.as_mut().filter(|it| !it.is_empty()) {
+            self.unreported = output.write_out(self.deadline).err().or(self.unreported);
         }
     }
 
@@ -257,7 +260,11 @@ impl Stream {
 
     pub fn close(mut self) -> Result<(), HostError> {
         self.write_out()?;
-        if let Device::Owned(descriptor) = self.device {
+        // The buffer shares the descriptor.
+        drop(self.output);
+        if let Device::Owned(shared) = self.device
+            && let Some(descriptor) = Arc::into_inner(shared)
+        {
             posix::close(descriptor)?;
         }
         Ok(())

@@ -96,7 +96,7 @@ impl SystemHost {
     pub fn with_stdin(self, file: File) -> Self {
         self.with_stream(
             FileHandle::STDIN,
-            Stream::new(Device::Owned(file.into()), Direction::In),
+            Stream::new(Device::owned(file), Direction::In),
         )
     }
 
@@ -209,7 +209,7 @@ impl Host for SystemHost {
             Some(deadline) => self.directory.open_by(path, flags, deadline),
             None => self.directory.open(path, flags),
         }?;
-        let mut stream = Stream::new(Device::Owned(file), direction);
+        let mut stream = Stream::new(Device::owned(file), direction);
         if mode == Access::Append.into() {
             // This only sets the position that the script is told, so a pipe may refuse it.
             let _ = stream.seek(Origin::End, 0);
@@ -218,13 +218,13 @@ impl Host for SystemHost {
     }
 
     fn open_temporary(&mut self) -> Result<FileHandle, HostError> {
-        let device = Device::Owned(tempfile::tempfile()?.into());
+        let device = Device::owned(tempfile::tempfile()?);
         Ok(self.add(Stream::new(device, Direction::Both).into()))
     }
 
     fn open_process(&mut self, command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError> {
         let mut process = self.start(command, Some(pipe))?;
-        let device = Device::Owned(process.take_pipe().ok_or(Errno::PIPE)?);
+        let device = Device::owned(process.take_pipe().ok_or(Errno::PIPE)?);
         let direction = match pipe {
             Pipe::FromChild => Direction::In,
             Pipe::ToChild => Direction::Out,

@@ -12,7 +12,7 @@ use std::time::Duration;
 use std::{io, process, thread};
 
 use dap::requests::{CancelArguments, InitializeArguments};
-use moonstep_vm::host::Waker;
+use moonstep_vm::host::{Waker, write_out_every_file};
 
 use super::dialect::Dialect;
 use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
@@ -26,7 +26,7 @@ use crate::launch::end_own_group;
 /// The most requests that wait. The reader then waits too, and in the end so does the client.
 const MAX_WAITING: usize = 256;
 
-/// How long a program that is told to end has to write out its files, if it is busy with a child.
+/// How long a program that is told to end has to do so by itself.
 const GRACE_TIME: Duration = Duration::from_millis(200);
 
 /// How long a client that is leaving may keep the next one, or the process's exit, waiting.
@@ -208,6 +208,7 @@ impl Inbox {
         thread::spawn(move || {
             thread::sleep(GRACE_TIME);
             if !lock(&inbox.state).is_finished {
+                write_out_every_file();
                 inbox.end_group();
                 process::exit(1);
             }
