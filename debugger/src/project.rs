@@ -1,9 +1,14 @@
-//! Finding the folder of the project that the user is working in.
+//! The project that the user is working in: finding its folder, and making ours in it.
 
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use crate::source::Source;
+
+/// Where a project keeps our files.
+pub(crate) const OWN_FOLDER: &str = ".moonstep";
 
 /// The mode bit of a folder like `/tmp`, where anyone may leave files.
 const STICKY: u32 = 0o1000;
@@ -25,6 +30,23 @@ pub(crate) fn nearest_with(start: &Path, markers: &[&str]) -> Option<PathBuf> {
         })
         .find(|folder| markers.iter().any(|marker| folder.join(marker).exists()))
         .map(Path::to_owned)
+}
+
+/// Makes [`OWN_FOLDER`] if need be, and has Git ignore it, since it holds a program's data. A
+/// `.gitignore` that is there already is left as it is.
+pub(crate) fn make_own_folder(root: &Path) -> io::Result<()> {
+    let folder = root.join(OWN_FOLDER);
+    // A link may lead to the user's own files, which must not be hidden.
+    if folder.is_symlink() {
+        return Ok(());
+    }
+    fs::create_dir_all(&folder)?;
+    let path = folder.join(".gitignore");
+    match File::create_new(&path) {
+        Err(error) if error.kind() == ErrorKind::AlreadyExists => Ok(()),
+        // An empty one would pass for the user's.
+        file => (file?.write_all(b"*\n")).inspect_err(|_| drop(fs::remove_file(&path))),
+    }
 }
 
 /// The path by which breakpoints know a file.

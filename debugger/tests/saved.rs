@@ -242,8 +242,10 @@ fn writers_at_once_lose_nothing() {
         fs::read_dir(store.root().join(".moonstep"))
             .unwrap()
             .count(),
-        2
+        3
     );
+    let ignored = fs::read_to_string(store.root().join(".moonstep/.gitignore"));
+    assert_eq!(ignored.unwrap(), "*\n");
 }
 
 fn with_displays(count: usize, expression: &str) -> String {

@@ -249,6 +249,7 @@ fn calls_are_logged_without_the_values_of_env() {
     run.says("summary", "HUNTER2");
     client.session("launch", json!({"environment": env}));
     client.session("launch", json!({"env": ["TOKEN=hunter2"]}));
+    assert_eq!(client.scratch.read(".moonstep/.gitignore"), "*\n");
     let log = client.scratch.read(".moonstep/calls.jsonl");
     assert!(!log.to_lowercase().contains("hunter2"), "{log}");
     let rows: serde_json::Value = log

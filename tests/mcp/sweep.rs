@@ -149,6 +149,32 @@ fn a_run_whose_journal_is_lost_does_not_pass_its_check() {
 }
 
 #[test]
+fn git_ignores_journals_unless_the_user_has_arranged_otherwise() {
+    let cases = [
+        ("true", Some("*\n")),
+        ("mkdir .moonstep", Some("*\n")),
+        (
+            "mkdir .moonstep; echo mine >.moonstep/.gitignore",
+            Some("mine\n"),
+        ),
+        (
+            "mkdir .moonstep; ln -s ../absent .moonstep/.gitignore",
+            None,
+        ),
+        ("mkdir source; ln -s source .moonstep", None),
+    ];
+    for (arrangement, expected) in cases {
+        let scratch = Scratch::new().with("main.lua", "n = 1");
+        scratch.shell(arrangement).prints("");
+        scratch.run(&["sweep", "main.lua", "--input=", "--journal=n"]);
+        let folder = scratch.path().join(".moonstep");
+        assert_eq!(folder.join("journal").read_dir().unwrap().count(), 1);
+        let found = std::fs::read_to_string(folder.join(".gitignore")).ok();
+        assert_eq!(found.as_deref(), expected, "{arrangement}");
+    }
+}
+
+#[test]
 fn json_has_nothing_that_a_terminal_would_obey() {
     let scratch = Scratch::new().with("main.lua", "n = '\\u{9b}\\127\\u{202e}\\u{e9}' error()");
     let outcome = scratch.run(&["sweep", "main.lua", "--input=", "--journal=n", "--json"]);

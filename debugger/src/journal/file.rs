@@ -7,10 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, SystemTime};
 
+use crate::project::{OWN_FOLDER, make_own_folder};
 use crate::{Error, printable};
 
 /// The folders from a project down to its journals.
-const FOLDERS: [&str; 2] = [".moonstep", "journal"];
+const FOLDERS: [&str; 2] = [OWN_FOLDER, "journal"];
 /// This many rows are each written at once. Most journals have no more, and so need no thread.
 const UNBUFFERED_ROWS: u64 = 100;
 /// How long a later row may wait.
@@ -136,6 +137,7 @@ impl Drop for JournalFile {
 /// out of it.
 pub fn make_folder(project: &Path) -> io::Result<()> {
     let (project, mut folder) = (project.canonicalize()?, project.to_owned());
+    make_own_folder(&project)?;
     for name in FOLDERS {
         folder.push(name);
         match fs::create_dir(&folder) {

@@ -12,6 +12,7 @@ use serde_json::{Map, Value, json};
 use super::answer::{Answer, Status};
 use super::project::Project;
 use crate::bounded_file::MEBIBYTE;
+use crate::project::make_own_folder;
 
 const VERSION: u32 = 1;
 
@@ -31,7 +32,7 @@ pub struct Entry<'a> {
 pub fn append(project: &Project, entry: &Entry) -> io::Result<()> {
     let folder = project.own("").map_err(io::Error::other)?;
     let path = folder.join("calls.jsonl");
-    fs::create_dir_all(&folder)?;
+    make_own_folder(project.root())?;
     if path.metadata().is_ok_and(|file| file.len() > MAX_BYTES) {
         fs::rename(&path, folder.join("calls.old.jsonl"))?;
     }

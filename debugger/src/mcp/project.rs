@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::{DirEntry, WalkDir};
 
 use super::Refusal;
-use crate::project::canonical;
+use crate::project::{OWN_FOLDER, canonical};
 use crate::text::printable;
 
 /// The most entries that a search for a file looks at.
@@ -64,7 +64,7 @@ impl Project {
 
     /// A path among our own files, which no link may lead out of the project.
     pub fn own(&self, path: impl AsRef<Path>) -> Result<PathBuf, Refusal> {
-        self.resolve(&Path::new(".moonstep").join(path))
+        self.resolve(&Path::new(OWN_FOLDER).join(path))
     }
 
     /// The canonical path of a file that exists.

@@ -1,6 +1,6 @@
 //! Reading and replacing the file, safely against crashes and other debuggers.
 
-use std::fs::{self, File, Permissions, TryLockError};
+use std::fs::{File, Permissions, TryLockError};
 use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -9,14 +9,13 @@ use std::time::{Duration, Instant};
 use super::MAX_BYTES;
 use super::format::Contents;
 use crate::bounded_file;
-
-pub(super) const FOLDER: &str = ".moonstep";
+use crate::project::{OWN_FOLDER, make_own_folder};
 
 /// How long to wait for the lock. Its holder may have been suspended, and must not hang us.
 const PATIENCE: Duration = Duration::from_secs(10);
 
 pub(super) fn path(root: &Path) -> PathBuf {
-    root.join(FOLDER).join("breakpoints.json")
+    root.join(OWN_FOLDER).join("breakpoints.json")
 }
 
 /// Needs no lock, as the file is only ever replaced whole.
@@ -29,9 +28,10 @@ pub(super) fn read(root: &Path) -> io::Result<Contents> {
 
 /// Saves what `edit` makes of the present contents, if it says that it changed them.
 pub(super) fn change(root: &Path, edit: impl FnOnce(&mut Contents) -> bool) -> io::Result<bool> {
-    let (folder, path) = (root.join(FOLDER), path(root));
-    if !folder.is_dir() {
-        fs::create_dir_all(&folder)?;
+    let (folder, path) = (root.join(OWN_FOLDER), path(root));
+    let is_new = !folder.is_dir();
+    make_own_folder(root)?;
+    if is_new {
         File::open(root)?.sync_all()?;
     }
     let _lock = lock(&path.with_extension("lock"))?;

@@ -20,7 +20,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::bounded_file::{self, MEBIBYTE, complaint};
-use crate::project::{canonical, nearest_with};
+use crate::project::{OWN_FOLDER, canonical, nearest_with};
 use crate::text::printable;
 use anchor::{Anchor, Lines};
 use format::{Contents, Record};
@@ -126,7 +126,7 @@ impl Store {
     /// The store of the project that the folder `start` is in. Its root is the nearest folder
     /// with `.moonstep` or a repository, or else `start`. Nothing is made until something is saved.
     pub fn find(start: &Path) -> Self {
-        let root = nearest_with(start, &[disk::FOLDER, ".git", ".hg", ".jj"]);
+        let root = nearest_with(start, &[OWN_FOLDER, ".git", ".hg", ".jj"]);
         Self {
             root: root.unwrap_or_else(|| canonical(start)),
         }
