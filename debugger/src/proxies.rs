@@ -8,7 +8,7 @@ const MAX_CHAIN: usize = 100;
 /// The tables that an access to a field passes through.
 pub(crate) struct Chain<'a> {
     /// From the one that was named on.
-    tables: Vec<Table<'a>>,
+    pub tables: Vec<Table<'a>>,
     /// The last of them, if it has the field.
     pub holder: Option<Table<'a>>,
     /// Whether the last hands the access on to something that is no table.

@@ -8,7 +8,7 @@ use crate::breakpoints::Attention;
 use crate::frames::{Marked, Standing, innermost_lua};
 use crate::step::Step;
 use crate::stop_points::stop_point_starting;
-use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek};
+use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek, Writer};
 use crate::{Error, Frontend, Move, Position, Reason, Stopped};
 
 /// Which object a value is, if any, and its preview.
@@ -68,8 +68,8 @@ impl Session {
         if let Some(scan) = self.open_scan()
             && let Goal::Write(question) = &scan.goal
         {
-            let answer = question.answer(Position::of(paused), Some(old), new, false);
-            scan.findings.offer(answer, scan.limit);
+            let answer = question.answer(Position::of(paused), Some(old), new, Writer::Program);
+            (scan.findings).offer(answer, question.limit_for(Writer::Program, scan.limit));
         }
     }
 
@@ -82,14 +82,14 @@ impl Session {
 
     /// One of the user's changes has been made again, before which a `why` saw `old`.
     pub(super) fn see_change(&mut self, old: Glimpse, position: Position, paused: &Paused) {
+        let writer = self.timeline.changes.last_writer();
         if let Some(new) = self.asked_value(paused)
             && let Some(scan) = self.open_scan()
             && let Goal::Write(question) = &scan.goal
             && !(old.as_ref()).is_some_and(|old| old.0 == new.0 && (old.0.is_some() || *old == new))
         {
-            let answer = question.answer(position, old.map(|old| old.1), new.1, true);
-            let is_own = question.takes_own_change && position == scan.limit;
-            if position < scan.limit || is_own {
+            let answer = question.answer(position, old.map(|old| old.1), new.1, writer);
+            if position < question.limit_for(writer, scan.limit) {
                 scan.findings.last = Some(answer);
             }
         }
@@ -115,6 +115,12 @@ impl Session {
             Purpose::Scan(scan) => {
                 let is_done = match standing {
                     Standing::After(_) => false,
+                    // Each watch hears of a write in turn, and that of a `why` may be the last.
+                    _ if now.phase() == Some(Phase::Writing)
+                        && matches!(scan.goal, Goal::Write(_)) =>
+                    {
+                        scan.until < now
+                    }
                     _ if is_in_order => scan.until <= now,
                     _ => scan.limit == now || scan.limit.tick() < now.tick(),
                 };
@@ -178,7 +184,7 @@ impl Session {
             };
         }
         let (reason, question) = (arrival.reason.clone(), arrival.question.take());
-        let step = Step::ended(arrival.ending.take());
+        let (step, writer) = (Step::ended(arrival.ending.take()), arrival.writer);
         (self.timeline.seek, self.step) = (None, step);
         self.attend(Attention::All, standing.position(paused), paused);
         let ids = match &reason {
@@ -191,6 +197,7 @@ impl Session {
             (Reason::Cause(cause), Some(question)) => {
                 self.timeline.answer = Some(Answer {
                     question,
+                    writer,
                     is_first_value: cause.old.is_none(),
                 });
             }

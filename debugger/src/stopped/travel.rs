@@ -92,7 +92,10 @@ impl Stopped<'_, '_> {
         let answer = self.session.timeline.answer.as_ref();
         let (question, is_first_value) =
             match answer.filter(|it| it.question.expression == printable(text.trim())) {
-                Some(answer) => (answer.question.clone().repeated(), answer.is_first_value),
+                Some(answer) => (
+                    answer.question.clone().repeated(answer.writer),
+                    answer.is_first_value,
+                ),
                 None => (self.new_question(frame, text)?, false),
             };
         if is_first_value || question.is_born_at(self.paused, self.now()) {

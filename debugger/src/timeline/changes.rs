@@ -2,7 +2,7 @@
 
 use moonstep_vm::inspect::{Allowance, Paused, WatchId, WatchedPlace};
 
-use super::{Landmark, Position};
+use super::{Landmark, Position, Writer};
 use crate::Error;
 use crate::evaluation::Bound;
 
@@ -58,6 +58,11 @@ impl Changes {
 
     fn count_before(&self, tick: u64) -> usize {
         (self.oldest_first).partition_point(|change| change.position.tick() < tick)
+    }
+
+    /// Who has made the last change that the program has had.
+    pub fn last_writer(&self) -> Writer {
+        Writer::User(self.made - 1)
     }
 
     pub fn next(&self) -> Option<&Change> {

@@ -112,7 +112,8 @@ impl Scan {
             && let Some(Sighting::Born) = tracker.arrive(at.instruction)
         {
             let birth = Arrival::before(Position::of_arrival(paused), Sequel::Caller);
-            self.findings.offer(birth, self.limit);
+            // A `why` for a parameter leaves the user at the very birth.
+            self.findings.offer(birth, self.limit.next());
             if let Goal::Line(lines) = &mut self.goal {
                 lines.previous = Previous::None;
             }

@@ -39,7 +39,7 @@ use trail::Trail;
 pub(crate) use travel::Plan;
 pub use travel::{Back, Travel};
 pub use why::Cause;
-pub(crate) use why::{ASKED_WATCH, Answer, Question};
+pub(crate) use why::{ASKED_WATCH, Answer, Question, Writer};
 
 use crate::Error;
 

@@ -2,7 +2,7 @@
 
 use moonstep_vm::inspect::Phase;
 
-use super::why::Question;
+use super::why::{Question, Writer};
 use super::{Goal, Position, Travel};
 use crate::{Ending, Reason};
 
@@ -16,6 +16,8 @@ pub(crate) struct Arrival {
     pub ending: Option<Ending>,
     /// What the reason is an answer to.
     pub question: Option<Question>,
+    /// Whose write that answer is.
+    pub writer: Writer,
     /// If there is one, the user sees no stop here.
     pub sequel: Option<Sequel>,
 }
@@ -93,6 +95,7 @@ impl Arrival {
             reason,
             ending: None,
             question: None,
+            writer: Writer::Program,
             sequel: None,
         }
     }

@@ -34,19 +34,28 @@ pub(crate) struct Question {
     pub expression: String,
     /// Where the machine sees the writes.
     places: Vec<WatchedPlace>,
-    /// The serial number of the table or upvalue among them.
+    /// The serial number of the table or upvalue that holds it.
     pub object: Option<u64>,
     /// Sees those of the function that declared it.
     pub tracker: Option<Tracker>,
     /// Whether the scan has yet to see the object made.
     is_unmade: bool,
-    /// Whether a change that the user has made at the stop itself is an answer.
-    pub takes_own_change: bool,
+    /// The write that it is asked again from.
+    last_writer: Option<Writer>,
+}
+
+/// Orders the writes at one position, where the user's changes follow the program's write.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Writer {
+    Program,
+    /// After so many other changes.
+    User(usize),
 }
 
 /// What has led to a stop, so that asking again can go on from there.
 pub(crate) struct Answer {
     pub question: Question,
+    pub writer: Writer,
     pub is_first_value: bool,
 }
 
@@ -61,16 +70,22 @@ impl Question {
             object,
             tracker,
             is_unmade: false,
-            takes_own_change: true,
+            last_writer: None,
         }
     }
 
     pub fn of_field<'a>(text: &str, paused: &'a Paused, table: Table<'a>, key: Value) -> Self {
-        let holder = Chain::follow(paused, table, key, "__index").holder;
-        let holder = holder.unwrap_or(table);
+        // Clearing the field in a table on the way to its holder changes the value too.
+        let Chain {
+            mut tables, holder, ..
+        } = Chain::follow(paused, table, key, "__index");
+        // The first place is the one whose value is shown.
+        tables.rotate_right(holder.is_some().into());
         paused.unwatch_writes(ASKED_WATCH);
-        paused.watch_field(ASKED_WATCH, holder, key);
-        Self::new(text, paused, Value::from(holder).serial(), None)
+        for &table in &tables {
+            paused.watch_field(ASKED_WATCH, table, key);
+        }
+        Self::new(text, paused, Value::from(tables[0]).serial(), None)
     }
 
     /// `level` is the frame that `variable` is a register or an upvalue of.
@@ -93,11 +108,18 @@ impl Question {
     }
 
     /// The same, asked again from its answer.
-    pub fn repeated(self) -> Self {
+    pub fn repeated(self, writer: Writer) -> Self {
         Self {
-            takes_own_change: false,
+            last_writer: Some(writer),
             ..self
         }
+    }
+
+    /// The first position at which such a write is too late, for a question that is asked `here`.
+    pub fn limit_for(&self, writer: Writer, here: Position) -> Position {
+        let counts_here =
+            (self.last_writer).map_or(writer != Writer::Program, |last| writer < last);
+        if counts_here { here.next() } else { here }
     }
 
     /// Whether the program has just come to the start of the variable's scope.
@@ -148,15 +170,18 @@ impl Question {
         position: Position,
         old: Option<String>,
         new: String,
-        is_users: bool,
+        writer: Writer,
     ) -> Arrival {
         let cause = Cause {
             expression: self.expression.clone(),
             old,
             new,
-            is_users,
+            is_users: writer != Writer::Program,
         };
-        Arrival::new(position, Reason::Cause(cause))
+        Arrival {
+            writer,
+            ..Arrival::new(position, Reason::Cause(cause))
+        }
     }
 
     pub fn arrive(
@@ -167,6 +192,7 @@ impl Question {
         limit: Position,
     ) {
         let now = Position::of_arrival(paused);
+        let limit = self.limit_for(Writer::Program, limit);
         let owner = (self.tracker.as_ref()).and_then(|tracker| tracker.owner_at(at, paused));
         if let Some((tracker, level)) = self.tracker.as_mut().zip(owner)
             && let Some(sighting) = tracker.arrive(at.instruction)
@@ -176,7 +202,7 @@ impl Question {
                 Sighting::Written(old) => Some(old),
             };
             let new = tracker.show(paused, level);
-            findings.offer(self.answer(now, old, new, false), limit);
+            findings.offer(self.answer(now, old, new, Writer::Program), limit);
         }
         if self.is_unmade && self.object <= Some(paused.last_serial()) {
             self.is_unmade = false;
@@ -205,7 +231,7 @@ impl Question {
                 let value = paused.watched_value(ASKED_WATCH);
                 if let Some(value) = value.filter(|value| !value.is_nil()) {
                     let new = Limits::BRIEF.show(paused, value);
-                    findings.offer(self.answer(now, None, new, false), limit);
+                    findings.offer(self.answer(now, None, new, Writer::Program), limit);
                 }
             }
         }

@@ -80,3 +80,36 @@ fn the_users_own_change_is_a_cause() {
         "1 | 2 |  | 3 | <2 1 => 9! | <1 new => 1",
     );
 }
+
+#[test]
+fn every_write_at_one_stop_is_a_cause() {
+    for name in ["x", "t.x"] {
+        assert_session(
+            &format!("local x, t = 0, {{x = 0}}⏎print()⏎{name} = 1⏎print()"),
+            &format!(
+                "n | watch {name} | c | p {name} = 8 | p {name} = 9 | why {name} | why {name} | \
+                 why {name} | abandon"
+            ),
+            &format!("1 | 2 | 3 {name}: 0 -> 1 |  |  | 3 8 => 9! | 3 1 => 8! | 3 0 => 1"),
+        );
+    }
+}
+
+#[test]
+fn clearing_a_field_is_why_it_is_inherited() {
+    assert_session(
+        "local base = {kind = 'a'}⏎local t = setmetatable({kind = 'b'}, {__index = base})⏎\
+         t.kind = nil⏎print()⏎base.kind = nil⏎print()",
+        "b 4 | b 6 | c | why t.kind | why t.kind | why t.kind | c | c | why t.kind | abandon",
+        "1 | 4#1 | <3 \"b\" => nil | <2 nil => \"b\" | <1 nil => \"a\" | 4#1 | 6#2 | <5 \"a\" => nil",
+    );
+}
+
+#[test]
+fn a_step_back_from_a_parameter_goes_to_its_call() {
+    assert_session(
+        "local function f(n)⏎print(n)⏎end⏎f(1)⏎f(2)",
+        "b 2 | c | c | delete 1 | why n | rn | abandon",
+        "1 | 2#1 | 2#1 | <2 new => 2 | <5",
+    );
+}
