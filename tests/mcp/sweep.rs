@@ -127,7 +127,7 @@ fn the_failure_is_at_the_moment_that_the_run_is_judged_by() {
 }
 
 #[test]
-fn a_pass_that_may_mislead_is_qualified() {
+fn a_check_that_never_evaluates_passes_no_run_that_it_was_tried_on() {
     let options = [
         "--journal",
         "n",
@@ -137,7 +137,7 @@ fn a_pass_that_may_mislead_is_qualified() {
         "changeCheck",
     ];
     sweep(RUNNER, &["n=1", "os.exit(3)"], &options).has(json!({
-        "summary": "2 passed (1 despite an error or an exit code), 0 failed, but the check could never be evaluated",
+        "summary": "1 passed (1 despite an error or an exit code), 0 failed, 1 unfinished, but the check could never be evaluated",
     }));
 }
 

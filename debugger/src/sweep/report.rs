@@ -26,7 +26,7 @@ pub enum Verdict {
     Passed,
     /// It failed, whether or not it came to its end.
     Failed,
-    /// It was ended before it did either, or the journal that would tell is lost.
+    /// It was ended before it did either, or its journal cannot tell which.
     Unfinished,
 }
 

@@ -74,20 +74,16 @@ impl Trial {
         let record = Record::read(journal::path(&sweep.project, &job.run.id));
         let report = record.as_ref().ok().map(Record::report);
         let failure = judge(sweep.failing, &exit, record.as_ref().ok());
-        let is_whole = record.as_ref().is_ok_and(|record| record.end.is_some());
-        let is_unproven = sweep.judges_by_journal() && !is_whole;
+        let doubt = doubt(sweep, record.as_ref().ok(), report.as_ref());
         let verdict = match (&failure, &exit.cause) {
             (Some(_), _) => Verdict::Failed,
-            _ if is_unproven => Verdict::Unfinished,
+            _ if doubt.is_some() => Verdict::Unfinished,
             (None, Cause::Finished | Cause::Error(_)) => Verdict::Passed,
             (None, Cause::Halted(_) | Cause::TimedOut) => Verdict::Unfinished,
         };
-        let (outcome, moment) = failure.unwrap_or_else(|| match exit.code {
-            Some(_) if is_unproven => (
-                format!("{exit}, with no whole journal to judge it by"),
-                Moment::End,
-            ),
-            _ => (exit.to_string(), Moment::End),
+        let (outcome, moment) = failure.unwrap_or_else(|| match exit.code.and(doubt) {
+            Some(doubt) => (format!("{exit}, {doubt}"), Moment::End),
+            None => (exit.to_string(), Moment::End),
         });
         let row = Row {
             input: sweep.inputs[index].clone(),
@@ -110,6 +106,24 @@ impl Trial {
             duration: start.elapsed(),
             is_out_of_time: exit.cause == Cause::TimedOut,
         })
+    }
+}
+
+/// Why a run that has not failed cannot be said to have passed, if that is so.
+fn doubt(
+    sweep: &Sweep,
+    record: Option<&Record>,
+    report: Option<&journal::Report>,
+) -> Option<&'static str> {
+    let is_whole = record.is_some_and(|record| record.end.is_some());
+    let is_unchecked = report.is_some_and(|it| it.changes > 0 && it.check_errors == it.changes);
+    if !sweep.judges_by_journal() {
+        None
+    } else if !is_whole {
+        Some("with no whole journal to judge it by")
+    } else {
+        let judges_by_check = sweep.failing != Some(Failing::AnySymptom);
+        (judges_by_check && is_unchecked).then_some("with no change that the check could judge")
     }
 }
 
