@@ -100,6 +100,16 @@ fn journals_are_started_early_late_and_after_the_end() {
 }
 
 #[test]
+fn asking_for_no_rows_keeps_the_journal() {
+    let shown = session("n = 1", &split(".journal n | .c | .journal last 0"));
+    assert_eq!(
+        shown.matches("journal of n: 1 change").count(),
+        2,
+        "{shown}"
+    );
+}
+
+#[test]
 fn a_long_journal_shows_its_end_its_first_broken_change_and_its_gaps() {
     let program = "local t = {}\nfor i = 1, 100 do t.x = i == 30 and -1 or i end";
     let commands = split(".journal x cap 2 check after > 0 | .c | .journal last 3");

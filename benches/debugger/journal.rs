@@ -93,6 +93,35 @@ pub fn unwritten(criterion: &mut Criterion) {
     }
 }
 
+/// A class's field whose key the hot code writes, but in other tables.
+pub fn elsewhere(criterion: &mut Criterion) {
+    for (name, body) in [
+        (
+            "old",
+            "local box = boxes[index % 100 + 1] box.count = box.count + 1",
+        ),
+        ("new", "boxes[1] = setmetatable({ count = index }, Box)"),
+    ] {
+        let source = format!(
+            "{WRITES} local Box, boxes = {{}}, {{}}
+            for index = 1, 100 do boxes[index] = setmetatable({{ count = 0 }}, Box) end
+            for index = 1, 5000000 do {body} end {WRITES}"
+        );
+        let mut group = criterion.benchmark_group(format!("journal_{name}_strangers"));
+        group.sampling_mode(SamplingMode::Flat).sample_size(10);
+        for (name, request) in [
+            ("plain", None),
+            ("class", Some(Request::new("Shelf.count"))),
+        ] {
+            group.bench_function(name, |bencher| {
+                bencher
+                    .iter_custom(|runs| (0..runs).map(|_| time(&source, request.as_ref(), 2)).sum())
+            });
+        }
+        group.finish();
+    }
+}
+
 /// The whole run, in which every change to the class gets a row in the file.
 pub fn recorded(criterion: &mut Criterion) {
     let mut group = criterion.benchmark_group("journal_change");

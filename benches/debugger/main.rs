@@ -97,6 +97,7 @@ criterion_group!(
     runs,
     answers,
     journal::unwritten,
+    journal::elsewhere,
     journal::recorded,
     recording::checkpoints,
     recording::host_calls

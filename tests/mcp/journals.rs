@@ -49,6 +49,21 @@ fn an_answer_says_what_matched_nothing_or_was_capped() {
 }
 
 #[test]
+fn a_lead_passes_a_caught_error_and_refuses_an_unknown_table() {
+    let mut client = Client::of("n = 1 pcall(error) n = 2 os.exit(3)");
+    client.session("launch", json!({"run": "toEnd", "journal": "n"}));
+    let lead = client.inspect("leadingTo", json!({"object": "_G"}));
+    assert_eq!(
+        column(&lead["leadingTo"]["changes"], "after"),
+        json!([1, 2])
+    );
+    client
+        .inspect("leadingTo", json!({"object": "Shelf#1"}))
+        .has(json!({"status": "error"}))
+        .says("summary", "such as _G");
+}
+
+#[test]
 fn two_launches_are_compared_by_default() {
     let mut client = Client::of(STOCKROOM);
     let mut launch = |args| {

@@ -15,6 +15,7 @@ const MAX_OVERRUNS: u32 = 3;
 pub(super) struct Check {
     /// Returns `true` if the check is broken.
     main: Arc<Proto>,
+    source: String,
     guard: Option<Guard>,
     overruns: u32,
 }
@@ -33,6 +34,7 @@ impl Check {
         Ok(Self {
             guard: Guard::for_values(&main, &inputs.collect::<Vec<_>>()),
             main,
+            source,
             overruns: 0,
         })
     }
@@ -46,14 +48,37 @@ impl Check {
         if (self.guard.as_ref()).is_some_and(|guard| context.refutes(guard, values)) {
             return Ok(false);
         }
+        self.run(Arc::clone(&self.main), values, context)
+    }
+
+    /// The same for values that only a row has, and that are therefore given as literals.
+    pub fn is_broken_by_copies(
+        &mut self,
+        [before, after]: &[super::Value; 2],
+        context: &Context,
+    ) -> Result<bool, Error> {
+        let source = format!("local before, after = {before}, {after} {}", self.source);
+        let is_literal = |value| !matches!(value, &super::Value::Described(_));
+        let main = compile_in_scope(source.as_bytes(), &[]).ok();
+        let main = main.filter(|_| is_literal(before) && is_literal(after));
+        let refusal = || Error::Invalid("a check sees only plain values of a getter".to_owned());
+        self.run(main.ok_or_else(refusal)?, [Value::NIL; 2], context)
+    }
+
+    fn run<'a>(
+        &mut self,
+        main: Arc<Proto>,
+        values: [Value<'a>; 2],
+        context: &'a Context,
+    ) -> Result<bool, Error> {
         if self.is_given_up() {
             return Err(Error::Invalid("the check has been given up".to_owned()));
         }
-        let upvalues: Vec<_> = inputs(&self.main)
+        let upvalues: Vec<_> = inputs(&main)
             .map(|input| input.map_or(context.globals().into(), |index| values[index]))
             .collect();
         let snippet = Snippet {
-            main: Arc::clone(&self.main),
+            main,
             name: CHUNK_NAME,
         };
         let outcome = context.look(snippet, &upvalues, DEFAULT_BUDGET, |outcome, first| {

@@ -9,7 +9,7 @@ use std::fmt;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::members::Labels;
+use super::labels::Labels;
 use super::report::LISTED_LINES;
 use super::{Change, Record, SiteCount};
 

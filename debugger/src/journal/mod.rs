@@ -19,13 +19,16 @@
 //! ```
 
 mod check;
+mod class;
 mod compare;
+mod diversions;
 mod encoder;
 mod field;
 mod file;
+mod held;
 mod keeper;
+mod labels;
 mod lead;
-mod members;
 mod record;
 mod recorder;
 mod replay;

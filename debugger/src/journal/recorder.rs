@@ -6,15 +6,20 @@ use std::sync::Arc;
 use moonstep_vm::inspect::{self, Context, FollowedKey, Interest, Sighting, Table, Turn};
 
 use super::check::Check;
+use super::class::{Class, serial};
+use super::diversions::Diversions;
 use super::field::Field;
 use super::file::JournalFile;
+use super::held::{Held, MAX_HELD};
 use super::keeper::Keeper;
-use super::members::{Class, Held, Labels, serial};
+use super::labels::Labels;
 use super::sites::Sites;
 use super::spelling::Spelling;
 use super::{Change, End, Record, Request, Run, Symptom, Value};
 use crate::preview::show_message;
 use crate::{Error, Position};
+
+const DIVERTED: &str = "__newindex";
 
 pub(super) struct Recorder {
     pub late_start: Option<Position>,
@@ -22,6 +27,9 @@ pub(super) struct Recorder {
     check: Option<Check>,
     class: Option<Class>,
     held: Held,
+    /// No table is ignored until this many changes have been held.
+    heeds_until: u64,
+    diversions: Diversions,
     /// Whether some changes to the class's tables were dropped before they were known to be.
     lacks_early_changes: bool,
     labels: Labels,
@@ -47,6 +55,10 @@ impl Recorder {
             check,
             class: (field.as_ref()).and_then(|field| field.holder.clone().map(Class::new)),
             held: Held::default(),
+            heeds_until: 0,
+            diversions: Diversions::new(
+                (field.as_ref()).map_or(FollowedKey::Nothing, |it| it.key.clone()),
+            ),
             lacks_early_changes: false,
             labels: Labels::default(),
             sites: Sites::default(),
@@ -86,31 +98,52 @@ impl Recorder {
                     });
                 }
             }
-            Sighting::Named(table) if self.is_live(context) => self.see_name(table, context),
-            Sighting::Classed(table) if self.is_live(context) => self.see_metatable(table, context),
-            Sighting::Named(_) | Sighting::Classed(_) => {}
+            Sighting::Diverted(table) => {
+                if let Some(position) = self.advance(context) {
+                    self.see_setter(table, position, context);
+                }
+            }
             Sighting::Entered(chunk) => {
+                self.class.iter_mut().for_each(|class| class.read(chunk));
                 if let Some(spelling) = &mut self.spelling
                     && self.keeper.change_count() == 0
                 {
                     spelling.read(chunk);
                 }
             }
+            _ if !self.is_live(context) => {}
+            Sighting::Diverting { table, value } if self.includes(table, context) => {
+                // The handler may store to a table that has been ignored.
+                self.heed_all(context);
+                (self.diversions).begin(table, value, self.keeper.change_count(), context);
+            }
+            Sighting::Diverting { table, .. } => self.diversions.pass(table),
+            Sighting::Named(table) => {
+                self.reconsider(table, context, |class| class.add_variable(serial(table)));
+            }
+            Sighting::NamedByField(table) => {
+                self.reconsider(table, context, |class| class.add_field(table, context));
+            }
+            Sighting::Classed(table) => {
+                self.reconsider(table, context, |class| class.relink(table, context));
+            }
         }
     }
 
     /// The position of an event, unless it is being replayed.
     fn advance(&mut self, context: &Context) -> Option<Position> {
-        let position = Position::of(context);
-        let turn = context.next_turn(position.tick());
+        let now = context.moment();
+        let turn = context.take_turn(now, 1);
         let is_new = turn > self.turn;
         self.turn = self.turn.max(turn);
-        is_new.then_some(position)
+        is_new.then(|| Position::at(now))
     }
 
-    /// What comes after the newest event may be a replay too, but does no harm a second time.
-    fn is_live(&self, context: &Context) -> bool {
-        context.turn(Position::of(context).tick()) >= self.turn
+    /// What comes at the newest event's instruction may be a replay too, but does no harm twice.
+    fn is_live(&mut self, context: &Context) -> bool {
+        let turn = context.take_turn(context.moment(), 0);
+        self.turn = self.turn.max(turn);
+        turn == self.turn
     }
 
     fn change<'a>(
@@ -120,8 +153,18 @@ impl Recorder {
         context: &'a Context,
     ) -> Change {
         let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.is_broken(values, context));
+        let values = values.map(|value| Value::of(value, context));
+        self.judged_change(values, verdict, position, context)
+    }
+
+    fn judged_change(
+        &mut self,
+        [before, after]: [Value; 2],
+        verdict: Result<bool, Error>,
+        position: Position,
+        context: &Context,
+    ) -> Change {
         let (site, via) = self.sites.current(context);
-        let [before, after] = values.map(|value| Value::of(value, context));
         Change {
             number: 0,
             position,
@@ -135,6 +178,23 @@ impl Recorder {
         }
     }
 
+    /// Whether the journal is about a table. All that has joined the class by now is admitted.
+    fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
+        let Some(class) = &mut self.class else {
+            return true;
+        };
+        let is_included = class.includes(table, context);
+        if !class.growth.joined.is_empty() {
+            let growth = std::mem::take(&mut class.growth);
+            self.lacks_early_changes |= growth.has_lost;
+            if growth.has_heirs {
+                self.heed_all(context);
+            }
+            self.admit_held(&growth.joined, context);
+        }
+        is_included
+    }
+
     fn see_store<'a>(
         &mut self,
         table: Table<'a>,
@@ -142,60 +202,123 @@ impl Recorder {
         position: Position,
         context: &'a Context,
     ) {
-        let mut change = self.change(values, position, context);
-        match &self.class {
-            Some(class) if !class.includes(table, context) => {
-                if class.is_assigned_to(&self.field.key, context) {
-                    change.via = Some(Arc::from("__newindex"));
-                    change.object = self.labels.of(serial(table), None, context);
-                    self.keeper.add_change(change, self.labels.count());
-                } else {
-                    self.held.add(table, change);
+        let (own, mut change) = (serial(table), self.change(values, position, context));
+        if !self.includes(table, context) {
+            if self.diversions.explains(own, &change.before, context) {
+                change.via = Some(Arc::from(DIVERTED));
+            } else if !self.diversions.is_backing(own) {
+                return self.hold(table, change, context);
+            }
+            if self.diversions.is_backing(own) {
+                for (_, earlier) in self.held.take_own(own) {
+                    self.admit(own, earlier, false, context);
                 }
             }
-            _ => {
-                // Its class may have become a subclass since those were made.
-                self.admit_held(serial(table), context);
-                self.admit(serial(table), change, context);
-            }
+            return self.admit(own, change, false, context);
+        }
+        if self.held.has(own) {
+            self.admit_held(&[own], context);
+        }
+        self.admit(own, change, true, context);
+    }
+
+    fn see_setter<'a>(&mut self, table: Table<'a>, position: Position, context: &'a Context) {
+        if let Some(values) = (self.diversions).end(table, self.keeper.change_count(), context) {
+            let check = self.check.as_mut();
+            let verdict = check.map_or(Ok(false), |it| it.is_broken_by_copies(&values, context));
+            let mut change = self.judged_change(values, verdict, position, context);
+            change.via = Some(Arc::from(DIVERTED));
+            self.admit(serial(table), change, true, context);
         }
     }
 
-    fn admit(&mut self, table: u64, mut change: Change, context: &Context) {
-        change.object = self.labels.of(table, self.class.as_ref(), context);
+    /// A table that has had a change dropped can have no whole history any more, even if it joins.
+    /// So it is ignored, and hot code that writes the key in other tables gets its speed back.
+    fn hold(&mut self, table: Table, change: Change, context: &Context) {
+        let (dropped, Some(class)) = (self.held.add(table, change), &mut self.class) else {
+            return;
+        };
+        if let Some((table, metatable)) = dropped {
+            metatable.inspect(|&metatable| class.note_loss(metatable));
+            if self.held.total >= self.heeds_until {
+                context.ignore_table(table);
+            }
+        }
+        self.make_room(context);
+    }
+
+    fn make_room(&mut self, context: &Context) {
+        if (self.class.as_mut()).is_some_and(|class| class.make_room(self.held.owners())) {
+            self.heed_all(context);
+        }
+    }
+
+    fn heed_all(&mut self, context: &Context) {
+        context.heed_all_tables();
+        self.heeds_until = self.held.total + MAX_HELD as u64;
+    }
+
+    /// A table that is not a member backs a proxy that is.
+    fn admit(&mut self, table: u64, mut change: Change, is_member: bool, context: &Context) {
+        self.lacks_early_changes |= self.held.has_dropped
+            && change.before != Value::Nil
+            && !self.labels.has(table)
+            && !self.labels.is_full()
+            && change.via.as_deref() != Some(DIVERTED);
+        let class = self.class.as_ref().filter(|_| is_member);
+        change.object = self.labels.of(table, class, context);
         self.keeper.add_change(change, self.labels.count());
     }
 
-    /// Admits the changes to a table, and to those whose metatable it is.
-    fn admit_held(&mut self, owner: u64, context: &Context) {
-        for (table, change) in self.held.take(owner) {
-            self.lacks_early_changes |=
-                self.held.has_dropped && change.before != Value::Nil && !self.labels.has(table);
-            self.admit(table, change, context);
+    /// Admits the changes to some tables, and to those whose metatables they are.
+    fn admit_held(&mut self, owners: &[u64], context: &Context) {
+        let mut changes = Vec::new();
+        for &owner in owners {
+            context.heed_table(owner);
+            changes.extend(self.held.take(owner));
+        }
+        changes.sort_by_key(|(_, change)| change.position);
+        for (table, change) in changes {
+            self.admit(table, change, true, context);
         }
     }
 
-    fn see_name(&mut self, table: Table, context: &Context) {
-        if (self.class.as_mut()).is_some_and(|class| class.add(serial(table))) {
-            self.admit_held(serial(table), context);
-            self.admit_first_value(table, context);
-        }
-    }
-
-    fn see_metatable<'a>(&mut self, table: Table<'a>, context: &'a Context) {
-        let own = serial(table);
-        if (self.class.as_ref()).is_some_and(|class| class.includes(table, context)) {
-            self.admit_held(own, context);
-            self.admit_first_value(table, context);
+    /// Tells the class of a table's new name or link, and catches up with the table if it is of it.
+    fn reconsider<'a>(
+        &mut self,
+        table: Table<'a>,
+        context: &'a Context,
+        tell: impl FnOnce(&mut Class),
+    ) {
+        let Some(class) = &mut self.class else {
+            return;
+        };
+        tell(class);
+        let (own, is_ignored) = (serial(table), context.ignores_table(serial(table)));
+        if self.includes(table, context) {
+            self.lacks_early_changes |= is_ignored;
+            self.admit_held(&[own], context);
+            self.admit_present_value(table, is_ignored, context);
         } else {
-            // The metatable may yet get the name.
-            self.held.set_metatable(own, table.metatable().map(serial));
+            // The metatable may yet join.
+            let metatable = table.metatable().map(serial);
+            self.held.set_metatable(own, metatable);
+            if let (true, Some(class), Some(metatable)) = (is_ignored, &mut self.class, metatable) {
+                class.note_loss(metatable);
+            }
+            self.make_room(context);
         }
     }
 
-    /// A table's first change may have been dropped by the time that it joins the class.
-    fn admit_first_value<'a>(&mut self, table: Table<'a>, context: &'a Context) {
-        if !self.held.has_dropped || self.labels.has(serial(table)) || self.labels.is_full() {
+    /// A table's changes may have been dropped, or ignored, by the time that it joins the class.
+    fn admit_present_value<'a>(
+        &mut self,
+        table: Table<'a>,
+        was_ignored: bool,
+        context: &'a Context,
+    ) {
+        let is_known = self.labels.has(serial(table)) || self.labels.is_full();
+        if !self.held.has_dropped || (is_known && !was_ignored) {
             return;
         }
         let value = match &self.field.key {
@@ -206,7 +329,7 @@ impl Recorder {
         if !value.is_nil() {
             self.lacks_early_changes = true;
             let change = self.change([inspect::Value::NIL, value], Position::of(context), context);
-            self.admit(serial(table), change, context);
+            self.admit(serial(table), change, true, context);
         }
     }
 
@@ -238,6 +361,7 @@ impl Recorder {
                 "only the first {count} tables are counted and numbered"
             ));
         }
+        notes.extend(self.diversions.note());
         notes.extend(self.check.as_ref().and_then(Check::note));
         notes
     }

@@ -194,6 +194,9 @@ impl Tools {
         let record = self.subject(call)?;
         let limit = arguments.window(DEFAULT_CHANGES).limit;
         let object = arguments.object.as_deref();
+        if let Some(object) = object {
+            (record.check_object(object)).map_err(|error| format!("object: {error}"))?;
+        }
         let mut lead = match (goal, self.judged(&record)) {
             (None, Some(moment)) => moment.lead(&record, object, limit),
             _ => record.leading_to(goal.unwrap_or(Goal::Failure), object, limit),

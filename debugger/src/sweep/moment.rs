@@ -49,14 +49,6 @@ impl Moment {
             let goal = if is_broken { Goal::Failure } else { Goal::End };
             return record.leading_to(goal, object, limit);
         };
-        let kind = if error.is_caught {
-            "caught"
-        } else {
-            "uncaught"
-        };
-        Lead {
-            goal: format!("the {kind} error at {} ({})", error.site, error.position),
-            ..record.leading_to(Goal::Position(error.position), object, limit)
-        }
+        record.leading_to_error(error, object, limit)
     }
 }

@@ -41,7 +41,10 @@ impl Position {
 
     /// Where a program is now. While code is evaluated at a stop, it is that stop's.
     pub fn of(context: &Context) -> Self {
-        let moment = context.moment();
+        Self::at(context.moment())
+    }
+
+    pub(crate) fn at(moment: Moment) -> Self {
         Self::with_stage(moment, moment.phase as u64 + 1)
     }
 

@@ -90,6 +90,15 @@ fn the_table_library_is_seen_and_named() {
 }
 
 #[test]
+fn the_librarys_own_tables_make_no_rows() {
+    let program = "os.date('*t') os.time{year = 2000, month = 1, day = 1} debug.getregistry()
+        debug.sethook(print, '', 1000) debug.sethook() io.output(io.stdout) io.input(io.stdin)";
+    for field in ["[1]", "[2]", "__mode"] {
+        assert_rows(field, program, &[]);
+    }
+}
+
+#[test]
 fn a_stack_goes_through_resumers_and_is_bounded() {
     let program = "local t = {}⏎local function set() rawset(t, 'x', 1) end⏎\
         coroutine.wrap(function()⏎set() end)()⏎\
@@ -243,7 +252,9 @@ fn a_finished_journal_hears_no_more_and_another_can_start() {
 #[test]
 fn a_replay_adds_no_row() {
     let program = "local Shelf, all = {}, {}
+        local noise, setter = {}, setmetatable({}, {__index = Shelf, __newindex = function() end})
         for i = 1, 200 do
+          for j = 1, 60 do noise.count = j end setter.count = i
           local s = setmetatable({count = i}, Shelf) s.count = -i pcall(error, i)
           setmetatable(s, nil).count = 0 all[i] = load('return {count = 1}')
         end";

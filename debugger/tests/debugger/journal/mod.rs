@@ -2,6 +2,7 @@
 
 mod analyses;
 mod bounds;
+mod classes;
 mod fields;
 mod files;
 mod generated;

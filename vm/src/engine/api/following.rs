@@ -7,9 +7,13 @@ use std::rc::Rc;
 
 use moonstep_compiler::{InstructionIndex, Proto};
 
-use super::{Activation, Context, Table, Value};
+use super::{Activation, Context, Moment, Table, Value};
 use crate::engine::interpreter::{Chunk, Guard};
 use crate::engine::value::Raw;
+
+/// The fields by which a class leads to another. Libraries that copy a base class into its
+/// subclasses keep it in one of those after `__index`.
+pub const CLASS_LINKS: [&str; 5] = ["__index", "_base", "super", "__parent", "__class"];
 
 /// A key that can be followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,9 +47,21 @@ pub enum Sighting<'a> {
         /// What it has, which may be the same.
         new: Value<'a>,
     },
-    /// A variable or field with the interest's name holds this table.
+    /// An assignment to the key is about to go to the table's `__newindex`.
+    Diverting {
+        /// The table that is assigned in.
+        table: Table<'a>,
+        /// What is assigned.
+        value: Value<'a>,
+    },
+    /// Such an assignment is over, and has raised no error.
+    Diverted(Table<'a>),
+    /// A variable, local or global, with the interest's name holds this table.
     Named(Table<'a>),
-    /// A table that may have the key has been given a metatable. Told only if there is a name.
+    /// A field with that name does.
+    NamedByField(Table<'a>),
+    /// A table has been given a metatable, or one of the [`CLASS_LINKS`]. Told only if there is a
+    /// name, and the table is older than the last sighting.
     Classed(Table<'a>),
     /// An error has been raised, outside the hook.
     Raised {
@@ -68,6 +84,9 @@ pub trait Follower {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Turn {
     tick: u64,
+    /// Within a tick a run only leaves calls, so this only grows.
+    shallowness: u32,
+    instruction: InstructionIndex,
     count: u64,
 }
 
@@ -91,6 +110,11 @@ impl Interest {
         (self.name.as_ref().zip(key.as_string()))
             .is_some_and(|(name, key)| name.as_bytes() == key.bytes())
     }
+
+    pub(in crate::engine) fn has_link(&self, key: Raw) -> bool {
+        let key = key.as_string().filter(|_| self.name.is_some());
+        key.is_some_and(|key| CLASS_LINKS.iter().any(|it| it.as_bytes() == key.bytes()))
+    }
 }
 
 impl Context {
@@ -109,17 +133,43 @@ impl Context {
         self.machine().follow(None);
     }
 
-    /// The turn that the program has reached, which is in the tick `tick`.
-    pub fn turn(&self, tick: u64) -> Turn {
-        self.machine().following.turn.max(Turn { tick, count: 0 })
+    /// Goes on to the turn of the present moment, and then by `steps`. A replay must take the same
+    /// steps at one instruction as the run did.
+    pub fn take_turn(&self, now: Moment, steps: u64) -> Turn {
+        let turn = &mut self.machine().following.turn;
+        *turn = (*turn).max(Turn {
+            tick: now.tick,
+            shallowness: !(now.nesting as u32),
+            instruction: now.instruction,
+            count: 0,
+        });
+        turn.count += steps;
+        *turn
     }
 
-    /// Goes on to a new turn. A replay must ask for the same ones as the run did.
-    pub fn next_turn(&self, tick: u64) -> Turn {
-        let mut turn = self.turn(tick);
-        turn.count += 1;
-        self.machine().following.turn = turn;
-        turn
+    /// Lets the stores to the table with this serial go untold, which makes them fast again.
+    pub fn ignore_table(&self, serial: u64) {
+        self.outside().followers.ignore(serial);
+    }
+
+    /// Whether a table is [ignored](Self::ignore_table).
+    pub fn ignores_table(&self, serial: u64) -> bool {
+        self.outside().followers.ignores(serial)
+    }
+
+    /// Ends that for one table.
+    pub fn heed_table(&self, serial: u64) {
+        self.outside().followers.heed(serial);
+    }
+
+    /// Ends it for all.
+    pub fn heed_all_tables(&self) {
+        self.outside().followers.heed_all();
+    }
+
+    /// The serials of the tables for which native code is [diverting](Sighting::Diverting).
+    pub fn natively_diverting(&self) -> Vec<u64> {
+        self.outside().followers.diverting.borrow().clone()
     }
 
     /// Whether a guard that was made [for values](Guard::for_values) is certainly false of these.
@@ -149,8 +199,14 @@ impl<'a> Sighting<'a> {
         })
     }
 
-    pub(in crate::engine) fn named(value: Raw) -> Option<Self> {
-        Value::new(value).as_table().map(Self::Named)
+    pub(in crate::engine) fn diverting(table: Raw, value: Raw) -> Option<Self> {
+        let value = Value::new(value);
+        (Value::new(table).as_table()).map(|table| Self::Diverting { table, value })
+    }
+
+    /// A sighting of the value, if that is a table.
+    pub(in crate::engine) fn of(value: Raw, kind: fn(Table<'a>) -> Self) -> Option<Self> {
+        Value::new(value).as_table().map(kind)
     }
 
     pub(in crate::engine) fn raised(error: Raw, is_caught: bool) -> Self {

@@ -139,7 +139,7 @@ impl Context {
         table.0.set_integer(&mut machine.heap, key, value)
     }
 
-    /// [`set`](Self::set) in a table that no script can reach, of which a follower must not hear.
+    /// [`set`](Self::set) in a table of the library's own, of which a follower must not hear.
     pub(crate) fn set_privately<'a>(
         &'a self,
         table: Table<'a>,
@@ -241,7 +241,7 @@ impl Context {
             (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
                 machine.before_change(table)?;
                 table.metatable.set(metatable);
-                if machine.may_hold_followed_key(table) {
+                if machine.may_follower_know(table) {
                     machine.tell_follower(Sighting::Classed(Table::new(table)));
                 }
             }

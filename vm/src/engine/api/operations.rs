@@ -49,7 +49,26 @@ impl Context {
     /// Pops a value and then a key, and does `object[key] = value`.
     #[inline]
     pub(crate) fn assign(&mut self, object: usize) -> Result<()> {
-        let (object, value, key) = (self.slot(object).0, self.pop().0, self.pop().0);
+        let (table, value, key) = (self.slot(object).0, self.pop().0, self.pop().0);
+        if self.machine().tell_of_diversion(table, key, value) {
+            return self.assign_diverted(object, key, value);
+        }
+        self.assign_raw(table, key, value)
+    }
+
+    /// An assignment whose end the follower is told of.
+    #[cold]
+    #[inline(never)]
+    fn assign_diverted(&mut self, object: usize, key: Raw, value: Raw) -> Result<()> {
+        let serial = self.slot(object).serial().unwrap_or_default();
+        self.outside().followers.diverting.borrow_mut().push(serial);
+        let outcome = self.assign_raw(self.slot(object).0, key, value);
+        self.outside().followers.diverting.borrow_mut().pop();
+        outcome.map(|()| self.machine().end_diversion(self.slot(object).0))
+    }
+
+    #[inline(always)]
+    fn assign_raw(&mut self, object: Raw, key: Raw, value: Raw) -> Result<()> {
         if let Resolved::Call { handler, object } =
             self.machine().resolve_set(object, key, value)?
         {

@@ -12,7 +12,7 @@ impl Context {
         }
         let (functions, metatable) = (self.new_table(0, 1)?, self.new_table(0, 1)?);
         let mode = Metamethod::NAMES[Metamethod::Mode as usize];
-        self.set_field(metatable, mode, self.new_string("k")?)?;
+        self.set_privately(metatable, self.new_string(mode)?, self.new_string("k")?)?;
         self.set_metatable(functions, Some(metatable))?;
         self.machine().tracing.functions = Some(functions.0);
         Ok(functions)

@@ -33,7 +33,8 @@ impl Code {
                 Err(_) => interest.and_then(|interest| self.followed_opcode(index, interest)),
             };
             let wanted = wanted.unwrap_or_else(|| match opcode.get() {
-                Named | FollowedStore | FollowedIndex | FollowedList => self.own_opcode(index),
+                Named | FollowedStore | FollowedField | FollowedLink | FollowedIndex
+                | FollowedList => self.own_opcode(index),
                 own => own,
             });
             has_changed |= opcode.replace(wanted) != wanted;
@@ -58,12 +59,20 @@ impl Code {
             (interest.key.is(key) || interest.has_name(key)).then_some(Opcode::FollowedStore)
         };
         match (self.proto.instructions[index], &interest.key) {
-            (
-                Instruction::SetField { key, .. }
-                | Instruction::SetUpvalueField { key, .. }
-                | Instruction::InitField { key, .. },
-                _,
-            ) => is_followed(key),
+            (Instruction::SetField { key: constant, .. }, _) => {
+                let key = self.constants[constant as usize];
+                let is_plain = self.own_opcode(index) == Opcode::SetField
+                    && interest.name.is_some()
+                    && !interest.has_name(key);
+                match (interest.key.is(key), interest.has_link(key)) {
+                    (true, false) if is_plain => Some(Opcode::FollowedField),
+                    (false, true) if is_plain => Some(Opcode::FollowedLink),
+                    _ => is_followed(constant),
+                }
+            }
+            (Instruction::SetUpvalueField { key, .. } | Instruction::InitField { key, .. }, _) => {
+                is_followed(key)
+            }
             (Instruction::SetIndex { key, .. }, FollowedKey::Index(_)) => match key {
                 Operand::Constant(key) => is_followed(key.get()),
                 Operand::Register(_) => Some(Opcode::FollowedIndex),

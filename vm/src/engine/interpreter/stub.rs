@@ -49,6 +49,8 @@ stubs! {
     Store(1, FinishStore),
     /// A metamethod whose result is not used.
     Discard(0, FinishDiscard),
+    /// A `__newindex` for the followed key.
+    Diverted(0, FinishDiverted),
     /// A comparison's metamethod. The frame remembers on which result to jump.
     Branch(1, FinishBranch),
     /// A `__concat`. The frame remembers how many values are left.

@@ -10,19 +10,25 @@ use std::rc::Rc;
 
 use moonstep_compiler::{MAX_SHORT_STRING, Storage};
 
-use crate::engine::api::{Context, FollowedKey, Follower, Interest, Phase, Sighting, Turn};
+use crate::engine::api::{
+    CLASS_LINKS, Context, FollowedKey, Follower, Interest, Phase, Sighting, Turn,
+};
 use crate::engine::error::Result;
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Chunk, Code, Pc};
 use crate::engine::machine::Machine;
-use crate::engine::object::{FramePointer, Gc, TableObject, flags};
+use crate::engine::object::{FramePointer, Gc, Metamethod, TableObject, flags};
 use crate::engine::value::{Raw, Tag};
+
+/// Later tables cannot be ignored, which holds the set of those that are to 16 MiB.
+const MAX_IGNORED_SERIAL: u64 = 1 << 27;
 
 /// What a store compares its key with. A match only means a closer look.
 #[derive(Clone, Copy, Default)]
 pub struct Following {
-    /// Those of the key and the name, if they are short strings.
-    hashes: [u32; 2],
+    /// Those of the key and the name, if they are short strings, and with a name those of the
+    /// links. The rest are 0.
+    hashes: [u32; 8],
     pub index: i64,
     pub turn: Turn,
 }
@@ -35,8 +41,47 @@ pub struct Followers {
     follower: Cell<Option<Box<dyn Follower>>>,
     /// Counts the changes of interest, so that a chunk can tell whether it is up to date.
     generation: Cell<u64>,
-    /// The serial of the newest table that has had the key stored, if there is a name.
-    newest_holder: Cell<u64>,
+    /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
+    horizon: Cell<u64>,
+    /// A bit for each serial.
+    ignored: RefCell<Vec<u64>>,
+    /// See [`Context::natively_diverting`].
+    pub diverting: RefCell<Vec<u64>>,
+}
+
+impl Followers {
+    /// The word and the bit of a serial in `ignored`.
+    #[inline(always)]
+    fn place(serial: u64) -> (usize, u64) {
+        ((serial / 64) as usize, 1 << (serial % 64))
+    }
+
+    pub fn ignore(&self, serial: u64) {
+        if serial < MAX_IGNORED_SERIAL {
+            let ((word, bit), mut words) = (Self::place(serial), self.ignored.borrow_mut());
+            let length = words.len().max(word + 1);
+            words.resize(length, 0);
+            words[word] |= bit;
+        }
+    }
+
+    #[inline(always)]
+    pub fn ignores(&self, serial: u64) -> bool {
+        let (word, bit) = Self::place(serial);
+        (self.ignored.try_borrow())
+            .is_ok_and(|words| words.get(word).is_some_and(|it| it & bit != 0))
+    }
+
+    pub fn heed(&self, serial: u64) {
+        let (word, bit) = Self::place(serial);
+        if let Some(word) = self.ignored.borrow_mut().get_mut(word) {
+            *word &= !bit;
+        }
+    }
+
+    pub fn heed_all(&self) {
+        self.ignored.borrow_mut().clear();
+    }
 }
 
 impl Machine {
@@ -49,7 +94,8 @@ impl Machine {
         followers.interest.replace(interest.map(Rc::new));
         followers.follower.set(follower);
         followers.generation.update(|generation| generation + 1);
-        followers.newest_holder.set(0);
+        followers.horizon.set(0);
+        followers.heed_all();
         self.following.turn = Turn::default();
         self.resume_following();
         for thread in self.active_threads() {
@@ -75,11 +121,14 @@ impl Machine {
                 FollowedKey::Nothing => (None, i64::MIN),
             };
             self.following.index = index;
-            self.following.hashes =
-                [text, interest.name.as_deref().map(str::as_bytes)].map(|text| {
-                    text.filter(|text| text.len() <= MAX_SHORT_STRING)
-                        .map_or(0, |text| self.heap.short_hash(text))
-                });
+            let name = interest.name.as_deref().map(str::as_bytes);
+            let links = CLASS_LINKS.map(|link| name.and(Some(link.as_bytes())));
+            self.following.hashes = Default::default();
+            for (place, text) in [text, name].into_iter().chain(links).enumerate() {
+                if let Some(text) = text.filter(|text| text.len() <= MAX_SHORT_STRING) {
+                    self.following.hashes[place] = self.heap.short_hash(text);
+                }
+            }
         }
         for chunk in self.heap.chunks.all().to_vec() {
             self.follow_in(&chunk);
@@ -116,18 +165,54 @@ impl Machine {
     fn may_follow(&self, key: Raw) -> bool {
         match key.as_string() {
             Some(text) if key.tag == Tag::ShortString => {
-                let [of_key, of_name] = self.following.hashes;
-                text.short_hash() == of_key || text.short_hash() == of_name
+                // With no early exit, these are one or two vector comparisons.
+                let (hashes, own) = (self.following.hashes.iter(), text.short_hash());
+                hashes.fold(false, |has_matched, &hash| has_matched | (hash == own))
             }
             _ if key.tag == Tag::Integer => key.payload as i64 == self.following.index,
             _ => matches!(key.tag, Tag::Float | Tag::LongString),
         }
     }
 
-    /// Whether the follower may want to hear that this table has a new metatable.
+    /// Whether the follower may want to hear that this table has a new class.
     #[inline(always)]
-    pub fn may_hold_followed_key(&self, table: Gc<TableObject>) -> bool {
-        table.header.serial() <= self.outside.followers.newest_holder.get()
+    pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
+        table.header.serial() <= self.outside.followers.horizon.get()
+    }
+
+    /// The hook's own stores are always told: they share a moment, so a replay must count them alike.
+    #[inline(always)]
+    pub fn is_ignored(&self, table: Gc<TableObject>) -> bool {
+        self.outside.followers.ignores(table.header.serial()) && !self.is_in_hook
+    }
+
+    /// Tells of an assignment, if it is to the followed key and goes to `__newindex`, and says so.
+    #[inline(always)]
+    pub fn tell_of_diversion(&mut self, object: Raw, key: Raw, value: Raw) -> bool {
+        unlikely(self.key_barrier != self.barrier) && self.tell_if_diverted(object, key, value)
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn tell_if_diverted(&mut self, object: Raw, key: Raw, value: Raw) -> bool {
+        let is_diverted = self.interest().is_some_and(|it| it.key.is(key))
+            && object
+                .as_table()
+                .is_some_and(|table| table.get(key).is_nil())
+            && !self.metamethod(object, Metamethod::NewIndex).is_nil();
+        let sighting = Sighting::diverting(object, value).filter(|_| is_diverted);
+        sighting.is_some_and(|sighting| {
+            self.tell_follower(sighting);
+            true
+        })
+    }
+
+    /// Tells that an assignment which went to `__newindex` is over.
+    #[cold]
+    pub fn end_diversion(&mut self, object: Raw) {
+        if let Some(sighting) = Sighting::of(object, Sighting::Diverted) {
+            self.tell_follower(sighting);
+        }
     }
 
     /// The key that is followed, if it is an integer.
@@ -144,18 +229,25 @@ impl Machine {
         let Some(interest) = self.interest().filter(|_| is_programs) else {
             return;
         };
+        let named = match table == self.globals {
+            true => Sighting::Named,
+            false => Sighting::NamedByField,
+        };
         if interest.has_name(key)
-            && let Some(sighting) = Sighting::named(new)
+            && let Some(sighting) = Sighting::of(new, named)
+        {
+            self.tell_follower(sighting);
+        }
+        if self.may_follower_know(table)
+            && interest.has_link(key)
+            && let Some(sighting) = Sighting::of(table.into(), Sighting::Classed)
         {
             self.tell_follower(sighting);
         }
         if interest.key.is(key)
+            && !self.is_ignored(table)
             && let Some(sighting) = Sighting::stored(table.into(), old, new)
         {
-            if interest.name.is_some() {
-                let newest = &self.outside.followers.newest_holder;
-                newest.update(|newest| newest.max(table.header.serial()));
-            }
             self.tell_follower(sighting);
         }
     }
@@ -192,7 +284,7 @@ impl Machine {
         let upvalues = (proto.upvalues.iter().zip(Self::closure_at(base).upvalues()))
             .filter_map(|(variable, upvalue)| (variable.name == name).then(|| upvalue.slot()));
         for slot in locals.chain(upvalues) {
-            if let Some(sighting) = Sighting::named(slot.get()) {
+            if let Some(sighting) = Sighting::of(slot.get(), Sighting::Named) {
                 self.tell_follower(sighting);
             }
         }
@@ -215,6 +307,14 @@ impl Machine {
             && let Some(mut follower) = followers.follower.take()
         {
             let generation = followers.generation.get();
+            let is_of_table = !matches!(sighting, Sighting::Entered(_) | Sighting::Raised { .. });
+            if is_of_table
+                && (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some())
+            {
+                // A replay goes over old serials again.
+                let newest = self.heap.serial.last();
+                followers.horizon.update(|horizon| horizon.max(newest));
+            }
             follower.see(sighting, Context::of(self));
             if followers.generation.get() == generation {
                 followers.follower.set(Some(follower));

@@ -135,6 +135,18 @@ impl Machine {
         Ok(pc.next())
     }
 
+    /// An assignment whose end the follower is told of. Gives the next op if that takes a call.
+    #[cold]
+    #[inline(never)]
+    fn divert(&mut self, object: Raw, key: Raw, value: Raw) -> Result<Option<Pc>> {
+        if let Resolved::Call { handler, object } = self.resolve_set(object, key, value)? {
+            let call = [handler, object, key, value];
+            return self.call_metamethod(Stub::Diverted, 0, &call).map(Some);
+        }
+        self.end_diversion(object);
+        Ok(None)
+    }
+
     #[inline(always)]
     pub fn set_and_go_on(&mut self, pc: Pc, object: Raw, key: Raw, value: Raw) -> Step {
         match object.as_table() {
@@ -142,7 +154,13 @@ impl Machine {
                 self.set_raw(table, key, value)?
             }
             _ => {
-                if let Resolved::Call { handler, object } = self.resolve_set(object, key, value)? {
+                if self.tell_of_diversion(object, key, value) {
+                    if let Some(next) = self.divert(object, key, value)? {
+                        return Ok(next);
+                    }
+                } else if let Resolved::Call { handler, object } =
+                    self.resolve_set(object, key, value)?
+                {
                     return self.call_metamethod(Stub::Discard, 0, &[handler, object, key, value]);
                 }
             }

@@ -111,13 +111,17 @@ impl Machine {
 
     /// The reference nests metamethods on its native stack, so that is the one that it blames.
     fn overflow_message(&self) -> &'static str {
-        use Stub::{Branch, Close, Concat, Discard, Store};
+        use Stub::{Branch, Close, Concat, Discard, Diverted, Store};
         let stubs = self
             .thread
             .frames_from(self.frame)
             .map(|frame| frame.pc.get().stub());
-        let mut metamethods =
-            stubs.filter(|stub| matches!(stub, Some(Store | Discard | Branch | Concat | Close)));
+        let mut metamethods = stubs.filter(|stub| {
+            matches!(
+                stub,
+                Some(Store | Discard | Diverted | Branch | Concat | Close)
+            )
+        });
         match metamethods.nth(super::MAX_NESTING.into()) {
             Some(_) => "C stack overflow",
             None => "stack overflow",

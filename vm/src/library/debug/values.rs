@@ -56,8 +56,8 @@ fn new_registry(context: &Context) -> Result<Table<'_>> {
     let (registry, loaded) = (context.new_table(2, 4)?, loaded_modules(context));
     let package = context.field(loaded, "package").as_table();
     let preload = package.map(|package| context.field(package, "preload"));
-    context.set_integer(registry, 1, context.main_thread())?;
-    context.set_integer(registry, 2, context.globals())?;
+    context.set_privately(registry, 1, context.main_thread())?;
+    context.set_privately(registry, 2, context.globals())?;
     context.set_field(registry, LOADED, loaded)?;
     context.set_field(registry, "_PRELOAD", preload)?;
     context.set_field(registry, "FILE*", io::file_metatable(context))?;

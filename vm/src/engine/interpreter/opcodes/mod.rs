@@ -217,8 +217,11 @@ macro_rules! for_each_opcode {
             Guarded = Guarded,
             Traced = Traced,
             FollowedStore = FollowedStore,
+            FollowedField = FollowedField,
+            FollowedLink = FollowedLink,
             FollowedIndex = FollowedIndex,
             FollowedList = FollowedList,
+            FinishDiverted = FinishDiverted,
             Named = Named,
         }
     };

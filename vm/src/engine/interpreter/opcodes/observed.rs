@@ -114,6 +114,30 @@ fn set_list_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     }
 }
 
+fn finish_diverted(machine: &mut Machine, _: Pc, _: Slot) -> Step {
+    machine.frame = machine.frame.below();
+    let (pc, base) = (machine.frame.pc.get(), machine.frame.base.get());
+    let state = &State::new(pc, base, machine);
+    (state.machine()).end_diversion(target(own_opcode(state), state).0);
+    Ok(pc.next())
+}
+
+/// Whether the op's table is one whose stores the follower has no use for.
+#[inline(always)]
+fn is_ignored(state: &State) -> bool {
+    (B::value(state).as_table()).is_some_and(|table| state.machine().is_ignored(table))
+}
+
+/// Whether the op's store may give a table that the follower knows another class.
+#[inline(always)]
+fn may_relink(state: &State) -> bool {
+    B::value(state).as_table().is_some_and(|table| {
+        let old = table.field_at(state.pc.hint(), state.pc.key());
+        let (old, new) = (old.and_then(|it| it.value().as_table()), state.a().get());
+        state.machine().may_follower_know(table) && (old.is_none() || old != new.as_table())
+    })
+}
+
 #[inline(never)]
 fn pass_naming(machine: &mut Machine, pc: Pc, base: Slot) -> Opcode {
     machine.tell_of_variables(machine.frame);
@@ -128,9 +152,30 @@ define_bodies! {
         Flow::Slow(set_observed)
     }
 
+    /// The same for a `SetField`, if the follower may ignore tables.
+    FollowedField(state) {
+        if is_ignored(state) {
+            return SetField::<B>::run(state);
+        }
+        Flow::Slow(set_observed)
+    }
+
+    /// A `SetField` of a link between classes. Many constructors set `__index` anew on each call.
+    FollowedLink(state) {
+        if may_relink(state) {
+            return Flow::Slow(set_observed);
+        }
+        SetField::<B>::run(state)
+    }
+
+    /// Ends the stub of a `__newindex` for the followed key.
+    FinishDiverted(_state) {
+        Flow::Slow(finish_diverted)
+    }
+
     /// `SetIndex`, while an integer is followed. A float as its key takes the slow path anyway.
     FollowedIndex(state) {
-        if unlikely(C::integer(state) == state.machine().following.index) {
+        if unlikely(C::integer(state) == state.machine().following.index) && !is_ignored(state) {
             return Flow::Slow(set_observed);
         }
         SetIndex::<C>::run(state)

@@ -1,0 +1,62 @@
+//! What rows call their tables.
+
+use std::collections::hash_map::Entry;
+use std::fmt::Write;
+
+use foldhash::HashMap;
+use moonstep_vm::inspect::Context;
+
+use super::class::{Class, MAX_TABLES, serial};
+
+/// Numbers tables in the order of their first changes, which two runs can share.
+#[derive(Default)]
+pub(super) struct Labels {
+    numbers: HashMap<u64, u32>,
+    last: u32,
+}
+
+impl Labels {
+    /// Starts the label of a table that came too late for a number, and has its serial instead.
+    pub const UNNUMBERED: char = '@';
+
+    pub fn count(&self) -> u64 {
+        self.numbers.len() as u64
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.numbers.len() >= MAX_TABLES
+    }
+
+    pub fn has(&self, table: u64) -> bool {
+        self.numbers.contains_key(&table)
+    }
+
+    /// `class` is the one that the table is of, if any.
+    pub fn of(&mut self, table: u64, class: Option<&Class>, context: &Context) -> String {
+        let name = class.map_or("table", |class| &class.name);
+        let own_name = match class {
+            _ if table == serial(context.globals()) => Some("_G"),
+            Some(class) if class.first == Some(table) => Some(name),
+            _ => None,
+        };
+        let is_full = self.is_full();
+        let number = match self.numbers.entry(table) {
+            Entry::Occupied(known) => Some(*known.get()),
+            Entry::Vacant(_) if is_full => None,
+            Entry::Vacant(unknown) => {
+                self.last += u32::from(own_name.is_none());
+                Some(*unknown.insert(self.last))
+            }
+        };
+        match (own_name, number) {
+            (Some(name), _) => name.to_owned(),
+            (_, Some(number)) => {
+                let mut label = String::with_capacity(name.len() + 7);
+                label.extend([name, "#"]);
+                let _ = write!(label, "{number}");
+                label
+            }
+            (_, None) => format!("{name}{}{table}", Self::UNNUMBERED),
+        }
+    }
+}
