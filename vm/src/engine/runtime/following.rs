@@ -282,7 +282,8 @@ impl Machine {
             _ => None,
         });
         let upvalues = (proto.upvalues.iter().zip(Self::closure_at(base).upvalues()))
-            .filter_map(|(variable, upvalue)| (variable.name == name).then(|| upvalue.slot()));
+            .filter(|(variable, _)| variable.name == name)
+            .map(|(_, upvalue)| upvalue.slot());
         for slot in locals.chain(upvalues) {
             if let Some(sighting) = Sighting::of(slot.get(), Sighting::Named) {
                 self.tell_follower(sighting);
