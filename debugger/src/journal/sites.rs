@@ -29,12 +29,14 @@ struct Described {
     _function: Weak<Proto>,
 }
 
+/// A site, and the name of its innermost function if that is native.
+type Origin = (Arc<Site>, Option<Arc<str>>);
+
 #[derive(Default)]
 pub(super) struct Sites {
     views: Views,
     calls: foldhash::HashMap<Call, Described>,
-    /// Each with its innermost function, if that is native.
-    stacks: foldhash::HashMap<Box<[Call]>, (Arc<Site>, Option<Arc<str>>)>,
+    stacks: foldhash::HashMap<Box<[Call]>, Origin>,
     stack: Vec<Call>,
 }
 
@@ -44,8 +46,8 @@ pub(super) fn activations(context: &Context) -> impl Iterator<Item = Activation<
 }
 
 impl Sites {
-    /// Where the program is, and the name of the innermost function if that is native.
-    pub fn current(&mut self, context: &Context) -> (Arc<Site>, Option<Arc<str>>) {
+    /// Where the program is.
+    pub fn current(&mut self, context: &Context) -> Origin {
         self.stack.clear();
         // One more tells that there are more, and the last of all stands for the host.
         let _ = activations(context).try_for_each(|activation| {
@@ -70,7 +72,7 @@ impl Sites {
         described
     }
 
-    fn describe_stack(&mut self, context: &Context) -> (Arc<Site>, Option<Arc<str>>) {
+    fn describe_stack(&mut self, context: &Context) -> Origin {
         let (mut stack, mut place) = (Vec::with_capacity(self.stack.len()), None);
         for (&call, activation) in self.stack.iter().zip(activations(context)) {
             let described = (self.calls.entry(call))
