@@ -39,6 +39,7 @@ pub(crate) struct Seek {
     pub purpose: Purpose,
 }
 
+#[expect(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub(crate) enum Purpose {
     Scan(Scan),
     Land(Arrival),
