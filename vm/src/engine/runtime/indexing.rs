@@ -63,7 +63,9 @@ impl Machine {
             if let Some(value) = value.filter(|value| !value.is_nil()) {
                 return Ok(Resolved::Done(value));
             }
-            match self.metamethod(object, Metamethod::Index) {
+            let name = self.names.metamethod(Metamethod::Index);
+            let metatable = self.metatable_of(object);
+            match metatable.map_or(Raw::NIL, |metatable| metatable.index_metamethod(name)) {
                 handler if handler.is_function() => return Ok(Resolved::Call { handler, object }),
                 handler if !handler.is_nil() => object = handler,
                 _ => {
