@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 use std::fmt::Write;
 
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
+use smallvec::SmallVec;
 
 use crate::frames::defined_name;
 use crate::layout::{Outline, lay_out};
@@ -75,9 +76,9 @@ impl Limits {
         Preview {
             context,
             limits: self,
-            open: Vec::new(),
+            open: SmallVec::new(),
             outlines: None,
-            out: String::with_capacity(32),
+            out: String::with_capacity(56),
         }
     }
 
@@ -130,11 +131,14 @@ pub(crate) fn show_message(context: &Context, error: Value) -> String {
     }
 }
 
+/// Holds the entries of a glance with no allocation, since a journal takes two for each row.
+type Few<T> = SmallVec<[T; 8]>;
+
 struct Preview<'a> {
     context: &'a Context,
     limits: Limits,
     /// The tables that are being shown, the outermost first.
-    open: Vec<Value<'a>>,
+    open: Few<Value<'a>>,
     /// The tables that show any entries, if the text is to be laid out.
     outlines: Option<Vec<Outline>>,
     out: String,
@@ -199,14 +203,14 @@ impl<'a> Preview<'a> {
         };
         // One entry more than there is room for tells that there are more.
         let items = (1..).map(|index| table.get_integer(index));
-        let items: Vec<_> = items
+        let items: Few<_> = items
             .take_while(|item| !item.is_nil())
             .take(room + 1)
             .collect();
         let listed = 1..=items.len() as i64;
         let is_listed = |key: Value| key.as_integer().is_some_and(|key| listed.contains(&key));
         let fields = table.pairs().filter(|&(key, _)| !is_listed(key));
-        let mut fields: Vec<_> = fields.take(room + 1 - items.len()).collect();
+        let mut fields: Few<_> = fields.take(room + 1 - items.len()).collect();
         fields.sort_by(|left, right| compare_keys(left.0, right.0));
 
         let items = items.into_iter().map(|item| (None, item));

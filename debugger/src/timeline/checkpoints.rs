@@ -12,6 +12,10 @@ use crate::breakpoints::SavedTally;
 const MIN_INTERVAL: Duration = Duration::from_millis(40);
 /// The program runs this many times as long as its checkpoints take.
 const COST_RATIO: u32 = 16;
+/// Where that would make a step back slower than this for each MiB of heap, it runs for less, down
+/// to the least ratio.
+const INTERVAL_PER_MEBIBYTE: Duration = Duration::from_millis(2);
+const LEAST_COST_RATIO: u32 = 8;
 /// The first write to fresh memory can take a millisecond for each MiB, which a short run cannot
 /// afford. So its history may grow by this much each second, or twice that for its one checkpoint.
 const ALLOWANCE_PER_SECOND: usize = 32 << 20;
@@ -100,8 +104,9 @@ impl Pace {
     }
 
     pub fn is_due(&self) -> bool {
-        self.fixed_ticks.is_some()
-            || self.since.elapsed() >= MIN_INTERVAL.max(self.cost * COST_RATIO)
+        let wanted = INTERVAL_PER_MEBIBYTE * (self.last_size.1 >> 20) as u32;
+        let interval = wanted.clamp(self.cost * LEAST_COST_RATIO, self.cost * COST_RATIO);
+        self.fixed_ticks.is_some() || self.since.elapsed() >= interval.max(MIN_INTERVAL)
     }
 
     /// Whether one would pay for itself in a single replay.
