@@ -52,6 +52,10 @@ cases.data = { small = 29000, large = 22, run = function(size, rounds)
   return load_and_run("return #{\n" .. numbered(RECORD, size) .. "}", rounds)
 end }
 
+cases.huge_data = { small = 1, run = function(_, rounds)
+  return load_and_run("return #{\n" .. numbered(RECORD, 200000) .. "}", rounds)
+end }
+
 cases.binary = { small = 37000, large = 11, run = function(size, rounds)
   return load_and_run(string.dump(assert(load(program(size), "=chunk"))), rounds)
 end }
