@@ -4,10 +4,11 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
 
 use crate::project::{OWN_FOLDER, make_own_folder};
+use crate::worker::lock;
 use crate::{Error, printable};
 
 /// The folders from a project down to its journals.
@@ -61,10 +62,6 @@ impl Output {
             self.problem = action(&mut self.writer).err();
         }
     }
-}
-
-fn lock(output: &Mutex<Output>) -> MutexGuard<'_, Output> {
-    output.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl JournalFile {

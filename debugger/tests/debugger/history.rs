@@ -43,6 +43,14 @@ fn scripted<F: FnMut(usize, &mut Stopped) -> Resume + 'static>(serve: F) -> Debu
 const CONTINUE: Resume = Resume::Move(Move::Continue);
 const TO_START: Travel = Travel::Back(Back::Continue);
 
+fn recorded_for(time: Duration) -> (Runner, HostLog) {
+    let limits = Limits {
+        time: Some(time),
+        ..Limits::default()
+    };
+    recorded(SystemHost::new(), limits)
+}
+
 #[test]
 fn a_run_that_is_not_recorded_says_so() {
     let (mut lua, output) = new_state(false);
@@ -181,14 +189,7 @@ fn a_replay_that_departs_from_the_log_is_never_shown() {
 #[test]
 fn a_replay_ends_where_the_run_timed_out() {
     let debugger = scripted(|_, _| CONTINUE);
-    let time = Some(Duration::from_millis(20));
-    let (mut lua, log) = recorded(
-        SystemHost::new(),
-        Limits {
-            time,
-            ..Limits::default()
-        },
-    );
+    let (mut lua, log) = recorded_for(Duration::from_millis(20));
     debugger.attach_to(&mut lua);
     start(&mut lua, "local n = 0⏎while true do⏎n = n + 1⏎end").unwrap();
     let mut run = debugger.launch(lua, Some(log));
@@ -275,14 +276,7 @@ fn the_time_limit_holds_again_back_in_the_present() {
         0 => program.travel(TO_START).unwrap(),
         _ => CONTINUE,
     });
-    let time = Some(Duration::from_millis(200));
-    let (mut lua, log) = recorded(
-        SystemHost::new(),
-        Limits {
-            time,
-            ..Limits::default()
-        },
-    );
+    let (mut lua, log) = recorded_for(Duration::from_millis(200));
     debugger.attach_to(&mut lua);
     let program =
         "require('moonstep').breakpoint()⏎('a'):gsub('.', function() while true do end end)";

@@ -1,6 +1,6 @@
 //! Output that is kept in memory.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 /// A buffer that collects a script's output. Clones share the buffer.
 #[derive(Clone, Debug, Default)]
@@ -18,6 +18,6 @@ impl Capture {
     }
 
     pub(super) fn bytes(&self) -> MutexGuard<'_, Vec<u8>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        super::lock(&self.0)
     }
 }

@@ -20,6 +20,8 @@ mod system;
 mod wait;
 mod waker;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use capture::Capture;
 pub(crate) use directory::system_text;
 pub use error::{HostError, SourceError};
@@ -295,4 +297,8 @@ pub trait Host {
         }
         outcome.map(|()| source).map_err(SourceError::Read)
     }
+}
+
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

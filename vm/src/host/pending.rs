@@ -13,14 +13,14 @@ use std::cell::UnsafeCell;
 use std::collections::BTreeMap;
 use std::mem::MaybeUninit;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
+use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::time::{Duration, Instant};
 use std::{ptr, slice, thread};
 
 use rustix::io::Errno;
 
 use super::device::Device;
-use super::posix;
+use super::{lock, posix};
 
 /// How long a disk that does not answer may keep the process from ending.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -51,10 +51,6 @@ pub fn write_out_every_file() {
         drop(done);
     });
     let _ = wait.recv_timeout(PATIENCE);
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 struct Buffer {

@@ -3,7 +3,7 @@
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::os::fd::{AsFd, BorrowedFd};
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::sync::{Mutex, OnceLock, PoisonError};
+use std::sync::{Mutex, OnceLock};
 
 static IS_SET: AtomicBool = AtomicBool::new(false);
 static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
@@ -33,7 +33,7 @@ fn swap(is_set: bool) -> bool {
     let Some((reader, writer)) = PIPE.get() else {
         return false;
     };
-    let mut writer = writer.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut writer = super::lock(writer);
     let was_set = IS_SET.swap(is_set, Ordering::Relaxed);
     // One byte through a pipe whose two ends are ours can neither wait nor fail.
     let _ = match (was_set, is_set) {

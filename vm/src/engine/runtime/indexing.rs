@@ -63,9 +63,7 @@ impl Machine {
             if let Some(value) = value.filter(|value| !value.is_nil()) {
                 return Ok(Resolved::Done(value));
             }
-            let name = self.names.metamethod(Metamethod::Index);
-            let metatable = self.metatable_of(object);
-            match metatable.map_or(Raw::NIL, |metatable| metatable.index_metamethod(name)) {
+            match self.metamethod(object, Metamethod::Index) {
                 handler if handler.is_function() => return Ok(Resolved::Call { handler, object }),
                 handler if !handler.is_nil() => object = handler,
                 _ => {
