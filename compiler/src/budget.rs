@@ -10,6 +10,8 @@ use crate::limits::MAX_NESTING;
 pub(crate) const POLL_INTERVAL: u32 = 4096;
 /// The most that a step adds, on average: instructions, their positions, and a constant.
 const BYTES_PER_STEP: usize = 64;
+/// A compilation that holds less does not ask the system for room ahead.
+const FIRST_ASKING: usize = 1 << 20;
 
 /// What one compilation may use up. The default is as much as it needs.
 #[derive(Clone, Copy)]
@@ -61,6 +63,8 @@ pub(crate) struct Meter<'a> {
     pub budget: Budget<'a>,
     bytes: Cell<usize>,
     steps: Cell<u32>,
+    /// How much it may hold before it next asks the system for room.
+    next_asking: Cell<usize>,
 }
 
 impl<'a> Meter<'a> {
@@ -69,13 +73,29 @@ impl<'a> Meter<'a> {
             budget,
             bytes: Cell::new(0),
             steps: Cell::new(0),
+            next_asking: Cell::new(FIRST_ASKING),
         }
     }
 
     #[cold]
     pub fn report(&self, work: usize, bytes: usize) -> Result {
         self.bytes.set(bytes);
-        self.budget.check(work + self.steps.take() as usize, bytes)
+        self.budget
+            .check(work + self.steps.take() as usize, bytes)?;
+        self.ask_for_room(bytes)
+    }
+
+    /// A vector aborts the process if it may not grow. So the room for all of them to double is
+    /// asked for ahead, in a way that can fail.
+    fn ask_for_room(&self, bytes: usize) -> Result {
+        if bytes < self.next_asking.get() {
+            return Ok(());
+        }
+        self.next_asking.set(bytes + bytes / 8);
+        let mut room = Vec::<u8>::new();
+        let outcome = room.try_reserve_exact(bytes.saturating_mul(2));
+        std::hint::black_box(room);
+        outcome.map_err(|_| CompileError::of_kind(ErrorKind::OutOfMemory).into())
     }
 
     /// Counts a piece of work that reads no source.

@@ -45,3 +45,8 @@ fn a_string_that_doubles() {
 fn a_message_too_long_to_copy() {
     survives("error((' '):rep(120000000))");
 }
+
+#[test]
+fn a_chunk_too_large_to_compile() {
+    survives("error(select(2, load('return {' .. ('{x=1,y=a.b},'):rep(1000000) .. '}')), 0)");
+}
