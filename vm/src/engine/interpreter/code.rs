@@ -89,6 +89,13 @@ impl Totals {
     }
 }
 
+fn check_length(instructions: usize) -> Result<()> {
+    if instructions > MAX_INSTRUCTIONS {
+        return Err(Error::OutOfMemory);
+    }
+    Ok(())
+}
+
 impl Heap {
     pub fn constant(&mut self, constant: &Constant) -> Result<Raw> {
         Raw::of_constant(constant).or_else(|bytes| self.string(bytes).map(Raw::from))
@@ -165,9 +172,7 @@ impl Heap {
         anchor: Gc<TableObject>,
         long_strings: &mut Option<LongStrings>,
     ) -> Result<Box<[Raw]>> {
-        if proto.instructions.len() > MAX_INSTRUCTIONS {
-            return Err(Error::OutOfMemory);
-        }
+        check_length(proto.instructions.len())?;
         let mut values = Vec::with_capacity(proto.constants.len());
         for constant in &proto.constants {
             let value = match constant {
@@ -340,5 +345,14 @@ impl Eq for FunctionCode {}
 impl std::hash::Hash for FunctionCode {
     fn hash<H: std::hash::Hasher>(&self, hasher: &mut H) {
         std::ptr::hash(self.code(), hasher);
+    }
+}
+
+#[test]
+fn a_function_may_be_as_long_as_a_jump_reaches() {
+    for length in [89_478_485, 89_478_486] {
+        let is_reached = i32::try_from(length * size_of::<Op>()).is_ok();
+        assert_eq!(is_reached, length == 89_478_485);
+        assert_eq!(check_length(length).is_ok(), is_reached);
     }
 }

@@ -19,6 +19,8 @@ mod index;
 mod list;
 mod site;
 #[cfg(test)]
+mod size_tests;
+#[cfg(test)]
 mod tests;
 mod weak;
 
