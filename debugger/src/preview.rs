@@ -1,7 +1,6 @@
 //! Showing values. It runs no Lua code, and takes bounded time and room whatever the value.
 
 use std::cmp::Ordering;
-use std::fmt::Write;
 
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 use smallvec::SmallVec;
@@ -148,9 +147,7 @@ impl<'a> Preview<'a> {
     fn value(&mut self, value: Value<'a>) {
         match value.kind() {
             Kind::String(string) => push_quoted(&mut self.out, string.bytes(), self.limits.length),
-            Kind::Integer(integer) => {
-                let _ = write!(self.out, "{integer}");
-            }
+            Kind::Integer(integer) => self.out.push_str(itoa::Buffer::new().format(integer)),
             Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
                 self.out.push_str("_G")
             }
@@ -203,23 +200,30 @@ impl<'a> Preview<'a> {
         };
         // One entry more than there is room for tells that there are more.
         let items = (1..).map(|index| table.get_integer(index));
-        let items: Few<_> = items
+        let listed = items
             .take_while(|item| !item.is_nil())
             .take(room + 1)
-            .collect();
-        let listed = 1..=items.len() as i64;
-        let is_listed = |key: Value| key.as_integer().is_some_and(|key| listed.contains(&key));
-        let fields = table.pairs().filter(|&(key, _)| !is_listed(key));
-        let mut fields: Few<_> = fields.take(room + 1 - items.len()).collect();
+            .count();
+        let is_listed = |key: Value| {
+            key.as_integer()
+                .is_some_and(|key| (1..=listed as i64).contains(&key))
+        };
+        let mut fields = Few::new();
+        let others = table.pairs().filter(|&(key, _)| !is_listed(key));
+        others
+            .take(room + 1 - listed)
+            .for_each(|field| fields.push(field));
         fields.sort_by(|left, right| compare_keys(left.0, right.0));
 
-        let items = items.into_iter().map(|item| (None, item));
-        let entries = items.chain(fields.into_iter().map(|(key, value)| (Some(key), value)));
         self.open.push(table.into());
         let is_outlined = self.outlines.is_some() && room > 0;
         let (start, mut spans, mut is_plain_list) = (self.out.len(), Vec::new(), true);
         self.out.push('{');
-        for (index, (key, value)) in entries.enumerate() {
+        for index in 0..listed + fields.len() {
+            let (key, value) = match index.checked_sub(listed).map(|index| fields[index]) {
+                Some((key, value)) => (Some(key), value),
+                None => (None, table.get_integer(index as i64 + 1)),
+            };
             if index > 0 {
                 self.out.push_str(", ");
             }
@@ -238,7 +242,9 @@ impl<'a> Preview<'a> {
                 self.value(value);
                 is_plain_list &= key.is_none() && value.as_table().is_none();
             }
-            spans.extend(is_outlined.then_some(entry_start..self.out.len()));
+            if is_outlined {
+                spans.push(entry_start..self.out.len());
+            }
             if is_cut {
                 break;
             }

@@ -11,11 +11,13 @@ use moonstep_compiler::{Constant, Instruction};
 use moonstep_vm::inspect::{CLASS_LINKS, Chunk, Context, Table, Value};
 
 /// How many of a table's ancestors are searched.
-const MAX_ANCESTORS: usize = 100;
+pub(super) const MAX_ANCESTORS: usize = 100;
 /// Ancestors that no held change needs are forgotten after this many more have been learnt.
 const MAX_LEARNT: usize = 100_000;
 /// The most tables that are numbered, and the most that are known by the name.
 pub(super) const MAX_TABLES: usize = 250_000;
+/// Where a class of middleclass keeps the metatable of its instances.
+const SEPARATE_METATABLE: &str = "__instanceDict";
 
 pub(super) fn serial(table: Table) -> u64 {
     Value::from(table).serial().expect("a table is an object")
@@ -23,11 +25,24 @@ pub(super) fn serial(table: Table) -> u64 {
 
 fn parents<'a>(table: Table<'a>, context: &'a Context) -> impl Iterator<Item = Table<'a>> {
     let linked = move |link| context.field(table, link).as_table();
-    (table.metatable().into_iter()).chain(CLASS_LINKS.into_iter().filter_map(linked))
+    let links = CLASS_LINKS.into_iter().chain([SEPARATE_METATABLE]);
+    (table.metatable().into_iter()).chain(links.filter_map(linked))
 }
 
 fn has_index<'a>(table: Table<'a>, context: &'a Context) -> bool {
-    !context.field(table, CLASS_LINKS[0]).is_nil()
+    !context.index_of(table).is_nil()
+}
+
+/// The class that keeps a table's metatable apart from itself.
+fn separate_class<'a>(table: Table<'a>, context: &'a Context) -> Option<Table<'a>> {
+    let metatable = Value::from(table.metatable()?);
+    let class = context.field(table, "class").as_table();
+    class.filter(|&class| context.field(class, SEPARATE_METATABLE) == metatable)
+}
+
+/// The serial of the ancestor with which a table would join: such a class, or else its metatable.
+pub(super) fn parent_of<'a>(table: Table<'a>, context: &'a Context) -> Option<u64> {
+    (separate_class(table, context).or(table.metatable())).map(serial)
 }
 
 /// An ancestor that does not lead to the class.
@@ -40,7 +55,7 @@ struct Stranger {
 /// What has happened to a class since that was last asked.
 #[derive(Default)]
 pub(super) struct Growth {
-    /// The tables that have joined, each with all those whose metatable it is.
+    /// The tables that have joined, each with all those whose [parent](parent_of) it is.
     pub joined: Vec<u64>,
     /// Whether any of them was known as an ancestor.
     pub has_heirs: bool,
@@ -149,6 +164,7 @@ impl Class {
     pub fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
         self.named.contains(&serial(table))
             || (table.metatable()).is_some_and(|metatable| self.descends(metatable, context))
+            || separate_class(table, context).is_some_and(|class| self.descends(class, context))
             || (has_index(table, context) && self.descends(table, context))
     }
 
@@ -210,18 +226,19 @@ impl Class {
         }
     }
 
-    /// Notes that a change to a table with this metatable has been dropped.
-    pub fn note_loss(&mut self, metatable: u64) {
-        if let Some(stranger) = self.strangers.get_mut(&metatable) {
+    /// Notes that a change to a table with this parent has been dropped.
+    pub fn note_loss(&mut self, parent: u64) {
+        if let Some(stranger) = self.strangers.get_mut(&parent) {
             stranger.has_lost = true;
         }
     }
 
-    /// If it has learnt too much, forgets all ancestors but those of `needed`, and says so.
-    pub fn make_room(&mut self, needed: impl Iterator<Item = u64>) -> bool {
-        if self.learnt < MAX_LEARNT {
-            return false;
-        }
+    pub fn needs_room(&self) -> bool {
+        self.learnt >= MAX_LEARNT
+    }
+
+    /// Forgets all ancestors but those of `needed`.
+    pub fn make_room(&mut self, needed: impl Iterator<Item = u64>) {
         let (mut old, mut needed) = (std::mem::take(&mut self.strangers), Vec::from_iter(needed));
         self.heirs.clear();
         while let Some(table) = needed.pop() {
@@ -234,6 +251,5 @@ impl Class {
             }
         }
         self.learnt = 0;
-        true
     }
 }

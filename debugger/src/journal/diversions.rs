@@ -123,10 +123,15 @@ impl Diversions {
         let Some(open) = proxies.find_map(|proxy| self.open.get(&proxy)) else {
             return false;
         };
-        if open.before.as_ref() == Some(old) && self.backing.len() < MAX_TABLES {
-            self.backing.insert(table);
+        if open.before.as_ref() == Some(old) {
+            self.add_backing(table);
         }
         true
+    }
+
+    /// Says whether that is news.
+    pub fn add_backing(&mut self, table: u64) -> bool {
+        self.backing.len() < MAX_TABLES && self.backing.insert(table)
     }
 
     pub fn is_backing(&self, table: u64) -> bool {

@@ -8,7 +8,7 @@ use std::sync::Arc;
 use serde::Serialize;
 
 use super::row::Row;
-use super::{Change, Site};
+use super::{Change, Site, Value};
 
 /// All sites are forgotten once there are this many.
 const MAX_SITES: usize = 4096;
@@ -23,6 +23,18 @@ pub(super) struct Encoder {
 fn append(line: &mut Vec<u8>, before: &str, value: &impl Serialize) {
     line.extend_from_slice(before.as_bytes());
     serde_json::to_writer(line, value).expect("a row has only strings as keys");
+}
+
+fn append_value(line: &mut Vec<u8>, before: &str, value: &Value) {
+    match value {
+        Value::Described(table) if table.lua_type == "table" => {
+            line.extend_from_slice(before.as_bytes());
+            append(line, r#"{"type":"table","shown":"#, &table.shown);
+            append(line, r#","id":"#, &table.id);
+            line.push(b'}');
+        }
+        _ => append(line, before, value),
+    }
 }
 
 impl Encoder {
@@ -43,8 +55,8 @@ impl Encoder {
         append(line, r#"{"kind":"change","number":"#, &change.number);
         append(line, r#","position":"#, &change.position);
         append(line, r#","object":"#, &change.object);
-        append(line, r#","before":"#, &change.before);
-        append(line, r#","after":"#, &change.after);
+        append_value(line, r#","before":"#, &change.before);
+        append_value(line, r#","after":"#, &change.after);
         if self.sites.len() >= MAX_SITES {
             self.sites.clear();
         }

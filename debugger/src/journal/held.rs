@@ -2,28 +2,38 @@
 //!
 //! A table often gets its field before its metatable, and a class before its name. So a change to
 //! any other table is held for a while.
+//!
+//! Most are never asked for, or only at once, when their new table gets its metatable. A table's
+//! changes are no older than its serial, so a look at the newest few answers that. They are counted
+//! by table only when a question reaches further back.
 
 use std::collections::VecDeque;
 use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
-use moonstep_vm::inspect::Table;
 
 use super::Change;
-use super::class::serial;
 
 pub(super) const MAX_HELD: usize = 10_000;
+/// The most changes that are looked through in place of being counted.
+const MAX_UNCOUNTED: usize = 8;
 
 struct HeldChange {
     table: u64,
-    metatable: Option<u64>,
+    parent: Option<u64>,
+    /// No table or parent of this change, or of an older one, has a higher serial.
+    highest: u64,
     change: Change,
 }
 
 impl HeldChange {
     fn owners(&self) -> impl Iterator<Item = u64> + use<> {
         let table = self.table;
-        std::iter::once(table).chain(self.metatable.filter(|&metatable| metatable != table))
+        std::iter::once(table).chain(self.parent.filter(|&parent| parent != table))
+    }
+
+    fn is_of(&self, owner: u64) -> bool {
+        self.table == owner || self.parent == Some(owner)
     }
 
     fn count(&self, counts: &mut HashMap<u64, usize>) {
@@ -46,7 +56,9 @@ impl HeldChange {
 #[derive(Default)]
 pub(super) struct Held {
     changes: VecDeque<HeldChange>,
-    /// How many of them each table is the table or the metatable of.
+    /// How many of the oldest are in `counts`.
+    counted: usize,
+    /// How many of those each table is the table or the parent of.
     counts: HashMap<u64, usize>,
     /// How many there have been.
     pub total: u64,
@@ -54,49 +66,83 @@ pub(super) struct Held {
 }
 
 impl Held {
-    /// Gives the table and the metatable of the change that has had to make room, if any.
-    pub fn add(&mut self, table: Table, change: Change) -> Option<(u64, Option<u64>)> {
+    /// Gives the table and the parent of the change that has had to make room, if any.
+    #[inline]
+    pub fn add(
+        &mut self,
+        table: u64,
+        parent: Option<u64>,
+        change: Change,
+    ) -> Option<(u64, Option<u64>)> {
         self.total += 1;
-        let dropped = (self.changes.len() == MAX_HELD).then(|| self.remove(0));
-        self.has_dropped |= dropped.is_some();
-        let held = HeldChange {
-            table: serial(table),
-            metatable: table.metatable().map(serial),
+        let mut dropped = None;
+        if self.changes.len() == MAX_HELD {
+            self.release(0);
+            dropped = self.changes.pop_front().map(|it| (it.table, it.parent));
+            self.has_dropped = true;
+        }
+        let highest = self.changes.back().map_or(0, |newest| newest.highest);
+        self.changes.push_back(HeldChange {
+            table,
+            parent,
+            highest: highest.max(table).max(parent.unwrap_or(0)),
             change,
-        };
-        held.count(&mut self.counts);
-        self.changes.push_back(held);
-        dropped.map(|it| (it.table, it.metatable))
+        });
+        dropped
     }
 
-    pub fn has(&self, owner: u64) -> bool {
-        self.counts.contains_key(&owner)
+    pub fn has(&mut self, owner: u64) -> bool {
+        self.count_of(owner) > 0
     }
 
-    /// The tables that it has changes to, and their metatables.
+    /// How many changes a table is the table or the parent of.
+    fn count_of(&mut self, owner: u64) -> usize {
+        let (mut index, mut count) = (self.changes.len(), 0);
+        while index > self.counted && self.changes[index - 1].highest >= owner {
+            if self.changes.len() - index == MAX_UNCOUNTED {
+                let uncounted = self.changes.range(self.counted..);
+                uncounted.for_each(|held| held.count(&mut self.counts));
+                (self.counted, count) = (self.changes.len(), 0);
+                break;
+            }
+            index -= 1;
+            count += usize::from(self.changes[index].is_of(owner));
+        }
+        count + self.counts.get(&owner).copied().unwrap_or(0)
+    }
+
+    /// The tables that it has changes to, and their parents, some more than once.
     pub fn owners(&self) -> impl Iterator<Item = u64> {
-        self.counts.keys().copied()
+        self.changes.iter().flat_map(HeldChange::owners)
     }
 
-    fn remove(&mut self, index: usize) -> HeldChange {
-        let held = self.changes.remove(index).expect("the index is in range");
-        held.uncount(&mut self.counts);
-        held
-    }
-
-    /// Notes that a table has a new metatable.
-    pub fn set_metatable(&mut self, table: u64, metatable: Option<u64>) {
-        let count = self.counts.get(&table).copied().unwrap_or(0);
-        let newest_first = self.changes.iter_mut().rev();
-        let owned = newest_first.filter(|held| held.owners().any(|owner| owner == table));
-        for held in owned.take(count).filter(|held| held.table == table) {
-            held.uncount(&mut self.counts);
-            held.metatable = metatable;
-            held.count(&mut self.counts);
+    /// Call it before taking a change out.
+    fn release(&mut self, index: usize) {
+        if index < self.counted {
+            self.changes[index].uncount(&mut self.counts);
+            self.counted -= 1;
         }
     }
 
-    /// Takes out the changes to a table, and to those whose metatable it is, the oldest first.
+    /// Notes that a table has a new parent.
+    pub fn set_parent(&mut self, table: u64, parent: Option<u64>) {
+        let (mut left, mut index) = (self.count_of(table), self.changes.len());
+        while left > 0 {
+            index -= 1;
+            let held = &mut self.changes[index];
+            held.highest = held.highest.max(parent.unwrap_or(0));
+            left -= usize::from(held.is_of(table));
+            if held.table == table && index < self.counted {
+                held.uncount(&mut self.counts);
+                held.parent = parent;
+                held.count(&mut self.counts);
+            } else if held.table == table {
+                held.parent = parent;
+            }
+        }
+    }
+
+    /// Takes out the changes to a table, and to those whose parent it is, the oldest first.
     pub fn take(&mut self, owner: u64) -> Vec<(u64, Change)> {
         self.take_if(owner, |_| true)
     }
@@ -107,16 +153,16 @@ impl Held {
     }
 
     fn take_if(&mut self, owner: u64, test: impl Fn(&HeldChange) -> bool) -> Vec<(u64, Change)> {
+        let (mut left, mut index) = (self.count_of(owner), self.changes.len());
         let mut taken = Vec::new();
         // They are nearly always the newest.
-        for index in (0..self.changes.len()).rev() {
-            if !self.has(owner) {
-                break;
-            }
+        while left > 0 {
+            index -= 1;
             let held = &self.changes[index];
-            if held.owners().any(|other| other == owner) && test(held) {
-                let held = self.remove(index);
-                taken.push((held.table, held.change));
+            left -= usize::from(held.is_of(owner));
+            if held.is_of(owner) && test(held) {
+                self.release(index);
+                taken.extend(self.changes.remove(index).map(|it| (it.table, it.change)));
             }
         }
         taken.reverse();

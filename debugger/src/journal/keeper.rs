@@ -11,6 +11,7 @@ use std::sync::Arc;
 
 use super::encoder::Encoder;
 use super::file::JournalFile;
+use super::kept::Kept;
 use super::row::{Row, Tally};
 use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
 
@@ -35,7 +36,9 @@ struct Line {
 }
 
 pub(super) struct Keeper {
+    /// All but its changes, which are `kept`.
     record: Record,
+    kept: Kept,
     file: Option<JournalFile>,
     lines: foldhash::HashMap<(Arc<str>, u32), Line>,
     /// The newest changes that a cap has left out.
@@ -53,6 +56,7 @@ impl Keeper {
     pub fn new(header: Header, file: Option<JournalFile>) -> Self {
         let mut keeper = Self {
             record: Record::new(header.clone()),
+            kept: Kept::default(),
             file,
             lines: Default::default(),
             recent: VecDeque::new(),
@@ -80,7 +84,7 @@ impl Keeper {
     }
 
     fn is_full(&self) -> bool {
-        let rows = self.record.changes.len() + self.record.symptoms.len();
+        let rows = self.kept.count() + self.record.symptoms.len();
         rows as u64 >= MAX_ROWS || self.bytes >= MAX_BYTES
     }
 
@@ -159,7 +163,7 @@ impl Keeper {
 
     fn keep(&mut self, change: Change) {
         self.write(&Row::Change(Cow::Borrowed(&change)));
-        self.record.changes.push(change);
+        self.kept.add(change);
     }
 
     /// Gives rows to those of the last few changes that have none.
@@ -250,6 +254,7 @@ impl Keeper {
         let tally = self.tally(notes);
         Record {
             tally,
+            changes: self.kept.unpack(),
             ..self.record.clone()
         }
         .settled()

@@ -1,7 +1,6 @@
 //! What rows call their tables.
 
 use std::collections::hash_map::Entry;
-use std::fmt::Write;
 
 use foldhash::HashMap;
 use moonstep_vm::inspect::Context;
@@ -52,8 +51,9 @@ impl Labels {
             (Some(name), _) => name.to_owned(),
             (_, Some(number)) => {
                 let mut label = String::with_capacity(name.len() + 7);
-                label.extend([name, "#"]);
-                let _ = write!(label, "{number}");
+                label.push_str(name);
+                label.push('#');
+                label.push_str(itoa::Buffer::new().format(number));
                 label
             }
             (_, None) => format!("{name}{}{table}", Self::UNNUMBERED),

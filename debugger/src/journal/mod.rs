@@ -27,6 +27,7 @@ mod field;
 mod file;
 mod held;
 mod keeper;
+mod kept;
 mod labels;
 mod lead;
 mod record;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use moonstep_vm::inspect::{self, Context, FollowedKey, Interest, Sighting, Table, Turn};
 
 use super::check::Check;
-use super::class::{Class, serial};
+use super::class::{Class, MAX_ANCESTORS, parent_of, serial};
 use super::diversions::Diversions;
 use super::field::Field;
 use super::file::JournalFile;
@@ -210,9 +210,7 @@ impl Recorder {
                 return self.hold(table, change, context);
             }
             if self.diversions.is_backing(own) {
-                for (_, earlier) in self.held.take_own(own) {
-                    self.admit(own, earlier, false, context);
-                }
+                self.admit_backing(own, context);
             }
             return self.admit(own, change, false, context);
         }
@@ -234,12 +232,13 @@ impl Recorder {
 
     /// A table that has had a change dropped can have no whole history any more, even if it joins.
     /// So it is ignored, and hot code that writes the key in other tables gets its speed back.
-    fn hold(&mut self, table: Table, change: Change, context: &Context) {
-        let (dropped, Some(class)) = (self.held.add(table, change), &mut self.class) else {
+    fn hold<'a>(&mut self, table: Table<'a>, change: Change, context: &'a Context) {
+        let Some(class) = &mut self.class else {
             return;
         };
-        if let Some((table, metatable)) = dropped {
-            metatable.inspect(|&metatable| class.note_loss(metatable));
+        let dropped = (self.held).add(serial(table), parent_of(table, context), change);
+        if let Some((table, parent)) = dropped {
+            parent.inspect(|&parent| class.note_loss(parent));
             if self.held.total >= self.heeds_until {
                 context.ignore_table(table);
             }
@@ -248,7 +247,8 @@ impl Recorder {
     }
 
     fn make_room(&mut self, context: &Context) {
-        if (self.class.as_mut()).is_some_and(|class| class.make_room(self.held.owners())) {
+        if let Some(class) = self.class.as_mut().filter(|class| class.needs_room()) {
+            class.make_room(self.held.owners());
             self.heed_all(context);
         }
     }
@@ -270,7 +270,29 @@ impl Recorder {
         self.keeper.add_change(change, self.labels.count());
     }
 
-    /// Admits the changes to some tables, and to those whose metatables they are.
+    fn admit_backing(&mut self, table: u64, context: &Context) {
+        for (_, earlier) in self.held.take_own(table) {
+            self.admit(table, earlier, false, context);
+        }
+    }
+
+    /// Catches up with the tables that proxies with this metatable read from, one behind the other.
+    fn find_backing<'a>(&mut self, metatable: Table<'a>, context: &'a Context) {
+        let behind = |table: &Table<'a>| context.backing_of(table.metatable()?);
+        for table in
+            std::iter::successors(context.backing_of(metatable), behind).take(MAX_ANCESTORS)
+        {
+            let (own, is_ignored) = (serial(table), context.ignores_table(serial(table)));
+            if !self.includes(table, context) && self.diversions.add_backing(own) {
+                self.lacks_early_changes |= is_ignored;
+                context.heed_table(own);
+                self.admit_backing(own, context);
+                self.admit_present_value(table, is_ignored, false, context);
+            }
+        }
+    }
+
+    /// Admits the changes to some tables, and to those whose parents they are.
     fn admit_held(&mut self, owners: &[u64], context: &Context) {
         let mut changes = Vec::new();
         for &owner in owners {
@@ -298,13 +320,17 @@ impl Recorder {
         if self.includes(table, context) {
             self.lacks_early_changes |= is_ignored;
             self.admit_held(&[own], context);
-            self.admit_present_value(table, is_ignored, context);
+            self.admit_present_value(table, is_ignored, true, context);
+            // It may be a proxy, or the metatable of some.
+            for metatable in table.metatable().into_iter().chain([table]) {
+                self.find_backing(metatable, context);
+            }
         } else {
-            // The metatable may yet join.
-            let metatable = table.metatable().map(serial);
-            self.held.set_metatable(own, metatable);
-            if let (true, Some(class), Some(metatable)) = (is_ignored, &mut self.class, metatable) {
-                class.note_loss(metatable);
+            // The parent may yet join.
+            let parent = parent_of(table, context);
+            self.held.set_parent(own, parent);
+            if let (true, Some(class), Some(parent)) = (is_ignored, &mut self.class, parent) {
+                class.note_loss(parent);
             }
             self.make_room(context);
         }
@@ -315,6 +341,7 @@ impl Recorder {
         &mut self,
         table: Table<'a>,
         was_ignored: bool,
+        is_member: bool,
         context: &'a Context,
     ) {
         let is_known = self.labels.has(serial(table)) || self.labels.is_full();
@@ -329,7 +356,7 @@ impl Recorder {
         if !value.is_nil() {
             self.lacks_early_changes = true;
             let change = self.change([inspect::Value::NIL, value], Position::of(context), context);
-            self.admit(serial(table), change, true, context);
+            self.admit(serial(table), change, is_member, context);
         }
     }
 

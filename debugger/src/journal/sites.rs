@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Weak};
 
-use moonstep_compiler::{InstructionIndex, Proto};
+use moonstep_compiler::Proto;
 use moonstep_vm::inspect::{Activation, Context, Value};
 
 use super::Site;
@@ -15,10 +15,23 @@ const MAX_CALLS: usize = 12;
 /// All descriptions are forgotten once there are this many.
 const MAX_KNOWN: usize = 4096;
 
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Call {
-    Lua(*const Proto, InstructionIndex),
-    Native { serial: u64 },
+/// A prototype's address and an instruction, or a native function's serial and [`NATIVE`]. As plain
+/// numbers, a whole stack of them is hashed and compared in one go.
+type Call = u128;
+
+const NATIVE: u64 = u64::MAX;
+/// Stands for all the calls after [`MAX_CALLS`].
+const MORE: Call = 0;
+
+fn call_of(activation: Activation) -> Call {
+    let (function, place) = match activation.running() {
+        Some((proto, instruction)) => (std::ptr::from_ref(proto).addr() as u64, instruction.into()),
+        None => (
+            Value::from(activation.function()).serial().unwrap_or(0),
+            NATIVE,
+        ),
+    };
+    Call::from(function) << 64 | Call::from(place)
 }
 
 struct Described {
@@ -51,15 +64,13 @@ impl Sites {
         self.stack.clear();
         // One more tells that there are more, and the last of all stands for the host.
         let _ = activations(context).try_for_each(|activation| {
-            self.stack.push(match activation.running() {
-                Some((proto, instruction)) => Call::Lua(proto, instruction),
-                None => Call::Native {
-                    serial: Value::from(activation.function()).serial().unwrap_or(0),
-                },
-            });
+            self.stack.push(call_of(activation));
             (self.stack.len() < MAX_CALLS + 2).then_some(())
         });
         self.stack.pop();
+        if let Some(more) = self.stack.get_mut(MAX_CALLS) {
+            *more = MORE;
+        }
         if let Some(known) = self.stacks.get(&*self.stack) {
             return known.clone();
         }
@@ -74,16 +85,19 @@ impl Sites {
 
     fn describe_stack(&mut self, context: &Context) -> Origin {
         let (mut stack, mut place) = (Vec::with_capacity(self.stack.len()), None);
-        for (&call, activation) in self.stack.iter().zip(activations(context)) {
+        for (&call, activation) in self.stack.iter().take(MAX_CALLS).zip(activations(context)) {
             let described = (self.calls.entry(call))
                 .or_insert_with(|| describe(activation, context, &mut self.views));
             stack.push(Arc::clone(&described.text));
             place = place.or_else(|| described.place.clone());
         }
-        if let Some(more) = stack.get_mut(MAX_CALLS) {
-            *more = "...".into();
+        if self.stack.len() > MAX_CALLS {
+            stack.push("...".into());
         }
-        let is_native = matches!(self.stack.first(), Some(Call::Native { .. }));
+        let is_native = self
+            .stack
+            .first()
+            .is_some_and(|&call| call as u64 == NATIVE);
         let native = is_native.then(|| Arc::clone(&stack[0]));
         let (file, line) = place.unwrap_or_else(|| ("[host]".into(), 0));
         (Arc::new(Site { file, line, stack }), native)

@@ -76,6 +76,78 @@ fn a_proxy_has_all_the_changes_to_the_table_behind_it() {
     }
 }
 
+#[test]
+fn a_proxy_need_not_be_assigned_through() {
+    for proxy in [
+        "local Shelf = {__index = data, __newindex = data} s = setmetatable({}, Shelf)",
+        "local Shelf = {} s = setmetatable({}, Shelf) Shelf.__index = data Shelf.__newindex = error",
+        "local Shelf = {__index = data} rawset(Shelf, '__new' .. 'index', data)",
+        "local Shelf = setmetatable({}, {__index = data, __newindex = data})",
+        "local Shelf = {} s = setmetatable({}, {__index = data, __newindex = data, __class = Shelf})",
+        "local Shelf = {} s = setmetatable({}, setmetatable({__index = data, __newindex = data}, Shelf))",
+        "local Shelf = {__index = setmetatable({}, {__index = data, __newindex = data}), __newindex = error}",
+    ] {
+        let program = format!("local data = {{count = 7}}⏎{proxy}⏎data.count = 9");
+        assert_rows(
+            "Shelf.count",
+            &program,
+            &["1 table#1 nil>7", "3 table#1 7>9"],
+        );
+    }
+    for other in [
+        "local Shelf = {__index = data}",
+        "local Shelf, Box = {}, {} setmetatable({}, {__index = data, __newindex = data, __class = Box})",
+    ] {
+        let program = format!("local data = {{count = 7}} {other} data.count = 9");
+        assert_rows("Shelf.count", &program, &[]);
+    }
+}
+
+#[test]
+fn a_class_may_keep_its_instances_metatable_apart() {
+    const LIBRARY: &str = "local function class(super) local dict = {} dict.__index = dict \
+        local c = {super = super, static = {}, __instanceDict = dict} \
+        function c.static:new(n) local o = setmetatable({class = self}, self.__instanceDict) o.count = n return o end \
+        return setmetatable(c, {__index = c.static, __newindex = dict}) end⏎";
+    for (program, expected) in [
+        (
+            "local Shelf, Box = class(), class() Box:new(5) Shelf:new(1).count = 2",
+            &["1 Shelf#1 nil>1", "2 Shelf#1 1>2"][..],
+        ),
+        (
+            "local Shelf = class() class(class(Shelf)):new(1)",
+            &["1 Shelf#1 nil>1"],
+        ),
+        (
+            "local c = class() class(c):new(1) class():new(2) local Shelf = c",
+            &["1 Shelf#1 nil>1"],
+        ),
+        (
+            "local Shelf = class() Shelf.static.count = 3",
+            &["2 table#1 nil>3"],
+        ),
+        (
+            "local Shelf = class() setmetatable({class = Shelf}, {}).count = 1",
+            &[],
+        ),
+    ] {
+        assert_rows("Shelf.count", &[LIBRARY, program].concat(), expected);
+    }
+}
+
+#[test]
+fn a_table_joins_with_its_changes_however_many_others_came_between() {
+    for others in [0, 6, 7, 8, 9, 50] {
+        let program = format!(
+            "local function noise() for i = 1, {others} do setmetatable({{count = i}}, {{}}) end end⏎\
+             local s = {{count = 1}} noise() s.count = 2 noise()⏎\
+             local meta = {{}} setmetatable(s, meta) noise() s.count = 3 noise() local Shelf = meta"
+        );
+        let expected = ["2 Shelf#1 nil>1", "2 Shelf#1 1>2", "3 Shelf#1 2>3"];
+        assert_rows("Shelf.count", &program, &expected);
+    }
+}
+
 const SETTER: &str = "local Shelf = {}
     function Shelf:__index(key) return rawget(self, '_' .. key) end
     function Shelf:__newindex(key, value)

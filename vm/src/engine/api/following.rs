@@ -9,11 +9,15 @@ use moonstep_compiler::{InstructionIndex, Proto};
 
 use super::{Activation, Context, Moment, Table, Value};
 use crate::engine::interpreter::{Chunk, Guard};
+use crate::engine::object::Metamethod;
 use crate::engine::value::Raw;
 
 /// The fields by which a class leads to another. Libraries that copy a base class into its
 /// subclasses keep it in one of those after `__index`.
 pub const CLASS_LINKS: [&str; 5] = ["__index", "_base", "super", "__parent", "__class"];
+
+/// The field that makes a metatable a proxy's.
+pub(in crate::engine) const NEW_INDEX: &str = "__newindex";
 
 /// A key that can be followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -60,8 +64,8 @@ pub enum Sighting<'a> {
     Named(Table<'a>),
     /// A field with that name does.
     NamedByField(Table<'a>),
-    /// A table has been given a metatable, or one of the [`CLASS_LINKS`]. Told only if there is a
-    /// name, and the table is older than the last sighting.
+    /// A table has been given a metatable, a `__newindex` or one of the [`CLASS_LINKS`]. Told only
+    /// if there is a name, and the table is older than the last sighting or has become a proxy.
     Classed(Table<'a>),
     /// An error has been raised, outside the hook.
     Raised {
@@ -113,7 +117,8 @@ impl Interest {
 
     pub(in crate::engine) fn has_link(&self, key: Raw) -> bool {
         let key = key.as_string().filter(|_| self.name.is_some());
-        key.is_some_and(|key| CLASS_LINKS.iter().any(|it| it.as_bytes() == key.bytes()))
+        let mut links = CLASS_LINKS.into_iter().chain([NEW_INDEX]);
+        key.is_some_and(|key| links.any(|it| it.as_bytes() == key.bytes()))
     }
 }
 
@@ -165,6 +170,19 @@ impl Context {
     /// Ends it for all.
     pub fn heed_all_tables(&self) {
         self.outside().followers.heed_all();
+    }
+
+    /// The raw `__index` of a table that serves as a metatable.
+    #[inline]
+    pub fn index_of<'a>(&'a self, metatable: Table<'a>) -> Value<'a> {
+        Value::new(self.machine().handler(metatable.0, Metamethod::Index))
+    }
+
+    /// The table that proxies with this metatable read from: its `__index`, if it also has a
+    /// `__newindex`.
+    #[inline]
+    pub fn backing_of<'a>(&'a self, metatable: Table<'a>) -> Option<Table<'a>> {
+        self.machine().backing_of(metatable.0).map(Table::new)
     }
 
     /// The serials of the tables for which native code is [diverting](Sighting::Diverting).

@@ -34,6 +34,7 @@ pub use activations::{Activation, Depth};
 pub use calls::{Continuation, NativeFunction, Return};
 pub use context::Context;
 pub use evaluation::{Allowance, Binding, EvaluationError, Kept, Snippet};
+pub(super) use following::NEW_INDEX;
 pub use following::{CLASS_LINKS, FollowedKey, Follower, Interest, Sighting, Turn};
 pub use hook::{Event, FrameAddress, Hook, Paused, ThreadId, Verdict};
 pub use loading::LoadError;

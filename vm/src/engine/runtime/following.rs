@@ -11,7 +11,7 @@ use std::rc::Rc;
 use moonstep_compiler::{MAX_SHORT_STRING, Storage};
 
 use crate::engine::api::{
-    CLASS_LINKS, Context, FollowedKey, Follower, Interest, Phase, Sighting, Turn,
+    CLASS_LINKS, Context, FollowedKey, Follower, Interest, NEW_INDEX, Phase, Sighting, Turn,
 };
 use crate::engine::error::Result;
 use crate::engine::hints::unlikely;
@@ -27,7 +27,7 @@ const MAX_IGNORED_SERIAL: u64 = 1 << 27;
 #[derive(Clone, Copy, Default)]
 pub struct Following {
     /// Those of the key and the name, if they are short strings, and with a name those of the
-    /// links. The rest are 0.
+    /// links and of `__newindex`. The rest are 0.
     hashes: [u32; 8],
     pub index: i64,
     pub turn: Turn,
@@ -122,7 +122,8 @@ impl Machine {
             };
             self.following.index = index;
             let name = interest.name.as_deref().map(str::as_bytes);
-            let links = CLASS_LINKS.map(|link| name.and(Some(link.as_bytes())));
+            let links = CLASS_LINKS.into_iter().chain([NEW_INDEX]);
+            let links = links.map(|link| name.and(Some(link.as_bytes())));
             self.following.hashes = Default::default();
             for (place, text) in [text, name].into_iter().chain(links).enumerate() {
                 if let Some(text) = text.filter(|text| text.len() <= MAX_SHORT_STRING) {
@@ -178,6 +179,43 @@ impl Machine {
     #[inline(always)]
     pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
         table.header.serial() <= self.outside.followers.horizon.get()
+    }
+
+    /// Whether a table that the follower does not know may show it the way to a backing table.
+    #[inline(always)]
+    pub fn is_followed_proxy(&self, table: Gc<TableObject>) -> bool {
+        self.key_barrier != self.barrier
+            && !table.is_free_of(Metamethod::NewIndex)
+            && self.may_be_proxy_of_class(table)
+    }
+
+    /// The follower hears by other means of a metatable that has the name, and has no need of a
+    /// backing table that is itself of the class. So a proxy matters only for some further link.
+    #[cold]
+    #[inline(never)]
+    fn may_be_proxy_of_class(&self, table: Gc<TableObject>) -> bool {
+        let leads_on = |metatable: Gc<TableObject>| {
+            let names = CLASS_LINKS[1..].iter();
+            let mut names = names.filter_map(|link| self.heap.existing_string(link.as_bytes()));
+            metatable.metatable.get().is_some()
+                || names.any(|name| !metatable.get(name.into()).is_nil())
+        };
+        (table.metatable.get()).is_some_and(|it| self.backing_of(it).is_some() && leads_on(it))
+            && self.interest().is_some_and(|it| it.name.is_some())
+    }
+
+    /// A metatable's own `__index` or `__newindex`.
+    #[inline]
+    pub fn handler(&self, metatable: Gc<TableObject>, metamethod: Metamethod) -> Raw {
+        metatable.get_field(self.names.metamethod(metamethod))
+    }
+
+    /// See [`Context::backing_of`].
+    #[inline]
+    pub fn backing_of(&self, metatable: Gc<TableObject>) -> Option<Gc<TableObject>> {
+        let diverts = !self.handler(metatable, Metamethod::NewIndex).is_nil();
+        let index = diverts.then(|| self.handler(metatable, Metamethod::Index))?;
+        index.as_table().filter(|&index| index != metatable)
     }
 
     /// The hook's own stores are always told: they share a moment, so a replay must count them alike.

@@ -246,6 +246,8 @@ macro_rules! for_each_pair {
             [Move LoadConstant GetField GetInteger InitField NewTable] then [InitField GetInteger TailCall Length]
             [Move LoadConstant GetField GetIndex Add AddInteger] then [FollowedIndex]
             [FollowedIndex] then [Move LoadConstant GetField GetIndex AddInteger JumpBack ForLoop]
+            [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField]
+            [FollowedField] then [Move LoadConstant GetField ForLoop ReturnNone]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
             [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [

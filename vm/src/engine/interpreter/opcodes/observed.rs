@@ -133,8 +133,9 @@ fn is_ignored(state: &State) -> bool {
 fn may_relink(state: &State) -> bool {
     B::value(state).as_table().is_some_and(|table| {
         let old = table.field_at(state.pc.hint(), state.pc.key());
-        let (old, new) = (old.and_then(|it| it.value().as_table()), state.a().get());
-        state.machine().may_follower_know(table) && (old.is_none() || old != new.as_table())
+        let (old, new) = (old.map_or(Raw::NIL, |it| it.value()), state.a().get());
+        state.machine().may_follower_know(table)
+            && (old.is_nil() || old.as_table() != new.as_table())
     })
 }
 
