@@ -7,7 +7,7 @@ use smallvec::SmallVec;
 
 use crate::frames::defined_name;
 use crate::layout::{Outline, lay_out};
-use crate::text::{printable, push_quoted, quote};
+use crate::text::{printable, push_ascii, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
 pub(crate) const MAX_VALUES: usize = 100;
@@ -263,7 +263,7 @@ impl<'a> Preview<'a> {
     fn key(&mut self, key: Value<'a>) {
         let name = key.as_string().map(|key| key.bytes());
         if let Some(name) = name.filter(|name| name.len() <= self.limits.length && is_name(name)) {
-            self.out.extend(name.iter().copied().map(char::from));
+            push_ascii(&mut self.out, name);
         } else {
             self.out.push('[');
             self.value(key);
@@ -282,7 +282,8 @@ pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
         _ => (3, key.serial().unwrap_or(0) as f64),
     };
     if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
-        return left.bytes().cmp(right.bytes());
+        // Most keys differ at once, and are not worth a call of `memcmp`.
+        return left.bytes().iter().cmp(right.bytes());
     }
     let (left, right) = (rank(left), rank(right));
     left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))

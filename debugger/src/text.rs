@@ -38,11 +38,19 @@ pub(crate) fn push_quoted(out: &mut String, bytes: &[u8], limit: usize) {
     }
 }
 
+/// For a few bytes, this is quicker than checking and copying them.
+#[inline]
+pub(crate) fn push_ascii(out: &mut String, bytes: &[u8]) {
+    for byte in bytes {
+        out.push(char::from(byte & 0x7f));
+    }
+}
+
 /// Appends at most `limit` characters, and says whether that was all.
 fn escape(out: &mut String, bytes: &[u8], limit: usize, is_quoted: bool) -> bool {
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte);
     if bytes.len() <= limit && bytes.iter().all(is_plain) {
-        out.extend(bytes.iter().copied().map(char::from));
+        push_ascii(out, bytes);
         return true;
     }
     // Decoding looks ahead, so it must not be given all of a huge string.

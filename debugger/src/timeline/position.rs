@@ -15,6 +15,15 @@ const SHALLOW: u64 = 89;
 const DEEPEST: u64 = 99_999_999;
 /// The first instruction whose code has more than three digits.
 const FAR: u64 = 900;
+/// A journal takes a position for each change, and has no time to work these out.
+const POWERS_OF_TEN: [u64; DIGITS as usize] = {
+    let (mut powers, mut exponent) = ([1; DIGITS as usize], 1);
+    while exponent < powers.len() {
+        powers[exponent] = powers[exponent - 1] * 10;
+        exponent += 1;
+    }
+    powers
+};
 const PHASES: [Phase; 5] = [
     Phase::Before,
     Phase::Working,
@@ -67,7 +76,7 @@ impl Position {
         let (mut fraction, mut left) = (0, DIGITS);
         for (part, digits) in [nesting, instruction, (stage, 1)] {
             left -= digits;
-            fraction += part * 10_u64.pow(left);
+            fraction += part * POWERS_OF_TEN[left as usize];
         }
         Self {
             tick: moment.tick,
@@ -105,7 +114,8 @@ impl Position {
     /// Its nesting, its phase unless it is an arrival, and how many digits say so.
     fn parts(self) -> (usize, Option<Phase>, u32) {
         let digits = |from: u32, count: u32| {
-            self.fraction / 10_u64.pow(DIGITS - from - count) % 10_u64.pow(count)
+            self.fraction / POWERS_OF_TEN[(DIGITS - from - count) as usize]
+                % POWERS_OF_TEN[count as usize]
         };
         let (nesting, used) = match digits(0, 1) {
             0 => (DEEPEST - digits(0, 9), 9),

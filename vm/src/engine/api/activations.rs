@@ -36,6 +36,7 @@ impl Depth {
 
 impl Context {
     /// A thread's activations, the innermost first. Each takes constant time.
+    #[inline]
     pub fn activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
         // A read-only evaluation sees the program's frames beneath its own, as any other does.
         let beneath = self.posed_as(thread);
@@ -57,6 +58,7 @@ impl Context {
         (thread, thread.0.resumer.get().is_none())
     }
 
+    #[inline]
     pub(super) fn posed_as(&self, thread: Thread) -> Option<Thread<'_>> {
         let machine = self.machine();
         machine
@@ -65,6 +67,7 @@ impl Context {
             .map(Thread::new)
     }
 
+    #[inline]
     fn own_activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
         let (bottom, mut watches) = (thread.0.frames.get(), usize::from(thread.0.watches.get()));
         thread
@@ -83,6 +86,7 @@ impl Context {
     }
 
     /// The running thread, and then each that waits for the one before, down to the main thread.
+    #[inline]
     pub fn active_threads(&self) -> impl Iterator<Item = Thread<'_>> {
         self.machine().active_threads().map(Thread::new)
     }
@@ -90,6 +94,7 @@ impl Context {
 
 impl ThreadObject {
     /// How many frames the threads that wait for it have, their watches apart.
+    #[inline]
     pub(super) fn frames_beneath(&self) -> usize {
         let resumers = std::iter::successors(self.resumer.get(), |thread| thread.resumer.get());
         let count = |thread: Gc<Self>| {
@@ -111,6 +116,7 @@ impl<'a> Activation<'a> {
     }
 
     /// The instruction that a Lua function is running, or is about to run at a mark.
+    #[inline]
     pub fn instruction(self) -> Option<InstructionIndex> {
         self.frame.instruction().map(|(_, at)| at)
     }
@@ -131,6 +137,7 @@ impl<'a> Activation<'a> {
     }
 
     /// How many frames lie beneath it, in its thread and in those that wait for that.
+    #[inline]
     pub fn nesting(self) -> usize {
         self.thread.frames_beneath() + self.depth
     }

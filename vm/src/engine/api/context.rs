@@ -141,6 +141,7 @@ impl Context {
     }
 
     /// The table of globals.
+    #[inline]
     pub fn globals(&self) -> Table<'_> {
         Table::new(self.machine().globals)
     }

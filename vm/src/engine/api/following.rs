@@ -140,16 +140,18 @@ impl Context {
 
     /// Goes on to the turn of the present moment, and then by `steps`. A replay must take the same
     /// steps at one instruction as the run did.
+    #[inline]
     pub fn take_turn(&self, now: Moment, steps: u64) -> Turn {
-        let turn = &mut self.machine().following.turn;
-        *turn = (*turn).max(Turn {
+        let following = &mut self.machine().following;
+        let mut turn = following.turn.max(Turn {
             tick: now.tick,
             shallowness: !(now.nesting as u32),
             instruction: now.instruction,
             count: 0,
         });
         turn.count += steps;
-        *turn
+        following.turn = turn;
+        turn
     }
 
     /// Lets the stores to the table with this serial go untold, which makes them fast again.
@@ -158,6 +160,7 @@ impl Context {
     }
 
     /// Whether a table is [ignored](Self::ignore_table).
+    #[inline]
     pub fn ignores_table(&self, serial: u64) -> bool {
         self.outside().followers.ignores(serial)
     }
@@ -203,6 +206,7 @@ impl Context {
 
 impl<'a> Activation<'a> {
     /// A Lua function's prototype and [`instruction`](Self::instruction), with no handle made.
+    #[inline]
     pub fn running(self) -> Option<(&'a Proto, InstructionIndex)> {
         self.frame.instruction()
     }

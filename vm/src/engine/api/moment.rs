@@ -51,6 +51,7 @@ impl Event {
 
 impl Context {
     /// The present moment. Time stands still while the hook evaluates code.
+    #[inline]
     pub fn moment(&self) -> Moment {
         let clock = &self.machine().clock;
         clock.evaluating_at.unwrap_or_else(|| {

@@ -178,6 +178,7 @@ impl<'a> Value<'a> {
     }
 
     /// The number that tells an object apart, where the reference shows an address.
+    #[inline]
     pub fn serial(self) -> Option<u64> {
         if self.0.tag == Tag::LightUserData {
             return Some(self.0.payload);
@@ -231,6 +232,7 @@ impl<'a> Table<'a> {
     }
 
     /// Its keys and values, in the order of `next`.
+    #[inline]
     pub fn pairs(self) -> impl Iterator<Item = (Value<'a>, Value<'a>)> {
         let mut cursor = Cursor::START;
         std::iter::from_fn(move || {

@@ -53,6 +53,7 @@ impl FramePointer {
         Self(self.0.wrapping_sub(1))
     }
 
+    #[inline]
     pub fn since(self, start: Self) -> usize {
         (self.0.addr() - start.0.addr()) / size_of::<Frame>()
     }

@@ -12,11 +12,13 @@ use crate::engine::value::{Raw, Tag};
 
 impl FramePointer {
     /// Whether this is the frame of a Lua or native function, and not a stub.
+    #[inline]
     pub fn is_function(self) -> bool {
         matches!(self.pc.get().stub(), None | Some(Stub::Native))
     }
 
     /// A Lua frame's function, and the instruction that it is at.
+    #[inline]
     pub fn instruction<'a>(self) -> Option<(&'a Proto, InstructionIndex)> {
         self.pc.get().stub().is_none().then(|| {
             let code = Machine::closure_at(self.base.get()).code();
