@@ -48,6 +48,8 @@ pub(super) fn parent_of<'a>(table: Table<'a>, context: &'a Context) -> Option<u6
 /// An ancestor that does not lead to the class.
 struct Stranger {
     parents: Vec<u64>,
+    /// What its tables read from, if they are proxies.
+    backing: Option<u64>,
     /// Whether changes to its tables have been dropped.
     has_lost: bool,
 }
@@ -57,6 +59,8 @@ struct Stranger {
 pub(super) struct Growth {
     /// The tables that have joined, each with all those whose [parent](parent_of) it is.
     pub joined: Vec<u64>,
+    /// The tables that the proxies among those read from.
+    pub backing: Vec<u64>,
     /// Whether any of them was known as an ancestor.
     pub has_heirs: bool,
     /// Whether changes to those heirs have been dropped.
@@ -145,6 +149,7 @@ impl Class {
             let Some(stranger) = self.strangers.remove(&table) else {
                 continue;
             };
+            self.growth.backing.extend(stranger.backing);
             self.growth.has_heirs = true;
             self.growth.has_lost |= stranger.has_lost;
             let is_heir = |heir: &u64| {
@@ -201,18 +206,23 @@ impl Class {
             }
         }
         for &table in &found[..searched] {
-            self.learn(serial(table), parents(table, context).map(serial).collect());
+            let own = serial(table);
+            let stranger = Stranger {
+                parents: parents(table, context).map(serial).collect(),
+                backing: context.backing_of(table).map(serial),
+                has_lost: self.strangers.get(&own).is_some_and(|it| it.has_lost),
+            };
+            self.learn(own, stranger);
         }
         false
     }
 
-    fn learn(&mut self, table: u64, parents: Vec<u64>) {
+    fn learn(&mut self, table: u64, stranger: Stranger) {
         self.learnt += 1;
-        for &parent in &parents {
+        for &parent in &stranger.parents {
             self.heirs.entry(parent).or_default().push(table);
         }
-        let has_lost = self.strangers.get(&table).is_some_and(|it| it.has_lost);
-        self.strangers.insert(table, Stranger { parents, has_lost });
+        self.strangers.insert(table, stranger);
     }
 
     /// Notes that a table has a new metatable or link.
@@ -242,12 +252,9 @@ impl Class {
         let (mut old, mut needed) = (std::mem::take(&mut self.strangers), Vec::from_iter(needed));
         self.heirs.clear();
         while let Some(table) = needed.pop() {
-            if let Some(Stranger { parents, has_lost }) = old.remove(&table) {
-                needed.extend(&parents);
-                self.learn(table, parents);
-                if has_lost {
-                    self.note_loss(table);
-                }
+            if let Some(stranger) = old.remove(&table) {
+                needed.extend(&stranger.parents);
+                self.learn(table, stranger);
             }
         }
         self.learnt = 0;

@@ -187,10 +187,13 @@ impl Recorder {
         if !class.growth.joined.is_empty() {
             let growth = std::mem::take(&mut class.growth);
             self.lacks_early_changes |= growth.has_lost;
+            self.admit_held(&growth.joined, context);
+            for table in growth.backing {
+                self.add_backing(table, context);
+            }
             if growth.has_heirs {
                 self.heed_all(context);
             }
-            self.admit_held(&growth.joined, context);
         }
         is_included
     }
@@ -276,6 +279,17 @@ impl Recorder {
         }
     }
 
+    /// Catches up with a table that a proxy reads from, and says whether that is news.
+    fn add_backing(&mut self, table: u64, context: &Context) -> bool {
+        let is_new = self.diversions.add_backing(table);
+        if is_new {
+            self.lacks_early_changes |= context.ignores_table(table);
+            context.heed_table(table);
+            self.admit_backing(table, context);
+        }
+        is_new
+    }
+
     /// Catches up with the tables that proxies with this metatable read from, one behind the other.
     fn find_backing<'a>(&mut self, metatable: Table<'a>, context: &'a Context) {
         let behind = |table: &Table<'a>| context.backing_of(table.metatable()?);
@@ -283,10 +297,7 @@ impl Recorder {
             std::iter::successors(context.backing_of(metatable), behind).take(MAX_ANCESTORS)
         {
             let (own, is_ignored) = (serial(table), context.ignores_table(serial(table)));
-            if !self.includes(table, context) && self.diversions.add_backing(own) {
-                self.lacks_early_changes |= is_ignored;
-                context.heed_table(own);
-                self.admit_backing(own, context);
+            if !self.includes(table, context) && self.add_backing(own, context) {
                 self.admit_present_value(table, is_ignored, false, context);
             }
         }

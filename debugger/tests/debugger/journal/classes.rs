@@ -81,6 +81,7 @@ fn a_proxy_need_not_be_assigned_through() {
     for proxy in [
         "local Shelf = {__index = data, __newindex = data} s = setmetatable({}, Shelf)",
         "local Shelf = {} s = setmetatable({}, Shelf) Shelf.__index = data Shelf.__newindex = error",
+        "local c = {} s = setmetatable({}, {__index = data, __newindex = data, __class = c}) local Shelf = c",
         "local Shelf = {__index = data} rawset(Shelf, '__new' .. 'index', data)",
         "local Shelf = setmetatable({}, {__index = data, __newindex = data})",
         "local Shelf = {} s = setmetatable({}, {__index = data, __newindex = data, __class = Shelf})",
