@@ -5,10 +5,12 @@
 
 use std::sync::Arc;
 
-use super::{Change, Described, Site, Value};
+use super::{Change, Described, MAX_BYTES, MAX_ROWS, Site, Value};
 use crate::Position;
 
 const TABLE: &str = "table";
+/// A journal that has this many rows makes room for all that it may get.
+const SAMPLE_ROWS: usize = 4096;
 
 /// The length of a text, which starts where the one before has ended.
 type Length = u32;
@@ -53,6 +55,13 @@ impl Kept {
     }
 
     pub fn add(&mut self, change: Change) {
+        // Growing by steps would copy the rows into fresh memory. Room that stays unused is free.
+        if self.count() == SAMPLE_ROWS {
+            let samples = MAX_ROWS as usize / SAMPLE_ROWS;
+            self.changes.reserve(MAX_ROWS as usize);
+            self.texts
+                .reserve((self.texts.len() * samples).min(MAX_BYTES as usize));
+        }
         let remarks = Remarks {
             via: change.via,
             broke_check: change.broke_check,

@@ -131,6 +131,7 @@ impl Recorder {
     }
 
     /// The position of an event, unless it is being replayed.
+    #[inline(always)]
     fn advance(&mut self, context: &Context) -> Option<Position> {
         let now = context.moment();
         let turn = context.take_turn(now, 1);
@@ -146,6 +147,7 @@ impl Recorder {
         turn == self.turn
     }
 
+    #[inline(always)]
     fn change<'a>(
         &mut self,
         values: [inspect::Value<'a>; 2],
@@ -153,10 +155,11 @@ impl Recorder {
         context: &'a Context,
     ) -> Change {
         let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.is_broken(values, context));
-        let values = values.map(|value| Value::of(value, context));
+        let values = [Value::of(values[0], context), Value::of(values[1], context)];
         self.judged_change(values, verdict, position, context)
     }
 
+    #[inline(always)]
     fn judged_change(
         &mut self,
         [before, after]: [Value; 2],
@@ -235,6 +238,7 @@ impl Recorder {
 
     /// A table that has had a change dropped can have no whole history any more, even if it joins.
     /// So it is ignored, and hot code that writes the key in other tables gets its speed back.
+    #[inline(always)]
     fn hold<'a>(&mut self, table: Table<'a>, change: Change, context: &'a Context) {
         let Some(class) = &mut self.class else {
             return;

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Weak};
 
 use moonstep_compiler::Proto;
-use moonstep_vm::inspect::{Activation, Context, Value};
+use moonstep_vm::inspect::{Activation, CallMark, Context};
 
 use super::Site;
 use crate::frames::function_name;
@@ -14,25 +14,6 @@ use crate::view::Views;
 const MAX_CALLS: usize = 12;
 /// All descriptions are forgotten once there are this many.
 const MAX_KNOWN: usize = 4096;
-
-/// A prototype's address and an instruction, or a native function's serial and [`NATIVE`]. As plain
-/// numbers, a whole stack of them is hashed and compared in one go.
-type Call = u128;
-
-const NATIVE: u64 = u64::MAX;
-/// Stands for all the calls after [`MAX_CALLS`].
-const MORE: Call = 0;
-
-fn call_of(activation: Activation) -> Call {
-    let (function, place) = match activation.running() {
-        Some((proto, instruction)) => (std::ptr::from_ref(proto).addr() as u64, instruction.into()),
-        None => (
-            Value::from(activation.function()).serial().unwrap_or(0),
-            NATIVE,
-        ),
-    };
-    Call::from(function) << 64 | Call::from(place)
-}
 
 struct Described {
     text: Arc<str>,
@@ -48,9 +29,9 @@ type Origin = (Arc<Site>, Option<Arc<str>>);
 #[derive(Default)]
 pub(super) struct Sites {
     views: Views,
-    calls: foldhash::HashMap<Call, Described>,
-    stacks: foldhash::HashMap<Box<[Call]>, Origin>,
-    stack: Vec<Call>,
+    calls: foldhash::HashMap<CallMark, Described>,
+    /// By the numbers in their marks, which are hashed and compared in one go.
+    stacks: foldhash::HashMap<Box<[u64]>, Origin>,
 }
 
 /// The running coroutine's calls and its resumers', the innermost first.
@@ -61,43 +42,37 @@ pub(super) fn activations(context: &Context) -> impl Iterator<Item = Activation<
 impl Sites {
     /// Where the program is.
     pub fn current(&mut self, context: &Context) -> Origin {
-        self.stack.clear();
         // One more tells that there are more, and the last of all stands for the host.
-        let _ = activations(context).try_for_each(|activation| {
-            self.stack.push(call_of(activation));
-            (self.stack.len() < MAX_CALLS + 2).then_some(())
-        });
-        self.stack.pop();
-        if let Some(more) = self.stack.get_mut(MAX_CALLS) {
-            *more = MORE;
-        }
-        if let Some(known) = self.stacks.get(&*self.stack) {
+        let mut marks = [CallMark::default(); MAX_CALLS + 2];
+        let count = context.mark_calls(&mut marks).saturating_sub(1);
+        marks[MAX_CALLS] = CallMark::default();
+        let marks = &marks[..count];
+        if let Some(known) = self.stacks.get(marks.as_flattened()) {
             return known.clone();
         }
         if self.stacks.len().max(self.calls.len()) >= MAX_KNOWN {
             self.stacks.clear();
             self.calls.clear();
         }
-        let described = self.describe_stack(context);
-        (self.stacks).insert(self.stack.as_slice().into(), described.clone());
+        let described = self.describe_stack(marks, context);
+        (self.stacks).insert(marks.as_flattened().into(), described.clone());
         described
     }
 
-    fn describe_stack(&mut self, context: &Context) -> Origin {
-        let (mut stack, mut place) = (Vec::with_capacity(self.stack.len()), None);
-        for (&call, activation) in self.stack.iter().take(MAX_CALLS).zip(activations(context)) {
-            let described = (self.calls.entry(call))
+    fn describe_stack(&mut self, marks: &[CallMark], context: &Context) -> Origin {
+        let (mut stack, mut place) = (Vec::with_capacity(marks.len()), None);
+        for (&mark, activation) in marks.iter().take(MAX_CALLS).zip(activations(context)) {
+            let described = (self.calls.entry(mark))
                 .or_insert_with(|| describe(activation, context, &mut self.views));
             stack.push(Arc::clone(&described.text));
             place = place.or_else(|| described.place.clone());
         }
-        if self.stack.len() > MAX_CALLS {
+        if marks.len() > MAX_CALLS {
             stack.push("...".into());
         }
-        let is_native = self
-            .stack
+        let is_native = marks
             .first()
-            .is_some_and(|&call| call as u64 == NATIVE);
+            .is_some_and(|mark| self.calls[mark].place.is_none());
         let native = is_native.then(|| Arc::clone(&stack[0]));
         let (file, line) = place.unwrap_or_else(|| ("[host]".into(), 0));
         (Arc::new(Site { file, line, stack }), native)

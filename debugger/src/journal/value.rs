@@ -49,13 +49,21 @@ pub struct Described {
 }
 
 impl Value {
+    #[inline(always)]
     pub(super) fn of(value: inspect::Value, context: &Context) -> Self {
+        match value.kind() {
+            Kind::Nil => Self::Nil,
+            Kind::Boolean(boolean) => Self::Boolean(boolean),
+            Kind::Integer(integer) => Self::Integer(integer),
+            Kind::Float(float) if float.is_finite() => Self::Float(float),
+            _ => Self::spell(value, context),
+        }
+    }
+
+    /// One that takes text.
+    fn spell(value: inspect::Value, context: &Context) -> Self {
         let lua_type = value.lua_type().name();
         let (shown, id, digest) = match value.kind() {
-            Kind::Nil => return Self::Nil,
-            Kind::Boolean(boolean) => return Self::Boolean(boolean),
-            Kind::Integer(integer) => return Self::Integer(integer),
-            Kind::Float(float) if float.is_finite() => return Self::Float(float),
             // Processors differ in the sign that they give a NaN.
             Kind::Float(float) if float.is_nan() => ("nan".to_owned(), None, None),
             Kind::Float(float) => (float.to_string(), None, None),
@@ -74,9 +82,7 @@ impl Value {
             Kind::Table(_) | Kind::Function(_) => {
                 (Limits::GLANCE.show(context, value), value.serial(), None)
             }
-            Kind::Thread(_) | Kind::UserData(_) | Kind::LightUserData(_) => {
-                (lua_type.to_owned(), value.serial(), None)
-            }
+            _ => (lua_type.to_owned(), value.serial(), None),
         };
         Self::Described(Box::new(Described {
             lua_type: lua_type.into(),

@@ -50,6 +50,21 @@ impl Context {
         )
     }
 
+    /// The first of those, which is nearly always the newest frame.
+    #[inline(always)]
+    pub(super) fn innermost_activation<'a>(&'a self, thread: Thread<'a>) -> Option<Activation<'a>> {
+        let frame = self.machine().newest_frame(thread.0);
+        if !frame.is_function() || self.posed_as(thread).is_some() {
+            return self.activations(thread).next();
+        }
+        Some(Activation {
+            frame,
+            thread: thread.0,
+            depth: frame.since(thread.0.frames.get()) - usize::from(thread.0.watches.get()),
+            context: PhantomData,
+        })
+    }
+
     /// The running thread as a script knows it, and whether that is the main one.
     pub(crate) fn apparent_thread(&self) -> (Thread<'_>, bool) {
         let thread = self

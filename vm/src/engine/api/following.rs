@@ -19,6 +19,9 @@ pub const CLASS_LINKS: [&str; 5] = ["__index", "_base", "super", "__parent", "__
 /// The field that makes a metatable a proxy's.
 pub(in crate::engine) const NEW_INDEX: &str = "__newindex";
 
+/// Is the same for two calls of one native function, or at one instruction of a living prototype.
+pub type CallMark = [u64; 2];
+
 /// A key that can be followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum FollowedKey {
@@ -196,6 +199,29 @@ impl Context {
     /// Whether a guard that was made [for values](Guard::for_values) is certainly false of these.
     pub fn refutes<'a>(&'a self, guard: &Guard, values: [Value<'a>; Guard::VALUES]) -> bool {
         guard.refutes_values(self.machine(), values.map(|value| value.0))
+    }
+
+    /// Fills `marks` with those of the running coroutine's calls and its resumers', the innermost
+    /// first, and says how many it took. It is far quicker than going through their activations.
+    pub fn mark_calls(&self, marks: &mut [CallMark]) -> usize {
+        let (machine, mut count) = (self.machine(), 0);
+        for thread in machine.active_threads() {
+            for frame in thread.frames_from(machine.newest_frame(thread)) {
+                let Some(mark) = marks.get_mut(count) else {
+                    return count;
+                };
+                *mark = match frame.instruction() {
+                    Some((proto, at)) => [std::ptr::from_ref(proto).addr() as u64, at.into()],
+                    None if frame.is_function() => {
+                        let function = Value::new(frame.base.get().sub(1).get());
+                        [function.serial().unwrap_or(0), u64::MAX]
+                    }
+                    None => continue,
+                };
+                count += 1;
+            }
+        }
+        count
     }
 
     /// The seed of the run.

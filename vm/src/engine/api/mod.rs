@@ -35,7 +35,7 @@ pub use calls::{Continuation, NativeFunction, Return};
 pub use context::Context;
 pub use evaluation::{Allowance, Binding, EvaluationError, Kept, Snippet};
 pub(super) use following::NEW_INDEX;
-pub use following::{CLASS_LINKS, FollowedKey, Follower, Interest, Sighting, Turn};
+pub use following::{CLASS_LINKS, CallMark, FollowedKey, Follower, Interest, Sighting, Turn};
 pub use hook::{Event, FrameAddress, Hook, Paused, ThreadId, Verdict};
 pub use loading::LoadError;
 pub use moment::{Moment, Phase};

@@ -56,7 +56,7 @@ impl Context {
         let clock = &self.machine().clock;
         clock.evaluating_at.unwrap_or_else(|| {
             let thread = self.running_thread();
-            let innermost = self.activations(thread).next();
+            let innermost = self.innermost_activation(thread);
             Moment {
                 tick: clock.ticks(),
                 nesting: innermost.map_or_else(|| thread.0.frames_beneath(), |it| it.nesting()),

@@ -202,6 +202,7 @@ impl Header {
         unsafe { *super::hints::opaque(self.0.as_ptr()) &= !Self::COUNTS_HOLES };
     }
 
+    #[inline]
     pub fn serial(&self) -> u64 {
         self.0.get() >> Serial::SHIFT
     }

@@ -68,7 +68,9 @@ impl Followers {
     #[inline(always)]
     pub fn ignores(&self, serial: u64) -> bool {
         let (word, bit) = Self::place(serial);
-        (self.ignored.try_borrow())
+        // SAFETY: the words are only read here, and nothing else runs meanwhile. A guard would cost
+        // each ignored store two more.
+        unsafe { self.ignored.try_borrow_unguarded() }
             .is_ok_and(|words| words.get(word).is_some_and(|it| it & bit != 0))
     }
 
