@@ -1,10 +1,11 @@
 //! Where a journal's file is, and getting rows into it soon without a system call for each.
 
 use std::fs::{self, File};
-use std::io::{self, BufWriter, ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
+use std::thread::Thread;
 use std::time::{Duration, SystemTime};
 
 use crate::project::{OWN_FOLDER, make_own_folder};
@@ -17,7 +18,10 @@ const FOLDERS: [&str; 2] = [OWN_FOLDER, "journal"];
 const UNBUFFERED_ROWS: u64 = 100;
 /// How long a later row may wait.
 const FLUSH_INTERVAL: Duration = Duration::from_millis(20);
-const BUFFER_BYTES: usize = 64 << 10;
+/// Rows of this many bytes are written without waiting for that.
+const BLOCK_BYTES: usize = 128 << 10;
+/// If the file falls this far behind, the program waits for it.
+const MAX_WAITING_BYTES: usize = 1 << 20;
 const MAX_ID_LENGTH: usize = 100;
 
 /// An id that no other run has. Those of later seconds sort later.
@@ -45,22 +49,33 @@ pub fn path(project: &Path, run_id: &str) -> PathBuf {
 
 pub(super) struct JournalFile {
     pub path: PathBuf,
-    output: Arc<Mutex<Output>>,
+    output: Arc<Output>,
     rows: u64,
-    has_flusher: bool,
+    flusher: Option<Thread>,
 }
 
+/// It has two locks, so that rows can be added while earlier ones are being written.
 struct Output {
-    writer: BufWriter<File>,
+    waiting: Mutex<Vec<u8>>,
+    writer: Mutex<Writer>,
+}
+
+struct Writer {
+    file: File,
+    /// Changes places with the rows that wait.
+    block: Vec<u8>,
     /// The first one. Nothing is written after it, so the file has no hole.
     problem: Option<io::Error>,
 }
 
 impl Output {
-    fn attempt(&mut self, action: impl FnOnce(&mut BufWriter<File>) -> io::Result<()>) {
-        if self.problem.is_none() {
-            self.problem = action(&mut self.writer).err();
+    fn flush(&self) {
+        let writer = &mut *lock(&self.writer);
+        std::mem::swap(&mut writer.block, &mut lock(&self.waiting));
+        if writer.problem.is_none() {
+            writer.problem = writer.file.write_all(&writer.block).err();
         }
+        writer.block.clear();
     }
 }
 
@@ -78,49 +93,62 @@ impl JournalFile {
         })?;
         Ok(Self {
             path,
-            output: Arc::new(Mutex::new(Output {
-                writer: BufWriter::with_capacity(BUFFER_BYTES, file),
-                problem: None,
-            })),
+            output: Arc::new(Output {
+                waiting: Mutex::default(),
+                writer: Mutex::new(Writer {
+                    file,
+                    block: Vec::new(),
+                    problem: None,
+                }),
+            }),
             rows: 0,
-            has_flusher: false,
+            flusher: None,
         })
     }
 
     pub fn append(&mut self, row: &[u8]) {
         self.rows += 1;
         if self.rows == UNBUFFERED_ROWS {
-            self.has_flusher = self.start_flusher().is_ok();
+            self.flusher = self.start_flusher().ok();
         }
-        lock(&self.output).attempt(|writer| writer.write_all(row));
-        if !self.has_flusher {
-            self.flush();
+        let mut waiting = lock(&self.output.waiting);
+        let earlier = waiting.len();
+        waiting.extend_from_slice(row);
+        drop(waiting);
+        match &self.flusher {
+            Some(flusher) if earlier < MAX_WAITING_BYTES => {
+                if earlier < BLOCK_BYTES && earlier + row.len() >= BLOCK_BYTES {
+                    flusher.unpark();
+                }
+            }
+            _ => self.flush(),
         }
     }
 
     pub fn flush(&self) {
-        lock(&self.output).attempt(Write::flush);
+        self.output.flush();
     }
 
     /// Why the file lacks its later rows, if it does.
     pub fn problem(&self) -> Option<String> {
-        lock(&self.output).problem.as_ref().map(ToString::to_string)
+        (lock(&self.output.writer).problem.as_ref()).map(ToString::to_string)
     }
 
-    /// The program may never write again, and be killed while it loops or waits.
-    fn start_flusher(&self) -> io::Result<()> {
+    /// The program may never write again, and be killed while it loops or waits. A busy one is
+    /// spared the system calls.
+    fn start_flusher(&self) -> io::Result<Thread> {
         let output = Arc::downgrade(&self.output);
         let flush_until_closed = move || {
             loop {
-                std::thread::sleep(FLUSH_INTERVAL);
+                std::thread::park_timeout(FLUSH_INTERVAL);
                 let Some(output) = output.upgrade() else {
                     break;
                 };
-                lock(&output).attempt(Write::flush);
+                output.flush();
             }
         };
         let thread = std::thread::Builder::new().name("journal".to_owned());
-        thread.spawn(flush_until_closed).map(drop)
+        Ok(thread.spawn(flush_until_closed)?.thread().clone())
     }
 }
 
