@@ -51,14 +51,20 @@ impl Limits {
     };
 
     pub fn show(self, context: &Context, value: Value) -> String {
-        let mut preview = self.preview(context);
+        self.show_in(String::new(), context, value)
+    }
+
+    /// The same in the room of a string that is no longer needed.
+    pub fn show_in(self, mut room: String, context: &Context, value: Value) -> String {
+        room.clear();
+        let mut preview = self.preview(room, context);
         preview.value(value);
         preview.out
     }
 
     /// The same text as [`show`](Self::show), in lines of `width` characters where that can be.
     pub fn show_lines(self, context: &Context, value: Value, width: usize) -> Vec<String> {
-        let mut preview = self.preview(context);
+        let mut preview = self.preview(String::new(), context);
         preview.outlines = Some(Vec::new());
         preview.value(value);
         lay_out(&preview.out, &preview.outlines.unwrap_or_default(), width)
@@ -66,18 +72,20 @@ impl Limits {
 
     /// A key as a constructor spells it: `name` or `[1]`.
     pub fn show_key(self, context: &Context, key: Value) -> String {
-        let mut preview = self.preview(context);
+        let mut preview = self.preview(String::new(), context);
         preview.key(key);
         preview.out
     }
 
-    fn preview(self, context: &Context) -> Preview<'_> {
+    #[inline]
+    fn preview(self, mut out: String, context: &Context) -> Preview<'_> {
+        out.reserve(56);
         Preview {
             context,
             limits: self,
             open: SmallVec::new(),
             outlines: None,
-            out: String::with_capacity(56),
+            out,
         }
     }
 
@@ -144,10 +152,17 @@ struct Preview<'a> {
 }
 
 impl<'a> Preview<'a> {
+    #[inline(always)]
     fn value(&mut self, value: Value<'a>) {
         match value.kind() {
             Kind::String(string) => push_quoted(&mut self.out, string.bytes(), self.limits.length),
             Kind::Integer(integer) => self.out.push_str(itoa::Buffer::new().format(integer)),
+            _ => self.other(value),
+        }
+    }
+
+    fn other(&mut self, value: Value<'a>) {
+        match value.kind() {
             Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
                 self.out.push_str("_G")
             }
@@ -260,6 +275,7 @@ impl<'a> Preview<'a> {
         self.open.pop();
     }
 
+    #[inline(always)]
     fn key(&mut self, key: Value<'a>) {
         let name = key.as_string().map(|key| key.bytes());
         if let Some(name) = name.filter(|name| name.len() <= self.limits.length && is_name(name)) {
@@ -273,6 +289,7 @@ impl<'a> Preview<'a> {
 }
 
 /// Numbers, then strings, then the rest by age: an order that does not depend on the run's seed.
+#[inline]
 pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
     let rank = |key: Value| match key.kind() {
         Kind::Integer(key) => (0, key as f64),
@@ -289,6 +306,7 @@ pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
     left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))
 }
 
+#[inline]
 pub(crate) fn is_name(text: &[u8]) -> bool {
     text.first().is_some_and(|first| !first.is_ascii_digit())
         && text

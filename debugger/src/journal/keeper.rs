@@ -13,6 +13,7 @@ use super::encoder::Encoder;
 use super::file::JournalFile;
 use super::kept::Kept;
 use super::row::{Row, Tally};
+use super::value::Spares;
 use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
 
 /// The most rows for one line, unless a request says otherwise.
@@ -73,6 +74,10 @@ impl Keeper {
 
     pub fn path(&self) -> Option<&Path> {
         self.file.as_ref().map(|file| &*file.path)
+    }
+
+    pub fn spares(&mut self) -> &mut Spares {
+        &mut self.kept.spares
     }
 
     pub fn change_count(&self) -> u64 {

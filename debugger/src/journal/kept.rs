@@ -5,6 +5,7 @@
 
 use std::sync::Arc;
 
+use super::value::Spares;
 use super::{Change, Described, MAX_BYTES, MAX_ROWS, Site, Value};
 use crate::Position;
 
@@ -47,6 +48,7 @@ struct PackedChange {
 pub(super) struct Kept {
     changes: Vec<PackedChange>,
     texts: String,
+    pub spares: Spares,
 }
 
 impl Kept {
@@ -92,10 +94,11 @@ impl Kept {
             Value::Float(float) => PackedValue::Float(float),
             Value::Text(text) => PackedValue::Text(self.pack_text(&text)),
             Value::Described(described) => match described.id {
-                Some(id) if described.lua_type == TABLE => PackedValue::Table {
-                    shown: self.pack_text(&described.shown),
-                    id,
-                },
+                Some(id) if described.lua_type == TABLE => {
+                    let shown = self.pack_text(&described.shown);
+                    self.spares.add(described);
+                    PackedValue::Table { shown, id }
+                }
                 _ => PackedValue::Other(described),
             },
         }

@@ -155,7 +155,8 @@ impl Recorder {
         context: &'a Context,
     ) -> Change {
         let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.is_broken(values, context));
-        let values = [Value::of(values[0], context), Value::of(values[1], context)];
+        let mut copy = |value| Value::reusing(self.keeper.spares(), value, context);
+        let values = [copy(values[0]), copy(values[1])];
         self.judged_change(values, verdict, position, context)
     }
 

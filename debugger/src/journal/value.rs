@@ -48,21 +48,40 @@ pub struct Described {
     pub digest: Option<u32>,
 }
 
+/// Descriptions that are no longer needed, whose memory the next ones take over.
+#[derive(Default)]
+#[expect(clippy::vec_box, reason = "the boxes are what is used again")]
+pub(super) struct Spares(Vec<Box<Described>>);
+
+impl Spares {
+    /// It keeps enough for one change.
+    pub fn add(&mut self, spare: Box<Described>) {
+        if self.0.len() < 2 {
+            self.0.push(spare);
+        }
+    }
+}
+
 impl Value {
-    #[inline(always)]
     pub(super) fn of(value: inspect::Value, context: &Context) -> Self {
+        Self::reusing(&mut Spares::default(), value, context)
+    }
+
+    #[inline(always)]
+    pub(super) fn reusing(spares: &mut Spares, value: inspect::Value, context: &Context) -> Self {
         match value.kind() {
             Kind::Nil => Self::Nil,
             Kind::Boolean(boolean) => Self::Boolean(boolean),
             Kind::Integer(integer) => Self::Integer(integer),
             Kind::Float(float) if float.is_finite() => Self::Float(float),
-            _ => Self::spell(value, context),
+            _ => Self::spell(spares, value, context),
         }
     }
 
     /// One that takes text.
-    fn spell(value: inspect::Value, context: &Context) -> Self {
+    fn spell(spares: &mut Spares, value: inspect::Value, context: &Context) -> Self {
         let lua_type = value.lua_type().name();
+        let mut spare = spares.0.pop();
         let (shown, id, digest) = match value.kind() {
             // Processors differ in the sign that they give a NaN.
             Kind::Float(float) if float.is_nan() => ("nan".to_owned(), None, None),
@@ -80,16 +99,25 @@ impl Value {
                 )
             }
             Kind::Table(_) | Kind::Function(_) => {
-                (Limits::GLANCE.show(context, value), value.serial(), None)
+                let room = spare.as_mut().map(|it| std::mem::take(&mut it.shown));
+                let shown = Limits::GLANCE.show_in(room.unwrap_or_default(), context, value);
+                (shown, value.serial(), None)
             }
             _ => (lua_type.to_owned(), value.serial(), None),
         };
-        Self::Described(Box::new(Described {
+        let described = Described {
             lua_type: lua_type.into(),
             shown,
             id,
             digest,
-        }))
+        };
+        Self::Described(match spare {
+            Some(mut spare) => {
+                *spare = described;
+                spare
+            }
+            None => Box::new(described),
+        })
     }
 
     /// Whether values from two runs look the same. Objects' numbers differ between runs.

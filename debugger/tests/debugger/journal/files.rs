@@ -94,6 +94,21 @@ fn a_file_holds_all_that_the_journal_did() {
 }
 
 #[test]
+fn a_busy_journal_has_all_its_rows_in_order() {
+    let project = tempfile::tempdir().unwrap();
+    let request = Request {
+        site_cap: Some(6000),
+        ..Request::new("x")
+    };
+    let program = "local t = {} for i = 1, 6000 do t.x = {i, ('a'):rep(i % 70)} end";
+    let (record, _) = run(program, &request, false, Some(project.path()));
+    let shown = |i: usize| format!("{{{i}, \"{}\"}}", "a".repeat(i % 70));
+    let expected = (2..=6000).map(|i| format!("1 table#1 {}>{}", shown(i - 1), shown(i)));
+    assert_eq!(rows(&record)[1..], Vec::from_iter(expected));
+    assert_eq!(Record::read(path(project.path(), "run")).unwrap(), record);
+}
+
+#[test]
 fn version_1_is_read() {
     assert_sample(&Record::read(FIXTURE).unwrap());
 }
