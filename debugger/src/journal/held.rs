@@ -67,7 +67,7 @@ pub(super) struct Held {
 
 impl Held {
     /// Gives the table and the parent of the change that has had to make room, if any.
-    #[inline]
+    #[inline(always)]
     pub fn add(
         &mut self,
         table: u64,
@@ -75,10 +75,15 @@ impl Held {
         change: Change,
     ) -> Option<(u64, Option<u64>)> {
         self.total += 1;
+        if self.total == 1 {
+            // Growing by steps would touch three times the memory. Room that stays unused is free.
+            self.changes.reserve_exact(MAX_HELD);
+        }
         let mut dropped = None;
         if self.changes.len() == MAX_HELD {
             self.release(0);
-            dropped = self.changes.pop_front().map(|it| (it.table, it.parent));
+            dropped = self.changes.front().map(|it| (it.table, it.parent));
+            self.changes.pop_front();
             self.has_dropped = true;
         }
         let highest = self.changes.back().map_or(0, |newest| newest.highest);
