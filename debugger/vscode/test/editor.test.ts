@@ -158,6 +158,7 @@ test("a program runs on after the editor has attached and detached", LIMIT, asyn
     await window.start("Attach");
     await window.isStoppedAt(2, 1);
     assert.equal(await window.button("Step Back").count(), 0);
+    await window.hasVariable(/^answer =\s*41$/);
     await window.evaluate("answer = answer + 1");
     await window.hasVariable(/^answer =\s*42$/);
     await window.page.keyboard.press("Shift+F5");
