@@ -24,11 +24,45 @@ impl<T: IntoLua + Clone> IntoLua for &[T] {
     }
 }
 
-/// The items from 1 to the table's raw length.
+impl Table {
+    /// Whether no key is outside 1 to its raw length.
+    pub(super) fn is_only_list(&self, lua: &Lua) -> Result<bool> {
+        lua.enter(|stack| Ok(self.view(stack)?.fields().next().is_none()))
+    }
+
+    /// Its raw length, unless a list of that many items would leave a key out.
+    pub(super) fn list_length(&self, lua: &Lua) -> Result<usize> {
+        if !self.is_only_list(lua)? {
+            return Err(Error::conversion(
+                "list expected, got a table with other keys",
+            ));
+        }
+        self.raw_len()
+    }
+
+    /// A table to copy from. A proxy is refused, as its copy would be empty.
+    pub(super) fn to_copy(value: Value, lua: &Lua) -> Result<Self> {
+        let table = Self::from_lua(value, lua)?;
+        if let Some(metatable) = table.metatable()?
+            && table.pairs::<Value, Value>().next().is_none()
+        {
+            for name in ["__len", "__pairs"] {
+                if metatable.raw_get(name)? {
+                    return Err(Error::conversion(format!(
+                        "cannot copy a proxy, whose contents only its {name} knows"
+                    )));
+                }
+            }
+        }
+        Ok(table)
+    }
+}
+
+/// The items from 1 to the table's raw length, with nil for a hole. Any other key is an error.
 impl<T: FromLua> FromLua for Vec<T> {
     fn from_lua(value: Value, lua: &Lua) -> Result<Self> {
-        let table = Table::from_lua(value, lua)?;
-        let length = table.raw_len()?;
+        let table = Table::to_copy(value, lua)?;
+        let length = table.list_length(lua)?;
         let _copying = lua.begin_copy();
         lua.count_items(length, size_of::<T>())?;
         let item = |key| (table.raw_get(key)).map_err(|error| error.within(format!("item {key}")));
@@ -80,7 +114,7 @@ fn read_map<M: Default, K: FromLua, V: FromLua>(
     insert: impl Fn(&mut M, K, V) -> Option<V>,
 ) -> Result<M> {
     let (mut map, _copying) = (M::default(), lua.begin_copy());
-    for pair in Table::from_lua(table, lua)?.pairs() {
+    for pair in Table::to_copy(table, lua)?.pairs() {
         let (key, value) = pair?;
         lua.count_items(1, size_of::<(K, V)>())?;
         // As 1 and "1" do for a map of strings.

@@ -77,6 +77,24 @@ fn strings_are_bytes() {
 }
 
 #[test]
+fn a_copy_that_would_lose_data_is_refused() {
+    let lua = Lua::new();
+    for code in ["{1, 2, x = 3}", "{1, [1000] = 2}", "{[0] = 0, 1, 2}"] {
+        let expected = "list expected, got a table with other keys";
+        assert_eq!(refusal::<Vec<Option<i32>>>(&lua, code), expected);
+        assert_eq!(refusal::<[i32; 2]>(&lua, code), expected);
+    }
+    let cleared = "local t = {1, 2, x = 3} t.x = nil return setmetatable(t, {__len = rawlen})";
+    assert_eq!(eval::<Vec<i32>>(&lua, cleared).unwrap(), [1, 2]);
+    for name in ["__len", "__pairs"] {
+        let code = format!("setmetatable({{}}, {{__index = {{1}}, {name} = print}})");
+        let expected = format!("cannot copy a proxy, whose contents only its {name} knows");
+        assert_eq!(refusal::<Vec<i32>>(&lua, &code), expected);
+        assert_eq!(refusal::<HashMap<i32, i32>>(&lua, &code), expected);
+    }
+}
+
+#[test]
 fn lists_and_maps_are_copied() {
     both(|lua| {
         let echo = lua.load("return ...").into_function()?;

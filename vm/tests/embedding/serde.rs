@@ -76,6 +76,14 @@ fn a_mistake_is_found_by_its_place() {
             "field \"a\": list expected, got a table with other keys",
         ),
         (
+            "{a = {{1, 'Dot'}, [1000] = {2, 'Dot'}}}",
+            "field \"a\": list expected, got a table with other keys",
+        ),
+        (
+            "{a = setmetatable({}, {__len = print})}",
+            "field \"a\": cannot copy a proxy, whose contents only its __len knows",
+        ),
+        (
             "{a = {{print}}}",
             "field \"a\": item 1: item 1: data expected, got function",
         ),

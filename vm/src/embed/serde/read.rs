@@ -34,16 +34,8 @@ impl Level<'_> {
         })
     }
 
-    /// Whether no key is outside the list.
-    fn is_only_list(&self) -> Result<bool> {
-        self.lua.enter(|stack| {
-            let table = self.table.view(stack)?;
-            Ok(table.fields().next().is_none())
-        })
-    }
-
     fn visit_list<'de, V: Visitor<'de>>(&self, visitor: V) -> Result<V::Value> {
-        let length = self.table.raw_len()?;
+        let length = self.table.list_length(self.lua)?;
         let mut items = Items(self, 1..length + 1);
         let value = visitor.visit_seq(&mut items)?;
         match items.1.len() {
@@ -70,7 +62,7 @@ impl<'a> Reader<'a> {
     }
 
     fn descend(self) -> Result<Level<'a>> {
-        let table: Table = self.lua.unpack(self.value)?;
+        let table = Table::to_copy(self.value, self.lua)?;
         let outer = || std::iter::successors(self.outer, |level| level.outer);
         if outer().any(|level| level.table == table) {
             return Err(Error::conversion("a table contains itself"));
@@ -116,7 +108,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
                 let has_items = table.raw_len()? > 0;
                 let is_marked = table.metatable()?.as_ref() == Some(&self.markers.list);
                 let level = self.descend()?;
-                if (has_items || is_marked) && level.is_only_list()? {
+                if (has_items || is_marked) && level.table.is_only_list(level.lua)? {
                     level.visit_list(visitor)
                 } else {
                     visitor.visit_map(level.entries())
@@ -162,13 +154,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
     }
 
     fn deserialize_seq<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let level = self.descend()?;
-        if !level.is_only_list()? {
-            return Err(Error::conversion(
-                "list expected, got a table with other keys",
-            ));
-        }
-        level.visit_list(visitor)
+        self.descend()?.visit_list(visitor)
     }
 
     fn deserialize_tuple<V: Visitor<'de>>(self, _: usize, visitor: V) -> Result<V::Value> {
