@@ -1,11 +1,13 @@
 //! The commands that go back in time.
 
-use moonstep_debugger::{Back, Resume, Travel};
+use moonstep_debugger::{Back, Error, Resume, Travel};
 
 use super::{Program, Repl, Result, Sequel};
 use crate::conditions::size;
 use crate::interactive::command::{Journey, Motion};
 use crate::interactive::show;
+
+const NO_RUN: &str = "there is no run to go back in; .run starts one";
 
 impl Repl {
     /// Says how the stop ends. Once the program is over, the journey starts from outside the VM.
@@ -38,7 +40,10 @@ impl Repl {
             program.session().set_history_budget(bytes)?;
         }
         let position = program.stopped().ok().map(|program| program.position());
-        let history = program.session().try_history()?;
+        let history = match program.session().try_history() {
+            Err(Error::NoHistory) if position.is_none() => return Err(NO_RUN.into()),
+            history => history?,
+        };
         self.console.say(&show::history(position, &history));
         Ok(())
     }
