@@ -145,6 +145,24 @@ fn the_position_in_the_history_can_be_gone_to() {
 }
 
 #[test]
+fn a_killed_run_leaves_no_history() {
+    let shown = session(BANK, &split(".n | .kill | .history"));
+    assert!(shown.contains("there is no run to go back in"), "{shown}");
+}
+
+#[test]
+fn a_typed_function_writes_to_the_watched_local_in_replays_too() {
+    let program = "do local n = 1\nn = n + 1\nbump()\nprint(n) end\nlocal m = 0\nbump()\nprint(m)";
+    let commands = ".n | .watch n | bump = function() n = n * 10 end | .c | .c | .c
+        .reverse c | .reverse c | .c | .c | .c";
+    let shown = session(program, &split(commands));
+    let lines = shown
+        .lines()
+        .filter(|it| it.starts_with("stopped") || it.parse::<u8>().is_ok());
+    assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
+}
+
+#[test]
 fn the_outside_world_happens_once() {
     let program = "io.open('log', 'a'):write('x'):close()\nprint('once')\nos.exit(3)";
     let scratch = Scratch::new().with("main.lua", program);

@@ -148,11 +148,16 @@ impl LocalWatch {
     }
 
     fn prepare(&mut self, paused: &Paused, level: Level) {
+        self.notice_capture(paused, level);
+        self.tracker.prepare(paused, level);
+    }
+
+    /// Hears of closures' writes too, once one has captured the variable that `level` has.
+    pub fn notice_capture(&mut self, paused: &Paused, level: Level) {
         if !self.is_shared {
             let variable = Binding::Register(level.address, self.register);
             self.is_shared = paused.watch_variable(watch_id(self.id), &variable);
         }
-        self.tracker.prepare(paused, level);
     }
 
     /// Whether an error or a closed coroutine has taken its scope away.

@@ -86,6 +86,16 @@ impl Session {
         }
     }
 
+    /// The user's code has run, and a closure that it made may have captured a watched variable.
+    pub(crate) fn notice_captures(&mut self, now: Position, paused: &Paused) {
+        let watches = self.local_watches.iter_mut();
+        for watch in watches.filter(|it| it.since <= now && it.died.is_none_or(|died| now < died)) {
+            if let Some(level) = watch.tracker.find(paused) {
+                watch.notice_capture(paused, level);
+            }
+        }
+    }
+
     /// Takes up the watches that a replay has not followed so far.
     pub(super) fn resume_local_watches(&mut self, now: Position, paused: &Paused) {
         for watch in &mut self.local_watches {

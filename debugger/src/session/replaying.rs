@@ -256,6 +256,7 @@ impl Session {
             let landmark = self.timeline.changes.make_next(paused)?;
             self.timeline.verify(Some(landmark), paused)?;
             self.adopt_unknown(paused);
+            self.notice_captures(now, paused);
             self.arm_watches(paused);
             self.see_change(old, now, paused);
         }

@@ -134,7 +134,9 @@ impl Stopped<'_, '_> {
             Err(Error::Interrupted) => allowance = self.paused.reached(),
             _ => {}
         }
-        let (position, timeline) = (self.now(), &self.session.timeline);
+        let position = self.now();
+        self.session.notice_captures(position, self.paused);
+        let timeline = &self.session.timeline;
         if timeline.log.is_some() {
             let is_write = position.phase() == Some(Phase::Writing);
             let change = Change {

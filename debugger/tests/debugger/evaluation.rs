@@ -45,6 +45,36 @@ fn assignments_reach_the_innermost_variable() {
 }
 
 #[test]
+fn a_function_that_is_made_at_a_stop_shares_locals_until_their_scope_ends() {
+    let lines = &["all = all or {} all[#all + 1] = function() v = v + 1 return v end"];
+    let pass = "⏎●v = v * 10 all[#all]() io.write(v, ' ')⏎";
+    let after = "⏎local a, b, c, d, e, f = 0, 0, 0, 0, 0, 0 print(all[1](), all[2](), all[1]())";
+    for scope in [
+        "for v = 1, 2 do@end",
+        "for _, v in ipairs{1, 2} do@end",
+        "for v in next, {0, 0} do@end",
+        "for i = 1, 2 do local v = i@end",
+        "local i = 0 while true do i = i + 1 local v = i@if i == 2 then break end end",
+        "local i = 0 repeat i = i + 1 local v = i@until i == 2",
+        "do local i = 0 ::top:: i = i + 1 local v = i@if i < 2 then goto top end end",
+        "for i = 1, 2 do do local v = i@goto continue end ::continue:: local w = 0 end",
+        "for i = 1, 2 do if i then local v = i@else i = 0 end local w = 0 end",
+        "local function f(v)@end f(1) f(2)",
+        "local function f(v, ...)@if v then return ... end error() end f(1, 0, 0) f(2)",
+        "local function f(v)@return type(v) end f(1) f(2)",
+        "local function f(v) if not v then return end@return f() end f(1) f(2)",
+        "local function f(v)@error() end pcall(f, 1) pcall(f, 2)",
+        "local function f(v, w) g = function() return w end@end f(1) f(2)",
+        "for i = 1, 2 do coroutine.wrap(function(v)@coroutine.yield() end)(i) end collectgarbage()",
+        "debug.sethook(type, 'crl') for _, v in pairs{1, 2} do@end",
+    ] {
+        let program = scope.replace('@', pass) + after;
+        let output = assert_results(&program, lines, &["", ""]);
+        assert_eq!(output, "11 21 12\t22\t13\n", "{scope}");
+    }
+}
+
+#[test]
 fn varargs_and_environments_are_the_frames() {
     assert_results(
         "local function f(...)⏎●return⏎end⏎f(1, nil)",

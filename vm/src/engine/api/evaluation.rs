@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use moonstep_compiler::{Constant, Proto, Register, UpvalueIndex};
+use moonstep_compiler::{Capture, Constant, Proto, Register, UpvalueIndex};
 
 use super::{FrameAddress, Paused, Value};
 use crate::engine::error::{Error, Halt, Result};
@@ -31,6 +31,14 @@ pub struct Snippet<'a> {
     pub main: Arc<Proto>,
     /// The name of its chunk.
     pub name: &'a [u8],
+}
+
+impl Snippet<'_> {
+    /// Whether a function that it makes, which may outlive it, has this upvalue too.
+    fn passes_on(&self, index: UpvalueIndex) -> bool {
+        let mut upvalues = self.main.children.iter().flat_map(|child| &child.upvalues);
+        upvalues.any(|upvalue| upvalue.capture == Capture::Upvalue(index))
+    }
 }
 
 /// Why an evaluation gave no results.
@@ -65,7 +73,7 @@ impl From<u64> for Allowance {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Kept(usize);
 
-/// Registers that were captured for the evaluation alone. Their own function will not close them.
+/// Registers that were captured for the evaluation alone, and are closed as it ends.
 type Borrowed = Vec<(Gc<ThreadObject>, usize)>;
 
 impl Paused<'_> {
@@ -103,9 +111,14 @@ impl Paused<'_> {
                 .saturating_add(EVALUATION_MEMORY),
         );
         let mut borrowed = Borrowed::new();
-        let upvalues = bindings
-            .iter()
-            .map(|binding| self.bind(binding, &mut borrowed));
+        let upvalues = (0..=UpvalueIndex::MAX)
+            .zip(bindings)
+            .map(|(index, binding)| {
+                self.bind(
+                    binding,
+                    (!snippet.passes_on(index)).then_some(&mut borrowed),
+                )
+            });
         let outcome = upvalues.collect::<Result<Vec<_>>>().and_then(|upvalues| {
             let arguments = self.varargs_at(varargs);
             let machine = self.machine();
@@ -250,14 +263,20 @@ impl Paused<'_> {
         }
     }
 
-    fn bind(&self, binding: &Binding, borrowed: &mut Borrowed) -> Result<Gc<Upvalue>> {
+    /// A register that is not `borrowed` stays shared until its scope ends.
+    fn bind(&self, binding: &Binding, borrowed: Option<&mut Borrowed>) -> Result<Gc<Upvalue>> {
         if let Some(upvalue) = self.shared_variable(binding) {
             return Ok(upvalue);
         }
         let value = match *binding {
             Binding::Register(address, register) => {
                 let (thread, slot) = self.locate(address, register).ok_or(Error::Raised)?;
-                borrowed.push((thread, slot.since(thread.stack.get())));
+                if let Some(borrowed) = borrowed {
+                    borrowed.push((thread, slot.since(thread.stack.get())));
+                } else if let Some(activation) = self.activation(address) {
+                    let closure = Machine::closure_at(activation.frame.base.get());
+                    closure.code().close_at_exits(register);
+                }
                 let heap = &mut self.machine().heap;
                 heap.remember(thread);
                 return thread.capture(heap, slot);

@@ -1,12 +1,15 @@
 //! Loaded code. It lives outside the heap, and no script can change it.
 
 use std::cell::{Cell, OnceCell, RefCell, UnsafeCell};
+use std::collections::BTreeMap;
 use std::collections::hash_map::Entry;
 use std::rc::{Rc, Weak};
 use std::sync::Arc;
 
 use ecow::EcoBytes;
-use moonstep_compiler::{Constant, Instruction, MAX_SHORT_STRING, Proto, copy_bytes, short_source};
+use moonstep_compiler::{
+    Constant, Instruction, InstructionIndex, MAX_SHORT_STRING, Proto, copy_bytes, short_source,
+};
 use smallvec::SmallVec;
 
 use super::link::{GuardedOp, Mark};
@@ -59,6 +62,8 @@ pub struct Code {
     /// The instructions at which the hook is called, in order.
     pub(super) marks: RefCell<Vec<Mark>>,
     pub(super) guarded: RefCell<Vec<GuardedOp>>,
+    /// The [exits](super::exits) of scopes, each with how many registers stay open there.
+    pub(super) exits: RefCell<BTreeMap<InstructionIndex, usize>>,
     /// Whether its ops are linked for the hooks that scripts set.
     pub(super) is_traced: Cell<bool>,
 }
@@ -132,6 +137,7 @@ impl Heap {
                 lowered: OnceCell::new(),
                 marks: RefCell::default(),
                 guarded: RefCell::default(),
+                exits: RefCell::default(),
                 is_traced: Cell::new(self.is_traced),
                 proto,
             });
@@ -281,7 +287,11 @@ impl Code {
 
     #[inline(never)]
     pub fn opcode_at(&self, pc: Pc) -> Opcode {
-        self.lowered.get().expect("a running op is lowered").opcodes[self.index_of(pc)].get()
+        let (lowered, index) = (self.lowered.get(), self.index_of(pc));
+        self.first_opcode(
+            index,
+            lowered.expect("a running op is lowered").opcodes[index].get(),
+        )
     }
 
     /// The code that a `Closure` op points to.

@@ -62,8 +62,9 @@ impl Code {
             unsafe { (*ops[index].get()).handler = handler };
         };
         let (chains, mut second) = (Chains::of(&self.proto.instructions), None);
-        for (index, opcode) in opcodes.iter().enumerate().rev() {
-            let opcode = chains.opcode(index, opcode.get());
+        let opcode_of = |index: usize| self.first_opcode(index, opcodes[index].get());
+        for index in (0..opcodes.len()).rev() {
+            let opcode = chains.opcode(index, opcode_of(index));
             let pair = second
                 .replace(opcode)
                 .and_then(|second| fused(opcode, second));
@@ -77,7 +78,7 @@ impl Code {
                 continue;
             }
             if let Some(before) = index.checked_sub(1) {
-                set(before, handler_of(opcodes[before].get()));
+                set(before, handler_of(opcode_of(before)));
             }
             let Some(guard) = &mark.guard else {
                 set(index, handler_of(Opcode::Marked));
@@ -85,7 +86,7 @@ impl Code {
             };
             guarded.push(GuardedOp {
                 pc: Pc(ops[index].get()),
-                opcode: opcodes[index].get(),
+                opcode: opcode_of(index),
                 guard: Rc::clone(guard),
             });
             set(index, handler_of(Opcode::Guarded));

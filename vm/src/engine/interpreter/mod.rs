@@ -7,6 +7,7 @@
 mod chain;
 mod code;
 mod dispatch;
+mod exits;
 mod followed;
 mod guard;
 mod link;

@@ -1,8 +1,10 @@
 //! Opcodes that stand for no instruction.
 
 use super::{Opcode, define_bodies};
+use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Flow, State};
 use crate::engine::machine::Machine;
+use crate::engine::value::Slot;
 
 /// Pops a metamethod's stub, and goes back to the op that needed it.
 #[inline(always)]
@@ -10,6 +12,13 @@ fn return_to_op(state: &mut State) {
     let machine = state.machine();
     machine.frame = machine.frame.below();
     *state = State::load(state.machine, machine.frame.pc.get());
+}
+
+#[inline(never)]
+fn exit_scope(machine: &mut Machine, pc: Pc, base: Slot) -> Opcode {
+    let (kept, opcode) = Machine::closure_at(base).code().exit_at(pc);
+    machine.close_upvalues(base.add(kept));
+    machine.as_traced(opcode, pc, base)
 }
 
 define_bodies! {
@@ -70,6 +79,11 @@ define_bodies! {
         }
         *state = State::load(state.machine, state.pc);
         Flow::Via(state.machine().traced_opcode(state.pc, state.base))
+    }
+
+    /// Any op at which the scope of a local that a debugger has captured may end.
+    ScopeExit(state) {
+        Flow::Via(exit_scope(state.machine(), state.pc, state.base))
     }
 
     /// `Marked`, for a mark with a guard.

@@ -216,6 +216,7 @@ macro_rules! for_each_opcode {
             Marked = Marked,
             Guarded = Guarded,
             Traced = Traced,
+            ScopeExit = ScopeExit,
             FollowedStore = FollowedStore,
             FollowedField = FollowedField,
             FollowedLink = FollowedLink,
