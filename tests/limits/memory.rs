@@ -82,6 +82,18 @@ fn garbage_never_causes_a_refusal() {
         "local _ = text:byte(1, 60000)",
         "local _ = utf8.codepoint(text, 1, 60000)",
         "assert(#select(2, pcall(function() error(text) end)) > MiB)",
+        "assert(#select(2, pcall(function() coroutine.wrap(error)(text) end)) > MiB)",
+        "assert(#select(2, pcall(collectgarbage, text)) > MiB)",
+        "local _ = debug.traceback(text)",
+        "local _ = tostring(setmetatable({}, { __name = text }))",
+        "assert(#select(2, package.searchpath(text, '?')) > MiB)",
+        "assert(#select(2, io.open(text)) > MiB)",
+        "assert(coroutine.resume(coroutine.create(type), text:byte(1, 12000)))",
+        "coroutine.wrap(text.byte)(text, 1, 12000)",
+        "local proxy = setmetatable({}, { __newindex = {} })
+         table.move(setmetatable({}, { __index = rawequal }), 1, 60000, 1, proxy)",
+        "local function down(self, depth) return depth > 0 and not self[depth - 1] end
+         local _ = setmetatable({}, { __index = down })[6000]",
         "local _ = table.unpack({}, 1, 60000)",
         "local _ = table.pack(text:byte(1, 25000))",
         "local _ = { text:byte(1, 25000) }",
@@ -104,6 +116,39 @@ fn garbage_never_causes_a_refusal() {
         );
         prints(&code, "fits\n");
     }
+}
+
+#[test]
+fn nor_does_it_when_not_a_byte_is_left() {
+    let code = "local needs = {
+          function() return tostring(0.123) end,
+          function() return ('%s'):format(_G) end,
+          function() return ('abc'):gmatch('b') end,
+          function() return math.type(1.5) end,
+          function() return coroutine.status(coroutine.create(type)) end,
+          function() return coroutine.wrap(type) end,
+          function() return select(2, coroutine.resume(coroutine.running())) end,
+          function() return os.date('*t') end,
+          function() return io.tmpfile() end,
+          function() return io.stdin:lines() end,
+          function() return select(2, os.remove('')) end,
+          function() return debug.getinfo(1) end,
+          function() return require('moonstep') end,
+          function() return select(2, pcall(math.abs)):find('bad argument') end,
+        }
+        local ballast, head = ('x'):rep(MiB * 7 // 2)
+        local function tables() while true do head = { head } end end
+        local function closures() while true do local h = head; head = function() return h end end end
+        local function deepen(depth) return depth > 0 and not deepen(depth - 1) end
+        deepen(50)
+        for index, need in ipairs(needs) do
+          pcall(tables) pcall(tables) pcall(closures) pcall(closures)
+          head = nil
+          assert(need(), index)
+          collectgarbage()
+        end
+        print('fits')";
+    prints(code, "fits\n");
 }
 
 #[test]

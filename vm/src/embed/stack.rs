@@ -134,6 +134,9 @@ impl<'a> Stack<'a> {
                 self.context.note_starvation();
                 Error::out_of_memory()
             }
+            engine::Error::Raised if self.context.is_memory_error(self.context.raised()) => {
+                self.fail(engine::Error::OutOfMemory)
+            }
             engine::Error::Raised => Error::runtime(self.plain_text(self.context.raised())),
             engine::Error::Halted => {
                 if let Some(panic) = self.context.take_panic() {

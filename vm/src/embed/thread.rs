@@ -35,7 +35,7 @@ impl Lua {
 
 fn switch(context: &mut Context, style: ResumeStyle) -> engine::Result<Return> {
     context
-        .return_resume(context.thread(0)?, 1, style)?
+        .return_resume(|context| context.thread(0), 1, style)?
         .map_err(|problem| context.bare_error(problem))
 }
 

@@ -84,6 +84,10 @@ pub struct Machine {
     pub scratch: Vec<u8>,
     /// The bytes in the buffers of native functions that are waiting for a callback.
     pub held_bytes: usize,
+    /// Values that must outlive a collection, though they are not on the stack.
+    pub pinned: Vec<Raw>,
+    /// The message of the error that is being raised, if there was no room to make it a string.
+    pub unmade_message: Option<Vec<u8>>,
     pub outside: Rc<Outside>,
 }
 
@@ -150,6 +154,8 @@ impl Machine {
             seed: host.seed(),
             scratch: Vec::new(),
             held_bytes: 0,
+            pinned: Vec::new(),
+            unmade_message: None,
             outside: Rc::new(Outside {
                 host: RefCell::new(host),
                 hook: Cell::new(None),

@@ -73,15 +73,12 @@ fn error(context: &mut Context) -> Result<Return> {
 fn raise_at(context: &mut Context, slot: usize, level: i64) -> Result<Return> {
     /// Passing this many frames counts as one tick.
     const FRAMES_PER_TICK: usize = 16;
-    context.with_room(|context| {
-        let value = context.slot(slot);
-        let Some((message, level @ 1..)) = value.as_string().zip(usize::try_from(level).ok())
-        else {
-            return Err(context.raise(value));
-        };
-        context.spend(level.min(MAX_STACK_SIZE) / FRAMES_PER_TICK)?;
-        Err(context.error_at(level, message.bytes()))
-    })
+    let value = context.slot(slot);
+    let Some((message, level @ 1..)) = value.as_string().zip(usize::try_from(level).ok()) else {
+        return Err(context.raise(value));
+    };
+    context.spend(level.min(MAX_STACK_SIZE) / FRAMES_PER_TICK)?;
+    Err(context.error_at(level, message.bytes()))
 }
 
 fn pcall(context: &mut Context) -> Result<Return> {

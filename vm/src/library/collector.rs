@@ -50,7 +50,7 @@ fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
     context.return_one(0)
 }
 
-fn set_mode(context: &Context, is_generational: bool) -> Result<Return> {
+fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
     (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
     for (slot, parameter) in [(1, PAUSE), (2, STEP_MULTIPLIER)] {
         let value = context.integer_or(slot, 0)?;
@@ -64,7 +64,7 @@ fn set_mode(context: &Context, is_generational: bool) -> Result<Return> {
         "incremental"
     };
     context.set_collector_generational(is_generational);
-    context.return_one(context.new_string(old)?)
+    context.return_string(old)
 }
 
 /// The reference keeps a quarter of each parameter, in a byte.

@@ -1,7 +1,7 @@
 //! The `coroutine` library.
 
 use super::new_module;
-use crate::engine::{Context, Result, ResumeStyle, Return, Status, Value};
+use crate::engine::{Context, Result, ResumeStyle, Return, Status, Thread, Value};
 
 pub fn open(context: &Context) -> Result<()> {
     new_module(
@@ -9,12 +9,12 @@ pub fn open(context: &Context) -> Result<()> {
         "coroutine",
         &[
             ("close", close),
-            ("create", create),
+            ("create", |context| context.with_room(create)),
             ("isyieldable", isyieldable),
             ("resume", resume),
             ("running", running),
             ("status", status),
-            ("wrap", wrap),
+            ("wrap", |context| context.with_room(wrap)),
             ("yield", |context| context.return_yield()),
         ],
     )
@@ -30,32 +30,33 @@ fn status_name(status: Status) -> &'static str {
     }
 }
 
-fn return_failure(context: &Context, message: &str) -> Result<Return> {
-    context.return_all([false.into(), context.new_string(message)?.into()])
+fn return_failure(context: &mut Context, message: &str) -> Result<Return> {
+    context.with_room(|context| {
+        context.return_all([false.into(), context.new_string(message)?.into()])
+    })
 }
 
-fn create(context: &mut Context) -> Result<Return> {
+fn create(context: &Context) -> Result<Return> {
     context.return_one(context.new_coroutine(context.function(0)?)?)
 }
 
 fn resume(context: &mut Context) -> Result<Return> {
     context
-        .return_resume(context.thread(0)?, 1, ResumeStyle::Resume)?
+        .return_resume(|context| context.thread(0), 1, ResumeStyle::Resume)?
         .or_else(|problem| return_failure(context, problem))
 }
 
-fn wrap(context: &mut Context) -> Result<Return> {
+fn wrap(context: &Context) -> Result<Return> {
     let coroutine = context.new_coroutine(context.function(0)?)?;
     context.return_one(context.new_function(resume_wrapped, &[coroutine.into()])?)
 }
 
 fn resume_wrapped(context: &mut Context) -> Result<Return> {
-    let coroutine = context
-        .upvalue(0)
-        .as_thread()
-        .expect("a wrapper keeps its coroutine");
+    fn wrapped(context: &Context) -> Result<Thread<'_>> {
+        Ok((context.upvalue(0).as_thread()).expect("a wrapper keeps its coroutine"))
+    }
     context
-        .return_resume(coroutine, 0, ResumeStyle::Wrap)?
+        .return_resume(wrapped, 0, ResumeStyle::Wrap)?
         .map_err(|problem| context.error(problem))
 }
 
@@ -65,7 +66,11 @@ fn close(context: &mut Context) -> Result<Return> {
         return Err(context.error(format!("cannot close a {} coroutine", status_name(status))));
     }
     context
-        .return_resume(coroutine, context.count(), ResumeStyle::Close)?
+        .return_resume(
+            |context| context.thread(0),
+            context.count(),
+            ResumeStyle::Close,
+        )?
         .or_else(|problem| return_failure(context, problem))
 }
 
@@ -84,5 +89,5 @@ fn running(context: &mut Context) -> Result<Return> {
 }
 
 fn status(context: &mut Context) -> Result<Return> {
-    context.return_one(context.new_string(status_name(context.thread(0)?.status()))?)
+    context.return_string(status_name(context.thread(0)?.status()))
 }

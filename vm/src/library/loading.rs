@@ -30,10 +30,13 @@ fn owned(context: &Context, slot: usize) -> Result<Option<EcoBytes>> {
 }
 
 #[inline]
-fn return_outcome(context: &Context, outcome: Result<Outcome>) -> Result<Return> {
+fn return_outcome(context: &mut Context, outcome: Result<Outcome>) -> Result<Return> {
     let error = match outcome {
         Ok(Outcome::Loaded(Ok(()))) => return context.return_one(context.last()),
-        Ok(Outcome::Loaded(Err(error))) => context.new_string(error.message)?.into(),
+        Ok(Outcome::Loaded(Err(error))) => {
+            context.push_buffer(error.message)?;
+            context.last()
+        }
         Ok(Outcome::Raised) => context.last(),
         Err(Error::OutOfMemory) => {
             context.note_starvation();

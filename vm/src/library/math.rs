@@ -190,8 +190,8 @@ fn tointeger(context: &mut Context) -> Result<Return> {
 
 fn type_of(context: &mut Context) -> Result<Return> {
     match context.any(0)?.as_number() {
-        Some(Number::Integer(_)) => context.return_one(context.new_string("integer")?),
-        Some(Number::Float(_)) => context.return_one(context.new_string("float")?),
+        Some(Number::Integer(_)) => context.return_string("integer"),
+        Some(Number::Float(_)) => context.return_string("float"),
         None => context.return_one(Value::NIL),
     }
 }

@@ -4,9 +4,11 @@ use crate::engine::{Context, Result, Return};
 
 /// The module's loader.
 pub fn load(context: &mut Context) -> Result<Return> {
-    let module = context.new_table(0, 1)?;
-    super::add_functions(context, module, &[("breakpoint", breakpoint)])?;
-    context.return_one(module)
+    context.with_room(|context| {
+        let module = context.new_table(0, 1)?;
+        super::add_functions(context, module, &[("breakpoint", breakpoint)])?;
+        context.return_one(module)
+    })
 }
 
 fn breakpoint(context: &mut Context) -> Result<Return> {

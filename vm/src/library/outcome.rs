@@ -6,7 +6,7 @@ use crate::host::{ExitStatus, HostError};
 /// Returns nil, a message that names `path` if there is one, and the error's number.
 #[cold]
 pub(super) fn return_failure(
-    context: &Context,
+    context: &mut Context,
     error: HostError,
     path: Option<&[u8]>,
 ) -> Result<Return> {
@@ -17,13 +17,13 @@ pub(super) fn return_failure(
         text.extend_from_slice(b": ");
     }
     text.extend_from_slice(error.wording(&mut [0; _]));
-    let message = context.finish_buffer(text)?;
-    context.return_all([Value::NIL, message.into(), i64::from(error.code).into()])
+    context.push_buffer(text)?;
+    context.return_all([Value::NIL, context.last(), i64::from(error.code).into()])
 }
 
 /// Returns true, or else the failure.
 pub(super) fn return_outcome(
-    context: &Context,
+    context: &mut Context,
     outcome: std::result::Result<(), HostError>,
     path: Option<&[u8]>,
 ) -> Result<Return> {

@@ -210,15 +210,15 @@ impl Context {
     /// Ends by resuming a coroutine with the slots from `first` on; or says why it cannot.
     #[inline]
     pub(crate) fn return_resume(
-        &self,
-        coroutine: Thread,
+        &mut self,
+        coroutine: impl FnOnce(&Self) -> Result<Thread>,
         first: usize,
         style: ResumeStyle,
     ) -> Result<std::result::Result<Return, &'static str>> {
-        let count = self.count().saturating_sub(first);
+        let (coroutine, count) = (coroutine(self)?.0, self.count().saturating_sub(first));
         Ok(self
             .machine()
-            .switch_to_coroutine(coroutine.0, count, style)?
+            .switch_to_coroutine(coroutine, count, style)?
             .map_or(Ok(Return::RESUMED), Err))
     }
 }

@@ -8,7 +8,8 @@ use moonstep_compiler::number::Number;
 use moonstep_compiler::{BinaryOperator, Comparison};
 
 use super::{Context, Kind, Value};
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
+use crate::engine::machine::Machine;
 use crate::engine::object::Metamethod;
 use crate::engine::runtime::{Compared, Resolved};
 use crate::engine::value::Raw;
@@ -42,7 +43,7 @@ impl Context {
 
     /// Pushes `object[name]`, and returns its slot.
     pub(crate) fn push_field(&mut self, object: usize, name: impl AsRef<[u8]>) -> Result<usize> {
-        let slot = self.push(self.new_string(name)?)?;
+        let slot = self.with_room(|context| context.push(context.new_string(name.as_ref())?))?;
         self.index(object).map(|()| slot)
     }
 
@@ -69,9 +70,12 @@ impl Context {
 
     #[inline(always)]
     fn assign_raw(&mut self, object: Raw, key: Raw, value: Raw) -> Result<()> {
-        if let Resolved::Call { handler, object } =
-            self.machine().resolve_set(object, key, value)?
-        {
+        let set = move |machine: &mut Machine| machine.resolve_set(object, key, value);
+        let resolved = match set(self.machine()) {
+            Err(Error::OutOfMemory) => self.machine().with_room_for(vec![key, value], set),
+            resolved => resolved,
+        };
+        if let Resolved::Call { handler, object } = resolved? {
             self.call_raw(&[handler, object, key, value])?;
             self.pop();
         }
@@ -164,7 +168,7 @@ impl Context {
         if self.slot(slot).as_string().is_none() {
             let mut buffer = self.buffer();
             self.write_plainly(&mut buffer, self.slot(slot));
-            self.set_slot(slot, self.finish_buffer(buffer)?);
+            self.set_slot(slot, self.string_with_room(buffer)?);
         }
         Ok(())
     }

@@ -120,9 +120,15 @@ impl Context {
         self.return_one(self.string_with_room(buffer)?)
     }
 
+    /// Returns a string, and collects if that is what it takes.
+    #[inline]
+    pub(crate) fn return_string(&mut self, bytes: impl AsRef<[u8]>) -> Result<Return> {
+        self.with_room(|context| context.return_one(context.new_string(bytes.as_ref())?))
+    }
+
     /// It may collect, so the caller must have the context to itself.
     #[inline(always)]
-    fn string_with_room(&self, buffer: Vec<u8>) -> Result<Str<'_>> {
+    pub(super) fn string_with_room(&self, buffer: Vec<u8>) -> Result<Str<'_>> {
         let machine = self.machine();
         machine.spend(buffer.len() / BYTES_PER_TICK)?;
         let string = machine.with_room(|machine| machine.string(&buffer));

@@ -63,6 +63,7 @@ impl Machine {
             self.error_in_hook,
         ]);
         let roots = roots.chain(self.writes.iter().flat_map(|write| [write.old, write.new]));
+        let roots = roots.chain(self.pinned.iter().copied());
         let roots = roots.chain(self.outside.roots.to_mark(collection == Collection::Major));
         self.heap
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);

@@ -43,7 +43,8 @@ impl Machine {
         }
     }
 
-    /// Makes room in a waiting thread for `count` more values, unless they would overflow it.
+    /// Makes room in a waiting thread for `count` more values, unless they would overflow it. It
+    /// may collect.
     #[inline(always)]
     fn reserve_in(&mut self, thread: Gc<ThreadObject>, count: usize) -> Result<bool> {
         if count > thread.stack_end().since(thread.top.get()) {
@@ -51,8 +52,8 @@ impl Machine {
             if needed > MAX_STACK_SIZE {
                 return Ok(false);
             }
-            self.heap
-                .resize_stack(thread, (needed * 2).min(MAX_STACK_SIZE))?;
+            let size = (needed * 2).min(MAX_STACK_SIZE);
+            self.with_room(move |machine| machine.heap.resize_stack(thread, size))?;
         }
         Ok(true)
     }

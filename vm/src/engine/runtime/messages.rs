@@ -4,7 +4,7 @@ use moonstep_compiler::{
     Instruction, InstructionIndex, Operand, Origin, OriginKind, Proto, Register, before_nul,
 };
 
-use crate::engine::error::Error;
+use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::Stub;
 use crate::engine::machine::Machine;
 use crate::engine::object::{FramePointer, Metamethod};
@@ -69,24 +69,37 @@ impl FramePointer {
 
 impl Machine {
     pub fn raise(&mut self, value: Raw) -> Error {
-        self.error = value;
+        (self.error, self.unmade_message) = (value, None);
         self.is_error_reported = false;
         Error::Raised
     }
 
     pub fn raise_message(&mut self, message: &[u8]) -> Error {
-        self.string(message)
-            .map_or_else(|error| error, |message| self.raise(message.into()))
+        match self.string(message) {
+            Ok(message) => self.raise(message.into()),
+            Err(_) => self.raise_unmade(&[message]),
+        }
     }
 
     /// The same for a message in parts, any of which may be too long to copy.
     pub fn raise_joined(&mut self, parts: &[&[u8]]) -> Error {
-        let message = self.build_string(|out| {
-            out.try_reserve_exact(parts.iter().map(|part| part.len()).sum())?;
-            parts.iter().for_each(|part| out.extend_from_slice(part));
-            Ok(())
-        });
-        message.map_or_else(|error| error, |message| self.raise(message.into()))
+        match self.build_string(|out| join(out, parts)) {
+            Ok(message) => self.raise(message.into()),
+            Err(Error::OutOfMemory) => self.raise_unmade(parts),
+            Err(error) => error,
+        }
+    }
+
+    /// Nothing can be collected here, so the message waits until the error is caught.
+    #[cold]
+    fn raise_unmade(&mut self, parts: &[&[u8]]) -> Error {
+        let mut message = Vec::new();
+        if let Err(error) = join(&mut message, parts) {
+            return error;
+        }
+        let error = self.raise(self.names.out_of_memory.into());
+        self.unmade_message = Some(message);
+        error
     }
 
     /// The running thread's function frames, newest first.
@@ -191,4 +204,10 @@ impl Machine {
             [b"attempt to compare ", left, b" with ", right].concat()
         })
     }
+}
+
+fn join(out: &mut Vec<u8>, parts: &[&[u8]]) -> Result<()> {
+    out.try_reserve_exact(parts.iter().map(|part| part.len()).sum())?;
+    parts.iter().for_each(|part| out.extend_from_slice(part));
+    Ok(())
 }

@@ -41,6 +41,8 @@ impl Machine {
             is_finalizing: false,
             scratch: Vec::new(),
             held_bytes: 0,
+            pinned: Vec::new(),
+            unmade_message: None,
             outside: Rc::clone(&self.outside),
             ..*self
         });

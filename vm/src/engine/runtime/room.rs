@@ -7,7 +7,7 @@ use crate::engine::error::{Error, Result};
 use crate::engine::heap::Collection;
 use crate::engine::interpreter::{Pc, SlowPath, Step};
 use crate::engine::machine::Machine;
-use crate::engine::value::Slot;
+use crate::engine::value::{Raw, Slot};
 
 impl Machine {
     /// Makes an attempt that changes nothing if it fails. All that it needs must be on the stack,
@@ -20,6 +20,20 @@ impl Machine {
         }
     }
 
+    /// The same for an attempt that also needs `values`.
+    #[cold]
+    #[inline(never)]
+    pub fn with_room_for<T>(
+        &mut self,
+        values: Vec<Raw>,
+        attempt: impl Fn(&mut Self) -> Result<T>,
+    ) -> Result<T> {
+        let outer = std::mem::replace(&mut self.pinned, values);
+        let outcome = self.with_room(attempt);
+        self.pinned = outer;
+        outcome
+    }
+
     /// The same for the slow path of the op at `pc`, unless it has gone on to a metamethod.
     #[inline(always)]
     pub fn op_with_room(&mut self, pc: Pc, base: Slot, path: SlowPath) -> Step {
@@ -30,6 +44,15 @@ impl Machine {
                 }),
             outcome => outcome,
         }
+    }
+
+    /// Gives the error that is being caught its message, if there was no room for that at first.
+    #[cold]
+    pub(super) fn make_message(&mut self, message: &[u8]) -> Result<()> {
+        let is_reported = self.is_error_reported;
+        let message = self.try_again(Self::free_all, |machine| machine.string(message))?;
+        (self.error, self.is_error_reported) = (message.into(), is_reported);
+        Ok(())
     }
 
     /// Collects, and makes the last attempt.

@@ -1,7 +1,7 @@
 //! Room on the running thread's stack, and in its array of frames.
 
 use crate::engine::error::Result;
-use crate::engine::hints::likely;
+use crate::engine::hints::{likely, unlikely};
 use crate::engine::interpreter::{Code, Pc, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, ThreadObject};
@@ -181,10 +181,11 @@ impl Machine {
         Ok(())
     }
 
-    /// Pushes a stub that calls the function at `function`, with the arguments up to the top.
+    /// Pushes a stub that calls the function at `function`, with the arguments up to the top. It
+    /// may collect.
     #[inline(always)]
     pub fn push_stub(&mut self, stub: Stub, function: Slot) -> Result<Pc> {
-        self.reserve_frame()?;
+        self.with_room(Self::reserve_frame)?;
         let frame = self.frame.above();
         self.frame = frame;
         frame.begin(function);
@@ -195,10 +196,18 @@ impl Machine {
     /// Pushes a function and its arguments, and a stub that calls it and remembers `extra`.
     #[inline(always)]
     pub fn push_call(&mut self, stub: Stub, extra: u32, values: &[Raw]) -> Result<Pc> {
+        if unlikely(!self.has_spare_frame()) {
+            self.with_room_for(values.to_vec(), Self::reserve_frame)?;
+        }
         // The stub comes first, so that a handler can be seen to be one if the stack is full.
-        let pc = self.push_stub(stub, self.top)?;
+        let (pc, count) = (self.push_stub(stub, self.top)?, values.len());
         self.frame.extra.set(extra);
-        let function = self.reserve(self.top, values.len())?;
+        if unlikely(count > self.stack_end.since(self.top)) {
+            self.with_room_for(values.to_vec(), |machine| {
+                machine.reserve(machine.top, count)
+            })?;
+        }
+        let function = self.top;
         for (offset, &value) in values.iter().enumerate() {
             function.add(offset).set(value);
         }

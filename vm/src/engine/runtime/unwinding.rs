@@ -98,6 +98,13 @@ impl Machine {
         }
         self.check_limits()?;
         self.cover_frame();
+        if let Some(message) = self
+            .unmade_message
+            .take()
+            .filter(|_| error == Error::Raised)
+        {
+            self.make_message(&message)?;
+        }
         if error == Error::OutOfMemory {
             self.heap.note_starvation();
             self.raise(self.names.out_of_memory.into());

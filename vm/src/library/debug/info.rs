@@ -20,10 +20,10 @@ pub fn traceback(context: &mut Context) -> Result<Return> {
         context.append(&mut text, b"\n")?;
     }
     context.append(&mut text, &context.traceback(thread, None, level))?;
-    context.return_one(context.finish_buffer(text)?)
+    context.return_buffer(text)
 }
 
-pub fn getinfo(context: &mut Context) -> Result<Return> {
+pub fn getinfo(context: &Context) -> Result<Return> {
     let (thread, slot) = subject(context);
     let options = context
         .optional(slot + 1, Context::bytes)?

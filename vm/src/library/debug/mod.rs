@@ -19,7 +19,7 @@ pub fn open(context: &Context) -> Result<()> {
         &[
             ("debug", prompt::debug),
             ("gethook", hooks::gethook),
-            ("getinfo", info::getinfo),
+            ("getinfo", |context| context.with_room(info::getinfo)),
             ("getlocal", variables::getlocal),
             ("getmetatable", values::getmetatable),
             ("getregistry", values::getregistry),

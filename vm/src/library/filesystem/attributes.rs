@@ -84,7 +84,7 @@ fn requested_name(context: &Context) -> Result<Option<&[u8]>> {
 }
 
 /// Returns one attribute, or all of them in the given table or a new one.
-fn describe(context: &Context, links: Links) -> Result<Return> {
+fn describe(context: &mut Context, links: Links) -> Result<Return> {
     let path = text_argument(context, 0)?;
     let status = context.host().file_status(path, links);
     let file = match status {

@@ -40,7 +40,7 @@ fn next(context: &mut Context) -> Result<Return> {
         .ok_or_else(|| context.argument_error(0, "closed directory"))?;
     let entry = context.host().read_directory(handle);
     match entry {
-        Ok(Some(name)) => context.return_one(context.new_string(name)?),
+        Ok(Some(name)) => context.return_string(name),
         Ok(None) => close(context),
         // A listing that ended quietly would pass for a whole one.
         Err(error) => Err(context.error(format!("cannot read directory: {error}"))),

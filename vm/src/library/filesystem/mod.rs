@@ -89,12 +89,12 @@ fn currentdir(context: &mut Context) -> Result<Return> {
 
 /// Returns a path, or else the failure with this subject.
 fn return_path(
-    context: &Context,
+    context: &mut Context,
     path: std::result::Result<Vec<u8>, HostError>,
     subject: &[u8],
 ) -> Result<Return> {
     match path {
-        Ok(path) => context.return_one(context.new_string(path)?),
+        Ok(path) => context.return_string(path),
         Err(error) => return_outcome(context, Err(error), Some(subject)),
     }
 }

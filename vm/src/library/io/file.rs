@@ -102,7 +102,7 @@ pub(super) fn push_opened(
     context: &mut Context,
     open: impl Fn(&mut dyn Host) -> std::result::Result<FileHandle, HostError>,
 ) -> Result<std::result::Result<(), HostError>> {
-    let slot = context.push(File::new(context, None)?)?;
+    let slot = context.with_room(|context| context.push(File::new(context, None)?))?;
     let opened = open_descriptor(context, open)?;
     let file = File::argument(context, slot)?;
     Ok(opened.map(|handle| file.0.set_handle(handle.0.into())))
@@ -144,7 +144,7 @@ pub(super) fn create_metatable(context: &Context) -> Result<()> {
             ("seek", seek),
             ("setvbuf", setvbuf),
             ("write", |context| {
-                write::write(context, open_argument(context)?, 1, context.slot(0))
+                write::write(context, open_argument(context)?, 1, |context| context.slot(0))
             }),
         ],
     )?;
@@ -182,14 +182,16 @@ pub(super) fn close(context: &mut Context) -> Result<Return> {
     }
 }
 
-pub(super) fn flush(context: &Context, handle: FileHandle) -> Result<Return> {
+pub(super) fn flush(context: &mut Context, handle: FileHandle) -> Result<Return> {
     let flushed = context.host().flush(handle);
     return_outcome(context, flushed, None)
 }
 
 pub(super) fn lines(context: &mut Context) -> Result<Return> {
     open_argument(context)?;
-    context.return_one(read::new_iterator(context, read::AtEnd::LeaveOpen)?)
+    context.with_room(|context| {
+        context.return_one(read::new_iterator(context, read::AtEnd::LeaveOpen)?)
+    })
 }
 
 fn seek(context: &mut Context) -> Result<Return> {
@@ -236,5 +238,5 @@ fn describe(context: &mut Context) -> Result<Return> {
         None => text.extend_from_slice(b"closed"),
     }
     text.push(b')');
-    context.return_one(context.finish_buffer(text)?)
+    context.return_buffer(text)
 }

@@ -78,7 +78,7 @@ fn write(context: &mut Context) -> Result<Return> {
         context,
         default_output(context)?,
         0,
-        Entry::DefaultOutput.get(context),
+        |context| Entry::DefaultOutput.get(context),
     )
 }
 
@@ -109,8 +109,10 @@ fn lines(context: &mut Context) -> Result<Return> {
         return file::lines(context);
     }
     replace_path_with_file(context, Access::Read)?;
-    let iterator = read::new_iterator(context, read::AtEnd::Close)?;
-    context.return_all([iterator.into(), Value::NIL, Value::NIL, context.slot(0)])
+    context.with_room(|context| {
+        let iterator = read::new_iterator(context, read::AtEnd::Close)?;
+        context.return_all([iterator.into(), Value::NIL, Value::NIL, context.slot(0)])
+    })
 }
 
 /// Opens the path in slot 0, for the functions that raise an error if they cannot.
@@ -157,7 +159,7 @@ fn tmpfile(context: &mut Context) -> Result<Return> {
 }
 
 fn return_opened(
-    context: &Context,
+    context: &mut Context,
     opened: std::result::Result<(), HostError>,
     name: Option<&[u8]>,
 ) -> Result<Return> {
@@ -189,8 +191,8 @@ fn parse_mode(mode: &[u8]) -> Option<OpenMode> {
 
 fn type_of(context: &mut Context) -> Result<Return> {
     match File::of(context, context.any(0)?).map(File::handle) {
-        Some(Some(_)) => context.return_one(context.new_string("file")?),
-        Some(None) => context.return_one(context.new_string("closed file")?),
+        Some(Some(_)) => context.return_string("file"),
+        Some(None) => context.return_string("closed file"),
         None => context.return_one(Value::NIL),
     }
 }

@@ -8,12 +8,12 @@ use crate::library::outcome::return_failure;
 use crate::library::string::BYTES_PER_TICK;
 use crate::text::{write_float, write_integer};
 
-/// Writes the slots from `first` on to `handle`, and returns `file`.
-pub(super) fn write<'a>(
-    context: &'a Context,
+/// Writes the slots from `first` on to `handle`, and returns what `file` finds.
+pub(super) fn write(
+    context: &mut Context,
     handle: FileHandle,
     first: usize,
-    file: Value<'a>,
+    file: impl FnOnce(&Context) -> Value,
 ) -> Result<Return> {
     for slot in first..context.count() {
         let written = match context.slot(slot).as_number() {
@@ -33,7 +33,7 @@ pub(super) fn write<'a>(
             return return_failure(context, error, None);
         }
     }
-    context.return_one(file)
+    context.return_one(file(context))
 }
 
 /// Unlike `tostring`, `write` does not mark a whole float with `.0`.

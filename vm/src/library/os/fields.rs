@@ -113,9 +113,10 @@ pub(super) fn store(context: &mut Context, table: usize, keys: Keys, date: &Date
         (Key::Weekday, integer(twin.weekday().to_sunday_one_offset())),
         (Key::IsDaylightSaving, zone.is_daylight_saving.into()),
     ] {
-        let target = context.table(table)?;
-        if target.metatable().is_none() {
-            context.set(target, keys.get(context, key), value)?;
+        if context.table(table)?.metatable().is_none() {
+            context.with_room(|context| {
+                context.set(context.table(table)?, keys.get(context, key), value)
+            })?;
         } else {
             context.push(keys.get(context, key))?;
             context.push(value)?;

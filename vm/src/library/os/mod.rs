@@ -63,13 +63,16 @@ fn exit(context: &mut Context) -> Result<Return> {
 fn getenv(context: &mut Context) -> Result<Return> {
     let name = context.bytes(0)?;
     let value = context.host().variable(name);
-    context.return_one(value.map(|value| context.new_string(value)).transpose()?)
+    match value {
+        Some(value) => context.return_string(value),
+        None => context.return_one(Value::NIL),
+    }
 }
 
 fn remove(context: &mut Context) -> Result<Return> {
-    let path = context.bytes(0)?;
-    let outcome = context.host().remove(path);
-    return_outcome(context, outcome, Some(path))
+    let path = context.bytes(0)?.to_vec();
+    let outcome = context.host().remove(&path);
+    return_outcome(context, outcome, Some(&path))
 }
 
 fn rename(context: &mut Context) -> Result<Return> {
@@ -84,7 +87,7 @@ fn setlocale(context: &mut Context) -> Result<Return> {
     let categories = ["all", "collate", "ctype", "monetary", "numeric", "time"];
     context.choice(1, Some("all"), &categories.map(|category| (category, ())))?;
     match locale {
-        None | Some(b"" | b"C" | b"POSIX") => context.return_one(context.new_string("C")?),
+        None | Some(b"" | b"C" | b"POSIX") => context.return_string("C"),
         Some(_) => context.return_one(Value::NIL),
     }
 }
@@ -92,5 +95,5 @@ fn setlocale(context: &mut Context) -> Result<Return> {
 fn tmpname(context: &mut Context) -> Result<Return> {
     let name = context.host().temporary_name();
     let name = name.map_err(|_| context.error("unable to generate a unique filename"))?;
-    context.return_one(context.new_string(name)?)
+    context.return_string(name)
 }

@@ -24,8 +24,8 @@ pub(super) fn date(context: &mut Context) -> Result<Return> {
     let date = Date::at(time, zone)
         .ok_or_else(|| context.error("date result cannot be represented in this installation"))?;
     if format == b"*t" {
-        let table = context.push(context.new_table(0, 9)?)?;
-        let keys = fields::push_keys(context)?;
+        let table = context.with_room(|context| context.push(context.new_table(0, 9)?))?;
+        let keys = context.with_room(fields::push_keys)?;
         fields::store(context, table, keys, &date)?;
         return context.return_one(context.slot(table));
     }
@@ -44,7 +44,7 @@ pub(super) fn time(context: &mut Context) -> Result<Return> {
         let now = context.host().time();
         return context.return_one(now);
     }
-    let keys = fields::push_keys(context)?;
+    let keys = context.with_room(fields::push_keys)?;
     let fields = fields::read(context, 0, keys)?;
     let time = fields.to_time(|time| context.host().zone(time));
     let date = Date::at(time, context.host().zone(time));

@@ -97,8 +97,10 @@ fn searchpath(context: &mut Context) -> Result<Return> {
         &path::replace(name, separator, replacement)?,
         templates,
     )? {
-        Ok(file) => context.return_one(context.new_string(file)?),
-        Err(tried) => context.return_all([Value::NIL, context.new_string(tried)?.into()]),
+        Ok(file) => context.return_string(file),
+        Err(tried) => context.with_room(|context| {
+            context.return_all([Value::NIL, context.new_string(&tried)?.into()])
+        }),
     }
 }
 
@@ -115,18 +117,23 @@ fn search_preload(context: &mut Context) -> Result<Return> {
         return return_built_in(context, super::moonstep::load);
     }
     if context.last().is_nil() {
-        return context.return_one(
-            context.new_string([b"no field package.preload['", &*name, b"']"].concat())?,
-        );
+        return context.return_string([b"no field package.preload['", &*name, b"']"].concat());
     }
-    context.return_all([context.last(), context.new_string(":preload:")?.into()])
+    return_loader(context, b":preload:")
+}
+
+/// Returns the loader in the last slot, and where it was found.
+fn return_loader(context: &mut Context, origin: &[u8]) -> Result<Return> {
+    context.with_room(|context| {
+        context.return_all([context.last(), context.new_string(origin)?.into()])
+    })
 }
 
 fn search_lua(context: &mut Context) -> Result<Return> {
     let name = context.bytes(0)?.to_vec();
     find_file(context, &name, "path", |context, file| {
         match context.load_file(Some(file), b"bt", None)? {
-            Ok(()) => context.return_all([context.last(), context.new_string(file)?.into()]),
+            Ok(()) => return_loader(context, file),
             Err(error) => Err(load_error(context, &name, file, &error.message)),
         }
     })
@@ -141,11 +148,13 @@ fn search_built_in(context: &mut Context) -> Result<Return> {
     }
 }
 
-fn return_built_in(context: &Context, loader: NativeFunction) -> Result<Return> {
-    context.return_all([
-        context.new_function(loader, &[])?.into(),
-        context.new_string(":built-in:")?.into(),
-    ])
+fn return_built_in(context: &mut Context, loader: NativeFunction) -> Result<Return> {
+    context.with_room(|context| {
+        context.return_all([
+            context.new_function(loader, &[])?.into(),
+            context.new_string(":built-in:")?.into(),
+        ])
+    })
 }
 
 fn search_c(context: &mut Context) -> Result<Return> {
@@ -197,7 +206,7 @@ fn find_file(
         context.bytes(templates)?,
     )? {
         Ok(file) => found(context, &file),
-        Err(tried) => context.return_one(context.new_string(tried)?),
+        Err(tried) => context.return_string(tried),
     }
 }
 

@@ -36,7 +36,7 @@ pub(super) fn require(context: &mut Context) -> Result<Return> {
     context.push_field(SEARCHERS, "searchers")?;
     context.set_slot(SEARCHERS, context.pop());
     context.push(0)?;
-    context.push(context.new_string("")?)?;
+    context.push_buffer(context.buffer())?;
     ask_next_searcher(context)
 }
 
@@ -106,7 +106,8 @@ fn take_answer(context: &mut Context, _: usize) -> Result<Return> {
     }
     if answer.as_string().is_some() || answer.as_number().is_some() {
         let reasons = [context.bytes(REASONS)?, b"\n\t", context.bytes(LOADER)?].concat();
-        context.set_slot(REASONS, context.new_string(reasons)?);
+        context.push_buffer(reasons)?;
+        context.set_slot(REASONS, context.pop());
     }
     ask_next_searcher(context)
 }

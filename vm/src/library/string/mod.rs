@@ -28,7 +28,7 @@ pub fn open(context: &Context) -> Result<()> {
             ("dump", dump::dump),
             ("find", |context| context.with_room(search::find)),
             ("format", format::format),
-            ("gmatch", search::gmatch),
+            ("gmatch", |context| context.with_room(search::gmatch)),
             ("gsub", replace::gsub),
             ("len", len),
             ("lower", |context| {
@@ -113,10 +113,12 @@ fn single_byte(context: &Context, last: Value) -> Option<u8> {
 }
 
 fn sub(context: &mut Context) -> Result<Return> {
-    match single_byte(context, context.slot(2)) {
-        Some(byte) => context.return_one(context.new_string([byte])?),
-        None => return_substring(context),
+    if let Some(byte) = single_byte(context, context.slot(2))
+        && let Ok(string) = context.new_string([byte])
+    {
+        return context.return_one(string);
     }
+    return_substring(context)
 }
 
 #[inline(never)]
@@ -159,7 +161,7 @@ fn return_bytes(context: &Context, bytes: &[u8]) -> Result<Return> {
 
 fn char(context: &mut Context) -> Result<Return> {
     if context.count() == 1 {
-        return context.return_one(context.new_string([byte_argument(context, 0)?])?);
+        return context.return_string([byte_argument(context, 0)?]);
     }
     return_chars(context)
 }

@@ -210,7 +210,7 @@ const PATTERN: usize = 1;
 const START: usize = 2;
 const PREVIOUS_END: usize = 3;
 
-pub fn gmatch(context: &mut Context) -> Result<Return> {
+pub fn gmatch(context: &Context) -> Result<Return> {
     let (subject, _, start) = arguments(context)?;
     let upvalues = [
         subject.into(),
