@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use moonstep_vm::inspect::EVALUATION_MEMORY;
+
 use crate::{BreakpointId, CoroutineNumber, DisplayId};
 
 /// Why a command failed. It displays as one line.
@@ -43,6 +45,8 @@ pub enum Error {
     RefusedWrite,
     /// Read-only code called a function that does I/O or keeps state.
     RefusedCall,
+    /// Read-only code allocated more than it may.
+    RefusedMemory,
     /// The program is paused in the middle of native code, where nothing may change it.
     InNativeWork,
     /// The code would change the past.
@@ -73,6 +77,7 @@ impl fmt::Display for Error {
             Self::NoSuchCoroutine(number) => write!(formatter, "there is no coroutine {number}"),
             Self::RefusedWrite => formatter.write_str("a read-only evaluation cannot change the program's variables, tables or coroutines"),
             Self::RefusedCall => formatter.write_str("a read-only evaluation cannot call a function that does I/O or keeps state"),
+            Self::RefusedMemory => write!(formatter, "a read-only evaluation cannot allocate more than {} MiB, garbage included", EVALUATION_MEMORY >> 20),
             Self::InNativeWork => formatter.write_str("the program is paused inside a native function, and can only be looked at; step first"),
             Self::InThePast => formatter.write_str("the past is read-only; go forward to the newest moment to change the program"),
             Self::NoHistory => formatter.write_str("this run is not recorded, so it cannot go back; only a script that the debugger has launched is"),

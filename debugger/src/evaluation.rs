@@ -163,6 +163,7 @@ pub(crate) fn explain(
         EvaluationError::Halted(Halt::Exit { .. }) => Error::Exited,
         EvaluationError::Halted(Halt::Refused(Refusal::Write)) => Error::RefusedWrite,
         EvaluationError::Halted(Halt::Refused(Refusal::ImpureCall)) => Error::RefusedCall,
+        EvaluationError::Halted(Halt::Refused(Refusal::Memory)) => Error::RefusedMemory,
         EvaluationError::Halted(Halt::Abandoned) => Error::Interrupted,
         EvaluationError::Halted(_) => Error::OutOfTicks(budget),
     }

@@ -214,6 +214,10 @@ impl Stopped<'_, '_> {
             Err(Error::RefusedWrite | Error::RefusedCall) if access == Access::Full => {
                 self.change(code)
             }
+            // The program's own heap collects.
+            Err(Error::RefusedMemory) if access == Access::Full && !self.is_past() => {
+                self.change(code)
+            }
             outcome => outcome,
         }
     }

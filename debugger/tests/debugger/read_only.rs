@@ -109,11 +109,18 @@ fn code_that_only_looks_leaves_no_trace() {
         ("load('return 5')()", "5"),
         ("'10' + n", "11"),
         ("select(2, pcall(error, t)) == t", "true"),
-        ("('x'):rep(1 << 29)", "!not enough memory"),
     ] {
         assert_harmless("look", expression, value);
         assert_harmless("p", expression, value);
     }
+}
+
+#[test]
+fn garbage_does_not_change_a_result() {
+    let churn = "pcall(function() for _ = 1, 3 do local _ = #('x'):rep(90 << 20) end end)";
+    let refusal = "!a read-only evaluation cannot allocate more than 256 MiB, garbage included";
+    assert_harmless("look", churn, refusal);
+    assert_session(PROGRAM, &format!("p {churn}"), "1 | true");
 }
 
 #[test]

@@ -40,6 +40,8 @@ pub enum Refusal {
     Write,
     /// Call a native function that does I/O or keeps state.
     ImpureCall,
+    /// Fill its heap, which is never collected.
+    Memory,
 }
 
 impl From<std::collections::TryReserveError> for Error {

@@ -3,7 +3,7 @@
 //! Allocating never collects, since its caller may hold values that no root reaches. So work that
 //! can ask for much is written to be started afresh, and holds nothing between the two attempts.
 
-use crate::engine::error::{Error, Result};
+use crate::engine::error::{Error, Halt, Refusal, Result};
 use crate::engine::heap::Collection;
 use crate::engine::interpreter::{Pc, SlowPath, Step};
 use crate::engine::machine::Machine;
@@ -63,9 +63,7 @@ impl Machine {
         free: fn(&mut Self) -> Result<()>,
         attempt: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        if !self.heap.can_collect() {
-            return Err(Error::OutOfMemory);
-        }
+        self.halt_unless_collecting()?;
         let top = self.offset_of(self.top);
         self.cover_frame();
         free(self)?;
@@ -76,6 +74,15 @@ impl Machine {
                 self.heap.note_starvation()
             }
         })
+    }
+
+    /// A heap that never collects may be full of garbage, so its code must not catch a refusal and
+    /// go on to a result that the program would not get.
+    pub(super) fn halt_unless_collecting(&mut self) -> Result<()> {
+        if self.heap.can_collect() {
+            return Ok(());
+        }
+        Err(self.halt(Halt::Refused(Refusal::Memory)))
     }
 
     /// Frees what it can without moving the stack or running Lua code.

@@ -106,6 +106,7 @@ impl Machine {
             self.make_message(&message)?;
         }
         if error == Error::OutOfMemory {
+            self.halt_unless_collecting()?;
             self.heap.note_starvation();
             self.raise(self.names.out_of_memory.into());
         }

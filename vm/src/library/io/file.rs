@@ -144,7 +144,9 @@ pub(super) fn create_metatable(context: &Context) -> Result<()> {
             ("seek", seek),
             ("setvbuf", setvbuf),
             ("write", |context| {
-                write::write(context, open_argument(context)?, 1, |context| context.slot(0))
+                write::write(context, open_argument(context)?, 1, |context| {
+                    context.slot(0)
+                })
             }),
         ],
     )?;

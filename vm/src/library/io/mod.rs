@@ -74,12 +74,9 @@ fn default_output(context: &Context) -> Result<FileHandle> {
 }
 
 fn write(context: &mut Context) -> Result<Return> {
-    write::write(
-        context,
-        default_output(context)?,
-        0,
-        |context| Entry::DefaultOutput.get(context),
-    )
+    write::write(context, default_output(context)?, 0, |context| {
+        Entry::DefaultOutput.get(context)
+    })
 }
 
 fn close(context: &mut Context) -> Result<Return> {
