@@ -1,0 +1,115 @@
+//! Choosing the instructions that a step marks.
+
+use moonstep_compiler::{InstructionIndex, StopPoint};
+use moonstep_vm::inspect::FunctionCode;
+
+use super::{Move, Step};
+use crate::Reason;
+use crate::frames::Level;
+use crate::skips::Skips;
+use crate::stop_points::stop_points;
+use crate::view::{Line, View, Views};
+
+/// What a step needs to know of the sources.
+#[derive(Clone, Copy)]
+pub(crate) struct Terrain<'a> {
+    pub views: &'a Views,
+    pub skips: &'a Skips,
+}
+
+impl Terrain<'_> {
+    /// Whether it is Lua code that is neither stripped, skipped nor made up by a generator.
+    pub fn is_users_own(self, level: Level) -> bool {
+        level.steppable_code().is_some_and(|code| {
+            let view = self.views.of(code.chunk());
+            let source = level.line(&code, &view).source;
+            let is_made_up = source == Line::OWN && view.sources.len() > 1;
+            !(self.skips.cover(&view, source) || is_made_up)
+        })
+    }
+}
+
+/// The functions in which a step marks anything.
+pub(crate) enum Reach {
+    Nowhere,
+    Function(FunctionCode),
+    Everywhere,
+}
+
+impl Step {
+    fn is_plainly_into(&self) -> bool {
+        self.kind == Move::Into && self.reason == Reason::Step && self.goals.is_none()
+    }
+
+    /// Where its marks may differ from those of the `other`, and differ because of it.
+    pub fn reach(&self, other: &Self) -> Reach {
+        match (self.kind, &self.code) {
+            (_, code) if self.is_plainly_into() && other.is_plainly_into() => {
+                code.clone().map_or(Reach::Nowhere, Reach::Function)
+            }
+            (Move::Into | Move::Until { .. }, _) => Reach::Everywhere,
+            (Move::Over, Some(code)) => Reach::Function(code.clone()),
+            _ => Reach::Nowhere,
+        }
+    }
+
+    /// The instructions of `code` at which the step may stop.
+    pub fn marks(&self, code: &FunctionCode, terrain: Terrain) -> Vec<InstructionIndex> {
+        let is_followed = self.code.as_ref() == Some(code);
+        let is_in_reach = match self.kind {
+            Move::Into => true,
+            Move::Over => is_followed && !self.is_waiting,
+            Move::Until { .. } => !(is_followed && self.is_waiting),
+            Move::Out { .. } | Move::Continue => false,
+        };
+        if !is_in_reach {
+            return Vec::new();
+        }
+        if let Some(goals) = &self.goals {
+            return goals
+                .iter()
+                .filter(|goal| goal.0 == *code)
+                .map(|goal| goal.1)
+                .collect();
+        }
+        let view = terrain.views.of(code.chunk());
+        let own_line = self.from.filter(|_| is_followed).and_then(|from| from.line);
+        let mut last = None;
+        let mut is_skipped = |source| match last {
+            Some((known, is_skipped)) if known == source => is_skipped,
+            _ => last.insert((source, self.skips(terrain, &view, source))).1,
+        };
+        let points = stop_points(code.proto()).filter_map(|point| {
+            let line = self.line_to_stop_at(point, &view, own_line)?;
+            (is_followed || !is_skipped(line.source)).then_some((point.instruction, line))
+        });
+        // On its own line a step stops only in a new activation, which starts at the first point.
+        points
+            .enumerate()
+            .filter(|&(index, (_, line))| {
+                Some(line) != own_line || (self.kind == Move::Into && index == 0)
+            })
+            .map(|(_, (instruction, _))| instruction)
+            .collect()
+    }
+
+    /// Code that a generator made up is stepped only by someone who is already in it.
+    fn line_to_stop_at(
+        &self,
+        point: &StopPoint,
+        view: &View,
+        own_line: Option<Line>,
+    ) -> Option<Line> {
+        let takes_any =
+            self.reason == Reason::Pause || own_line.is_some_and(|line| line.source == Line::OWN);
+        if takes_any {
+            Some(view.shown_line(point))
+        } else {
+            view.line_of_point(point)
+        }
+    }
+
+    fn skips(&self, terrain: Terrain, view: &View, source: usize) -> bool {
+        self.reason == Reason::Step && terrain.skips.cover(view, source)
+    }
+}
