@@ -7,6 +7,7 @@ use std::process::{Child, ChildStdout, Command, Stdio};
 use anyhow::{Context, Result, ensure};
 use serde_json::{Value, json};
 
+/// An editor's end of a `moonstep dap` that it has started.
 pub struct Client {
     adapter: Child,
     input: BufReader<ChildStdout>,

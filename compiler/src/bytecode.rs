@@ -30,7 +30,9 @@ pub const MAX_SHORT_STRING: usize = 40;
 /// An input that is either in a register or a constant.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Operand {
+    /// The value in this register.
     Register(Register),
+    /// The function's constant at this index.
     Constant(PackedIndex),
 }
 
@@ -58,6 +60,7 @@ impl Operand {
 /// How many values an instruction takes or yields.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Count {
+    /// Exactly this many.
     Fixed(u8),
     /// As many as there are: known only when the program runs.
     Open,
@@ -66,34 +69,53 @@ pub enum Count {
 /// An arithmetic or bitwise operator with two operands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BinaryOperator {
+    /// `a + b`.
     Add,
+    /// `a - b`.
     Subtract,
+    /// `a * b`.
     Multiply,
+    /// `a / b`.
     Divide,
+    /// `a // b`.
     FloorDivide,
+    /// `a % b`.
     Modulo,
+    /// `a ^ b`.
     Power,
+    /// `a & b`.
     BitAnd,
+    /// `a | b`.
     BitOr,
+    /// `a ~ b`.
     BitXor,
+    /// `a << b`.
     ShiftLeft,
+    /// `a >> b`.
     ShiftRight,
 }
 
 /// An operator with one operand.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOperator {
+    /// `-a`.
     Negate,
+    /// `~a`.
     BitNot,
+    /// `not a`.
     Not,
+    /// `#a`.
     Length,
 }
 
 /// A comparison. `a > b` is `b < a`, and `a ~= b` is `a == b` with the jump reversed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Comparison {
+    /// `a == b`.
     Equal,
+    /// `a < b`.
     Less,
+    /// `a <= b`.
     LessOrEqual,
 }
 
@@ -103,20 +125,28 @@ pub enum Comparison {
 /// `live` is the number of registers in use as the instruction starts: a collection there ignores
 /// and clears the rest, so that a dead temporary keeps nothing alive.
 #[rustfmt::skip]
+#[expect(missing_docs, reason = "an instruction's own line explains its operands")]
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Instruction {
     /// Does nothing. It gives a stop point to a statement that has no code.
     Nop,
+    /// `to = from`.
     Move { to: Register, from: Register },
     /// Sets `count` registers, at least one, to nil.
     LoadNil { to: Register, count: u8 },
+    /// `to = constant`.
     LoadConstant { to: Register, constant: ConstantIndex },
+    /// `to = upvalue`.
     GetUpvalue { to: Register, upvalue: UpvalueIndex },
+    /// `upvalue = from`.
     SetUpvalue { upvalue: UpvalueIndex, from: Register },
     /// `to = upvalue.key`: a global, or a field of any other upvalue.
     GetUpvalueField { to: Register, upvalue: UpvalueIndex, key: ConstantIndex },
+    /// `upvalue.key = from`.
     SetUpvalueField { upvalue: UpvalueIndex, key: ConstantIndex, from: Register },
+    /// `to = table.key`.
     GetField { to: Register, table: Register, key: ConstantIndex },
+    /// `table.key = from`.
     SetField { table: Register, key: ConstantIndex, from: Register },
     /// `to = table[key]`. A constant key is an integer.
     GetIndex { to: Register, table: Register, key: Operand },
@@ -130,12 +160,14 @@ pub enum Instruction {
     InitField { table: Register, key: ConstantIndex, from: Register },
     /// Stores the `count` registers after `table` at the indices from `stored + 1` on.
     SetList { table: Register, count: Count, stored: u32 },
-    /// At most one operand is a constant, and it is a number.
+    /// `to = left operator right`. At most one operand is a constant, and it is a number.
     Binary { operator: BinaryOperator, to: Register, left: Operand, right: Operand },
+    /// `to = operator from`.
     Unary { operator: UnaryOperator, to: Register, from: Register },
     /// Joins `count` temporaries, at least two, and may overwrite them. They are the last
     /// registers in use.
     Concat { to: Register, first: Register, count: u8 },
+    /// Goes on at `target`.
     Jump { target: InstructionIndex },
     /// Jumps if the truth of `value` equals `when`.
     Test { value: Register, when: bool, target: InstructionIndex },
@@ -169,6 +201,7 @@ pub enum Instruction {
     /// Sets the extra arguments aside: the first instruction of a vararg function, and never a
     /// stop point or jump target.
     VarargPrepare,
+    /// Copies `count` of the extra arguments to the registers from `to` on.
     Vararg { to: Register, count: Count },
     /// Makes `local` to-be-closed. Its live range starts at this instruction or before.
     ToBeClosed { local: Register },

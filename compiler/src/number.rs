@@ -3,7 +3,9 @@
 /// An integer or a float.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Number {
+    /// A 64-bit integer, whose arithmetic wraps around.
     Integer(i64),
+    /// A double-precision float.
     Float(f64),
 }
 

@@ -14,21 +14,32 @@ use crate::proto::{Constant, Proto, Storage};
 /// Where a value came from, as in "attempt to index a nil value (field 'x')".
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Origin {
+    /// What sort of thing it is.
     pub kind: OriginKind,
+    /// What the message quotes.
     pub name: Vec<u8>,
 }
 
 /// The kind of thing that an [`Origin`] names.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum OriginKind {
+    /// A local variable.
     Local,
+    /// A variable of an enclosing function.
     Upvalue,
+    /// A field of `_ENV`.
     Global,
+    /// A field of any other table.
     Field,
+    /// The function of a call with `:`.
     Method,
+    /// A string in the source.
     Constant,
+    /// The function that a generic `for` calls.
     ForIterator,
+    /// A function that an operator calls.
     Metamethod,
+    /// The function that `debug.sethook` was given.
     Hook,
 }
 

@@ -14,13 +14,17 @@ pub type Name = EcoString;
 /// A compiled function. It is immutable, and has its debug information unless it was stripped.
 #[derive(Debug)]
 pub struct Proto {
+    /// The code, which starts at the first.
     pub instructions: Vec<Instruction>,
     /// Where each instruction comes from. The line is the one that errors report.
     pub positions: Vec<Position>,
+    /// The values that instructions name by index.
     pub constants: Vec<Constant>,
     /// Those of its `NewTable` instructions, in order, so that a loader need not read the code.
     pub table_sizes: SmallVec<[TableSize; 8]>,
+    /// The functions that are defined directly in it.
     pub children: Vec<Arc<Proto>>,
+    /// The outer variables that it uses.
     pub upvalues: Vec<Upvalue>,
     /// In order of declaration, so the last live one of a name is the innermost.
     pub locals: Vec<Local>,
@@ -32,7 +36,9 @@ pub struct Proto {
     pub first_line: u32,
     /// The line of `end`; 0 for a main chunk.
     pub last_line: u32,
+    /// How many named parameters it has, counting `self`.
     pub parameters: u8,
+    /// Whether it takes `...`.
     pub is_vararg: bool,
     /// How many registers the function uses.
     pub frame_size: u8,
@@ -47,7 +53,9 @@ pub struct Proto {
 /// A place in the source. Lines and columns count from 1, and columns count bytes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Position {
+    /// The line, from 1.
     pub line: u32,
+    /// The byte within the line, from 1.
     pub column: u32,
 }
 
@@ -59,17 +67,24 @@ impl Position {
 /// How many list items and other entries a constructor has, each counted up to 255.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub struct TableSize {
+    /// Those written without a key.
     pub items: u8,
+    /// Those written with one.
     pub fields: u8,
 }
 
 /// A value that is known at compile time.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
+    /// `nil`.
     Nil,
+    /// `true` or `false`.
     Boolean(bool),
+    /// A number of the integer subtype.
     Integer(i64),
+    /// A number of the float subtype.
     Float(f64),
+    /// Any bytes.
     String(EcoBytes),
 }
 
@@ -86,7 +101,9 @@ pub fn copy_bytes(bytes: &[u8]) -> EcoBytes {
 /// A variable of an enclosing function that this one uses.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Upvalue {
+    /// The variable's name in the source.
     pub name: Name,
+    /// Where it comes from.
     pub capture: Capture,
 }
 
@@ -106,16 +123,20 @@ pub enum Capture {
 pub struct Local {
     /// The names of the compiler's hidden locals start with `(`.
     pub name: Name,
+    /// Where its value is.
     pub storage: Storage,
     /// Declared `<const>` or `<close>`.
     pub is_read_only: bool,
+    /// The first instruction at which it has its value.
     pub start: InstructionIndex,
+    /// The first instruction after its scope.
     pub end: InstructionIndex,
 }
 
 /// Where a local's value is.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Storage {
+    /// A slot of the function's frame.
     Register(Register),
     /// A `<const>` local that was folded, and has no register.
     Constant(Constant),
@@ -124,8 +145,11 @@ pub enum Storage {
 /// A place where the debugger may stop, before `instruction` runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct StopPoint {
+    /// The first instruction of what it stands for.
     pub instruction: InstructionIndex,
+    /// What it stands for.
     pub kind: StopKind,
+    /// Where that starts in the source.
     pub position: Position,
     /// The last line of the statement; for one with a block, the last line of its header or test.
     pub last_line: u32,

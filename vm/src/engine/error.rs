@@ -20,7 +20,12 @@ pub type Result<T> = std::result::Result<T, Error>;
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Halt {
     /// The script called `os.exit`.
-    Exit { code: i32, close: bool },
+    Exit {
+        /// The exit code that it asked for.
+        code: i32,
+        /// Whether it asked for the state to be closed first.
+        close: bool,
+    },
     /// The tick limit was reached.
     OutOfTicks,
     /// The time limit was reached.

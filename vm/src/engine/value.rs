@@ -233,13 +233,21 @@ impl Raw {
 /// The types that `type` tells apart.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Type {
+    /// `nil`.
     Nil,
+    /// `true` or `false`.
     Boolean,
+    /// An integer or a float.
     Number,
+    /// Any bytes.
     String,
+    /// A table.
     Table,
+    /// A Lua function or a native one.
     Function,
+    /// A full or a light userdata.
     UserData,
+    /// A coroutine, or the main thread.
     Thread,
 }
 

@@ -16,17 +16,26 @@ pub struct Value<'a>(pub(super) Raw, PhantomData<&'a ()>);
 
 /// A value taken apart by type.
 #[derive(Clone, Copy)]
-#[allow(missing_docs)]
 pub enum Kind<'a> {
+    /// `nil`.
     Nil,
+    /// `true` or `false`.
     Boolean(bool),
+    /// A number of the integer subtype.
     Integer(i64),
+    /// A number of the float subtype.
     Float(f64),
+    /// Any bytes.
     String(Str<'a>),
+    /// A table.
     Table(Table<'a>),
+    /// A Lua function or a native one.
     Function(Function<'a>),
+    /// An object of the host's or the library's, such as a file.
     UserData(UserData<'a>),
+    /// A bare identity, such as `debug.upvalueid` gives.
     LightUserData(u64),
+    /// A coroutine, or the main thread.
     Thread(Thread<'a>),
 }
 

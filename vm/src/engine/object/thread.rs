@@ -92,9 +92,11 @@ impl Deref for FramePointer {
 pub enum Status {
     /// Not started, or stopped in a yield.
     Suspended,
+    /// It has control.
     Running,
     /// Waiting for a coroutine that it resumed.
     Normal,
+    /// It has returned, failed or been closed.
     Dead,
 }
 
