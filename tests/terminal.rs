@@ -310,3 +310,30 @@ fn a_damaged_file_is_reported_and_left_alone() {
     assert_has(&terminal.ask(".c"), "(breakpoint 1)");
     assert_eq!(scratch.read(SAVED), "{ damaged");
 }
+
+#[test]
+fn redirected_output_has_neither_the_prompt_nor_the_typing() {
+    let scratch = project(PROGRAM);
+    let mut terminal = Terminal::redirected(&scratch, &["debug", "main.lua"], "out");
+    terminal.wait_for_prompt();
+    terminal.ask("20+22");
+    assert_eq!(terminal.finish(), Some(0));
+    let output = scratch.read("out");
+    assert_has(&output, "\n42\n");
+    for part in ["\x1b", "(moonstep)", "20+22"] {
+        assert!(!output.contains(part), "{output:?}");
+    }
+}
+
+#[test]
+fn ctrl_c_drops_unfinished_code_on_a_dumb_terminal() {
+    let scratch = project(PROGRAM);
+    let mut terminal = Terminal::start(&scratch, &["debug", "main.lua"], &[("TERM", "dumb")]);
+    terminal.wait_for("(moonstep) ");
+    terminal.press("if x then\n");
+    terminal.wait_for("> ");
+    terminal.press("\x03");
+    terminal.wait_for("(moonstep) ");
+    terminal.press("20+22\n");
+    assert_has(&terminal.wait_for("(moonstep) "), "42");
+}

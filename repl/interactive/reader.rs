@@ -1,18 +1,21 @@
 //! Lines of input: edited on a terminal, and read as they come from anything else.
 
-use std::fs;
-use std::io::{self, ErrorKind, IsTerminal};
+use std::io::{self, ErrorKind, IsTerminal, Write};
 use std::path::PathBuf;
+use std::{env, fs};
 
 use moonstep_vm::host::{FileHandle, Host};
 use rustyline::error::ReadlineError;
 use rustyline::history::FileHistory;
-use rustyline::{CompletionType, Config, Editor};
+use rustyline::{Behavior, CompletionType, Config, Editor};
 
 use super::completion::{self, Assistant, Names};
 use super::console::Console;
 
 const HISTORY_LENGTH: usize = 1000;
+
+/// The values of `TERM` under which the editor edits nothing, and would not notice Ctrl-C.
+const PLAIN_TERMINALS: [&str; 3] = ["dumb", "cons25", "emacs"];
 
 /// What the user did at a prompt.
 pub enum Input {
@@ -41,7 +44,13 @@ impl Reader {
             history: None,
         };
         if io::stdin().is_terminal() {
+            // The prompt and the typing do not belong in redirected output.
+            let behavior = match io::stdout().is_terminal() {
+                true => Behavior::Stdio,
+                false => Behavior::PreferTerm,
+            };
             let config = Config::builder()
+                .behavior(behavior)
                 .auto_add_history(true)
                 .max_history_size(HISTORY_LENGTH)?
                 .completion_type(CompletionType::List)
@@ -72,7 +81,7 @@ impl Reader {
     /// How many columns the terminal has, if someone is typing and the output goes there.
     pub fn width(&mut self) -> Option<usize> {
         let (columns, _) = self.editor.as_mut()?.dimensions()?;
-        Some(columns.into())
+        io::stdout().is_terminal().then_some(columns.into())
     }
 
     /// Reads a line. Only a terminal is shown `prompt`, and completes by `names`.
@@ -80,6 +89,11 @@ impl Reader {
         let Some(editor) = &mut self.editor else {
             return Ok(self.read_unedited()?);
         };
+        let name = env::var("TERM").unwrap_or_default();
+        if PLAIN_TERMINALS.contains(&&*name.to_ascii_lowercase()) {
+            show(prompt)?;
+            return Ok(self.read_unedited()?);
+        }
         let input = match completion::with_names(names, || editor.readline(prompt)) {
             Ok(line) => Input::Line(line.into_bytes()),
             Err(ReadlineError::Interrupted) => Input::Interrupted,
@@ -106,6 +120,10 @@ impl Reader {
             }
             // Nothing is running, so there is nothing to pause.
             self.console.take_interrupt();
+            if self.is_terminal() {
+                show("\n")?;
+                return Ok(Input::Interrupted);
+            }
         }
         let is_end = line.pop_if(|byte| *byte == b'\n').is_none() && line.is_empty();
         Ok(if is_end {
@@ -128,4 +146,14 @@ impl Reader {
             self.history = None;
         }
     }
+}
+
+/// Writes what is only for whoever is typing.
+fn show(text: &str) -> io::Result<()> {
+    let mut screen: Box<dyn Write> = match io::stdout().is_terminal() {
+        true => Box::new(io::stdout()),
+        false => Box::new(io::stderr()),
+    };
+    screen.write_all(text.as_bytes())?;
+    screen.flush()
 }

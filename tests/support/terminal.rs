@@ -30,10 +30,23 @@ pub struct Terminal {
 impl Terminal {
     /// Starts the binary, whose home is `home` in the scratch directory.
     pub fn start(scratch: &Scratch, arguments: &[&str], variables: &[(&str, &str)]) -> Self {
+        Self::of(Command::new(BINARY).args(arguments), scratch, variables)
+    }
+
+    /// The same with its standard output in a file of the scratch directory.
+    pub fn redirected(scratch: &Scratch, arguments: &[&str], file: &str) -> Self {
+        let file = std::fs::File::create(scratch.path().join(file)).expect("a file");
+        Self::of(
+            Command::new(BINARY).args(arguments).stdout(file),
+            scratch,
+            &[],
+        )
+    }
+
+    fn of(command: Command, scratch: &Scratch, variables: &[(&str, &str)]) -> Self {
         let (pty, pts) = open().expect("a pseudo-terminal");
         pty.resize(Size::new(50, 200)).expect("a size");
-        let child = Command::new(BINARY)
-            .args(arguments)
+        let child = command
             .current_dir(scratch.path())
             .env_clear()
             .env("PATH", std::env::var_os("PATH").unwrap_or_default())
