@@ -152,7 +152,6 @@ fn a_wrong_tool_or_action_is_answered_with_the_right_ones() {
         .session("status", json!({}))
         .has(json!({"status": "ok", "runState": "none"}));
 
-    client.write("this is not JSON");
     let id = client.send("debug", json!({}));
     client.response(id)["error"].says("message", "debug_session, debug_control, debug_inspect");
 }

@@ -30,6 +30,13 @@ impl Client {
     }
 
     pub fn start(scratch: Scratch, options: &[&str]) -> Self {
+        let mut client = Self::spawn(scratch, options);
+        assert_eq!(client.greet("2025-06-18")["serverInfo"]["name"], "moonstep");
+        client
+    }
+
+    /// A server that has been told nothing yet.
+    pub fn spawn(scratch: Scratch, options: &[&str]) -> Self {
         let mut command = scratch.command(&[&["mcp"], options].concat());
         let command = command.stdin(Stdio::piped()).stdout(Stdio::piped());
         let mut server = command.spawn().expect("the server starts");
@@ -41,25 +48,32 @@ impl Client {
                 .map_while(Result::ok)
                 .try_for_each(|it| sender.send(it))
         });
-        let mut client = Self {
+        Self {
             server,
             scratch,
             lines,
             early: HashMap::new(),
             sent: 0,
-        };
+        }
+    }
+
+    pub fn greet(&mut self, version: &str) -> Value {
         let greeting = json!({
-            "protocolVersion": "2025-06-18",
+            "protocolVersion": version,
             "capabilities": {},
             "clientInfo": {"name": "test", "version": "1"},
         });
-        let id = client.request("initialize", greeting);
-        assert_eq!(
-            client.response(id)["result"]["serverInfo"]["name"],
-            "moonstep"
-        );
-        client.notify("notifications/initialized", json!({}));
-        client
+        let id = self.request("initialize", greeting);
+        let result = self.response(id)["result"].take();
+        self.notify("notifications/initialized", json!({}));
+        result
+    }
+
+    /// Returns once the server has taken note.
+    pub fn cancel(&mut self, id: u64) {
+        self.notify("notifications/cancelled", json!({"requestId": id}));
+        let id = self.request("ping", json!({}));
+        self.response(id);
     }
 
     pub fn write(&mut self, line: &str) {

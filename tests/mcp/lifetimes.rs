@@ -12,7 +12,7 @@ use crate::support::Scratch;
 /// It leaves a child behind, and writes down its own number and that child's.
 const FAMILY: &str = "os.execute('sleep 300 & echo $PPID $! > new; mv new family')\n";
 
-fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
+pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {
     let start = Instant::now();
     loop {
         if let Some(found) = look() {

@@ -5,6 +5,7 @@ mod bad_input;
 #[cfg(feature = "mcp")]
 mod book;
 #[cfg(feature = "mcp")]
+mod cancelling;
 mod client;
 #[cfg(feature = "mcp")]
 mod going_back;
@@ -13,6 +14,7 @@ mod journals;
 #[cfg(all(feature = "mcp", target_os = "linux"))]
 mod lifetimes;
 #[cfg(feature = "mcp")]
+mod protocol;
 mod runs;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]

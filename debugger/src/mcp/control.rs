@@ -36,6 +36,10 @@ impl Run {
 
     /// However little time the call has, a worker that is not busy gets enough to reply.
     fn order(&self, command: Command, mut patience: Patience) -> Result<Finding, Refusal> {
+        // It may have been cancelled during an earlier order of the same call.
+        if patience.is_cancelled() {
+            return Err("the call was cancelled".to_owned());
+        }
         patience.deadline = (patience.deadline).max(patience.for_time(STILL_TIME).deadline);
         self.ask(command, patience).ok_or(BUSY)?
     }
@@ -51,7 +55,7 @@ impl Run {
 
     pub fn status(&self, call: &Call) -> Result<Answer, Refusal> {
         self.catch_up(call.patience);
-        Ok(self.situation(Stops::Since(self.since(call)?)))
+        Ok(self.situation(Stops::Since(self.since(call)?), call.patience))
     }
 
     pub fn wait(&self, call: &Call) -> Result<Answer, Refusal> {
@@ -68,7 +72,7 @@ impl Run {
         if is_moving {
             return Ok(self.await_stop(since, call.patience));
         }
-        let mut answer = self.situation(Stops::Since(given));
+        let mut answer = self.situation(Stops::Since(given), call.patience);
         if given.is_some() && answer.run_state == RunState::Stopped {
             answer.status = Status::Timeout;
             answer.summary = format!("nothing new: the program is still {}", answer.summary);
@@ -80,7 +84,7 @@ impl Run {
     pub fn await_stop(&self, since: u64, patience: Patience) -> Answer {
         drop(self.wait_until(patience, |state| state.sequence > since));
         self.catch_up(patience);
-        let mut answer = self.situation(Stops::Since(Some(since)));
+        let mut answer = self.situation(Stops::Since(Some(since)), patience);
         if answer.sequence <= since && answer.run_state == RunState::Running {
             answer.status = Status::Timeout;
         }
@@ -90,15 +94,15 @@ impl Run {
         answer
     }
 
-    pub fn terminate(&self) -> Answer {
+    pub fn terminate(&self, call: &Call) -> Answer {
         self.end("on request");
-        self.situation(Stops::Untold)
+        self.situation(Stops::Untold, call.patience)
     }
 
     pub fn pause(&self, call: &Call) -> Result<Answer, Refusal> {
         let (phase, since) = self.state().moment();
         if phase != RunState::Running {
-            return Ok(self.situation(Stops::Since(None)));
+            return Ok(self.situation(Stops::Since(None), call.patience));
         }
         self.ask(Command::Pause, call.patience);
         let mut answer = self.await_stop(since, call.patience);
@@ -180,7 +184,7 @@ impl Run {
             frame: arguments.frame(),
         };
         self.order(Command::Configure(stopping), call.patience)?;
-        let mut answer = self.situation(Stops::Untold);
+        let mut answer = self.situation(Stops::Untold, call.patience);
         let verified = answer.breakpoints.iter().filter(|it| it.verified).count();
         answer.summary = format!(
             "breakpoints: {}, of which {verified} verified",
@@ -196,7 +200,7 @@ impl Run {
         self.return_to_error(call)?;
         self.still()?;
         let finding = self.order(Command::Look(look), call.patience)?;
-        Ok(self.situation(Stops::Untold).with(finding))
+        Ok(self.situation(Stops::Untold, call.patience).with(finding))
     }
 
     pub fn stack(&self, call: &Call) -> Result<Answer, Refusal> {
@@ -240,7 +244,9 @@ impl Run {
         };
         drop(output);
 
-        self.state().told.1 = total;
+        if !call.patience.is_cancelled() {
+            self.state().told.1 = total;
+        }
         let mut finding = Finding::new(format!(
             "bytes {} to {} of the {total} that the launched run has written",
             range.start, range.end
@@ -254,6 +260,6 @@ impl Run {
         let finding = finding
             .with("output", text)
             .then((range.end < total).then_some(more));
-        self.situation(Stops::Untold).with(finding)
+        self.situation(Stops::Untold, call.patience).with(finding)
     }
 }

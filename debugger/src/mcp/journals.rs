@@ -137,13 +137,13 @@ impl Tools {
     }
 
     /// An answer about a journal's run, which need not be the launched one.
-    fn about(&self, record: &Record, mut finding: Finding) -> Answer {
+    fn about(&self, call: &Call, record: &Record, mut finding: Finding) -> Answer {
         let header = &record.header;
         finding.notes.extend(record.report().notes);
         let launched = self.remembered().run;
         let is_launched = launched.as_ref().is_some_and(|run| run.id == header.run_id);
         let answer = if is_launched {
-            self.situation()
+            self.situation(call.patience)
         } else {
             Answer {
                 run_state: RunState::Exited,
@@ -185,7 +185,7 @@ impl Tools {
             finding = finding.with("hypothesis", printable(hypothesis));
         }
         let next = "Call debug_inspect leadingTo for the last changes, or compare.".to_owned();
-        Ok(self.about(&record, finding.then(next)))
+        Ok(self.about(call, &record, finding.then(next)))
     }
 
     pub fn leading_to(&self, call: &Call) -> Result<Answer, Refusal> {
@@ -210,7 +210,7 @@ impl Tools {
         };
         let next = self.way_to(&record, lead.changes.last());
         let finding = Finding::new(summary).with("leadingTo", lead).then(next);
-        Ok(self.about(&record, finding))
+        Ok(self.about(call, &record, finding))
     }
 
     pub fn compare(&self, call: &Call) -> Result<Answer, Refusal> {
@@ -259,6 +259,6 @@ impl Tools {
                 .notes
                 .push("the two runs had different seeds".to_owned());
         }
-        Ok(self.about(&failing, finding))
+        Ok(self.about(call, &failing, finding))
     }
 }

@@ -27,6 +27,8 @@ mod starting;
 mod stops;
 mod sweeping;
 mod tools;
+mod transport;
+mod versions;
 
 use std::time::Duration;
 

@@ -36,6 +36,10 @@ pub struct Patience<'a> {
 }
 
 impl Patience<'_> {
+    pub fn is_cancelled(self) -> bool {
+        (self.is_cancelled)()
+    }
+
     /// The same call's, for `time` from now.
     pub fn for_time(self, time: Duration) -> Self {
         Self {
@@ -167,7 +171,7 @@ impl Run {
         loop {
             state.last_call = Instant::now();
             let left = patience.deadline.saturating_duration_since(state.last_call);
-            let is_over = left.is_zero() || (patience.is_cancelled)();
+            let is_over = left.is_zero() || patience.is_cancelled();
             if is_over || holds(&state) || state.phase == RunState::Terminated {
                 return state;
             }

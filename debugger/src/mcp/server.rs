@@ -1,24 +1,24 @@
 //! The protocol's side of the server, which is all that is asynchronous.
 
+use std::borrow::Cow;
 use std::io;
-use std::pin::Pin;
 use std::sync::{Arc, OnceLock};
-use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use tokio::io::{AsyncRead, ReadBuf, Stdin};
 use tokio::sync::Mutex;
 
 use super::Settings;
 use super::answer::Status;
 use super::schema::TOOLS;
 use super::tools::Tools;
+use super::transport::Lines;
+use super::versions;
 use crate::text::printable;
 
 const INSTRUCTIONS: &str = "A debugger for Lua 5.4 programs, which can also go back in time. \
@@ -34,27 +34,6 @@ const TURN_TIME: Duration = Duration::from_millis(500);
 /// still be reading, as a shell's pipeline is.
 const PARTING_TIME: Duration = Duration::from_secs(1);
 
-/// Standard input, which notes when it ends.
-struct Input {
-    stdin: Stdin,
-    end: Arc<OnceLock<Instant>>,
-}
-
-impl AsyncRead for Input {
-    fn poll_read(
-        mut self: Pin<&mut Self>,
-        context: &mut Context,
-        buffer: &mut ReadBuf,
-    ) -> Poll<io::Result<()>> {
-        let room = buffer.remaining();
-        let outcome = ready!(Pin::new(&mut self.stdin).poll_read(context, buffer));
-        if room > 0 && buffer.remaining() == room {
-            self.end.get_or_init(Instant::now);
-        }
-        Poll::Ready(outcome)
-    }
-}
-
 struct Server {
     end_of_input: Arc<OnceLock<Instant>>,
     tools: Arc<Tools>,
@@ -64,26 +43,24 @@ struct Server {
 /// Serves one client on standard input and output, until it goes. No run is left.
 pub fn serve(settings: Settings) -> io::Result<()> {
     let tools = Arc::new(Tools::new(settings));
-    let input = Input {
-        stdin: tokio::io::stdin(),
-        end: Arc::default(),
-    };
+    let end_of_input = Arc::default();
+    let lines = Lines::open(Arc::clone(&end_of_input));
     let server = Server {
-        end_of_input: Arc::clone(&input.end),
+        end_of_input,
         tools: Arc::clone(&tools),
         turn: Mutex::default(),
     };
     let mut builder = tokio::runtime::Builder::new_current_thread();
     let runtime = builder.enable_time().build()?;
     let outcome = runtime.block_on(async {
-        match server.serve((input, tokio::io::stdout())).await {
+        match server.serve(lines).await {
             Ok(service) => service.waiting().await.map(drop).map_err(io::Error::other),
             Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
             Err(error) => Err(io::Error::other(printable(error.to_string()))),
         }
     });
     tools.end_run();
-    // A read of standard input cannot be cancelled.
+    // A write to a client that does not read cannot be cancelled.
     runtime.shutdown_background();
     outcome
 }
@@ -95,11 +72,19 @@ impl ServerHandler for Server {
             .with_instructions(INSTRUCTIONS)
     }
 
+    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
+        versions::supported().into()
+    }
+
     async fn list_tools(
         &self,
-        _: Option<PaginatedRequestParams>,
+        page: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
+        if page.is_some_and(|page| page.cursor.is_some_and(|cursor| !cursor.is_empty())) {
+            let message = "there is no such cursor: the list has one page";
+            return Err(ErrorData::invalid_params(message, None));
+        }
         Ok(ListToolsResult::with_all_items(TOOLS.clone()))
     }
 
@@ -115,6 +100,9 @@ impl ServerHandler for Server {
             return Err(ErrorData::invalid_params(message, None));
         }
         let _turn = tokio::time::timeout(TURN_TIME, self.turn.lock()).await;
+        if context.ct.is_cancelled() {
+            return Err(our_fault("the call was cancelled"));
+        }
         let (tools, end) = (Arc::clone(&self.tools), Arc::clone(&self.end_of_input));
         let call = tokio::task::spawn_blocking(move || {
             let arguments = request.arguments.unwrap_or_default();

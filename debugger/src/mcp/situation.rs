@@ -1,7 +1,7 @@
 //! A run's state as an answer tells it, with what to do about it.
 
 use super::answer::{Answer, LIST_BYTES, RunState, START, last_fitting};
-use super::run::{Run, State};
+use super::run::{Patience, Run, State};
 use super::stops::{Cause, StopShown};
 
 /// How much of the output since the last answer comes with the next.
@@ -22,7 +22,8 @@ pub enum Stops {
 }
 
 impl Run {
-    pub fn situation(&self, wanted: Stops) -> Answer {
+    /// What is new counts as told from here on, unless the call is cancelled, and so gets no answer.
+    pub fn situation(&self, wanted: Stops, patience: Patience) -> Answer {
         let mut state = self.state();
         let is_stopped = state.phase == RunState::Stopped;
         let since = match wanted {
@@ -54,7 +55,7 @@ impl Run {
         }
         answer
             .notes
-            .extend(state.warnings.drain(..).take(MAX_NAMED));
+            .extend(state.warnings.iter().take(MAX_NAMED).cloned());
         self.add_edits(&mut state, &mut answer);
 
         let output = self.worker.output();
@@ -68,7 +69,10 @@ impl Run {
             let text = output.tail(state.told.1, NEW_OUTPUT_BYTES);
             answer.details.insert("output".to_owned(), text.into());
         }
-        state.told = (state.sequence, output.total());
+        if !patience.is_cancelled() {
+            state.told = (state.sequence, output.total());
+            state.warnings.clear();
+        }
         answer
     }
 

@@ -22,6 +22,8 @@ const LOADING_TIME: Duration = Duration::from_secs(10);
 /// How long a program that is out of time gets to say where it is.
 const PAUSE_TIME: Duration = Duration::from_millis(300);
 
+const CANCELLED: &str = "since its launch was cancelled";
+
 /// What a launch and a sweep have in common, checked.
 pub struct Setting {
     pub project: Project,
@@ -96,6 +98,10 @@ impl Tools {
         let mut loading = call.patience.for_time(LOADING_TIME);
         loading.deadline = loading.deadline.max(call.patience.deadline);
         let run = Run::load(&self.settings, setting.project, &launch, loading)?;
+        if loading.is_cancelled() {
+            run.end(CANCELLED);
+            return Ok(run.situation(Stops::Untold, loading));
+        }
         let since = self.replace_run(&run);
         run.begin(since, loading)?;
         if !launch.runs_to_end {
@@ -128,18 +134,22 @@ impl Run {
         let has_halted = |state: &super::run::State| state.phase != RunState::Running;
         let is_in_time = has_halted(&self.wait_until(call.patience, has_halted));
         if is_in_time {
-            return self.situation(Stops::Untold);
+            return self.situation(Stops::Untold, call.patience);
+        }
+        if call.patience.is_cancelled() {
+            self.end(CANCELLED);
+            return self.situation(Stops::Untold, call.patience);
         }
         let briefly = call.patience.for_time(PAUSE_TIME);
         self.ask(Command::Pause, briefly);
         if self.wait_until(briefly, has_halted).phase == RunState::Exited {
-            return self.situation(Stops::Untold);
+            return self.situation(Stops::Untold, call.patience);
         }
         self.end("since it was still running at timeoutMs");
         Answer {
             status: Status::Timeout,
             next_step: "To give it longer, launch with a larger timeoutMs. To look into a loop, launch without run, then continue and pause.".to_owned(),
-            ..self.situation(Stops::Untold)
+            ..self.situation(Stops::Untold, call.patience)
         }
     }
 }

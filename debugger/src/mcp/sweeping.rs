@@ -5,6 +5,7 @@ use std::time::Instant;
 use super::Refusal;
 use super::answer::{Answer, Finding, LIST_BYTES, RunState, Status, clip, fitting};
 use super::journals::{brief, relaunch};
+use super::project::Project;
 use super::tools::{Call, Tools};
 use crate::sweep::{Evidence, Findings, Report, Sweep, Verdict};
 use crate::worker::lock;
@@ -33,17 +34,12 @@ impl Tools {
                 .deadline
                 .saturating_duration_since(Instant::now()),
         };
-        let report = sweep.run(|_| !(call.patience.is_cancelled)());
+        let report = sweep.run(|_| !call.patience.is_cancelled());
         let report = report.map_err(|error| error.to_string())?;
-
-        let Findings { runs, failure, .. } = &report.findings;
-        let mut memory = lock(&self.memory);
-        (memory.project, memory.seed) = (Some(setting.project), Some(report.seed));
-        memory.failure = failure.as_ref().map(|it| (it.run_id.clone(), it.moment));
-        memory.journals = match failure {
-            Some(failure) => (Some(failure.run_id.clone()), failure.passing_run_id.clone()),
-            None => (runs.first().map(|row| row.run_id.clone()), None),
-        };
+        // Later calls must not come to mean journals that the client has never heard of.
+        if !call.patience.is_cancelled() {
+            self.remember_sweep(setting.project, &report);
+        }
         let answer = Answer {
             status: if report.timed_out {
                 Status::Timeout
@@ -51,11 +47,22 @@ impl Tools {
                 Status::Ok
             },
             run_state: RunState::Exited,
-            sequence: memory.run.as_ref().map_or(0, |run| run.state().sequence),
+            sequence: (self.remembered().run).map_or(0, |run| run.state().sequence),
             seed: Some(report.seed),
             ..Answer::default()
         };
         Ok(answer.with(present(&sweep, report)))
+    }
+
+    fn remember_sweep(&self, project: Project, report: &Report) {
+        let Findings { runs, failure, .. } = &report.findings;
+        let mut memory = lock(&self.memory);
+        (memory.project, memory.seed) = (Some(project), Some(report.seed));
+        memory.failure = failure.as_ref().map(|it| (it.run_id.clone(), it.moment));
+        memory.journals = match failure {
+            Some(failure) => (Some(failure.run_id.clone()), failure.passing_run_id.clone()),
+            None => (runs.first().map(|row| row.run_id.clone()), None),
+        };
     }
 }
 

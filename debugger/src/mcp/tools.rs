@@ -82,8 +82,12 @@ impl Tools {
         let start = Instant::now();
         normalize(&mut given);
         self.remembered().run.inspect(|run| run.touch());
-        let answer = self.serve(tool, &given, is_cancelled);
-        let mut answer = answer.unwrap_or_else(|refusal| self.refuse(refusal));
+        let patience = Patience {
+            deadline: start,
+            is_cancelled,
+        };
+        let answer = self.serve(tool, &given, patience);
+        let mut answer = answer.unwrap_or_else(|refusal| self.refuse(refusal, patience));
 
         let named = given.get("projectDir").and_then(Value::as_str);
         let project = (named.and_then(|folder| Project::open(Some(folder.as_ref())).ok()))
@@ -107,7 +111,7 @@ impl Tools {
         &self,
         tool: &str,
         given: &Map<String, Value>,
-        is_cancelled: &dyn Fn() -> bool,
+        patience: Patience,
     ) -> Result<Answer, Refusal> {
         let action = Usage::of(tool, given)?.action;
         let arguments = Arguments::read(tool, given)?;
@@ -116,10 +120,7 @@ impl Tools {
             _ => WAIT_TIME,
         };
         let call = &Call {
-            patience: Patience {
-                deadline: Instant::now() + arguments.timeout_or(time),
-                is_cancelled,
-            },
+            patience: patience.for_time(arguments.timeout_or(time)),
             arguments,
         };
         let run = || self.current_run(call);
@@ -127,11 +128,11 @@ impl Tools {
             Action::Launch => self.launch(call),
             Action::Sweep => self.sweep(call),
             Action::Status | Action::Terminate if self.remembered().run.is_none() => {
-                Ok(self.situation())
+                Ok(self.situation(patience))
             }
             Action::Status => run()?.status(call),
             Action::Wait => run()?.wait(call),
-            Action::Terminate => Ok(run()?.terminate()),
+            Action::Terminate => Ok(run()?.terminate(call)),
             Action::Move(motion) => run()?.make_move(motion, call),
             Action::Pause => run()?.pause(call),
             Action::SetBreakpoints => run()?.set_breakpoints(call),
@@ -159,9 +160,9 @@ impl Tools {
     }
 
     /// An answer that tells only how things stand.
-    pub fn situation(&self) -> Answer {
+    pub fn situation(&self, patience: Patience) -> Answer {
         match self.remembered() {
-            Memory { run: Some(run), .. } => run.situation(Stops::Untold),
+            Memory { run: Some(run), .. } => run.situation(Stops::Untold, patience),
             Memory { seed, .. } => Answer {
                 summary: "no program has been launched".to_owned(),
                 seed,
@@ -171,8 +172,8 @@ impl Tools {
         }
     }
 
-    fn refuse(&self, refusal: Refusal) -> Answer {
-        let answer = self.situation();
+    fn refuse(&self, refusal: Refusal, patience: Patience) -> Answer {
+        let answer = self.situation(patience);
         Answer {
             status: Status::Error,
             summary: refusal,
