@@ -3,8 +3,6 @@
 use std::ffi::OsString;
 use std::fs::File;
 use std::io;
-use std::os::fd::AsFd;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -81,9 +79,7 @@ fn try_run(options: &Options) -> io::Result<ExitCode> {
     };
     match &options.role {
         Role::Stdio => {
-            // `Stdout` would cut each message in two, at the end of its header.
-            let output = File::from(io::stdout().as_fd().try_clone_to_owned()?);
-            dap::serve(io::stdin(), output, debuggee);
+            dap::serve(io::stdin(), unbuffered_stdout()?, debuggee);
             Ok(ExitCode::SUCCESS)
         }
         Role::Port(number) => dap::serve_port(open_port(*number)?, debuggee),
@@ -91,6 +87,16 @@ fn try_run(options: &Options) -> io::Result<ExitCode> {
             run_launched(socket.as_deref(), debuggee.program, options.conditions)
         }
     }
+}
+
+/// `Stdout` would cut each message in two, at the end of its header.
+fn unbuffered_stdout() -> io::Result<File> {
+    let stdout = io::stdout();
+    #[cfg(unix)]
+    let stream = std::os::fd::AsFd::as_fd(&stdout);
+    #[cfg(windows)]
+    let stream = std::os::windows::io::AsHandle::as_handle(&stdout);
+    stream.try_clone_to_owned().map(File::from)
 }
 
 fn run_launched(
@@ -114,7 +120,7 @@ fn load(
     executable: PathBuf,
     conditions: Conditions,
 ) -> Result<Runner, Failure> {
-    let paths = [executable, launch.program].map(|path| path.into_os_string().into_vec());
+    let paths = [executable, launch.program].map(|path| path.into_os_string().into_encoded_bytes());
     let arguments = launch.args.into_iter().map(String::into_bytes);
     let options = Run {
         words: paths.into_iter().chain(arguments).collect(),

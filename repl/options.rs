@@ -5,7 +5,6 @@
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
-use std::os::unix::ffi::{OsStrExt, OsStringExt};
 
 use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_vm::runner::Source;
@@ -58,7 +57,7 @@ impl Script {
         if name == "-" {
             Self::Stdin
         } else {
-            Self::File(name.into_vec())
+            Self::File(name.into_encoded_bytes())
         }
     }
 
@@ -180,7 +179,7 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             Some(Arg::Value(name)) => {
                 // After `--`, even `-` is the name of a file.
                 run.script = Some(if word == "--" {
-                    Script::File(name.into_vec())
+                    Script::File(name.into_encoded_bytes())
                 } else {
                     Script::named(name)
                 });
@@ -202,7 +201,10 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             run.runs_stdin = true;
         }
     }
-    run.words = words.into_iter().map(OsString::into_vec).collect();
+    run.words = words
+        .into_iter()
+        .map(OsString::into_encoded_bytes)
+        .collect();
     #[cfg(feature = "dap")]
     if let Some(port) = crate::listen::port_of(&run)? {
         return Ok(Command::Listen(run, port));
@@ -216,11 +218,11 @@ fn operand(parser: &mut Parser, option: char) -> Result<Vec<u8>, Error> {
         Some(attached) => Some(attached),
         None => parser
             .raw_args()?
-            .next_if(|word| !word.as_bytes().starts_with(b"-")),
+            .next_if(|word| !word.as_encoded_bytes().starts_with(b"-")),
     };
     Ok(value
         .ok_or_else(|| format!("'-{option}' needs argument"))?
-        .into_vec())
+        .into_encoded_bytes())
 }
 
 /// Reads `NAME=MODULE`, or a lone `MODULE`, whose global leaves out a suffix such as `-v2`.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::env;
+use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::Path;
 
@@ -13,9 +14,9 @@ const NAME: &str = "moonstep";
 /// Writes `moonstep: MESSAGE` to standard error. Started by another name, such as a link called
 /// `lua`, it gives that as it was typed, as the reference does.
 pub fn report(host: &mut dyn Host, message: &[u8]) {
-    let alias = env::args_os()
-        .next()
-        .filter(|word| Path::new(word).file_name().is_some_and(|name| name != NAME));
+    let is_alias = |name: &OsStr| name != NAME && !name.eq_ignore_ascii_case("moonstep.exe");
+    let alias =
+        (env::args_os().next()).filter(|word| Path::new(word).file_name().is_some_and(is_alias));
     let name = alias.as_deref().unwrap_or(NAME.as_ref());
     report_bare(host, &[name.as_encoded_bytes(), b": ", message].concat());
 }

@@ -8,8 +8,7 @@
 //! MOONSTEP_SCRIPTS=string/ cargo test --test scripts
 //! ```
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::{env, fs, thread};
 
 use moonstep_vm::host::{Capture, SystemHost};
@@ -132,7 +131,8 @@ fn run(path: &Path, host: SystemHost, mode: Mode) -> Result<(), Failure> {
         ..Options::default()
     };
     let mut lua = Runner::new(Box::new(host), options)?;
-    let path = path.as_os_str().as_bytes();
+    let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let path = path.as_bytes();
     lua.set_arguments(&[path], 0)?;
     lua.run(Source::File(path), &[])?;
     lua.close()

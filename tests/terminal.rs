@@ -1,5 +1,7 @@
 //! The REPL on a real pseudo-terminal.
 
+#![cfg(unix)]
+
 #[expect(dead_code, reason = "other tests use the rest")]
 mod support;
 
@@ -153,6 +155,76 @@ fn a_read_goes_on_after_a_pause_with_nothing_lost() {
             &terminal.ask(".c"),
             &format!("<{expected}>\nexited with code 0\n"),
         );
+    }
+}
+
+#[test]
+fn ctrl_c_ends_an_evaluation_in_any_wait() {
+    let scratch = project("local unused\n");
+    scratch.shell("mkfifo idle full").prints("");
+    let (mut terminal, _) = debug(&scratch);
+    terminal.ask("full, child = io.open('full', 'r+'), io.popen('cat idle')");
+    for wait in [
+        "io.open('idle'):read()",
+        "io.lines('idle')",
+        "dofile('idle')",
+        "package.searchpath('idle', '?')",
+        "loadfile('full')",
+        "child:close()",
+        "full:write(('x'):rep(1 << 20))",
+        "full:flush()",
+        "full:seek()",
+        "full:close()",
+        "do local file <close> = full end",
+    ] {
+        terminal.enter(&format!("print('waiting') {wait}"));
+        terminal.wait_for("waiting");
+        assert_has(&terminal.interrupt(), "interrupted");
+    }
+    scratch.shell(": >idle").prints("");
+    assert_eq!(terminal.ask("(child:close())"), "true\n");
+}
+
+#[test]
+fn other_waits_go_on_after_a_pause_with_nothing_lost() {
+    let (count, release) = ("io.popen('cat gate; wc -c', 'w')", ": >gate");
+    for (file, wait, release, expected) in [
+        (
+            "nil",
+            "print(io.open('gate'):read())",
+            "echo 12 >gate",
+            "12",
+        ),
+        ("nil", "print(dofile('gate'))", "echo return 12 >gate", "12"),
+        (
+            count,
+            "file:write(('x'):rep(200000), 'y'):close()",
+            release,
+            "200001",
+        ),
+        (
+            count,
+            "for i = 1, 50000 do file:write('xy') end file:close()",
+            release,
+            "100000",
+        ),
+        (
+            count,
+            "print(select(3, file:write('x'):close()))",
+            release,
+            "1\n0",
+        ),
+    ] {
+        let scratch = project(&format!("local file = {file}\nprint('waiting') {wait}\n"));
+        scratch.shell("mkfifo gate").prints("");
+        let (mut terminal, _) = debug(&scratch);
+        terminal.enter(".c");
+        terminal.wait_for("waiting");
+        assert_has(&terminal.interrupt(), "main.lua:2 in main chunk (pause)");
+        terminal.enter(".c");
+        scratch.shell(release).prints("");
+        let ending = format!("{expected}\nexited with code 0\n");
+        assert_has(&terminal.wait_for_prompt(), &ending);
     }
 }
 

@@ -2,10 +2,9 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::Path;
 
+use crate::platform::Care;
 use crate::text::printable;
 
 pub(crate) const MEBIBYTE: usize = 1 << 20;
@@ -21,10 +20,7 @@ pub(crate) fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
 
     // The file may have grown or been replaced since.
     let mut options = File::options();
-    let file = options
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK)
-        .open(path)?;
+    let file = options.read(true).without_waiting().open(path)?;
     let mut bytes = Vec::new();
     file.take(limit as u64 + 1).read_to_end(&mut bytes)?;
     check_size(bytes.len() as u64, limit)?;
@@ -47,6 +43,6 @@ pub(crate) fn text(bytes: &[u8]) -> io::Result<&str> {
 
 /// One printable line that says what is wrong with a file.
 pub(crate) fn complaint(path: &Path, problem: impl ToString) -> String {
-    let path = printable(path.as_os_str().as_bytes());
+    let path = printable(path.as_os_str().as_encoded_bytes());
     format!("{path}: {}", printable(problem.to_string()))
 }

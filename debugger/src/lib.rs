@@ -28,7 +28,7 @@
 //! assert_eq!(debugger.frontend().0, [1, 3]);
 //! ```
 
-#![forbid(unsafe_code)]
+#![cfg_attr(unix, forbid(unsafe_code))]
 
 /// Compiles and runs the book's examples.
 #[cfg(all(doctest, feature = "dap", target_os = "linux"))]
@@ -51,6 +51,9 @@ pub mod launch;
 mod layout;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[cfg_attr(unix, path = "platform/unix/mod.rs")]
+#[cfg_attr(windows, path = "platform/windows/mod.rs")]
+mod platform;
 mod preview;
 mod project;
 mod provenance;

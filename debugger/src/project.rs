@@ -2,27 +2,19 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
+use crate::platform::is_shared;
 use crate::source::Source;
 
 /// Where a project keeps our files.
 pub(crate) const OWN_FOLDER: &str = ".moonstep";
-
-/// The mode bit of a folder like `/tmp`, where anyone may leave files.
-const STICKY: u32 = 0o1000;
 
 /// The nearest folder, from `start` upwards, that holds one of `markers`. The search does not
 /// climb into the home folder or a shared one: what is there belongs to no project below it.
 pub(crate) fn nearest_with(start: &Path, markers: &[&str]) -> Option<PathBuf> {
     let start = canonical(start);
     let home = std::env::home_dir().map(|home| canonical(&home));
-    let is_shared = |folder: &Path| {
-        folder
-            .metadata()
-            .is_ok_and(|metadata| metadata.permissions().mode() & STICKY != 0)
-    };
     start
         .ancestors()
         .take_while(|&folder| {
@@ -47,6 +39,16 @@ pub(crate) fn make_own_folder(root: &Path) -> io::Result<()> {
         // An empty one would pass for the user's.
         file => (file?.write_all(b"*\n")).inspect_err(|_| drop(fs::remove_file(&path))),
     }
+}
+
+/// Fails unless there is a folder at `path` that can be entered.
+#[cfg(any(feature = "dap", feature = "mcp"))]
+pub(crate) fn check_folder(path: &Path) -> io::Result<()> {
+    // Looking up the dot takes the same permission as entering.
+    let is_folder = path.join(".").metadata()?.is_dir();
+    is_folder
+        .then_some(())
+        .ok_or(ErrorKind::NotADirectory.into())
 }
 
 /// The path by which breakpoints know a file.

@@ -1,6 +1,6 @@
 //! The sources that steps pass through without stopping.
 
-use std::path::Path;
+use std::path::{MAIN_SEPARATOR, Path};
 
 use glob::Pattern;
 
@@ -21,7 +21,8 @@ impl Skips {
         if glob.is_empty() || glob.len() > MAX_LENGTH {
             return Err(invalid("it is empty or too long"));
         }
-        let bare = glob.trim_start_matches("./").trim_end_matches('/');
+        let portable = glob.replace(MAIN_SEPARATOR, "/");
+        let bare = portable.trim_start_matches("./").trim_end_matches('/');
         let pattern = Pattern::new(bare).map_err(|error| invalid(error.msg))?;
         self.remove(glob);
         self.0.push((glob.to_owned(), pattern));
@@ -61,7 +62,8 @@ impl Skips {
             .flat_map(|path| path.ancestors())
             .any(matches_tail)
             || self.0.iter().any(|(glob, pattern)| {
-                glob.starts_with('/') && path.ancestors().any(|path| pattern.matches_path(path))
+                Path::new(glob).has_root()
+                    && path.ancestors().any(|path| pattern.matches_path(path))
             })
     }
 }

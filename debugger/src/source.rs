@@ -1,11 +1,10 @@
 //! Telling sources apart, and listing them.
 
-use std::ffi::OsStr;
 use std::hash::{Hash, Hasher};
 use std::ops::RangeInclusive;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use moonstep_vm::host::os_text;
 use moonstep_vm::inspect::Chunk;
 
 use crate::text::printable;
@@ -40,7 +39,7 @@ impl Source {
     pub fn file(path: impl AsRef<Path>) -> Self {
         let path = path.as_ref();
         Self {
-            name: printable(path.as_os_str().as_bytes()),
+            name: printable(path.as_os_str().as_encoded_bytes()),
             identity: Identity::File(canonical(path)),
         }
     }
@@ -51,7 +50,7 @@ impl Source {
     }
 
     pub(crate) fn of(chunk: &Chunk) -> Self {
-        let as_path = |bytes| Path::new(OsStr::from_bytes(bytes));
+        let as_path = |bytes| PathBuf::from(os_text(bytes).into_owned());
         let path = chunk.name().strip_prefix(b"@").map(as_path);
         match (path, chunk.directory().map(as_path)) {
             (Some(path), None) => Self::file(path),
@@ -114,7 +113,13 @@ fn canonical(path: &Path) -> PathBuf {
     let path = Path::new(".").join(path);
     let resolved = path.ancestors().find_map(|start| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.iter().chain(rest).collect())
+        Some(
+            dunce::canonicalize(start)
+                .ok()?
+                .iter()
+                .chain(rest)
+                .collect(),
+        )
     });
     resolved.unwrap_or(path)
 }

@@ -1,5 +1,7 @@
 //! Ctrl-C pauses. A signal reaches the whole process, so this is the only test in its binary.
 
+#![cfg(unix)]
+
 use std::process::Command;
 
 use moonstep_debugger::{

@@ -1,5 +1,7 @@
 //! The saved breakpoints and displays.
 
+#![cfg(unix)]
+
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::ffi::OsStrExt;

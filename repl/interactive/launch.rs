@@ -1,11 +1,12 @@
 //! What `.run` runs: a script, and all that surrounds it.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::fs::File;
-use std::os::unix::ffi::OsStrExt;
 use std::path::PathBuf;
 
+use moonstep_vm::host::os_text;
 use moonstep_vm::host::{Host, HostLog, SystemHost};
 use moonstep_vm::runner::{Failure, Runner, Source};
 
@@ -41,9 +42,9 @@ impl Launch {
     }
 
     /// The script's path, if there is a script.
-    pub fn file(&self) -> Option<&OsStr> {
+    pub fn file(&self) -> Option<Cow<'_, OsStr>> {
         let index = self.run.script_index;
-        (index > 0).then(|| OsStr::from_bytes(&self.run.words[index]))
+        (index > 0).then(|| os_text(&self.run.words[index]))
     }
 
     pub fn script(&self) -> Source<'_> {

@@ -3,7 +3,6 @@
 use std::env;
 use std::error::Error;
 use std::ffi::OsString;
-use std::os::unix::ffi::OsStringExt;
 use std::path::{self, Path, PathBuf};
 
 use lexopt::{Arg, Parser, ValueExt};
@@ -38,7 +37,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
         match argument {
             Arg::Short('c') => options
                 .startup
-                .push(Startup::Command(parser.value()?.into_vec())),
+                .push(Startup::Command(parser.value()?.into_encoded_bytes())),
             Arg::Short('x') => options.startup.push(Startup::File(parser.value()?.into())),
             Arg::Long("config") => options.configuration = Some(parser.value()?.string()?),
             Arg::Long("stdin") => options.launch.stdin = Some(parser.value()?.into()),
@@ -58,7 +57,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
     if options.operands.is_empty() && options.configuration.is_none() {
         return Err("'debug' needs a script".into());
     }
-    options.launch.run.words = vec![words[0].clone().into_vec()];
+    options.launch.run.words = vec![words[0].clone().into_encoded_bytes()];
     Ok(Command::Debug(options))
 }
 
@@ -80,7 +79,7 @@ impl Options {
         let mut launch = self.launch;
         let mut operands = self.operands.into_iter();
         let Some(name) = self.configuration else {
-            launch.set_script(operands.map(OsString::into_vec));
+            launch.set_script(operands.map(OsString::into_encoded_bytes));
             return Ok((launch, None));
         };
         let file = operands.next();
@@ -93,7 +92,7 @@ impl Options {
         let words = [configuration.program.clone().into()]
             .into_iter()
             .chain(configuration.args.iter().map(OsString::from));
-        launch.set_script(words.chain(operands).map(OsString::into_vec));
+        launch.set_script(words.chain(operands).map(OsString::into_encoded_bytes));
         // The command line wins over the configuration.
         launch.stdin = launch
             .stdin

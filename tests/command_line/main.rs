@@ -1,5 +1,7 @@
 //! The `moonstep` binary from end to end.
 
+#![cfg(unix)]
+
 #[path = "../support/mod.rs"]
 #[expect(dead_code, reason = "other tests use the rest")]
 mod support;

@@ -1,5 +1,7 @@
 //! The sandbox, and the limits on memory, fuel and time.
 
+#![cfg(unix)]
+
 #[cfg(target_os = "linux")]
 mod address_space;
 mod endless;

@@ -1,5 +1,7 @@
 //! Sweeps, and the agent tools driven through the protocol as a client drives them.
 
+#![cfg(unix)]
+
 #[cfg(feature = "mcp")]
 mod bad_input;
 #[cfg(feature = "mcp")]

@@ -1,5 +1,6 @@
 //! Runs the `moonstep` binary in a scratch directory.
 
+#[cfg(unix)]
 pub mod terminal;
 
 use std::ffi::OsStr;

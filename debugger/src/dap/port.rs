@@ -14,6 +14,7 @@ use std::time::Duration;
 use super::adapter::{Target, converse};
 use super::framing::LENGTH_HEADER;
 use super::socket::Socket;
+use crate::platform::{KNOWS_PEERS, is_from_this_user};
 
 /// How long to leave the system alone after it has failed to hand over a connection.
 const RETRY_TIME: Duration = Duration::from_millis(100);
@@ -24,9 +25,9 @@ pub struct Port(TcpListener);
 impl Port {
     /// Listens on `number`, or for 0 on a port that the system picks.
     pub fn open(number: u16) -> io::Result<Self> {
-        if !cfg!(target_os = "linux") {
+        if !KNOWS_PEERS {
             return Err(io::Error::other(
-                "only Linux tells which user is at the other end of a connection",
+                "only Linux and Windows tell which user is at the other end of a connection",
             ));
         }
         TcpListener::bind((Ipv4Addr::LOCALHOST, number)).map(Self)
@@ -62,7 +63,7 @@ impl Port {
     /// Gives each client a thread, so that one which stays silent keeps no other waiting.
     fn serve_next(&self, target: &Target) {
         match self.0.accept() {
-            Ok((stream, _)) if is_from(&stream, rustix::process::geteuid().as_raw()) => {
+            Ok((stream, _)) if is_from_this_user(&stream) => {
                 let target = target.clone();
                 // Without a thread the connection closes, which is all that can be said.
                 let _ = thread::Builder::new().spawn(move || welcome(stream, target));
@@ -101,48 +102,4 @@ fn welcome(stream: TcpStream, target: Target) -> io::Result<()> {
     }
     socket.shut(Shutdown::Both);
     Ok(())
-}
-
-/// Whether the kernel says that `user` owns the other end. In any doubt, it does not.
-#[cfg(target_os = "linux")]
-fn is_from(stream: &TcpStream, user: u32) -> bool {
-    use procfs::net::{TcpState, tcp, tcp6};
-
-    let (Ok(ours), Ok(theirs)) = (stream.local_addr(), stream.peer_addr()) else {
-        return false;
-    };
-    // An IPv6 socket reaches 127.0.0.1 by a mapped address.
-    let plain = |address: SocketAddr| SocketAddr::new(address.ip().to_canonical(), address.port());
-    let mut sockets = [tcp, tcp6].into_iter().flat_map(|list| list()).flatten();
-    // A socket that its owner has closed has no inode, and is listed as root's.
-    sockets.any(|socket| {
-        (plain(socket.local_address), plain(socket.remote_address)) == (theirs, ours)
-            && socket.state == TcpState::Established
-            && socket.inode != 0
-            && socket.uid == user
-    })
-}
-
-#[cfg(not(target_os = "linux"))]
-fn is_from(_: &TcpStream, _: u32) -> bool {
-    false
-}
-
-#[cfg(all(test, target_os = "linux"))]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_connection_is_from_its_owner_alone_and_only_while_it_is_open() {
-        let port = Port::open(0).unwrap();
-        let client = TcpStream::connect(port.address().unwrap()).unwrap();
-        let (mut stream, _) = port.0.accept().unwrap();
-        let user = rustix::process::geteuid().as_raw();
-        assert!(is_from(&stream, user));
-        assert!(!is_from(&stream, user + 1));
-
-        drop(client);
-        assert_eq!(stream.read(&mut [0]).unwrap(), 0);
-        assert!(!is_from(&stream, user) && !is_from(&stream, 0));
-    }
 }

@@ -2,13 +2,14 @@
 
 use std::io::{self, Read, Write};
 use std::net::{Shutdown, TcpStream};
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
+
+use crate::platform::Connection;
 
 /// Clones share the connection.
 #[derive(Clone)]
 pub enum Socket {
-    Local(Arc<UnixStream>),
+    Local(Arc<Connection>),
     Loopback(Arc<TcpStream>),
 }
 
@@ -21,8 +22,8 @@ macro_rules! either {
     };
 }
 
-impl From<UnixStream> for Socket {
-    fn from(stream: UnixStream) -> Self {
+impl From<Connection> for Socket {
+    fn from(stream: Connection) -> Self {
         Self::Local(Arc::new(stream))
     }
 }

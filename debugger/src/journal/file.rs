@@ -2,12 +2,12 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 use std::time::{Duration, SystemTime};
 
+use crate::platform::Care;
 use crate::project::{OWN_FOLDER, make_own_folder};
 use crate::worker::lock;
 use crate::{Error, printable};
@@ -84,7 +84,7 @@ impl JournalFile {
         check_run_id(run_id)?;
         let path = path(project, run_id);
         // Rows hold the program's data, which is for its user alone.
-        let open = || (File::options().write(true).create_new(true).mode(0o600)).open(&path);
+        let open = || (File::options().write(true).create_new(true).private()).open(&path);
         let file = make_folder(project).and_then(|()| open()).map_err(|why| {
             Error::Invalid(printable(format!(
                 "cannot create {}: {why}",
@@ -161,13 +161,13 @@ impl Drop for JournalFile {
 /// Makes the folder of a project's journals. A link that came with the project must not lead them
 /// out of it.
 pub fn make_folder(project: &Path) -> io::Result<()> {
-    let (project, mut folder) = (project.canonicalize()?, project.to_owned());
+    let (project, mut folder) = (dunce::canonicalize(project)?, project.to_owned());
     make_own_folder(&project)?;
     for name in FOLDERS {
         folder.push(name);
         match fs::create_dir(&folder) {
             Err(error) if error.kind() != ErrorKind::AlreadyExists => return Err(error),
-            _ if folder.canonicalize()?.starts_with(&project) => {}
+            _ if dunce::canonicalize(&folder)?.starts_with(&project) => {}
             _ => return Err(io::Error::other(format!("{name} leads out of the project"))),
         }
     }

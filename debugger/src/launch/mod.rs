@@ -14,8 +14,8 @@ use jsonc_parser::ParseOptions;
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+pub(crate) use self::process::Group;
 pub use self::process::{ChildCommand, Environment};
-pub(crate) use self::process::{Group, end_own_group, shell_code, take_connection};
 use self::variables::Expander;
 use crate::bounded_file::{self, MEBIBYTE, complaint};
 use crate::project::{canonical, nearest_with};

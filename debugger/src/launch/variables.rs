@@ -1,12 +1,13 @@
 //! The `${...}` variables of `launch.json`, with the meanings that VS Code gives them.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR_STR, Path, PathBuf};
 
 use serde_json::{Map, Value};
 
 use super::{MAX_BYTES, Surroundings, is_environment_name, parse};
 use crate::bounded_file;
+use crate::platform::HOME;
 use crate::project::canonical;
 
 /// The fields that may hold variables.
@@ -144,8 +145,10 @@ impl<'a> Expander<'a> {
                 | "fileWorkspaceFolderBasename",
                 _,
             ) => last_name(workspace).into(),
-            ("userHome", _) => environment("HOME").ok_or("has no value, as HOME is not set")?,
-            ("pathSeparator" | "/", _) => "/".into(),
+            ("userHome", _) => {
+                environment(HOME).ok_or(format!("has no value, as {HOME} is not set"))?
+            }
+            ("pathSeparator" | "/", _) => MAIN_SEPARATOR_STR.into(),
             _ => return self.part_of_file(name),
         }))
     }

@@ -4,7 +4,6 @@
 
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::os::unix::fs::OpenOptionsExt;
 use std::time::{Duration, SystemTime};
 
 use serde_json::{Map, Value, json};
@@ -12,6 +11,7 @@ use serde_json::{Map, Value, json};
 use super::answer::{Answer, Status};
 use super::project::Project;
 use crate::bounded_file::MEBIBYTE;
+use crate::platform::Care;
 use crate::project::make_own_folder;
 
 const VERSION: u32 = 1;
@@ -48,9 +48,8 @@ pub fn append(project: &Project, entry: &Entry) -> io::Result<()> {
         "durationMs": entry.duration.as_millis() as u64,
     });
     let mut options = File::options();
-    options.append(true).create(true).mode(0o600);
-    let flags = libc::O_NOFOLLOW | libc::O_NONBLOCK;
-    let mut file = options.custom_flags(flags).open(path)?;
+    options.append(true).create(true).private();
+    let mut file = options.without_following().open(path)?;
     // One write keeps the rows of two servers apart.
     file.write_all(format!("{row}\n").as_bytes())
 }

@@ -1,12 +1,11 @@
 //! The folder that a run is in, and the files in it that a call may name.
 
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::Refusal;
-use crate::project::{OWN_FOLDER, canonical};
+use crate::project::{OWN_FOLDER, canonical, check_folder};
 use crate::text::printable;
 
 /// The most entries that a search for a file looks at.
@@ -20,7 +19,7 @@ const MAX_LISTED: usize = 10;
 pub struct Project(PathBuf);
 
 fn shown(path: &Path) -> String {
-    printable(path.as_os_str().as_bytes())
+    printable(path.as_os_str().as_encoded_bytes())
 }
 
 fn listed(paths: &[PathBuf]) -> String {
@@ -35,9 +34,7 @@ impl Project {
     /// By default, the working directory.
     pub fn open(folder: Option<&Path>) -> Result<Self, Refusal> {
         let folder = folder.unwrap_or(Path::new("."));
-        // The dot makes the system check that this is a folder, and one that can be entered.
-        let found = folder.join(".").metadata();
-        let root = found.and_then(|_| folder.join(".").canonicalize());
+        let root = check_folder(folder).and_then(|()| dunce::canonicalize(folder));
         root.map(Self).map_err(|error| {
             let folder = shown(folder);
             format!("projectDir: cannot work in '{folder}': {error}; give the path of a folder")
@@ -121,7 +118,7 @@ impl Project {
     /// Relative paths. Hidden folders and those of other languages' tools are passed over.
     fn files(&self) -> impl Iterator<Item = PathBuf> {
         let is_searched = |entry: &DirEntry| {
-            let name = entry.file_name().as_bytes();
+            let name = entry.file_name().as_encoded_bytes();
             let is_aside = name.starts_with(b".") || name == b"node_modules";
             let is_cache = || entry.path().join("CACHEDIR.TAG").exists();
             entry.depth() == 0 || !(entry.file_type().is_dir() && (is_aside || is_cache()))

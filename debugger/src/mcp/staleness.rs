@@ -1,14 +1,13 @@
 //! Noticing that a source has been edited since the program loaded it.
 
 use std::hash::{DefaultHasher, Hasher};
-use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use moonstep_vm::host::os_text;
 use serde::{Deserialize, Serialize};
 
-use crate::{bounded_file, source_map};
+use crate::{bounded_file, platform, source_map};
 
 /// Two edits this far apart give a file different times, on any file system.
 const SETTLING_TIME: Duration = Duration::from_secs(2);
@@ -21,13 +20,7 @@ pub struct LoadedFile {
     digest: u64,
     /// While the file has this stamp, it need not be read again.
     #[serde(skip)]
-    trusted: Option<Stamp>,
-}
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct Stamp {
-    inode: u64,
-    changed: (i64, i64),
+    trusted: Option<[i64; 3]>,
 }
 
 fn digest(path: &Path) -> Option<u64> {
@@ -41,13 +34,13 @@ impl LoadedFile {
     pub fn read(path: &Path) -> Option<Self> {
         Some(Self {
             digest: digest(path)?,
-            path: path.as_os_str().as_bytes().to_vec(),
+            path: path.as_os_str().as_encoded_bytes().to_vec(),
             trusted: None,
         })
     }
 
     pub fn path(&self) -> PathBuf {
-        std::ffi::OsStr::from_bytes(&self.path).into()
+        os_text(&self.path).into_owned().into()
     }
 
     /// Whether it now has other contents, or has gone from `project`. Elsewhere, a file that has
@@ -57,16 +50,13 @@ impl LoadedFile {
         let Ok(metadata) = path.metadata() else {
             return path.starts_with(project);
         };
-        let stamp = Stamp {
-            inode: metadata.ino(),
-            changed: (metadata.ctime(), metadata.ctime_nsec()),
-        };
-        if self.trusted == Some(stamp) {
+        let stamp = platform::stamp(&metadata);
+        if stamp.is_some() && self.trusted == stamp {
             return false;
         }
         let age = metadata.modified().ok().and_then(|at| at.elapsed().ok());
         let is_edited = digest(&path) != Some(self.digest);
-        self.trusted = (!is_edited && age > Some(SETTLING_TIME)).then_some(stamp);
+        self.trusted = stamp.filter(|_| !is_edited && age > Some(SETTLING_TIME));
         is_edited
     }
 }

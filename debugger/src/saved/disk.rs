@@ -1,14 +1,14 @@
 //! Reading and replacing the file, safely against crashes and other debuggers.
 
-use std::fs::{File, Permissions, TryLockError};
+use std::fs::{File, TryLockError};
 use std::io::{self, ErrorKind, Write};
-use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
 use super::MAX_BYTES;
 use super::format::Contents;
 use crate::bounded_file;
+use crate::platform::{Care, new_draft, sync_folder};
 use crate::project::{OWN_FOLDER, make_own_folder};
 
 /// How long to wait for the lock. Its holder may have been suspended, and must not hang us.
@@ -32,7 +32,7 @@ pub(super) fn change(root: &Path, edit: impl FnOnce(&mut Contents) -> bool) -> i
     let is_new = !folder.is_dir();
     make_own_folder(root)?;
     if is_new {
-        File::open(root)?.sync_all()?;
+        sync_folder(root)?;
     }
     let _lock = lock(&path.with_extension("lock"))?;
     let mut contents = read(root)?;
@@ -41,27 +41,24 @@ pub(super) fn change(root: &Path, edit: impl FnOnce(&mut Contents) -> bool) -> i
     }
     let bytes = contents.encode()?;
 
-    // The mode of any new file, before the umask.
-    let mode = Permissions::from_mode(0o666);
-    let mut file = tempfile::Builder::new()
-        .permissions(mode)
-        .tempfile_in(&folder)?;
+    let mut file = new_draft(&folder)?;
     if let Ok(old) = path.metadata() {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.write_all(&bytes)?;
     file.as_file().sync_all()?;
     file.persist(path)?;
-    File::open(folder)?.sync_all()?;
+    sync_folder(&folder)?;
     Ok(true)
 }
 
 /// The lock is on a file of its own, which is never replaced, and ends with the handle.
 fn lock(path: &Path) -> io::Result<File> {
     let file = File::options()
-        .append(true)
+        .write(true)
+        .truncate(false)
         .create(true)
-        .custom_flags(libc::O_NOFOLLOW | libc::O_NONBLOCK)
+        .without_following()
         .open(path)
         .map_err(|problem| io::Error::other(format!("cannot open its lock file: {problem}")))?;
     let start = Instant::now();

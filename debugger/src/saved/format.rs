@@ -4,13 +4,12 @@
 //! needs a new version.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::io;
 use std::num::NonZeroU32;
 use std::ops::Not;
-use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
+use moonstep_vm::host::os_text;
 use serde::{Deserialize, Serialize};
 
 use super::anchor::Anchor;
@@ -160,8 +159,8 @@ impl Record {
             return Place::Function(self.function.clone().unwrap_or_default());
         };
         let file = match file {
-            StoredPath::Text(text) => root.join(text),
-            StoredPath::Bytes(bytes) => root.join(OsStr::from_bytes(bytes)),
+            StoredPath::Text(text) => root.join(text).components().collect(),
+            StoredPath::Bytes(bytes) => root.join(os_text(bytes)),
         };
         Place::Line {
             file,
@@ -189,8 +188,9 @@ impl Record {
 impl From<&Path> for StoredPath {
     fn from(path: &Path) -> Self {
         match path.to_str() {
-            Some(text) => Self::Text(text.to_owned()),
-            None => Self::Bytes(path.as_os_str().as_bytes().to_owned()),
+            // A file that is shared through version control must suit every system.
+            Some(text) => Self::Text(text.replace(std::path::MAIN_SEPARATOR, "/")),
+            None => Self::Bytes(path.as_os_str().as_encoded_bytes().to_owned()),
         }
     }
 }

@@ -14,7 +14,6 @@ mod format;
 use std::collections::HashMap;
 use std::fmt;
 use std::num::NonZeroU32;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -303,7 +302,7 @@ impl fmt::Display for SavedBreakpoint {
             Place::Line { file, line } => write!(
                 formatter,
                 "{}:{line}",
-                printable(file.as_os_str().as_bytes())
+                printable(file.as_os_str().as_encoded_bytes())
             )?,
             Place::Function(name) => formatter.write_str(&printable(name))?,
         }

@@ -5,11 +5,10 @@
 //! each is relative to where its module would have been written on its own. So a name has several
 //! readings, and the first that is a file wins.
 
-use std::ffi::OsStr;
 use std::io;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
+use moonstep_vm::host::os_text;
 use percent_encoding::percent_decode_str;
 
 use crate::project::canonical;
@@ -64,7 +63,7 @@ impl<'a> Resolver<'a> {
 
         let mut readings = Vec::new();
         if let Some(module) = self.module {
-            let parts = module.split(|&byte| byte == b'.').map(OsStr::from_bytes);
+            let parts = module.split(|&byte| byte == b'.').map(os_text);
             let module: PathBuf = parts.collect();
             // The bundle may be anywhere below the folder that modules are written to.
             let outputs = self
@@ -100,12 +99,26 @@ pub(super) fn is_remote(url: &str) -> bool {
 /// That of a URL like `webpack://app/main.ts` is taken to be relative.
 pub(crate) fn spellings(url: &str) -> [PathBuf; 2] {
     let path = match url.split_once("://") {
+        // On Windows, a host has a place in a path.
+        Some(("file", rest))
+            if cfg!(windows) && !rest.starts_with('/') && !rest.starts_with("localhost/") =>
+        {
+            &url["file:".len()..]
+        }
         Some(("file", rest)) => rest.trim_start_matches(|character| character != '/'),
         Some((_, rest)) => rest.split_once('/').map_or(rest, |(_host, path)| path),
         None => url,
     };
     let decoded: Vec<u8> = percent_decode_str(path).collect();
-    [path.into(), OsStr::from_bytes(&decoded).into()]
+    [path.as_bytes(), &decoded].map(|path| os_text(from_drive(path)).into_owned().into())
+}
+
+/// On Windows, a URL has a slash before the letter of a drive.
+fn from_drive(path: &[u8]) -> &[u8] {
+    match path {
+        [b'/', _, b':', ..] if cfg!(windows) => &path[1..],
+        _ => path,
+    }
 }
 
 /// Cancels each `..` against the folder before it, which need not exist.

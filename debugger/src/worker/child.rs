@@ -1,7 +1,6 @@
 //! A worker's end of the connection to its parent.
 
 use std::io::{self, BufRead, BufReader};
-use std::os::unix::net::UnixStream;
 use std::time::Duration;
 use std::{process, thread};
 
@@ -9,14 +8,14 @@ use moonstep_vm::host::write_out_every_file;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use crate::launch::{end_own_group, take_connection};
+use crate::platform::{Connection, end_own_group, take_connection};
 
 /// How long a program whose parent has hung up gets to end by itself.
 pub(crate) const GRACE_TIME: Duration = Duration::from_millis(200);
 
 /// The process that started this one.
 pub(crate) struct Parent {
-    connection: UnixStream,
+    connection: Connection,
 }
 
 impl Parent {

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Interpreter;
 use crate::journal::End;
-use crate::launch::shell_code;
+use crate::platform::shell_code;
 use crate::text::printable;
 
 /// It displays as one line.

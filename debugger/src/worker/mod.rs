@@ -10,7 +10,6 @@ mod parent;
 
 use std::fs::File;
 use std::io::{self, Write};
-use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -26,6 +25,7 @@ pub(crate) use self::output::Output;
 pub(crate) use self::parent::{Messages, Received, Worker};
 use crate::journal::{self, Journal};
 use crate::launch::Environment;
+use crate::platform::Connection;
 use crate::text::printable;
 
 /// No run lasts for this long, and the clock can count that far.
@@ -117,7 +117,7 @@ impl Job {
     }
 }
 
-fn send(mut connection: &UnixStream, message: &impl Serialize) -> io::Result<()> {
+fn send(mut connection: &Connection, message: &impl Serialize) -> io::Result<()> {
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     connection.write_all(&line)

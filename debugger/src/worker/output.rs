@@ -46,7 +46,11 @@ impl Output {
         let from = whole((start.clamp(first, self.total) - first) as usize);
         let to = whole(from + length);
         let bytes: Vec<u8> = self.kept.range(from..to).copied().collect();
-        let lines: Vec<_> = bytes.split(|&byte| byte == b'\n').map(escaped).collect();
+        let lines = bytes.split(|&byte| byte == b'\n').map(|line| match line {
+            [line @ .., b'\r'] if cfg!(windows) => escaped(line),
+            line => escaped(line),
+        });
+        let lines: Vec<_> = lines.collect();
         (lines.join("\n"), first + from as u64..first + to as u64)
     }
 

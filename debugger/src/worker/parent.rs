@@ -1,33 +1,31 @@
 //! The parent's end of the connection to a worker.
 
 use std::io::{self, PipeReader, Read};
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::process::ExitStatus;
 use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, Instant};
 
-use rustix::event::{PollFd, PollFlags, Timespec, poll};
-use rustix::io::{ioctl_fionread, retry_on_intr};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::{Output, lock, send};
 use crate::launch::{ChildCommand, Environment, Group};
+use crate::platform::{Connection, await_input, bytes_waiting};
 
 /// A worker always reads what it is sent, unless somebody has suspended its process.
 const WRITE_TIME: Duration = Duration::from_secs(5);
 
 /// A worker's process. Dropping it ends that, and all that it has started.
 pub(crate) struct Worker {
-    connection: Mutex<UnixStream>,
+    connection: Mutex<Connection>,
     group: Mutex<Group>,
     output: Arc<Mutex<Output>>,
 }
 
 /// What a worker sends. Its output is only collected while somebody waits for these.
 pub(crate) struct Messages {
-    connection: UnixStream,
+    connection: Connection,
     unread: Vec<u8>,
     /// None once nothing can write to it.
     pipe: Option<PipeReader>,
@@ -108,12 +106,8 @@ impl Messages {
     }
 
     fn read(&mut self, time: Duration) -> io::Result<()> {
-        let mut wanted = vec![PollFd::new(&self.connection, PollFlags::IN)];
-        wanted.extend((self.pipe.iter()).map(|pipe| PollFd::new(pipe, PollFlags::IN)));
-        let time = Timespec::try_from(time).ok();
-        retry_on_intr(|| poll(&mut wanted, time.as_ref()))?;
-        let is_ready = |index: usize| wanted.get(index).is_some_and(|it| !it.revents().is_empty());
-        let (has_message, has_output) = (is_ready(0), is_ready(1));
+        let [has_message, has_output] =
+            await_input(Some(&self.connection), self.pipe.as_ref(), time)?;
 
         let mut buffer = [0; 1 << 14];
         let length = has_message.then(|| self.connection.read(&mut buffer));
@@ -131,7 +125,7 @@ impl Messages {
     /// Takes what the pipe holds now, and does not wait for a program that goes on writing.
     fn collect_output(&mut self) -> usize {
         let Some(pipe) = &mut self.pipe else { return 0 };
-        let mut bytes = vec![0; ioctl_fionread(&*pipe).unwrap_or(0) as usize];
+        let mut bytes = vec![0; bytes_waiting(pipe)];
         if pipe.read_exact(&mut bytes).is_ok() {
             lock(&self.output).add(&bytes);
         }

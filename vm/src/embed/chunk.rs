@@ -1,7 +1,6 @@
 //! Loading and running source.
 
 use std::borrow::Cow;
-use std::os::unix::ffi::OsStrExt;
 use std::path::{Path, PathBuf};
 
 use super::{Error, ErrorKind, FromLuaMulti, Function, IntoLuaMulti, Lua, Result, Table};
@@ -138,7 +137,7 @@ impl Chunk<'_> {
             let outcome = match source {
                 Source::Text(text) => context.load(text, name.unwrap_or(text), mode, environment),
                 Source::File(path) => {
-                    let path = Some(path.as_os_str().as_bytes());
+                    let path = Some(path.as_os_str().as_encoded_bytes());
                     context.load_file_as(path, name, mode, environment)
                 }
             };

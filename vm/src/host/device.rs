@@ -1,33 +1,32 @@
 //! What lies under a stream's buffer.
 
-use std::io::IsTerminal;
-use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
+use std::io::{IsTerminal, SeekFrom};
+use std::mem;
 use std::sync::Arc;
 use std::time::Instant;
 
-use rustix::fs::{FileType, SeekFrom, fstat};
-use rustix::io::{Errno, retry_on_intr};
-
-use super::{Capture, posix, wait};
+use super::platform::{self, Descriptor, OwnedDescriptor};
+use super::wait::{self, Patience};
+use super::{Capture, FileHandle, HostError};
 
 /// Where a stream's bytes come from or go.
 #[derive(Clone)]
 pub(super) enum Device {
-    Standard(BorrowedFd<'static>),
-    Owned(Arc<OwnedFd>),
+    Standard(FileHandle),
+    Owned(Arc<OwnedDescriptor>),
     Capture(Capture),
     Empty,
 }
 
 impl Device {
-    pub fn owned(descriptor: impl Into<OwnedFd>) -> Self {
+    pub fn owned(descriptor: impl Into<OwnedDescriptor>) -> Self {
         Self::Owned(Arc::new(descriptor.into()))
     }
 
-    pub fn descriptor(&self) -> Option<BorrowedFd<'_>> {
+    pub fn descriptor(&self) -> Option<Descriptor<'_>> {
         match self {
-            Self::Standard(descriptor) => Some(*descriptor),
-            Self::Owned(descriptor) => Some(descriptor.as_fd()),
+            Self::Standard(stream) => Some(platform::standard(*stream)),
+            Self::Owned(descriptor) => Some(platform::borrow(descriptor)),
             Self::Capture(_) | Self::Empty => None,
         }
     }
@@ -38,62 +37,64 @@ impl Device {
 
     /// Whether it is a file on a disk, which waits for no other process.
     pub fn is_regular(&self) -> bool {
-        let status = self.descriptor().and_then(|it| fstat(it).ok());
-        status.is_some_and(|it| FileType::from_raw_mode(it.st_mode) == FileType::RegularFile)
+        self.descriptor().is_some_and(platform::is_regular)
     }
 
-    /// Reads once, onto the end of `into`, and returns how many of the `limit` bytes came.
+    /// Reads once, onto the end of `into`, and returns how many of the `limit` bytes came. Ctrl-C
+    /// and a wake end a wait for them.
     pub fn read(
         &self,
         limit: usize,
         into: &mut Vec<u8>,
         deadline: Option<Instant>,
-    ) -> Result<usize, Errno> {
+    ) -> Result<usize, HostError> {
         let Some(descriptor) = self.descriptor() else {
             return Ok(0);
         };
-        into.try_reserve(limit).map_err(|_| Errno::NOMEM)?;
-        loop {
-            wait::for_input(descriptor, deadline)?;
-            match posix::read_onto(descriptor, limit, into) {
-                Err(Errno::INTR) => {}
-                outcome => return outcome,
-            }
+        into.try_reserve(limit).map_err(|_| HostError::NO_MEMORY)?;
+        // A file that never ends never makes anyone wait.
+        if wait::has_passed(deadline) {
+            return Err(HostError::INTERRUPTED);
         }
+        platform::read(descriptor, limit, into, Patience::until_interrupt(deadline))
     }
 
-    pub fn write_all(&self, mut bytes: &[u8], deadline: Option<Instant>) -> Result<(), Errno> {
+    /// Leaves in `bytes` those that it has not written.
+    pub fn write_all(&self, bytes: &mut &[u8], deadline: Option<Instant>) -> Result<(), HostError> {
         if let Self::Capture(capture) = self {
-            return append(&mut capture.bytes(), bytes);
+            return append(&mut capture.bytes(), mem::take(bytes));
         }
-        let descriptor = self.descriptor().ok_or(Errno::BADF)?;
-        // Other processes may share the descriptor, so it must stay a blocking one. A piece that is
-        // sure to fit cannot block.
-        let is_in_pieces = deadline.is_some() && bytes.len() > libc::PIPE_BUF && !self.is_regular();
-        let most = if is_in_pieces {
-            libc::PIPE_BUF
-        } else {
-            usize::MAX
+        let patience = Patience {
+            deadline,
+            // Whatever answered a Ctrl-C would have to wait for the same stream.
+            heeds_interrupt: !matches!(self, Self::Standard(_)),
         };
-        while !bytes.is_empty() {
-            if let Some(deadline) = deadline {
-                wait::for_room(descriptor, deadline)?;
-            }
-            let piece = &bytes[..bytes.len().min(most)];
-            bytes = &bytes[retry_on_intr(|| rustix::io::write(descriptor, piece))?..];
+        platform::write_all(
+            self.descriptor().ok_or(HostError::BAD_FILE)?,
+            bytes,
+            patience,
+        )
+    }
+
+    pub fn seek(&self, to: SeekFrom) -> Result<u64, HostError> {
+        platform::seek(self.descriptor().ok_or(HostError::NOT_SEEKABLE)?, to)
+    }
+
+    /// Closes the descriptor, unless something else shares it.
+    pub fn close(&mut self) -> Result<(), HostError> {
+        if let Self::Owned(shared) = mem::replace(self, Self::Empty)
+            && let Some(descriptor) = Arc::into_inner(shared)
+        {
+            platform::close(descriptor)?;
         }
         Ok(())
-    }
-
-    pub fn seek(&self, to: SeekFrom) -> Result<u64, Errno> {
-        rustix::fs::seek(self.descriptor().ok_or(Errno::SPIPE)?, to)
     }
 }
 
 /// Grows `into` by as much as a script asks for, without aborting when memory runs out.
 #[inline]
-pub(super) fn append(into: &mut Vec<u8>, bytes: &[u8]) -> Result<(), Errno> {
-    into.try_reserve(bytes.len()).map_err(|_| Errno::NOMEM)?;
+pub(super) fn append(into: &mut Vec<u8>, bytes: &[u8]) -> Result<(), HostError> {
+    (into.try_reserve(bytes.len())).map_err(|_| HostError::NO_MEMORY)?;
     into.extend_from_slice(bytes);
     Ok(())
 }

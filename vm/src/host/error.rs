@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use rustix::io::Errno;
+use super::platform;
 
 /// A failed operation, as the system's error number, which scripts can see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,38 +12,38 @@ pub struct HostError {
 }
 
 impl HostError {
+    pub(super) const BAD_FILE: Self = Self { code: libc::EBADF };
+    pub(super) const BROKEN_PIPE: Self = Self { code: libc::EPIPE };
+    pub(super) const FAILED: Self = Self { code: libc::EIO };
+    pub(super) const INTERRUPTED: Self = Self { code: libc::EINTR };
+    pub(super) const INVALID: Self = Self { code: libc::EINVAL };
+    pub(super) const NO_MEMORY: Self = Self { code: libc::ENOMEM };
+    pub(super) const NOT_SEEKABLE: Self = Self { code: libc::ESPIPE };
+
     /// Whether there was no memory for the operation.
     pub fn is_out_of_memory(self) -> bool {
-        self == Errno::NOMEM.into()
+        self == Self::NO_MEMORY
     }
 
     /// Whether Ctrl-C, a wake or the deadline ended a wait.
     pub fn is_interrupt(self) -> bool {
-        self == Errno::INTR.into()
+        self == Self::INTERRUPTED
     }
 
     /// The system's own wording, put in `room`.
     pub(crate) fn wording(self, room: &mut [u8; 128]) -> &[u8] {
-        super::posix::describe_error(self.code, room)
+        platform::describe_error(self.code, room)
     }
 
     /// Whether closing other files might let the operation succeed.
     pub fn is_out_of_descriptors(self) -> bool {
-        self == Errno::MFILE.into() || self == Errno::NFILE.into()
-    }
-}
-
-impl From<Errno> for HostError {
-    fn from(errno: Errno) -> Self {
-        Self {
-            code: errno.raw_os_error(),
-        }
+        matches!(self.code, libc::EMFILE | libc::ENFILE)
     }
 }
 
 impl From<io::Error> for HostError {
     fn from(error: io::Error) -> Self {
-        Errno::from_io_error(&error).unwrap_or(Errno::IO).into()
+        platform::error_number(&error).map_or(Self::FAILED, |code| Self { code })
     }
 }
 
@@ -66,6 +66,11 @@ pub enum SourceError {
 }
 
 impl SourceError {
+    pub(crate) fn is_interrupt(self) -> bool {
+        let (Self::Open(cause) | Self::Read(cause)) = self;
+        cause.is_interrupt()
+    }
+
     /// The message that Lua gives for this failure on the file called `name`.
     pub fn message(&self, name: &[u8]) -> Vec<u8> {
         let (opening, cause) = match self {

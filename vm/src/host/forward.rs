@@ -47,6 +47,7 @@ macro_rules! with_host_calls {
                     -> Result<u64, $crate::host::HostError>;
                 fn set_buffering(file: $crate::host::FileHandle, buffering: $crate::host::Buffering)
                     -> Result<(), $crate::host::HostError>;
+                fn set_text_mode(file: $crate::host::FileHandle, is_text: bool) -> bool;
                 fn is_terminal(file: $crate::host::FileHandle) -> bool;
                 fn lock(file: $crate::host::FileHandle, lock: $crate::host::Lock)
                     -> Result<(), $crate::host::HostError>;

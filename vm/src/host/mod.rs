@@ -3,18 +3,23 @@
 //! Each call of [`Host`] takes and returns plain data, and files are integer handles whose buffers
 //! live in the host. So a host can be wrapped to record, replay, restrict or capture a run, and the
 //! VM's heap holds nothing that needs a destructor.
+//!
+//! What differs among systems is in `unix` and `windows`, which give `platform` the same names.
 
 mod capture;
 mod device;
-mod directory;
 mod error;
 mod files;
 mod forward;
+mod interrupt;
 mod log;
 mod pending;
-mod posix;
+#[cfg_attr(unix, path = "unix/mod.rs")]
+#[cfg_attr(windows, path = "windows/mod.rs")]
+mod platform;
 mod process;
 mod slots;
+mod source;
 mod stream;
 mod system;
 mod wait;
@@ -23,14 +28,16 @@ mod waker;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use capture::Capture;
-pub(crate) use directory::system_text;
 pub use error::{HostError, SourceError};
 pub use files::{
     DirectoryHandle, FileKind, FileStatus, FileTimes, LinkKind, Links, Lock, LockMode,
 };
+pub use interrupt::{catch_every_interrupt, catch_next_interrupt};
 pub use log::{Aside, Departure, HostLog, LogCursor, RecordingHost};
 pub use pending::write_out_every_file;
-pub use posix::{catch_every_interrupt, catch_next_interrupt, end_process_on_broken_pipe};
+#[cfg(windows)]
+pub use platform::Job;
+pub use platform::{end_process_on_broken_pipe, os_text};
 pub use system::SystemHost;
 pub use waker::Waker;
 
@@ -149,8 +156,9 @@ pub trait Host {
     /// Starts a shell command with a pipe to or from it.
     fn open_process(&mut self, command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError>;
 
-    /// Flushes and closes a file, whose handle is given up even on failure. For a pipe, waits for
-    /// the child and returns how it ended.
+    /// Flushes and closes a file. For a pipe, waits for the child and returns how it ended. The
+    /// handle is given up even on failure, unless the call [was interrupted](HostError::is_interrupt):
+    /// then another goes on from there.
     fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError>;
 
     /// Appends the next `limit` bytes to `into`, or fewer if the file ends first. If it fails
@@ -171,7 +179,8 @@ pub trait Host {
     /// the file are there none.
     fn peek(&mut self, file: FileHandle, into: &mut [u8]) -> Result<usize, HostError>;
 
-    /// Writes all of `bytes`, perhaps only as far as the file's buffer.
+    /// Writes all of `bytes`, perhaps only as far as the file's buffer. If Ctrl-C
+    /// [interrupts](HostError::is_interrupt) it, the rest are in the buffer, for a flush to go on with.
     fn write(&mut self, file: FileHandle, bytes: &[u8]) -> Result<(), HostError>;
 
     /// Writes out what the file's buffer holds.
@@ -186,6 +195,12 @@ pub trait Host {
 
     /// Chooses when a file's buffer is written out.
     fn set_buffering(&mut self, file: FileHandle, buffering: Buffering) -> Result<(), HostError>;
+
+    /// Chooses whether a file's lines end in `\r\n` outside the script, and returns the old choice.
+    /// Only Windows has this mode, in which the standard streams start and other files do not.
+    fn set_text_mode(&mut self, _file: FileHandle, _is_text: bool) -> bool {
+        false
+    }
 
     /// Whether a file is a terminal.
     fn is_terminal(&mut self, file: FileHandle) -> bool;
@@ -283,20 +298,17 @@ pub trait Host {
     fn set_deadline(&mut self, _deadline: Option<std::time::Instant>) {}
 
     /// Reads up to `limit` bytes of a script from `path`, or from standard input if there is none.
+    /// If it [is interrupted](HostError::is_interrupt), it is called again after the pause.
     fn read_source(&mut self, path: Option<&[u8]>, limit: usize) -> Result<Vec<u8>, SourceError> {
-        let file = match path {
-            Some(path) => self
-                .open(path, Access::Read.into())
-                .map_err(SourceError::Open)?,
-            None => FileHandle::STDIN,
-        };
-        let mut source = Vec::new();
-        let outcome = waker::postponed(|| self.read(file, limit, &mut source));
-        if path.is_some() {
-            self.close(file).map_err(SourceError::Read)?;
-        }
-        outcome.map(|()| source).map_err(SourceError::Read)
+        let mut reading = source::Reading::start(self, path)?;
+        let outcome = reading.proceed(self, limit);
+        reading.finish(self, outcome)
     }
+}
+
+/// A Lua string as the system sees it: up to its first NUL.
+pub(crate) fn until_nul(bytes: &[u8]) -> &[u8] {
+    &bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())]
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

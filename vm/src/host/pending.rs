@@ -17,10 +17,8 @@ use std::sync::{Arc, Mutex, MutexGuard, mpsc};
 use std::time::{Duration, Instant};
 use std::{ptr, slice, thread};
 
-use rustix::io::Errno;
-
 use super::device::Device;
-use super::{lock, posix};
+use super::{HostError, lock, platform};
 
 /// How long a disk that does not answer may keep the process from ending.
 const PATIENCE: Duration = Duration::from_secs(1);
@@ -35,7 +33,7 @@ pub fn write_out_every_file() {
     let (done, wait) = mpsc::channel::<()>();
     // If no thread starts, the sender is dropped all the same.
     let _ = thread::Builder::new().spawn(move || {
-        posix::survive_broken_pipes_in_this_thread();
+        platform::survive_broken_pipes_in_this_thread();
         let buffers: Vec<_> = lock(&BUFFERS).values().cloned().collect();
         let (files, pipes): (Vec<_>, Vec<_>) =
             buffers.iter().partition(|it| it.device.is_regular());
@@ -66,13 +64,27 @@ unsafe impl Sync for Buffer {}
 
 impl Buffer {
     /// `sent` is this buffer's own, which shows that its lock is held.
-    fn send(&self, sent: &mut MutexGuard<usize>, deadline: Option<Instant>) -> Result<(), Errno> {
+    fn unsent<'a>(&'a self, sent: &'a MutexGuard<usize>) -> &'a [u8] {
         let length = self.length.load(Ordering::Acquire);
         // SAFETY: these bytes were filled before `length` was raised, and the lock keeps it from
         // being lowered, so nothing writes to them.
         let filled = unsafe { slice::from_raw_parts(self.bytes.as_ptr().cast::<u8>(), length) };
-        let start = std::mem::replace(&mut **sent, length);
-        self.device.write_all(&filled[start..], deadline)
+        &filled[**sent..]
+    }
+
+    /// After an interrupt the rest can be sent later. Any other failure drops them.
+    fn send(
+        &self,
+        sent: &mut MutexGuard<usize>,
+        deadline: Option<Instant>,
+    ) -> Result<(), HostError> {
+        let mut rest = self.unsent(sent);
+        let count = rest.len();
+        let outcome = self.device.write_all(&mut rest, deadline);
+        let is_kept = outcome.is_err_and(HostError::is_interrupt);
+        let kept = if is_kept { rest.len() } else { 0 };
+        **sent += count - kept;
+        outcome
     }
 }
 
@@ -111,12 +123,28 @@ impl Pending {
         true
     }
 
-    /// Leaves the buffer empty, even on failure.
-    pub fn write_out(&mut self, deadline: Option<Instant>) -> Result<(), Errno> {
+    /// Adds `bytes`, to a larger buffer if need be.
+    #[cold]
+    pub fn add_anyway(&mut self, bytes: &[u8]) {
+        if self.add(bytes) {
+            return;
+        }
+        let old = Arc::clone(&self.0);
+        let mut sent = lock(&old.sent);
+        *self = Self::new(old.device.clone(), 2 * old.bytes.len() + bytes.len());
+        let moved = old.unsent(&sent);
+        assert!(self.add(moved) && self.add(bytes));
+        *sent += moved.len();
+    }
+
+    /// Leaves the buffer empty, unless it is interrupted.
+    pub fn write_out(&mut self, deadline: Option<Instant>) -> Result<(), HostError> {
         let mut sent = lock(&self.0.sent);
         let outcome = self.0.send(&mut sent, deadline);
-        *sent = 0;
-        self.0.length.store(0, Ordering::Relaxed);
+        if !outcome.is_err_and(HostError::is_interrupt) {
+            *sent = 0;
+            self.0.length.store(0, Ordering::Relaxed);
+        }
         outcome
     }
 }

@@ -1,23 +1,16 @@
 //! Shell commands that share the script's standard streams, wherever those lead.
 
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
-use std::fs::{self, File};
+use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::os::fd::OwnedFd;
-use std::os::unix::process::{CommandExt, ExitStatusExt};
-use std::path::PathBuf;
-use std::process::{Child, Command, Stdio};
-use std::time::Instant;
-
-use rustix::io::Errno;
-use rustix::process::{Pid, Signal, kill_process};
+use std::process::{Command, Stdio};
 
 use super::device::Device;
-use super::{Capture, ExitStatus, Pipe, posix, wait};
+use super::platform::{self, OwnedDescriptor, Shell};
+use super::wait::{self, Patience};
+use super::{Capture, ExitStatus, HostError, Pipe, interrupt};
 
 pub(super) struct Process {
-    child: Child,
+    shell: Shell,
     /// Output bound for a capture waits in a file, which unlike a pipe can never block the child.
     spools: Vec<(File, Capture)>,
 }
@@ -25,9 +18,7 @@ pub(super) struct Process {
 impl Process {
     /// Starts `command` on the given standard input, output and error, one of which `pipe` replaces.
     pub fn start(
-        command: &OsStr,
-        variables: &BTreeMap<String, Option<String>>,
-        directory: Option<PathBuf>,
+        mut command: Command,
         streams: [&Device; 3],
         pipe: Option<Pipe>,
     ) -> io::Result<Self> {
@@ -46,93 +37,48 @@ impl Process {
             })
         };
         let [input, output, error] = streams;
-        let mut shell = Command::new("/bin/sh");
-        for (name, value) in variables {
-            match value {
-                Some(value) => shell.env(name, value),
-                None => shell.env_remove(name),
-            };
+        if pipe.is_some() && interrupt::only_pauses() {
+            platform::shield_from_interrupts(&mut command);
         }
-        if let Some(directory) = directory {
-            shell.current_dir(directory);
-        }
-        if pipe.is_some() {
-            posix::shield_from_pauses(&mut shell);
-        }
-        let child = shell
-            .arg0("sh")
-            .arg("-c")
-            .arg(command)
+        command
             .stdin(connect(input, pipe == Some(Pipe::ToChild))?)
             .stdout(connect(output, pipe == Some(Pipe::FromChild))?)
-            .stderr(connect(error, false)?)
-            .spawn()?;
-        Ok(Self { child, spools })
+            .stderr(connect(error, false)?);
+        let shell = Shell::start(&mut command)?;
+        Ok(Self { shell, spools })
     }
 
     /// The script's end of the pipe.
-    pub fn take_pipe(&mut self) -> Option<OwnedFd> {
-        let input = self.child.stdin.take().map(OwnedFd::from);
-        input.or_else(|| self.child.stdout.take().map(OwnedFd::from))
+    pub fn take_pipe(&mut self) -> Option<OwnedDescriptor> {
+        let child = &mut self.shell.child;
+        let input = child.stdin.take().map(OwnedDescriptor::from);
+        input.or_else(|| child.stdout.take().map(OwnedDescriptor::from))
     }
 
-    /// At the deadline it [ends](Self::end) the command, and fails as interrupted.
-    pub fn wait(mut self, deadline: Option<Instant>) -> io::Result<ExitStatus> {
-        let status = match deadline {
-            Some(deadline) => wait::retry_until(deadline, || self.child.try_wait().transpose()),
-            None => Some(self.child.wait()),
+    /// At the deadline it [ends](Self::end) the command, which after Ctrl-C runs on.
+    pub fn wait(&mut self, patience: Patience) -> Result<ExitStatus, HostError> {
+        let status = if self.shell.await_exit(patience) {
+            Some(self.shell.child.wait())
+        } else {
+            wait::retry(patience, || self.shell.child.try_wait().transpose())
         };
-        if status.is_none() {
-            self.end();
+        match status {
+            None if wait::has_passed(patience.deadline) => self.end(),
+            None => return Err(HostError::INTERRUPTED),
+            Some(_) => {}
         }
-        for (mut spool, capture) in self.spools {
+        for (mut spool, capture) in self.spools.drain(..) {
             spool.rewind()?;
             spool.read_to_end(&mut capture.bytes())?;
         }
-        let status = status.ok_or(Errno::INTR)??;
-        Ok(match status.signal() {
-            Some(signal) => ExitStatus::Signalled(signal),
-            None => ExitStatus::Exited(status.code().unwrap_or_default()),
-        })
+        Ok(Shell::ending(status.ok_or(HostError::INTERRUPTED)??))
     }
 
     /// Kills the shell and all that descends from it.
-    ///
-    /// They share our process group, so that they can use the terminal and hear Ctrl-C. So they are
-    /// found by their parents, each of which is first stopped to keep it from starting more.
     pub fn end(&mut self) {
-        let mut family = Vec::new();
-        let mut generation = vec![Pid::from_child(&self.child)];
-        // A failure means that the process has gone, or is not ours to end.
-        while !generation.is_empty() {
-            generation.retain(|&process| kill_process(process, Signal::STOP).is_ok());
-            family.append(&mut generation);
-            generation = children_of(&family);
-            generation.retain(|process| !family.contains(process) && can_signal(*process));
-        }
-        for &process in family.iter().rev() {
-            let _ = kill_process(process, Signal::KILL);
-        }
-        if !family.is_empty() {
-            let _ = self.child.wait();
+        // The number of one that has been waited for may be another's by now.
+        if let Ok(None) = self.shell.child.try_wait() {
+            self.shell.end();
         }
     }
-}
-
-fn can_signal(process: Pid) -> bool {
-    rustix::process::test_kill_process(process).is_ok()
-}
-
-fn children_of(parents: &[Pid]) -> Vec<Pid> {
-    let number = |text: &[u8]| Pid::from_raw(str::from_utf8(text).ok()?.parse().ok()?);
-    let as_child = |entry: fs::DirEntry| {
-        let process = number(entry.file_name().as_encoded_bytes())?;
-        // The line is `ID (NAME) STATE PARENT ...`, and a name may hold any byte.
-        let line = fs::read(entry.path().join("stat")).ok()?;
-        let fields = line.rsplit(|&byte| byte == b')').next()?;
-        let parent = number(fields.split(|&byte| byte == b' ').nth(2)?)?;
-        parents.contains(&parent).then_some(process)
-    };
-    let entries = fs::read_dir("/proc").into_iter().flatten().flatten();
-    entries.filter_map(as_child).collect()
 }

@@ -1,6 +1,6 @@
 //! Things that a script knows by number.
 
-use rustix::io::Errno;
+use super::HostError;
 
 /// Numbers that are free are used again, the newest first.
 pub(super) struct Slots<T> {
@@ -26,23 +26,24 @@ impl<T> Slots<T> {
         number
     }
 
-    pub fn remove(&mut self, number: u32) -> Result<T, Errno> {
+    pub fn remove(&mut self, number: u32) -> Result<T, HostError> {
         let item = self.items.get_mut(number as usize).and_then(Option::take);
-        item.inspect(|_| self.free.push(number)).ok_or(Errno::BADF)
+        item.inspect(|_| self.free.push(number))
+            .ok_or(HostError::BAD_FILE)
     }
 
     #[inline]
-    pub fn get(&mut self, number: u32) -> Result<&mut T, Errno> {
+    pub fn get(&mut self, number: u32) -> Result<&mut T, HostError> {
         let item = self.items.get_mut(number as usize).and_then(Option::as_mut);
-        item.ok_or(Errno::BADF)
+        item.ok_or(HostError::BAD_FILE)
     }
 
     /// Those with the numbers 0, 1 and 2.
     #[inline]
-    pub fn first_three(&mut self) -> Result<[&mut T; 3], Errno> {
+    pub fn first_three(&mut self) -> Result<[&mut T; 3], HostError> {
         match &mut self.items[..] {
             [Some(first), Some(second), Some(third), ..] => Ok([first, second, third]),
-            _ => Err(Errno::BADF),
+            _ => Err(HostError::BAD_FILE),
         }
     }
 

@@ -10,7 +10,6 @@ mod start;
 
 use std::collections::VecDeque;
 use std::io::{Read, Write};
-use std::os::unix::net::UnixStream;
 use std::sync::Arc;
 
 use dap::requests::{CancelArguments, DisconnectArguments, InitializeArguments};
@@ -20,7 +19,6 @@ use serde_json::{Map, Value, json};
 use self::relay::{Relay, Reply};
 use self::remembered::Remembered;
 pub use self::start::DebuggeeCommand;
-use self::start::Rendezvous;
 use super::debuggee::{self, Inbox, Visit};
 use super::framing::{MAX_REQUEST_BYTES, Messages};
 use super::message::{Answer, DONE, Failure, Message, Request, Sequence, Ticket, body};
@@ -28,6 +26,7 @@ use super::outbox::Outbox;
 use super::payload::{MAIN_THREAD, only_main_thread};
 use super::socket::Socket;
 use crate::launch::{Configuration, Console};
+use crate::platform::{Connection, Rendezvous};
 use crate::text::printable;
 
 /// The most requests that wait while the client opens a terminal.
@@ -215,7 +214,7 @@ impl<R: Read> Adapter<R> {
             }
             (_, Target::Any(_)) => (start::connect(&start)?, None),
             (_, Target::Here(inbox)) => {
-                let (ours, theirs) = UnixStream::pair()?;
+                let (ours, theirs) = Connection::pair()?;
                 self.visit = Some(inbox.admit(theirs.into())?);
                 (ours.into(), None)
             }
@@ -251,10 +250,11 @@ impl<R: Read> Adapter<R> {
         }
         if self.offers_terminal {
             let rendezvous = Rendezvous::new()?;
-            let (arguments, mut sequence) = (rendezvous.request(command, launch)?, 0);
+            let arguments = start::terminal_request(command, launch, &rendezvous)?;
+            let mut sequence = 0;
             (self.client).request("runInTerminal", &arguments, |sent| sequence = sent);
             if self.await_response(sequence)?.is_ok() {
-                return rendezvous.accept().map(Some);
+                return start::await_terminal(rendezvous).map(Some);
             }
         }
         let note = "the client gives no terminal, so the program's output comes here";

@@ -19,7 +19,8 @@ use crate::dap::message::{Answer, Body, Message, Sequence, Ticket, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{BreakpointEvent, Breakpoints};
 use crate::dap::socket::Socket;
-use crate::launch::{Group, shell_code};
+use crate::launch::Group;
+use crate::platform::shell_code;
 
 /// How long a debuggee has to send its last output and hang up. It takes far less unless it is stuck.
 const FAREWELL_TIME: Duration = Duration::from_secs(2);

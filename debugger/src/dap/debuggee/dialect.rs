@@ -3,8 +3,7 @@
 //! The debugger counts lines and byte columns from 1, and knows a file by its canonical path. A
 //! client counts from 0 or 1, with columns in UTF-16 units, and has its own paths or URIs.
 
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
+use std::path::{Path, is_separator};
 
 use dap::requests::{InitializeArguments, PathFormat};
 use moonstep_compiler::Position;
@@ -17,7 +16,6 @@ use crate::{Session, Source};
 
 /// The bytes that are escaped in the path of a URI.
 const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
-    .remove(b'/')
     .remove(b'.')
     .remove(b'-')
     .remove(b'_')
@@ -134,11 +132,26 @@ impl Dialect {
 
     fn write_path(&self, path: &Path) -> String {
         if self.uses_uris && path.is_absolute() {
-            let bytes = path.as_os_str().as_bytes();
-            format!("file://{}", percent_encode(bytes, ESCAPED))
+            file_uri(path)
         } else {
             path.display().to_string()
         }
+    }
+}
+
+/// `path` must be absolute.
+fn file_uri(path: &Path) -> String {
+    let parts = path
+        .as_os_str()
+        .as_encoded_bytes()
+        .split(|&byte| is_separator(byte.into()));
+    let parts: Vec<_> = parts
+        .map(|part| percent_encode(part, ESCAPED).to_string())
+        .collect();
+    match &parts.join("/") {
+        shared if cfg!(windows) && shared.starts_with("//") => format!("file:{shared}"),
+        rooted if rooted.starts_with('/') => format!("file://{rooted}"),
+        on_drive => format!("file:///{}", on_drive.replacen("%3A", ":", 1)),
     }
 }
 

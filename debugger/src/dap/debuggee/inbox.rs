@@ -21,7 +21,7 @@ use crate::dap::message::{DONE, Failure, Message, Request, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::only_main_thread;
 use crate::dap::socket::Socket;
-use crate::launch::end_own_group;
+use crate::platform::end_own_group;
 
 /// The most requests that wait. The reader then waits too, and in the end so does the client.
 const MAX_WAITING: usize = 256;

@@ -13,7 +13,6 @@ mod stack;
 mod stops;
 mod values;
 
-use std::os::unix::net::UnixStream;
 use std::path::Path;
 use std::sync::Arc;
 use std::{io, thread};
@@ -32,7 +31,8 @@ use self::output::{CapturingHost, Output};
 use super::adapter::Target;
 use super::message::{Answer, DONE, Ticket, body};
 use super::port::Port;
-use crate::launch::{Configuration, take_connection};
+use crate::launch::Configuration;
+use crate::platform::{Rendezvous, take_connection};
 use crate::{Debugger, printable};
 
 /// The requests that only a debuggee can answer.
@@ -75,7 +75,7 @@ impl Debuggee {
     /// process's three streams are taken over.
     pub fn launched(socket: Option<&Path>) -> io::Result<(Self, Configuration)> {
         let stream = match socket {
-            Some(path) => UnixStream::connect(path)?,
+            Some(path) => Rendezvous::call(path)?,
             None => take_connection()?,
         };
         let mut reader = Reader::new(stream.into());

@@ -1,19 +1,19 @@
 //! Turning all that a launched program writes into `output` events, in order.
 //!
-//! The program's own writes go straight to the outbox. Descriptors 1 and 2 of its process, which
+//! The program's own writes go straight to the outbox. Standard output and error of its process, which
 //! its children inherit, are one pipe, so that a child's two streams keep their order. A thread
 //! empties the pipe as it fills, and so does the program before it writes after a child may have.
 
 use std::io::{self, PipeReader, Read};
 use std::sync::{Arc, Mutex};
 use std::thread;
+use std::time::Duration;
 
 use moonstep_vm::host::{ExitStatus, FileHandle, Host, HostError, SystemHost};
-use rustix::event::{PollFd, PollFlags, poll};
-use rustix::io::{ioctl_fionread, retry_on_intr};
 
 use crate::dap::lock;
 use crate::dap::outbox::{Category, Outbox};
+use crate::platform::{await_input, bytes_waiting, redirect_output};
 
 pub struct Output {
     outbox: Arc<Outbox>,
@@ -26,8 +26,7 @@ impl Output {
     /// Takes over the process's standard output and error.
     pub fn capture(outbox: Arc<Outbox>) -> io::Result<Arc<Self>> {
         let (pipe, writer) = io::pipe()?;
-        rustix::stdio::dup2_stdout(&writer)?;
-        rustix::stdio::dup2_stderr(&writer)?;
+        redirect_output(writer)?;
         let output = Arc::new(Self {
             outbox,
             pipe,
@@ -35,8 +34,7 @@ impl Output {
         });
         let pump = Arc::clone(&output);
         thread::spawn(move || {
-            let mut wanted = [PollFd::new(&pump.pipe, PollFlags::IN)];
-            while retry_on_intr(|| poll(&mut wanted, None)).is_ok() {
+            while await_input(None, Some(&pump.pipe), Duration::MAX).is_ok() {
                 pump.drain();
             }
         });
@@ -46,7 +44,7 @@ impl Output {
     /// Passes on what the pipe holds now, and does not wait for a child that goes on writing.
     pub fn drain(&self) {
         let mut buffer = lock(&self.buffer);
-        buffer.resize(ioctl_fionread(&self.pipe).unwrap_or(0) as usize, 0);
+        buffer.resize(bytes_waiting(&self.pipe), 0);
         if (&self.pipe).read_exact(&mut buffer).is_ok() {
             self.outbox.print(Category::Stdout, &buffer);
         }

@@ -109,7 +109,7 @@ impl Context {
         })?;
         // A debugger that attaches later needs this too. A read-only evaluation must ask nothing of
         // the host, whose log is of the program alone.
-        if matches!(chunk.name(), [b'@', first, ..] if *first != b'/')
+        if matches!(chunk.name(), [b'@', first, ..] if cfg!(windows) || *first != b'/')
             && machine.stands_for.is_none()
             && let Some(directory) = machine.outside.host.borrow_mut().moved_directory()
         {
@@ -140,7 +140,11 @@ impl Context {
         let name = path.map_or(b"=stdin".to_vec(), |path| [b"@", path].concat());
         // The file is held twice for a moment.
         let most = MAX_SOURCE.min(self.memory_left() / 2);
-        let file = self.host().read_source(path, most + 1);
+        let mut file = self.host().read_source(path, most + 1);
+        while file.as_ref().is_err_and(|error| error.is_interrupt()) {
+            self.check_interrupt()?;
+            file = self.host().read_source(path, most + 1);
+        }
         let source = match file {
             Ok(file) if file.len() > MAX_SOURCE => return Ok(Err(LoadError::too_long(&name))),
             Ok(file) => {

@@ -1,7 +1,5 @@
 //! How each kind of answer is kept on the tape.
 
-use rustix::io::Errno;
-
 use super::tape::Tape;
 use crate::host::{
     DirectoryHandle, ExitStatus, FileHandle, FileKind, FileStatus, FileTimes, HostError,
@@ -59,7 +57,7 @@ impl<T: Data, E: Failure> Answer for Result<T, E> {
     }
 
     fn refusal() -> Self {
-        Err(E::caused_by(Errno::IO.into()))
+        Err(E::caused_by(HostError::FAILED))
     }
 }
 

@@ -1,8 +1,10 @@
 //! Locks on files and on directories. None of them waits: a lock that is taken is refused.
 
+use std::path::Path;
+
 use super::{Class, open_file_argument, return_refusal, text_argument};
 use crate::engine::{Context, Result, Return, Table, Value};
-use crate::host::{FileHandle, LinkKind, Lock, LockMode};
+use crate::host::{FileHandle, LinkKind, Lock, LockMode, os_text};
 use crate::library::io::CLOSED;
 
 /// A directory's lock. Its handle is its key in [`held_locks`].
@@ -61,10 +63,13 @@ fn held_locks(context: &Context) -> Result<Table<'_>> {
 pub(super) fn lock_dir(context: &mut Context) -> Result<Return> {
     let mut path = [text_argument(context, 0)?, b"/lockfile.lfs"].concat();
     // The script may have moved by the time that it frees the lock.
-    if !path.starts_with(b"/") {
+    if !Path::new(&os_text(&path)).is_absolute() {
         let start = context.host().working_directory();
         match start {
-            Ok(start) => path = [&*start, b"/", &path].concat(),
+            Ok(start) => {
+                let whole = Path::new(&os_text(&start)).join(os_text(&path));
+                path = whole.into_os_string().into_encoded_bytes();
+            }
             Err(error) => return return_refusal(context, error.to_string()),
         }
     }
@@ -76,7 +81,12 @@ pub(super) fn lock_dir(context: &mut Context) -> Result<Return> {
     let key = TAG | Value::from(lock).serial().unwrap_or_default();
     lock.set_handle(key);
     context.set_privately(held, key as i64, context.new_string(&path)?)?;
-    let outcome = context.host().link(b"lock", &path, LinkKind::Symbolic);
+    let outcome = if cfg!(windows) {
+        // There, making a link takes a privilege.
+        context.host().create_directory(&path)
+    } else {
+        context.host().link(b"lock", &path, LinkKind::Symbolic)
+    };
     let Err(error) = outcome else {
         return context.return_one(lock);
     };

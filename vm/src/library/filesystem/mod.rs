@@ -4,13 +4,11 @@ mod attributes;
 mod listing;
 mod locks;
 
-use std::os::unix::ffi::OsStrExt;
-
 use super::add_functions;
 use super::io::file_argument;
 use super::outcome::return_outcome;
 use crate::engine::{Context, NativeFunction, Result, Return, Table, UserData, Value};
-use crate::host::{FileHandle, FileTimes, HostError, LinkKind, system_text};
+use crate::host::{FileHandle, FileTimes, HostError, LinkKind, until_nul};
 
 const FUNCTIONS: &[(&str, NativeFunction)] = &[
     ("attributes", attributes::attributes),
@@ -54,7 +52,7 @@ pub fn load(context: &mut Context) -> Result<Return> {
 
 /// A string argument as the system sees it, and as messages show it.
 fn text_argument(context: &Context, slot: usize) -> Result<&[u8]> {
-    Ok(system_text(context.bytes(slot)?).as_bytes())
+    Ok(until_nul(context.bytes(slot)?))
 }
 
 /// The first argument of `function`, which must be an open file.
@@ -122,11 +120,12 @@ fn rmdir(context: &mut Context) -> Result<Return> {
     return_outcome(context, outcome, None)
 }
 
-/// On Unix every file is binary.
 fn setmode(context: &mut Context) -> Result<Return> {
-    open_file_argument(context, "setmode")?;
-    context.choice(1, None, &[("binary", ()), ("text", ())])?;
-    context.return_all([true.into(), context.new_string("binary")?.into()])
+    let file = open_file_argument(context, "setmode")?;
+    let is_text = context.choice(1, None, &[("binary", false), ("text", true)])?;
+    let was_text = context.host().set_text_mode(file, is_text);
+    let old = context.new_string(if was_text { "text" } else { "binary" })?;
+    context.return_all([true.into(), old.into()])
 }
 
 fn touch(context: &mut Context) -> Result<Return> {

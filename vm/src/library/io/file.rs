@@ -1,8 +1,8 @@
 //! Files as scripts hold them: userdata with the host's handle inside, and their methods.
 
-use super::{read, write};
+use super::{read, until_answered, write};
 use crate::engine::{Context, Result, Return, UserData, Value};
-use crate::host::{Buffering, FileHandle, Host, HostError, Origin};
+use crate::host::{Buffering, ExitStatus, FileHandle, Host, HostError, Origin};
 use crate::library::add_functions;
 use crate::library::outcome::{return_exit_status, return_failure, return_outcome};
 
@@ -73,13 +73,20 @@ impl<'a> File<'a> {
     /// Closes the file if it is open and may be closed, with no word of how that went.
     pub fn discard(self, context: &Context) -> Result<()> {
         if let Some(handle) = self.handle().filter(|handle| !handle.is_standard()) {
-            self.0.set_handle(CLOSED);
-            let closed = context.host().close(handle);
-            if closed.is_err_and(HostError::is_interrupt) {
-                context.check_limits()?;
-            }
+            let _ = self.close(context, handle)?;
         }
         Ok(())
+    }
+
+    /// It stays open if Ctrl-C or a limit ends the wait.
+    fn close(
+        self,
+        context: &Context,
+        handle: FileHandle,
+    ) -> Result<std::result::Result<Option<ExitStatus>, HostError>> {
+        let closed = until_answered(context, |host| host.close(handle))?;
+        self.0.set_handle(CLOSED);
+        Ok(closed)
     }
 }
 
@@ -100,10 +107,17 @@ pub(super) fn open_argument(context: &Context) -> Result<FileHandle> {
 /// an owner.
 pub(super) fn push_opened(
     context: &mut Context,
+    is_text: bool,
     open: impl Fn(&mut dyn Host) -> std::result::Result<FileHandle, HostError>,
 ) -> Result<std::result::Result<(), HostError>> {
     let slot = context.with_room(|context| context.push(File::new(context, None)?))?;
     let opened = open_descriptor(context, open)?;
+    if cfg!(windows)
+        && is_text
+        && let Ok(handle) = opened
+    {
+        context.host().set_text_mode(handle, true);
+    }
     let file = File::argument(context, slot)?;
     Ok(opened.map(|handle| file.0.set_handle(handle.0.into())))
 }
@@ -115,16 +129,14 @@ pub fn open_descriptor<T: Copy>(
     open: impl Fn(&mut dyn Host) -> std::result::Result<T, HostError>,
 ) -> Result<std::result::Result<T, HostError>> {
     context.check_interrupt()?;
-    let mut opened = open(context.host().as_mut());
+    let mut opened = until_answered(context, &open)?;
     let may_collect = !context.is_collector_stopped() && !context.is_finalizing();
     if may_collect && opened.is_err_and(HostError::is_out_of_descriptors) {
         context.collect()?;
-        opened = open(context.host().as_mut());
+        opened = until_answered(context, &open)?;
     }
-    match opened {
-        Ok(_) => context.hasten_collection(OPEN_FILE_WEIGHT),
-        Err(error) if error.is_interrupt() => context.check_limits()?,
-        Err(_) => {}
+    if opened.is_ok() {
+        context.hasten_collection(OPEN_FILE_WEIGHT);
     }
     Ok(opened)
 }
@@ -173,9 +185,7 @@ pub(super) fn close(context: &mut Context) -> Result<Return> {
             context.new_string("cannot close standard file")?.into(),
         ]);
     }
-    File::argument(context, 0)?.0.set_handle(CLOSED);
-    let closed = context.host().close(handle);
-    match closed {
+    match File::argument(context, 0)?.close(context, handle)? {
         Ok(Some(status)) => {
             context.check_interrupt()?;
             return_exit_status(context, status)
@@ -185,7 +195,7 @@ pub(super) fn close(context: &mut Context) -> Result<Return> {
 }
 
 pub(super) fn flush(context: &mut Context, handle: FileHandle) -> Result<Return> {
-    let flushed = context.host().flush(handle);
+    let flushed = until_answered(context, |host| host.flush(handle))?;
     return_outcome(context, flushed, None)
 }
 
@@ -205,7 +215,7 @@ fn seek(context: &mut Context) -> Result<Return> {
     ];
     let origin = context.choice(1, Some("cur"), &origins)?;
     let offset = context.integer_or(2, 0)?;
-    let position = context.host().seek(handle, origin, offset);
+    let position = until_answered(context, |host| host.seek(handle, origin, offset))?;
     match position {
         Ok(position) => context.return_one(position as i64),
         Err(error) => return_failure(context, error, None),
@@ -222,7 +232,7 @@ fn setvbuf(context: &mut Context) -> Result<Return> {
     let buffering = context.choice(1, None, &modes)?;
     // The size is only a hint, which the GNU C library ignores too.
     context.integer_or(2, 0)?;
-    let outcome = context.host().set_buffering(handle, buffering);
+    let outcome = until_answered(context, |host| host.set_buffering(handle, buffering))?;
     return_outcome(context, outcome, None)
 }
 

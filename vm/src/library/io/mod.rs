@@ -7,7 +7,7 @@ mod write;
 
 pub(super) use self::file::{CLOSED, file_argument, open_descriptor};
 use self::file::{Entry, File, push_opened};
-pub(super) use self::read::{input_line, through_pauses};
+pub(super) use self::read::{input_line, through_pauses, until_answered};
 use super::new_module;
 use super::outcome::return_failure;
 use crate::engine::{Context, Result, Return, Value};
@@ -118,7 +118,7 @@ fn replace_path_with_file(context: &mut Context, access: Access) -> Result<()> {
         return Err(context.error("files cannot be opened in the sandbox"));
     }
     let path = context.bytes(0)?.to_vec();
-    if let Err(error) = push_opened(context, |host| host.open(&path, access.into()))? {
+    if let Err(error) = push_opened(context, true, |host| host.open(&path, access.into()))? {
         return Err(context.error(
             [
                 b"cannot open file '",
@@ -134,24 +134,26 @@ fn replace_path_with_file(context: &mut Context, access: Access) -> Result<()> {
 
 fn open_file(context: &mut Context) -> Result<Return> {
     let path = context.bytes(0)?.to_vec();
-    let mode = mode_argument(context, parse_mode)?;
-    let opened = push_opened(context, |host| host.open(&path, mode))?;
+    let (mode, is_text) = mode_argument(context, parse_mode)?;
+    let opened = push_opened(context, is_text, |host| host.open(&path, mode))?;
     return_opened(context, opened, Some(&path))
 }
 
 fn popen(context: &mut Context) -> Result<Return> {
     let command = context.bytes(0)?.to_vec();
-    let pipe = mode_argument(context, |mode| match mode {
+    let (pipe, is_text) = mode_argument(context, |mode| match mode {
         b"r" => Some(Pipe::FromChild),
         b"w" => Some(Pipe::ToChild),
+        b"rb" | b"rt" if cfg!(windows) => Some(Pipe::FromChild),
+        b"wb" | b"wt" if cfg!(windows) => Some(Pipe::ToChild),
         _ => None,
     })?;
-    let opened = push_opened(context, |host| host.open_process(&command, pipe))?;
+    let opened = push_opened(context, is_text, |host| host.open_process(&command, pipe))?;
     return_opened(context, opened, Some(&command))
 }
 
 fn tmpfile(context: &mut Context) -> Result<Return> {
-    let opened = push_opened(context, |host| host.open_temporary())?;
+    let opened = push_opened(context, false, |host| host.open_temporary())?;
     return_opened(context, opened, None)
 }
 
@@ -166,9 +168,11 @@ fn return_opened(
     }
 }
 
-fn mode_argument<T>(context: &Context, parse: fn(&[u8]) -> Option<T>) -> Result<T> {
+/// The mode, and whether it asks for text.
+fn mode_argument<T>(context: &Context, parse: fn(&[u8]) -> Option<T>) -> Result<(T, bool)> {
     let mode = context.optional(1, Context::bytes)?.unwrap_or(b"r");
-    parse(mode).ok_or_else(|| context.argument_error(1, "invalid mode"))
+    let parsed = parse(mode).ok_or_else(|| context.argument_error(1, "invalid mode"))?;
+    Ok((parsed, !mode.contains(&b'b')))
 }
 
 fn parse_mode(mode: &[u8]) -> Option<OpenMode> {

@@ -76,20 +76,29 @@ impl From<Error> for Failure {
 
 pub type Reading<T> = std::result::Result<T, Failure>;
 
-/// Does something that may wait for input. Ctrl-C raises an error there, or else pauses in a
-/// debugger, after which `wait` is called again.
+/// Does something that may wait. Ctrl-C raises an error there, or else pauses in a debugger, after
+/// which `wait` is called again.
 #[inline]
-pub fn through_pauses<T>(
+pub fn until_answered<T>(
     context: &Context,
     mut wait: impl FnMut(&mut dyn Host) -> std::result::Result<T, HostError>,
-) -> Reading<T> {
+) -> Result<std::result::Result<T, HostError>> {
     loop {
         let outcome = wait(context.host().as_mut());
         match outcome {
             Err(error) if error.is_interrupt() => context.check_interrupt()?,
-            outcome => return Ok(outcome?),
+            outcome => return Ok(outcome),
         }
     }
+}
+
+/// [`until_answered`], with both kinds of failure as one.
+#[inline]
+pub fn through_pauses<T>(
+    context: &Context,
+    wait: impl FnMut(&mut dyn Host) -> std::result::Result<T, HostError>,
+) -> Reading<T> {
+    Ok(until_answered(context, wait)??)
 }
 
 /// Reads by the formats in the slots from `first` on.

@@ -2,8 +2,9 @@
 
 use moonstep_compiler::number::Number;
 
+use super::until_answered;
 use crate::engine::{Context, Result, Return, Value};
-use crate::host::FileHandle;
+use crate::host::{FileHandle, HostError};
 use crate::library::outcome::return_failure;
 use crate::library::string::BYTES_PER_TICK;
 use crate::text::{write_float, write_integer};
@@ -29,11 +30,27 @@ pub(super) fn write(
                 context.host().write(handle, bytes)
             }
         };
-        if let Err(error) = written {
+        if let Err(error) = written
+            && let Err(error) = recover(context, handle, error)?
+        {
             return return_failure(context, error, None);
         }
     }
     context.return_one(file(context))
+}
+
+/// After a pause, goes on with a write that Ctrl-C has cut short.
+#[cold]
+fn recover(
+    context: &Context,
+    handle: FileHandle,
+    error: HostError,
+) -> Result<std::result::Result<(), HostError>> {
+    if !error.is_interrupt() {
+        return Ok(Err(error));
+    }
+    context.check_interrupt()?;
+    until_answered(context, |host| host.flush(handle))
 }
 
 /// Unlike `tostring`, `write` does not mark a whole float with `.0`.

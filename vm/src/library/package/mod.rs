@@ -41,7 +41,7 @@ pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> 
         context.set_field(
             package,
             field,
-            context.new_string(chosen.as_deref().unwrap_or(default))?,
+            context.new_string(path::expand(chosen.as_deref().unwrap_or(default))?)?,
         )?;
     }
 
@@ -91,7 +91,9 @@ fn loadlib(context: &mut Context) -> Result<Return> {
 fn searchpath(context: &mut Context) -> Result<Return> {
     let (name, templates) = (context.bytes(0)?, context.bytes(1)?);
     let separator = context.optional(2, Context::bytes)?.unwrap_or(b".");
-    let replacement = context.optional(3, Context::bytes)?.unwrap_or(b"/");
+    let replacement = context
+        .optional(3, Context::bytes)?
+        .unwrap_or(path::SEPARATOR);
     match path::search(
         context,
         &path::replace(name, separator, replacement)?,
@@ -202,7 +204,7 @@ fn find_file(
     }
     match path::search(
         context,
-        &path::replace(name, b".", b"/")?,
+        &path::replace(name, b".", path::SEPARATOR)?,
         context.bytes(templates)?,
     )? {
         Ok(file) => found(context, &file),

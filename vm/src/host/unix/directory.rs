@@ -1,19 +1,19 @@
-//! A script's working directory, and all that is done by a path from there.
-//!
-//! It is the host's own. The process never moves, so a script cannot change what relative paths mean
-//! to a debugger, to the program that embeds it, or to another script.
+//! A script's working directory as a descriptor, and all that is done by a path from there.
 
 use std::ffi::OsStr;
 use std::os::fd::{AsFd, BorrowedFd, OwnedFd};
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::PathBuf;
-use std::time::Instant;
 use std::{env, io};
 
 use rustix::fs::{self, AtFlags, CWD, Dir, FileType, Mode, OFlags, Timespec, Timestamps};
-use rustix::io::{Errno, retry_on_intr};
+use rustix::io::Errno;
 
-use super::{FileKind, FileStatus, FileTimes, LinkKind, Links, wait};
+use crate::host::wait::{self, Patience};
+use crate::host::{
+    Access, FileKind, FileStatus, FileTimes, HostError, LinkKind, Links, OpenMode, interrupt,
+    until_nul,
+};
 
 /// How to open a directory that need only be entered, and may not be readable.
 #[cfg(target_os = "linux")]
@@ -23,7 +23,7 @@ const TO_ENTER: OFlags = OFlags::RDONLY;
 
 /// That of the process, until the script moves.
 #[derive(Default)]
-pub(super) struct WorkingDirectory(Option<OwnedFd>);
+pub struct WorkingDirectory(Option<OwnedFd>);
 
 impl WorkingDirectory {
     fn start(&self) -> BorrowedFd<'_> {
@@ -48,36 +48,64 @@ impl WorkingDirectory {
     }
 
     pub fn enter(&mut self, path: &[u8]) -> Result<(), Errno> {
-        let directory = self.open(path, TO_ENTER | OFlags::DIRECTORY)?;
+        let directory = self.open_as(path, TO_ENTER | OFlags::DIRECTORY)?;
         // Looking up a name takes the same permission as entering.
         fs::statat(&directory, c".", AtFlags::empty())?;
         self.0 = Some(directory);
         Ok(())
     }
 
-    pub fn open(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
-        let (path, flags) = (system_text(path), flags | OFlags::CLOEXEC);
-        retry_on_intr(|| fs::openat(self.start(), path, flags, Mode::from_raw_mode(0o666)))
+    pub fn open(&self, path: &[u8], mode: OpenMode, patience: Patience) -> Result<OwnedFd, Errno> {
+        let flags = match mode.access {
+            _ if mode.update => OFlags::RDWR,
+            Access::Read => OFlags::RDONLY,
+            Access::Write | Access::Append => OFlags::WRONLY,
+        } | match mode.access {
+            Access::Read => OFlags::empty(),
+            Access::Write => OFlags::CREATE | OFlags::TRUNC,
+            Access::Append => OFlags::CREATE | OFlags::APPEND,
+        };
+        match patience.deadline {
+            _ if interrupt::is_waiting() && self.is_fifo(path) => Err(Errno::INTR),
+            Some(_) => self.open_in_time(path, flags, patience),
+            None => self.open_as(path, flags),
+        }
     }
 
-    /// Like [`open`](Self::open), but waits for the other end of a FIFO only until `deadline`.
-    pub fn open_by(&self, path: &[u8], flags: OFlags, deadline: Instant) -> Result<OwnedFd, Errno> {
-        let is_fifo = || {
-            self.status(path, Links::Follow)
-                .is_ok_and(|status| status.kind == FileKind::NamedPipe)
-        };
+    fn is_fifo(&self, path: &[u8]) -> bool {
+        (self.status(path, Links::Follow)).is_ok_and(|status| status.kind == FileKind::NamedPipe)
+    }
+
+    /// Ctrl-C ends a wait for the other end of a FIFO.
+    fn open_as(&self, path: &[u8], flags: OFlags) -> Result<OwnedFd, Errno> {
+        let (path, flags) = (system_text(path), flags | OFlags::CLOEXEC);
+        loop {
+            match fs::openat(self.start(), path, flags, Mode::from_raw_mode(0o666)) {
+                Err(Errno::INTR) if !interrupt::is_waiting() => {}
+                outcome => return outcome,
+            }
+        }
+    }
+
+    /// The deadline ends that wait too.
+    fn open_in_time(
+        &self,
+        path: &[u8],
+        flags: OFlags,
+        patience: Patience,
+    ) -> Result<OwnedFd, Errno> {
         // A reader's wait for the first writer becomes that of its first read.
-        let attempt = || match self.open(path, flags | OFlags::NONBLOCK) {
-            Err(Errno::NXIO) if is_fifo() => None,
+        let attempt = || match self.open_as(path, flags | OFlags::NONBLOCK) {
+            Err(Errno::NXIO) if self.is_fifo(path) => None,
             outcome => Some(outcome),
         };
-        let file = wait::retry_until(deadline, attempt).ok_or(Errno::INTR)??;
+        let file = wait::retry(patience, attempt).ok_or(Errno::INTR)??;
         fs::fcntl_setfl(&file, flags & OFlags::APPEND)?;
         Ok(file)
     }
 
-    pub fn list(&self, path: &[u8]) -> Result<Dir, Errno> {
-        Dir::new(self.open(path, OFlags::RDONLY | OFlags::DIRECTORY)?)
+    pub fn list(&self, path: &[u8]) -> Result<Listing, Errno> {
+        Dir::new(self.open_as(path, OFlags::RDONLY | OFlags::DIRECTORY)?).map(Listing)
     }
 
     #[allow(clippy::unnecessary_cast, reason = "the types differ among systems")]
@@ -165,6 +193,15 @@ impl WorkingDirectory {
     }
 }
 
+pub struct Listing(Dir);
+
+impl Listing {
+    pub fn next(&mut self) -> Result<Option<Vec<u8>>, HostError> {
+        let entry = self.0.read().transpose()?;
+        Ok(entry.map(|entry| entry.file_name().to_bytes().to_vec()))
+    }
+}
+
 #[cfg(not(target_vendor = "apple"))]
 fn way_into(directory: &OwnedFd) -> io::Result<PathBuf> {
     use std::os::fd::AsRawFd;
@@ -176,7 +213,6 @@ fn way_into(directory: &OwnedFd) -> io::Result<PathBuf> {
     Ok(system_text(fs::getpath(directory)?.as_bytes()).into())
 }
 
-/// A Lua string as the system sees it: up to its first NUL.
-pub(crate) fn system_text(bytes: &[u8]) -> &OsStr {
-    OsStr::from_bytes(&bytes[..memchr::memchr(0, bytes).unwrap_or(bytes.len())])
+fn system_text(bytes: &[u8]) -> &OsStr {
+    OsStr::from_bytes(until_nul(bytes))
 }

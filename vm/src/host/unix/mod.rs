@@ -1,0 +1,30 @@
+//! The system calls of Linux and macOS.
+
+mod clocks;
+mod descriptor;
+mod directory;
+mod error;
+mod shell;
+mod signals;
+mod wait;
+
+use std::borrow::Cow;
+use std::ffi::OsStr;
+use std::os::unix::ffi::OsStrExt;
+
+pub(super) use clocks::*;
+pub(super) use descriptor::*;
+pub(super) use directory::{Listing, WorkingDirectory};
+pub(super) use error::*;
+pub(super) use shell::Shell;
+pub use signals::end_process_on_broken_pipe;
+pub(super) use signals::{
+    catch_interrupts, ignoring_interrupts, shield_from_interrupts,
+    survive_broken_pipes_in_this_thread,
+};
+pub(super) use wait::{announce_wake, prepare_for_wakes, sleep};
+
+/// Bytes as the system's text, such as a path. On Windows they are read as UTF-8.
+pub fn os_text(bytes: &[u8]) -> Cow<'_, OsStr> {
+    OsStr::from_bytes(bytes).into()
+}

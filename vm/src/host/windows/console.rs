@@ -1,0 +1,76 @@
+//! A console, which speaks UTF-16 whatever its code page, to a script that speaks UTF-8.
+
+#![allow(unsafe_code)]
+
+use std::collections::VecDeque;
+use std::os::windows::io::{AsRawHandle, BorrowedHandle};
+use std::sync::Mutex;
+use std::{io, ptr};
+
+use windows_sys::Win32::Foundation::ERROR_OPERATION_ABORTED;
+use windows_sys::Win32::System::Console::{
+    ENABLE_VIRTUAL_TERMINAL_PROCESSING, GetConsoleMode, ReadConsoleW, SetConsoleMode, WriteConsoleW,
+};
+
+use super::error::check;
+use crate::host::lock;
+
+/// The most units in one call, which old consoles limit.
+const MOST_UNITS: usize = 4096;
+/// Ctrl-Z, which at the start of a line ends the input.
+const END: u16 = 0x1a;
+
+/// What has been typed, and was more than a read asked for.
+static TYPED: Mutex<VecDeque<u8>> = Mutex::new(VecDeque::new());
+/// The start of a character whose end has yet to be written.
+static UNFINISHED: Mutex<Vec<u8>> = Mutex::new(Vec::new());
+
+/// Its settings, if it is a console.
+pub fn mode(console: BorrowedHandle) -> Option<u32> {
+    let mut mode = 0;
+    // SAFETY: the handle is open, and the pointer is to a local.
+    check(unsafe { GetConsoleMode(console.as_raw_handle(), &mut mode) }).ok()?;
+    Some(mode)
+}
+
+pub fn read(console: BorrowedHandle, into: &mut [u8]) -> io::Result<usize> {
+    let mut typed = lock(&TYPED);
+    if typed.is_empty() {
+        let (mut units, mut count) = ([0_u16; MOST_UNITS], 0);
+        let (console, room) = (console.as_raw_handle(), units.as_mut_ptr().cast());
+        // SAFETY: the handle is open, and the room is for as many units as are asked for.
+        check(unsafe { ReadConsoleW(console, room, MOST_UNITS as u32, &mut count, ptr::null()) })?;
+        match &units[..count as usize] {
+            // Ctrl-C ends a read with nothing.
+            [] => return Err(io::Error::from_raw_os_error(ERROR_OPERATION_ABORTED as i32)),
+            [END, ..] => {}
+            line => typed.extend(String::from_utf16_lossy(line).bytes()),
+        }
+    }
+    io::Read::read(&mut *typed, into)
+}
+
+pub fn write_all(console: BorrowedHandle, mode: u32, bytes: &[u8]) -> io::Result<()> {
+    let console = console.as_raw_handle();
+    if mode & ENABLE_VIRTUAL_TERMINAL_PROCESSING == 0 && bytes.contains(&0x1b) {
+        // SAFETY: the handle is open. A console that is too old for colours only refuses.
+        unsafe { SetConsoleMode(console, mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING) };
+    }
+    let mut unfinished = lock(&UNFINISHED);
+    let mut text = [&unfinished, bytes].concat();
+    let tail = text.utf8_chunks().last().map_or(&[][..], |it| it.invalid());
+    let is_cut = str::from_utf8(tail).is_err_and(|error| error.error_len().is_none());
+    *unfinished = text.split_off(text.len() - if is_cut { tail.len() } else { 0 });
+
+    let text = String::from_utf8_lossy(&text);
+    let mut rest = &*text;
+    while !rest.is_empty() {
+        let piece;
+        (piece, rest) = rest.split_at(rest.floor_char_boundary(MOST_UNITS));
+        let units: Vec<u16> = piece.encode_utf16().collect();
+        let (start, count) = (units.as_ptr(), units.len() as u32);
+        // SAFETY: the handle is open, and the start and the count are those of one vector.
+        check(unsafe { WriteConsoleW(console, start, count, &mut 0, ptr::null()) })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,32 @@
+//! The system calls of Windows.
+
+mod clocks;
+mod console;
+mod descriptor;
+mod directory;
+mod error;
+mod job;
+mod shell;
+mod signals;
+mod wait;
+
+use std::borrow::Cow;
+use std::ffi::{OsStr, OsString};
+
+pub(super) use clocks::*;
+pub(super) use descriptor::*;
+pub(super) use directory::{Listing, WorkingDirectory};
+pub(super) use error::{describe_error, error_number};
+pub use job::Job;
+pub(super) use shell::Shell;
+pub use signals::end_process_on_broken_pipe;
+pub(super) use signals::{
+    catch_interrupts, ignoring_interrupts, shield_from_interrupts,
+    survive_broken_pipes_in_this_thread,
+};
+pub(super) use wait::{announce_wake, prepare_for_wakes, sleep};
+
+/// Bytes as the system's text, such as a path. On Windows they are read as UTF-8.
+pub fn os_text(bytes: &[u8]) -> Cow<'_, OsStr> {
+    OsString::from(&*String::from_utf8_lossy(bytes)).into()
+}
