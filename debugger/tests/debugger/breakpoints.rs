@@ -104,6 +104,7 @@ fn deleting_one_breakpoint_leaves_another_on_its_line() {
 }
 
 #[test]
+#[cfg(unix)]
 fn files_match_by_canonical_path_every_time_they_load() {
     let directory = tempfile::tempdir().unwrap();
     let root = directory.path().to_owned();

@@ -6,7 +6,6 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read, Seek};
-use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
@@ -72,15 +71,16 @@ impl Output {
 /// Does a run from `folder`, and gives its cost and standard output.
 pub fn measure(interpreter: &Interpreter, run: &Run, folder: &Path) -> Result<(Cost, Output)> {
     let (stdout, stderr) = (Output::new()?, Output::new()?);
-    let ending = interpreter
-        .command()
+    let mut command = interpreter.command();
+    // This changes nothing, but `posix_spawn` cannot do it, so the child is forked.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::gid(&mut command, rustix::process::getgid().as_raw());
+    let ending = command
         .args(&run.arguments)
         .current_dir(folder)
         .stdin(Stdio::null())
         .stdout(stdout.0.try_clone()?)
         .stderr(stderr.0.try_clone()?)
-        // This changes nothing, but `posix_spawn` cannot do it, so the child is forked.
-        .gid(rustix::process::getgid().as_raw())
         .spawn()
         .with_context(|| format!("cannot start {interpreter}"))?
         .wait4()?;

@@ -5,10 +5,10 @@ use std::process::Stdio;
 
 use anyhow::{Context, Result};
 use moonstep_benches::interpreter::Interpreter;
-use rustix::process::{Pid, Resource, Rlimit, prlimit};
 
 const DRIVER: &str = include_str!("driver.lua");
 /// Far more than a batch needs. It turns a program that hangs into a difference.
+#[cfg(target_os = "linux")]
 const MAX_CPU_SECONDS: u64 = 60;
 
 /// How a program ended.
@@ -60,11 +60,16 @@ fn run_until_crash(interpreter: &Interpreter, programs: &[String]) -> Result<Vec
         .stderr(Stdio::piped())
         .spawn()
         .with_context(|| format!("cannot start {interpreter}"))?;
-    let limit = Rlimit {
-        current: Some(MAX_CPU_SECONDS),
-        maximum: Some(MAX_CPU_SECONDS),
-    };
-    prlimit(Some(Pid::from_child(&child)), Resource::Cpu, limit)?;
+    // Only Linux can limit another process.
+    #[cfg(target_os = "linux")]
+    {
+        use rustix::process::{Pid, Resource, Rlimit, prlimit};
+        let limit = Rlimit {
+            current: Some(MAX_CPU_SECONDS),
+            maximum: Some(MAX_CPU_SECONDS),
+        };
+        prlimit(Some(Pid::from_child(&child)), Resource::Cpu, limit)?;
+    }
     let output = child.wait_with_output()?;
 
     let pieces = output.stdout.split(|&byte| byte == 0);

@@ -187,6 +187,7 @@ fn rows_reach_the_file_with_no_call() {
 }
 
 #[test]
+#[cfg(unix)]
 fn a_journal_stays_in_its_project_and_replaces_nothing() {
     let (project, outside) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
     let attempt = |id: &str| {
