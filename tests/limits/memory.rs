@@ -120,7 +120,7 @@ fn garbage_never_causes_a_refusal() {
 
 #[test]
 fn nor_does_it_when_not_a_byte_is_left() {
-    let code = "local needs = {
+    let code = "require('lfs') local needs = {
           function() return tostring(0.123) end,
           function() return ('%s'):format(_G) end,
           function() return ('abc'):gmatch('b') end,
@@ -134,6 +134,8 @@ fn nor_does_it_when_not_a_byte_is_left() {
           function() return select(2, os.remove('')) end,
           function() return debug.getinfo(1) end,
           function() return require('moonstep') end,
+          function() return lfs.attributes('.') end,
+          function() return lfs.dir('.') end,
           function() return select(2, pcall(math.abs)):find('bad argument') end,
         }
         local ballast, head = ('x'):rep(MiB * 7 // 2)

@@ -34,16 +34,18 @@ pub(super) fn return_outcome(
 }
 
 /// Returns true or nil for a child's success, how it ended, and its code or signal.
-pub(super) fn return_exit_status(context: &Context, status: ExitStatus) -> Result<Return> {
+pub(super) fn return_exit_status(context: &mut Context, status: ExitStatus) -> Result<Return> {
     context.check_interrupt()?;
     let (how, number) = match status {
         ExitStatus::Exited(code) => ("exit", code),
         ExitStatus::Signalled(signal) => ("signal", signal),
     };
     let success = (status == ExitStatus::Exited(0)).then_some(true);
-    context.return_all([
-        success.into(),
-        context.new_string(how)?.into(),
-        i64::from(number).into(),
-    ])
+    context.with_room(|context| {
+        context.return_all([
+            success.into(),
+            context.new_string(how)?.into(),
+            i64::from(number).into(),
+        ])
+    })
 }

@@ -105,7 +105,9 @@ impl Machine {
         } else {
             return Err(self.raise(self.names.error_in_handler.into()));
         };
-        self.resize_stack(size)?;
+        // Near the memory limit, a little may be had where twice as much cannot.
+        let least = size.min(needed + MAX_FRAME_SIZE);
+        (self.resize_stack(size)).or_else(|_| self.resize_stack(least))?;
         Ok(self.slot_at(offset))
     }
 

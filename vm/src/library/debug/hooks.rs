@@ -24,7 +24,7 @@ pub fn sethook(context: &mut Context) -> Result<Return> {
     }
 }
 
-pub fn gethook(context: &mut Context) -> Result<Return> {
+pub fn gethook(context: &Context) -> Result<Return> {
     let Some((function, events)) = context.script_hook(subject(context).0) else {
         return context.return_one(Value::NIL);
     };

@@ -18,12 +18,14 @@ pub fn open(context: &Context) -> Result<()> {
         "debug",
         &[
             ("debug", prompt::debug),
-            ("gethook", hooks::gethook),
+            ("gethook", |context| context.with_room(hooks::gethook)),
             ("getinfo", |context| context.with_room(info::getinfo)),
-            ("getlocal", variables::getlocal),
+            ("getlocal", |context| context.with_room(variables::getlocal)),
             ("getmetatable", values::getmetatable),
             ("getregistry", values::getregistry),
-            ("getupvalue", variables::getupvalue),
+            ("getupvalue", |context| {
+                context.with_room(variables::getupvalue)
+            }),
             ("getuservalue", values::getuservalue),
             ("setcstacklimit", values::setcstacklimit),
             ("sethook", hooks::sethook),

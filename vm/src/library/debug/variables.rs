@@ -29,7 +29,7 @@ fn parameter_name(function: Function, number: i64) -> Option<Name> {
     Some(code.proto().locals.get(index)?.name.clone())
 }
 
-pub fn getlocal(context: &mut Context) -> Result<Return> {
+pub fn getlocal(context: &Context) -> Result<Return> {
     let (thread, slot) = subject(context);
     let number = context.integer(slot + 1)?;
     if let Some(function) = context.slot(slot).as_function() {
@@ -73,7 +73,7 @@ fn upvalue_name<'a>(context: &'a Context, function: Function, index: usize) -> R
     name_value(context, Some(name))
 }
 
-pub fn getupvalue(context: &mut Context) -> Result<Return> {
+pub fn getupvalue(context: &Context) -> Result<Return> {
     let Some((function, index)) = upvalue(context, 0)? else {
         return context.return_none();
     };

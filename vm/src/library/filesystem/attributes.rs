@@ -94,23 +94,32 @@ fn describe(context: &mut Context, links: Links) -> Result<Return> {
             return return_failure(context, error, Some(&subject));
         }
     };
+    let is_link = file.kind == FileKind::Link && requested_name(context)?.is_none();
+    let target = is_link
+        .then(|| context.host().read_link(path).ok())
+        .flatten();
+    context.with_room(|context| return_attributes(context, &file, target.as_deref()))
+}
+
+fn return_attributes(
+    context: &Context,
+    file: &FileStatus,
+    target: Option<&[u8]>,
+) -> Result<Return> {
     if let Some(name) = requested_name(context)? {
         let found = ATTRIBUTES.iter().find(|known| known.0.as_bytes() == name);
         let unknown = || context.error([b"invalid attribute name '", name, b"'"].concat());
-        return context.return_one(found.ok_or_else(unknown)?.1.of(context, &file)?);
+        return context.return_one(found.ok_or_else(unknown)?.1.of(context, file)?);
     }
     let table = match context.slot(1).as_table() {
         Some(table) => table,
         None => context.new_table(0, ATTRIBUTES.len())?,
     };
     for (name, attribute) in ATTRIBUTES {
-        context.set_field(table, name, attribute.of(context, &file)?)?;
+        context.set_field(table, name, attribute.of(context, file)?)?;
     }
-    if file.kind == FileKind::Link {
-        let target = context.host().read_link(path);
-        if let Ok(target) = target {
-            context.set_field(table, "target", context.new_string(target)?)?;
-        }
+    if let Some(target) = target {
+        context.set_field(table, "target", context.new_string(target)?)?;
     }
     context.return_one(table)
 }

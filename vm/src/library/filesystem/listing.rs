@@ -18,7 +18,7 @@ const TAG: u64 = 1 << 32;
 pub(super) fn dir(context: &mut Context) -> Result<Return> {
     let path = text_argument(context, 0)?.to_vec();
     // The object comes first, so that no handle is ever without an owner.
-    let slot = context.push(DIRECTORY.instance(context, CLOSED)?)?;
+    let slot = context.with_room(|context| context.push(DIRECTORY.instance(context, CLOSED)?))?;
     let handle = open_descriptor(context, |host| host.open_directory(&path))?.map_err(|error| {
         context.error([b"cannot open ", &*path, format!(": {error}").as_bytes()].concat())
     })?;
