@@ -455,6 +455,44 @@ fn the_plain_prompt_debugs_typed_functions_and_scripts() {
 }
 
 #[test]
+fn tz_means_the_same_in_a_configuration_as_for_the_process() {
+    // The six counts end with one type of time, and four bytes of names.
+    let counts = [0, 0, 0, 0, 1, 4].map(u32::to_be_bytes).concat();
+    let offset = (9 * 3600_i32).to_be_bytes();
+    let rules = [&b"TZif"[..], &[0; 16], &counts, &offset, b"\0\0JST\0"].concat();
+    let scratch = Scratch::new()
+        .with(
+            "main.lua",
+            "io.open('hour', 'w'):write(os.date('%H %Z', 1720000000)):close()",
+        )
+        .with("rules", rules);
+    let hour = |outside: Option<&str>, env: serde_json::Value| {
+        let launch =
+            serde_json::json!({"type": "moonstep", "name": "a", "program": "main.lua", "env": env});
+        let file = serde_json::json!({"configurations": [launch]});
+        std::fs::create_dir_all(scratch.path().join(".vscode")).unwrap();
+        std::fs::write(scratch.path().join(".vscode/launch.json"), file.to_string()).unwrap();
+        let mut command = scratch.command(&["debug", "-c", ".c", "--config", "a"]);
+        command
+            .env_remove("TZ")
+            .envs(outside.map(|zone| ("TZ", zone)));
+        assert!(command.output().unwrap().status.success());
+        scratch.read("hour")
+    };
+    let path = format!(":{}", scratch.path().join("rules").display());
+    for (zone, expected) in [
+        ("CET-1CEST", "11 CEST"),
+        (&path, "18 JST"),
+        (&path[1..], "18 JST"),
+    ] {
+        assert_eq!(hour(Some(zone), serde_json::json!({})), expected);
+        assert_eq!(hour(None, serde_json::json!({"TZ": zone})), expected);
+    }
+    let removed = serde_json::json!({"TZ": null});
+    assert_eq!(hour(Some("ODD-3"), removed.clone()), hour(None, removed));
+}
+
+#[test]
 fn a_launch_configuration_sets_up_the_run() {
     let launch = r#"{"configurations": [ // Comments are allowed.
         {"type": "moonstep", "name": "file", "program": "${file}", "args": ["a b", "${env:GIVEN}"],

@@ -11,6 +11,9 @@ use jiff::tz::TimeZone;
 use crate::host::platform::local_time_zone;
 use crate::host::{GREGORIAN_CYCLE_SECONDS, Zone, os_text, until_nul};
 
+/// When daylight saving starts and ends if `TZ` names it and does not say, as C libraries have it.
+const DEFAULT_RULE: &[u8] = b",M3.2.0,M11.1.0";
+
 /// The process's own, with some changes.
 #[derive(Default)]
 pub struct Environment {
@@ -21,11 +24,10 @@ pub struct Environment {
 
 impl Environment {
     pub fn new(changes: BTreeMap<String, Option<String>>) -> Self {
-        let time_zone = changes.get("TZ").and_then(Option::as_ref).map(|name| {
-            let zone = TimeZone::get(name.trim_start_matches(':'));
-            (zone.or_else(|_| TimeZone::posix(name))).unwrap_or(TimeZone::UTC)
-        });
-        Self { changes, time_zone }
+        Self {
+            changes,
+            time_zone: None,
+        }
     }
 
     pub fn variable(&self, name: &[u8]) -> Option<Vec<u8>> {
@@ -56,14 +58,23 @@ impl Environment {
             time
         };
         let moment = Timestamp::from_second(time).unwrap_or(Timestamp::MIN);
-        let rule = self
-            .time_zone
-            .get_or_insert_with(local_time_zone)
-            .to_offset_info(moment);
+        let zone = self.time_zone.take();
+        let zone = zone.unwrap_or_else(|| zone_of(self.variable(b"TZ")));
+        let rule = self.time_zone.insert(zone).to_offset_info(moment);
         Zone {
             offset: rule.offset().seconds(),
             is_daylight_saving: rule.dst().is_dst(),
             abbreviation: rule.abbreviation().to_owned(),
         }
     }
+}
+
+/// The zone for a value of `TZ`.
+fn zone_of(setting: Option<Vec<u8>>) -> TimeZone {
+    let Some(setting) = setting else {
+        return local_time_zone();
+    };
+    let read = |text: &[u8]| TimeZone::try_system_with_tz_env(Some(text));
+    let zone = read(&setting).or_else(|_| read(&[&setting, DEFAULT_RULE].concat()));
+    zone.unwrap_or(TimeZone::UTC)
 }

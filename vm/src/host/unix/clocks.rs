@@ -26,12 +26,9 @@ fn time_on(clock: ClockId) -> Duration {
     clock_gettime(clock).try_into().unwrap_or_default()
 }
 
-/// Asking `jiff` lists the system's whole database of zones, which takes longer than most scripts.
-/// Only a zone that is given by name needs that.
+/// The zone when `TZ` is not set. Asking `jiff` lists the system's whole database of zones, which
+/// takes longer than most scripts.
 pub fn local_time_zone() -> TimeZone {
-    if std::env::var_os("TZ").is_some() {
-        return TimeZone::system();
-    }
     let rules = std::fs::read("/etc/localtime").unwrap_or_default();
     TimeZone::tzif("Local", &rules).unwrap_or(TimeZone::UTC)
 }

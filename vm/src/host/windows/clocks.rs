@@ -41,6 +41,7 @@ pub fn processor_time() -> Duration {
     Duration::from_nanos(100 * (units(kernel) + units(user)))
 }
 
+/// The zone when `TZ` is not set.
 pub fn local_time_zone() -> TimeZone {
-    TimeZone::system()
+    TimeZone::try_system_with_tz_env(None).unwrap_or(TimeZone::UTC)
 }
