@@ -2,7 +2,7 @@
 
 use std::path::{MAIN_SEPARATOR, Path};
 
-use glob::Pattern;
+use glob::{MatchOptions, Pattern};
 
 use crate::source::{Source, from_working_directory};
 use crate::view::View;
@@ -20,6 +20,14 @@ impl Skips {
             |problem| Error::Invalid(format!("bad glob '{}': {problem}", printable(glob)));
         if glob.is_empty() || glob.len() > MAX_LENGTH {
             return Err(invalid("it is empty or too long"));
+        }
+        // The crate would take the braces for a part of a name, and so match nothing.
+        let braced = glob
+            .split('{')
+            .skip(1)
+            .filter_map(|rest| rest.split_once('}'));
+        if braced.map(|(within, _)| within).any(|it| it.contains(',')) {
+            return Err(invalid("write one glob for each of the choices in braces"));
         }
         let portable = glob.replace(MAIN_SEPARATOR, "/");
         let bare = portable.trim_start_matches("./").trim_end_matches('/');
@@ -46,16 +54,28 @@ impl Skips {
                 .any(|&index| self.matches(&view.sources[index]))
     }
 
-    /// A glob stands for a file or a directory, at any depth below the working directory.
+    /// A glob stands for a file or a directory, at any depth below the working directory. Only
+    /// `**` crosses folders.
     fn matches(&self, source: &Source) -> bool {
-        let matches = |path: &Path| self.0.iter().any(|(_, pattern)| pattern.matches_path(path));
+        let options = MatchOptions {
+            require_literal_separator: true,
+            ..MatchOptions::new()
+        };
+        let matches = |path: &Path| {
+            self.0
+                .iter()
+                .any(|(_, pattern)| pattern.matches_path_with(path, options))
+        };
         let matches_tail = |path: &Path| {
             let mut parts = path.iter();
             std::iter::from_fn(|| Some(parts.as_path()).filter(|_| parts.next().is_some()))
                 .any(matches)
         };
         let Some(path) = source.path() else {
-            return matches(Path::new(source.name()));
+            return self
+                .0
+                .iter()
+                .any(|(_, pattern)| pattern.matches(source.name()));
         };
         let near = [from_working_directory(path), Path::new(source.name())];
         near.iter()
@@ -63,7 +83,9 @@ impl Skips {
             .any(matches_tail)
             || self.0.iter().any(|(glob, pattern)| {
                 Path::new(glob).has_root()
-                    && path.ancestors().any(|path| pattern.matches_path(path))
+                    && path
+                        .ancestors()
+                        .any(|path| pattern.matches_path_with(path, options))
             })
     }
 }

@@ -77,7 +77,7 @@ fn steps_pass_through_what_is_skipped() {
         "vendor/*",
         "lib/*.lua",
         "**/lib/**",
-        "/*/each.lua",
+        "/**/each.lua",
     ] {
         assert_session(
             LIBRARY,
@@ -88,8 +88,13 @@ fn steps_pass_through_what_is_skipped() {
     assert_session(LIBRARY, "skip vendor | until 3 | o", "1 | 3 | 2()");
     assert_session(
         LIBRARY,
-        "skip ach.lua | skip debugger | s",
+        "skip ach.lua | skip debugger | skip vendor/*.lua | skip v*.lua | s",
         "1 | each.lua:1",
+    );
+    assert_session(
+        LIBRARY,
+        "skip *.{lua,ts}",
+        "1 | !bad glob '*.{lua,ts}': write one glob for each of the choices in braces",
     );
     assert_session(
         LIBRARY,
