@@ -4,8 +4,10 @@
 //! list takes time for that page alone. Fields are in order of key, unless they are very many, and
 //! then in the order in which they were added.
 
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
+use foldhash::HashSet;
 use moonstep_compiler::Name;
 use moonstep_vm::inspect::{Context, Kept, Kind, Table, Value};
 
@@ -20,12 +22,14 @@ const MAX_SORTED: usize = 5000;
 /// The most bytes of an expression that is made for an entry.
 const MAX_EXPRESSION: usize = 1000;
 
-/// The way from a frame to a table, for [`Stopped::entries`](crate::Stopped::entries). It goes by
-/// keys, so an evaluation that adds or removes others does not mislead it. It is good for one stop.
+/// The way from a frame to a table, for [`Stopped::entries`](crate::Stopped::entries). That of a
+/// variable keeps to the table that was shown, whatever is assigned meanwhile. It is good for one stop.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Path {
     pub(crate) root: Root,
     pub(crate) keys: Vec<Key>,
+    /// That of the table at its end, if it is known and the program's own.
+    pub(crate) serial: Option<u64>,
     spelling: Spelling,
 }
 
@@ -36,11 +40,15 @@ pub(crate) enum Root {
     /// This and the rest are lists of values.
     Varargs,
     /// The results of code that only looks, and so can be run again.
-    Results(Vec<u8>),
+    Results {
+        code: Vec<u8>,
+        /// What [`fingerprint`] made of them, if they have been shown.
+        fingerprint: Option<u64>,
+    },
     Kept(Kept),
 }
 
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Key {
     Integer(i64),
     /// Its bits.
@@ -103,7 +111,8 @@ impl Size {
 impl Path {
     /// The value of a read-only expression.
     pub fn expression(text: impl Into<Vec<u8>>) -> Self {
-        Self::from(Root::Results(text.into())).child(Key::Integer(1))
+        let (code, fingerprint) = (text.into(), None);
+        Self::from(Root::Results { code, fingerprint }).child(Key::Integer(1))
     }
 
     pub(crate) fn globals(hidden: Vec<Name>) -> Self {
@@ -117,6 +126,7 @@ impl Path {
         Self {
             root: self.root.clone(),
             keys: self.keys.iter().cloned().chain([key]).collect(),
+            serial: None,
             spelling: Spelling::None,
         }
     }
@@ -125,6 +135,19 @@ impl Path {
     pub(crate) fn spelled(self, prefix: Option<String>) -> Self {
         let spelling = prefix.map_or(Spelling::None, Spelling::Prefix);
         Self { spelling, ..self }
+    }
+
+    /// The same, kept to the table that it now leads to.
+    pub(crate) fn ending_at(self, context: &Context, table: Value) -> Self {
+        let serial = table.serial().filter(|_| context.is_programs(table));
+        Self { serial, ..self }
+    }
+
+    pub(crate) fn prefix(&self) -> Option<&str> {
+        match &self.spelling {
+            Spelling::Prefix(prefix) => Some(prefix),
+            _ => None,
+        }
     }
 
     fn spell(&self, key: &Key) -> Option<String> {
@@ -168,6 +191,7 @@ impl From<Root> for Path {
         Self {
             root,
             keys: Vec::new(),
+            serial: None,
             spelling,
         }
     }
@@ -185,6 +209,26 @@ impl Key {
             _ => Self::Serial(key.serial().unwrap_or_default()),
         }
     }
+}
+
+/// Tells whether a read-only evaluation has given the same results again. The program's objects
+/// count by identity, and the tables that the evaluation made by their contents.
+pub(crate) fn fingerprint<'a>(context: &Context, results: impl Iterator<Item = Value<'a>>) -> u64 {
+    let (mut hasher, mut seen) = (DefaultHasher::new(), HashSet::default());
+    let mut pending: Vec<_> = results.collect();
+    while let Some(value) = pending.pop() {
+        match value.kind() {
+            Kind::String(text) => text.bytes().hash(&mut hasher),
+            _ if context.is_programs(value) => Key::of(value).hash(&mut hasher),
+            Kind::Table(table) if seen.insert(value.serial()) => {
+                pending.extend(table.pairs().flat_map(<[_; 2]>::from));
+                pending.push(table.metatable().into());
+                pending.len().hash(&mut hasher);
+            }
+            _ => value.lua_type().name().hash(&mut hasher),
+        }
+    }
+    hasher.finish()
 }
 
 /// What has entries.

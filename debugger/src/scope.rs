@@ -12,6 +12,8 @@ pub(crate) struct Scope<'a> {
     code: FunctionCode,
     /// Where the frame's function is defined, then where that function is, and so on outwards.
     definitions: Vec<Definition>,
+    /// Whether it has nothing of the frame's.
+    is_global: bool,
 }
 
 impl<'a> Scope<'a> {
@@ -25,6 +27,15 @@ impl<'a> Scope<'a> {
             level,
             definitions: definitions.collect(),
             code,
+            is_global: false,
+        }
+    }
+
+    /// Only the state's globals, for code that is run from a Lua frame.
+    pub fn global(paused: &'a Paused, level: Level<'a>) -> Self {
+        Self {
+            is_global: true,
+            ..Self::at(paused, level)
         }
     }
 
@@ -34,7 +45,7 @@ impl<'a> Scope<'a> {
     }
 
     pub fn has_varargs(&self) -> bool {
-        self.code.proto().is_vararg
+        !self.is_global && self.code.proto().is_vararg
     }
 
     /// Every name that is not a global here, captured or not.
@@ -44,7 +55,8 @@ impl<'a> Scope<'a> {
             .chain(&self.outermost().upvalues)
             .map(|upvalue| &upvalue.name);
         let constants = (self.outermost().outer_constants().iter()).map(|(name, _)| name);
-        locals.chain(upvalues).chain(constants).cloned().collect()
+        let all = locals.chain(upvalues).chain(constants);
+        all.filter(|_| !self.is_global).cloned().collect()
     }
 
     /// The chunk's outermost function. That of a binary chunk may have had others around it.
@@ -64,7 +76,7 @@ impl<'a> Scope<'a> {
 
     fn declaration(&self, name: &str) -> Option<(usize, &Local)> {
         self.locals()
-            .filter(|(_, local)| &*local.name == name)
+            .filter(|(_, local)| !self.is_global && &*local.name == name)
             .last()
     }
 
@@ -75,6 +87,9 @@ impl<'a> Scope<'a> {
 
     /// Where the variable is, unless it is an outer local that cannot be proved to exist still.
     pub fn binding(&self, name: &str) -> Option<Binding> {
+        if self.is_global {
+            return (name == "_ENV").then_some(Binding::Globals);
+        }
         let Some((distance, local)) = self.declaration(name) else {
             // It comes from outside the chunk, as `_ENV` does.
             let is_main = |code: FunctionCode| {

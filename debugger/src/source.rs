@@ -1,6 +1,6 @@
 //! Telling sources apart, and listing them.
 
-use std::hash::{Hash, Hasher};
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,8 @@ pub struct Source {
 enum Identity {
     File(PathBuf),
     Chunk(Box<[u8]>),
+    /// Whichever source has this digest.
+    Digest(u32),
 }
 
 /// One line of a listing.
@@ -73,8 +75,26 @@ impl Source {
         &self.name
     }
 
-    /// Whether this names no file, but is spelled as the end of the other's path.
+    /// A number from 1 to `i32::MAX` that is the same in every run, and seldom another source's.
+    pub fn digest(&self) -> u32 {
+        let mut hasher = DefaultHasher::new();
+        self.hash(&mut hasher);
+        (hasher.finish() % i32::MAX as u64) as u32 + 1
+    }
+
+    /// Stands, in a breakpoint, for the source that has this digest and is yet to load.
+    pub fn with_digest(digest: u32) -> Self {
+        Self {
+            name: "(a chunk of an earlier run)".to_owned(),
+            identity: Identity::Digest(digest),
+        }
+    }
+
+    /// Whether this is the other's digest, or names no file but is spelled as the end of its path.
     pub(crate) fn abbreviates(&self, other: &Self) -> bool {
+        if let Identity::Digest(digest) = self.identity {
+            return digest == other.digest();
+        }
         other.path().is_some_and(|path| path.ends_with(&self.name))
             && self.path().is_some_and(|path| !path.exists())
     }
@@ -83,7 +103,7 @@ impl Source {
     pub fn path(&self) -> Option<&Path> {
         match &self.identity {
             Identity::File(path) => Some(path),
-            Identity::Chunk(_) => None,
+            Identity::Chunk(_) | Identity::Digest(_) => None,
         }
     }
 }

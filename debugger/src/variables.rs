@@ -42,7 +42,7 @@ impl Variable {
             value: Limits::BRIEF.show(context, value),
             kind: value.lua_type().name(),
             is_shadowed: false,
-            path: table.map(|_| path().spelled(expression.clone())),
+            path: table.map(|_| path().ending_at(context, value).spelled(expression.clone())),
             size: table.map(Size::of).unwrap_or_default(),
             expression,
         }

@@ -62,6 +62,7 @@ fn an_attached_program_cannot_go_back() {
         let mut client = attach(&scratch, port, is_direct);
         let offered = client.event("capabilities");
         assert_eq!(offered["capabilities"]["supportsStepBack"], false);
+        assert_eq!(offered["capabilities"]["supportTerminateDebuggee"], true);
         client.break_at("main.lua", &[2]);
         client.go();
         client.stop();

@@ -279,6 +279,97 @@ fn a_data_breakpoint_sees_a_write_through_an_alias_and_not_the_end_of_a_scope() 
 }
 
 #[test]
+fn a_data_breakpoint_takes_only_what_it_can_watch_and_can_be_edited_later() {
+    let mut session =
+        stopped_in("local t = {n = 0}\nt.n = 1 --!\nt.n = 2\nt.n = 3\nt.n = 4\nprint()");
+    let frame = session.top()["id"].take();
+    let mut id_of = |name| {
+        session.ask(
+            "dataBreakpointInfo",
+            json!({"name": name, "frameId": frame}),
+        )["dataId"]
+            .take()
+    };
+    assert_eq!(
+        ["1 + 1", "no.x.y", "({}).x"].map(&mut id_of),
+        [const { Value::Null }; 3]
+    );
+    let id = id_of("t.n");
+    let is_set = |client: &mut Client, key: &str, value: &str| {
+        let wanted = json!({"breakpoints": [{"dataId": id, key: value}]});
+        client.ask("setDataBreakpoints", wanted)["breakpoints"][0]["verified"] == true
+    };
+    assert!(!is_set(&mut session, "accessType", "read"));
+    assert!(is_set(&mut session, "accessType", "write"));
+    assert_eq!(session.step("continue"), 2);
+    assert!(!is_set(&mut session, "condition", "t.n =="));
+    assert!(is_set(&mut session, "condition", "t.n == 4"));
+    assert_eq!(session.step("continue"), 5);
+}
+
+#[test]
+fn the_data_id_of_a_global_is_good_at_any_time() {
+    let source = "local x = 0\nx = 1 --!\n_G.x = 2\nrepeat until io.open('go')\n_G.x = 3\nprint()";
+    let mut session = stopped_in(source);
+    let id = session.ask("dataBreakpointInfo", json!({"name": "x"}))["dataId"].take();
+    let set = |client: &mut Client, list: Value| {
+        client.ask("setDataBreakpoints", json!({"breakpoints": list}))
+    };
+    session.break_at("main.lua", &[]);
+    session.step("next");
+    set(&mut session, json!([{"dataId": id}]));
+    assert_eq!(session.step("continue"), 3);
+    session.ask("restart", Value::Null);
+    assert_eq!(session.stop_at(), "data breakpoint 3");
+
+    set(&mut session, json!([]));
+    session.resume("continue");
+    assert_eq!(
+        set(&mut session, json!([{"dataId": id}]))["breakpoints"][0]["verified"],
+        true
+    );
+    std::fs::write(session.path("go"), "").unwrap();
+    assert_eq!(session.stop_at(), "data breakpoint 5");
+}
+
+#[test]
+fn a_column_breakpoint_tells_where_it_stops() {
+    let mut session = launch(script("  local a=1; local b=2; local c=3"), json!({}));
+    let wanted = [1, 17, 200].map(|column| json!({"line": 1, "column": column}));
+    let set = session.set_breakpoints("main.lua", json!(wanted));
+    assert_eq!(each(&set, "column"), json!([3, 14, 25]));
+    session.go();
+    for column in [3, 14, 25] {
+        session.stop();
+        assert_eq!(session.top()["column"], column);
+        session.resume("continue");
+    }
+}
+
+#[test]
+fn a_log_point_of_one_space_does_not_stop() {
+    let mut session = launch(script("print()"), json!({}));
+    session.set_breakpoints("main.lua", json!([{"line": 1, "logMessage": " "}]));
+    session.go();
+    assert_eq!(session.exit(), 0);
+    assert_eq!(session.output("console"), " \n");
+}
+
+#[test]
+fn each_file_that_loads_is_announced_once() {
+    let scratch = script("dofile('m.lua') dofile('m.lua') load('return')").with("m.lua", "");
+    let mut session = launch(scratch, json!({}));
+    session.go();
+    session.exit();
+    let events = session
+        .unclaimed
+        .iter()
+        .filter(|it| it["event"] == "loadedSource");
+    let names: Vec<_> = events.map(|it| &it["body"]["source"]["name"]).collect();
+    assert_eq!(names, ["main.lua", "m.lua"]);
+}
+
+#[test]
 fn a_string_chunk_has_its_text_and_takes_breakpoints() {
     let chunk = "--@x\n\nlocal a = 1\nreturn a";
     let mut session = stopped_in(&format!("local f = load({chunk:?})\nf() --!"));
@@ -300,6 +391,32 @@ fn a_string_chunk_has_its_text_and_takes_breakpoints() {
         json!({"source": source, "breakpoints": [{"line": 4}]}),
     );
     assert_eq!(session.step("continue"), 4);
+}
+
+#[test]
+fn a_source_reference_and_its_breakpoints_outlast_a_restart() {
+    let source =
+        "local a, b = load('\\nlocal a = 1', '=A'), load('\\nlocal b = 2', '=B')\na()\nb() --!";
+    let mut session = stopped_in(source);
+    session.step("stepIn");
+    let b = session.top()["source"].take();
+    session.ask(
+        "setBreakpoints",
+        json!({"source": b, "breakpoints": [{"line": 2}]}),
+    );
+    session.break_at("main.lua", &[2]);
+    session.ask("restart", Value::Null);
+    session.stop();
+    session.step("stepIn");
+    assert_eq!(session.top()["source"]["name"], "A");
+    assert_eq!(session.ask("source", b.clone())["content"], "\nlocal b = 2");
+    session.step("continue");
+    assert_eq!(session.top()["source"], b);
+
+    session.break_at("main.lua", &[]);
+    session.ask("setBreakpoints", json!({"source": b, "breakpoints": []}));
+    session.resume("reverseContinue");
+    assert_eq!(session.stop()["reason"], "entry");
 }
 
 #[test]

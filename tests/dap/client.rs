@@ -101,7 +101,10 @@ impl Client {
     }
 
     pub fn start_with(scratch: &Scratch, options: &[&str]) -> Self {
-        let mut command = scratch.command(&[&["dap"], options].concat());
+        Self::start_as(scratch, &mut scratch.command(&[&["dap"], options].concat()))
+    }
+
+    pub fn start_as(scratch: &Scratch, command: &mut Command) -> Self {
         let mut adapter = Process::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()));
         let (input, output) = (adapter.0.stdout.take(), adapter.0.stdin.take());
         let mut client = Self::new(scratch, input.unwrap(), output.unwrap());

@@ -317,6 +317,24 @@ fn in_a_terminal_the_program_has_that_terminals_streams() {
 }
 
 #[test]
+fn a_terminal_is_asked_for_in_the_clients_words_however_long_tmpdir_is() {
+    let long = "x".repeat(120);
+    let scratch = script("").with(&format!("{long}/file"), "");
+    let mut command = scratch.command(&["dap"]);
+    let mut client = Client::start_as(&scratch, command.env("TMPDIR", scratch.path().join(long)));
+    let offered =
+        client.initialize(json!({"supportsRunInTerminalRequest": true, "pathFormat": "uri"}));
+    assert_eq!(offered["supportTerminateDebuggee"], Value::Null);
+    let launch = client.send(
+        "launch",
+        json!({"program": "main.lua", "console": "integratedTerminal"}),
+    );
+    let request =
+        client.wait_for(|it| it["command"] == "runInTerminal" || it["request_seq"] == launch);
+    assert!(text(&request["arguments"]["cwd"]).starts_with("file:///"));
+}
+
+#[test]
 fn with_no_terminal_to_be_had_the_output_comes_as_events() {
     let scratch = script("print(io.read('a'))");
     for is_offered in [true, false] {

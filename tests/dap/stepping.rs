@@ -60,12 +60,13 @@ fn skipped_files_are_stepped_through() {
     let scratch = script(source).with("lib/each.lua", "return function(f)\n  f()\nend");
     let mut session = launch(
         scratch,
-        json!({"skipFiles": ["**/lib/**"], "stopOnEntry": true}),
+        json!({"skipFiles": ["a**b", "**/lib/**"], "stopOnEntry": true}),
     );
     session.go();
     session.stop();
     assert_eq!([session.step("stepIn"), session.step("stepIn")], [2, 3]);
     assert_eq!(session.top()["source"]["name"], "main.lua");
+    assert!(session.output("console").contains("bad glob 'a**b'"));
 }
 
 #[test]
@@ -142,7 +143,11 @@ fn a_deep_stack_is_paged_and_each_frame_has_its_own_values() {
     let hover =
         json!({"expression": "n", "context": "hover", "frameId": page["stackFrames"][2]["id"]});
     assert_eq!(session.ask("evaluate", hover)["result"], "40002");
-    assert_eq!(session.frames().as_array().unwrap().len(), 1000);
+    for (start, levels, count) in [(48_001, 0, 2001), (20, 1001, 1001)] {
+        let page = json!({"threadId": 1, "startFrame": start, "levels": levels});
+        let frames = session.ask("stackTrace", page)["stackFrames"].take();
+        assert_eq!(frames.as_array().unwrap().len(), count);
+    }
 }
 
 #[test]

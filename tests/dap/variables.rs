@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, each, text};
-use crate::steps::{named, shown, stopped_in};
+use crate::steps::{named, script, shown, stopped_in};
 
 #[test]
 fn scopes_hold_the_live_locals_the_upvalues_and_the_scripts_own_globals() {
@@ -130,6 +130,12 @@ fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
     );
     assert_eq!(shown(&some), ["k20001 = 20001"]);
 
+    let long = session.page(
+        &list,
+        json!({"filter": "indexed", "start": 5, "count": 2001}),
+    );
+    assert_eq!(shown(&long)[2000..], ["[2006] = 2006"]);
+
     let more = session.open(&list)[1000].take();
     assert_eq!([&more["name"], &more["value"]], ["(more)", "999002 more"]);
     assert_eq!(shown(&session.open(&more))[0], "[1001] = 1001");
@@ -144,11 +150,12 @@ fn looking_runs_no_metamethod_and_a_watch_or_a_hover_changes_nothing() {
     let mut session = stopped_in(source);
     let t = named(&session.locals(), "t");
     assert_eq!(each(&session.open(&t), "name"), json!(["(metatable)"]));
+    let frame = session.top()["id"].take();
     for context in ["watch", "hover", "clipboard"] {
         for expression in ["count()", "t.x", "print(1)"] {
             let message = session.refusal(
                 "evaluate",
-                json!({"expression": expression, "context": context}),
+                json!({"expression": expression, "context": context, "frameId": frame}),
             );
             assert!(message.contains("read-only"), "{message}");
         }
@@ -201,6 +208,75 @@ fn setting(holder: &Value, name: &str, value: &str) -> Value {
 }
 
 #[test]
+fn a_reference_keeps_to_the_table_that_was_shown() {
+    let source = "local a, b, lost = {v = 'A', inner = {1}}, {v = 'B'}, {}
+        local current, n = a, 1
+        print(a.v, b.v) --!";
+    let mut session = stopped_in(source);
+    let local = named(&session.locals(), "current");
+    let [result, lost, made, pair] =
+        ["current", "lost", "{n}", "b, {a}"].map(|code| session.evaluate("repl", code));
+    assert_eq!(session.open(&result)[1]["evaluateName"], "current.v");
+    session.evaluate("repl", "current, lost, n = b, {2}, 2");
+    for holder in [&local, &result] {
+        let entries = session.open(holder);
+        assert_eq!(shown(&entries), ["inner = {1}", "v = \"A\""]);
+        assert_eq!(each(&entries, "evaluateName"), json!([null, null]));
+        assert_eq!(shown(&session.open(&entries[0])), ["[1] = 1"]);
+        let message = session.refusal("setVariable", setting(holder, "v", "'edited'"));
+        assert!(message.contains("means something else"), "{message}");
+    }
+    assert_eq!(shown(&session.open(&pair))[0], "[1] = {v = \"B\"}");
+    for (holder, why) in [(lost, "no longer has"), (made, "evaluate it again")] {
+        let message = session.refusal("variables", holder);
+        assert!(message.contains(why), "{message}");
+    }
+    assert_eq!(session.finish(), "A\tB\n");
+}
+
+#[test]
+fn with_no_frame_names_are_globals() {
+    let mut session = stopped_in(
+        "xa = {'global'} local xa, xb <const> = 'local', 1\nprint(xa, _G.xa, _G.xb) --!",
+    );
+    let result = session.ask("evaluate", json!({"expression": "xa"}));
+    assert_eq!(shown(&session.open(&result)), ["[1] = \"global\""]);
+    session.refusal("evaluate", json!({"expression": "..."}));
+    let names = session.ask("completions", json!({"text": "x", "column": 2}));
+    assert_eq!(each(&names["targets"], "label"), json!(["xa", "xpcall"]));
+    session.ask("setExpression", json!({"expression": "xa", "value": "5"}));
+    session.ask("evaluate", json!({"expression": "xb = 6"}));
+    assert_eq!(session.finish(), "local\t5\t6\n");
+}
+
+#[test]
+fn types_are_for_the_clients_that_ask() {
+    let scratch = script("print()");
+    for (is_wanted, kind) in [(true, json!("number")), (false, Value::Null)] {
+        let mut client = Client::start(&scratch);
+        client.initialize(json!({"supportsVariableType": is_wanted}));
+        client.ask(
+            "launch",
+            json!({"program": "main.lua", "stopOnEntry": true}),
+        );
+        client.go();
+        client.stop();
+        assert_eq!(client.evaluate("watch", "1")["type"], kind);
+    }
+}
+
+#[test]
+fn braces_in_an_error_are_no_part_of_its_format() {
+    let mut session = stopped_in("print() --!");
+    let sequence = session.send("evaluate", json!({"expression": "error('a {b}', 0)"}));
+    let error = session.response(sequence)["body"]["error"].take();
+    assert_eq!(
+        [&error["format"], &error["variables"]["reason"]],
+        ["{reason}", "a {b}"]
+    );
+}
+
+#[test]
 fn variables_fields_and_expressions_can_be_set() {
     let source = "local w, t = 'out', {5, ['a b'] = 6}
         local limit <const> = 3
@@ -218,9 +294,10 @@ fn variables_fields_and_expressions_can_be_set() {
     let t = named(&session.open(&scope), "t");
     session.ask("setVariable", setting(&t, "[1]", "limit"));
     session.ask("setVariable", setting(&t, "[\"a b\"]", "false"));
+    let frame = session.top()["id"].take();
     let new = session.ask(
         "setExpression",
-        json!({"expression": "t.new", "value": "{9}"}),
+        json!({"expression": "t.new", "value": "{9}", "frameId": frame}),
     );
     assert_eq!(shown(&session.open(&new)), ["[1] = 9"]);
     for (name, value, why) in [
@@ -244,10 +321,15 @@ fn variables_fields_and_expressions_can_be_set() {
 fn completions_are_of_the_word_before_the_cursor() {
     let mut session =
         stopped_in("local account = {balance = 1, bank = 2, id = 3}\nprint(account) --!");
-    let arguments = json!({"text": "x = 1\n'é' .. account.ba + 1", "line": 2, "column": 18});
+    let frame = session.top()["id"].take();
+    let arguments =
+        json!({"text": "x = 1\n'é' .. account.ba + 1", "line": 2, "column": 18, "frameId": frame});
     let targets = session.ask("completions", arguments)["targets"].take();
     assert_eq!(each(&targets, "label"), json!(["balance", "bank"]));
     assert_eq!([&targets[0]["start"], &targets[0]["length"]], [16, 2]);
-    let names = session.ask("completions", json!({"text": "acc", "column": 99}));
+    let names = session.ask(
+        "completions",
+        json!({"text": "acc", "column": 99, "frameId": frame}),
+    );
     assert_eq!(each(&names["targets"], "label"), json!(["account"]));
 }

@@ -5,7 +5,7 @@ use std::fmt;
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::{Deserializer, Serialize};
 use serde_json::value::{RawValue, to_raw_value};
-use serde_json::{Map, Value};
+use serde_json::{Map, Value, json};
 
 use crate::text::printable;
 
@@ -76,6 +76,17 @@ impl Failure {
             Self::Cancelled => "the request was cancelled",
             Self::NotStopped => "the program is not stopped",
             Self::Because(message) => message,
+        }
+    }
+
+    /// The same as the protocol's `Message`, in which braces mark a variable, and an id one format.
+    pub fn structured(&self) -> Value {
+        match self {
+            Self::Because(reason) => {
+                json!({"id": 1, "format": "{reason}", "variables": {"reason": reason}})
+            }
+            Self::Cancelled => json!({"id": 2, "format": self.explanation()}),
+            Self::NotStopped => json!({"id": 3, "format": self.explanation()}),
         }
     }
 

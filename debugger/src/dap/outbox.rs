@@ -120,10 +120,7 @@ impl Outbox {
     pub fn respond(&self, ticket: &Ticket, answer: Answer) {
         let (body, failure) = match answer {
             Ok(body) => (body, None),
-            Err(failure) => {
-                let error = json!({"error": {"id": 1, "format": failure.explanation()}});
-                (body(error), Some(failure))
-            }
+            Err(failure) => (body(json!({"error": failure.structured()})), Some(failure)),
         };
         let response = Outgoing::Response {
             request_seq: ticket.sequence,

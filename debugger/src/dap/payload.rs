@@ -21,8 +21,9 @@ pub struct Source {
 
 impl Source {
     /// Clients write 0 for no reference.
-    pub fn reference(&self) -> Option<i32> {
-        self.source_reference.filter(|&reference| reference > 0)
+    pub fn reference(&self) -> Option<u32> {
+        let reference = u32::try_from(self.source_reference?).ok();
+        reference.filter(|&reference| reference > 0)
     }
 }
 
@@ -51,6 +52,7 @@ pub struct Wish {
     pub column: Option<u32>,
     pub name: Option<String>,
     pub data_id: Option<String>,
+    pub access_type: Option<String>,
     pub condition: Option<String>,
     pub hit_condition: Option<String>,
     pub log_message: Option<String>,
@@ -123,6 +125,13 @@ pub struct StackFrame {
     pub column: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub presentation_hint: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct StackTrace {
+    pub stack_frames: Vec<StackFrame>,
+    pub total_frames: usize,
 }
 
 #[derive(Serialize)]

@@ -50,7 +50,11 @@ impl Session {
                     self.now = self.now.max(Position::start_of(paused.ticks()));
                 }
                 self.drop_overgrown_history(paused.ticks());
-                match frontend.woken(self) {
+                let wake = frontend.woken(self);
+                if self.timeline.seek.is_none() {
+                    self.arm_global_watches(paused);
+                }
+                match wake {
                     Wake::GoOn => Flow::Continue(()),
                     Wake::Pause => self.take(&Event::Interrupted, paused, frontend),
                     Wake::Abandon => Flow::Break(()),

@@ -99,7 +99,8 @@ impl Session {
         Ok(id)
     }
 
-    /// With no frame to look in, a name is a global. It is armed when the next chunk loads.
+    /// With no frame to look in, a name is a global. It is armed as the program starts, is woken,
+    /// or loads a chunk.
     pub(super) fn add_global_watch(&mut self, request: Request) -> Result<BreakpointId, Error> {
         if global_name(&request).is_none() {
             return Err(Error::Invalid(
@@ -112,7 +113,7 @@ impl Session {
         Ok(id)
     }
 
-    pub(super) fn arm_global_watches(&mut self, paused: &Paused) {
+    pub(crate) fn arm_global_watches(&mut self, paused: &Paused) {
         if !std::mem::take(&mut self.has_unarmed_globals) {
             return;
         }

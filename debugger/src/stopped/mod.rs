@@ -2,6 +2,7 @@
 
 mod code;
 mod stack;
+mod tables;
 mod travel;
 mod values;
 
@@ -16,7 +17,7 @@ use crate::breakpoints::{Resolution, is_named, resolve_line};
 use crate::evaluation::{Access, first_result};
 use crate::frames::{Level, Standing, levels_from};
 use crate::scope::Scope;
-use crate::session::Watched;
+use crate::session::{Watched, evaluated_field};
 use crate::step::Step;
 use crate::timeline::Plan;
 use crate::view::Line;
@@ -26,7 +27,8 @@ use crate::{Breakpoint, Code, Error, Move, Position, Reason, Request, Session, T
 /// the [`Session`], for the breakpoints and settings.
 ///
 /// Frames are numbered from 0, the innermost, through the selected coroutine and its resumers. At
-/// each stop, the running coroutine is selected.
+/// each stop, the running coroutine is selected. Where a frame may be `None`, that is the global
+/// scope, which has no local or upvalue.
 pub struct Stopped<'a, 'program> {
     session: &'a mut Session,
     paused: &'a mut Paused<'program>,
@@ -77,18 +79,14 @@ impl<'a, 'program> Stopped<'a, 'program> {
     /// field can be watched, and a function can go by a variable that holds it.
     pub fn add_breakpoint_in(
         &mut self,
-        frame: usize,
+        frame: impl Into<Option<usize>>,
         request: Request,
     ) -> Result<Breakpoint, Error> {
+        let frame = frame.into();
         request.check()?;
         let id = match &request.target {
             Target::Watch(text) => {
-                let (scope, name) = (self.scope(frame)?, text.trim());
-                if scope.is_read_only(name) {
-                    let refusal = format!("'{name}' is constant, and nothing can write to it");
-                    return Err(Error::Invalid(refusal));
-                }
-                let watched = Watched::find(&scope, text)?;
+                let watched = self.watched(frame, text)?;
                 self.session
                     .add_watch(request, watched, self.standing, self.paused)?
             }
@@ -103,8 +101,41 @@ impl<'a, 'program> Stopped<'a, 'program> {
         self.session.bind_newest(id)
     }
 
+    /// Fails unless `text` names a variable or a field that can be watched.
+    pub fn check_watch(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        text: &str,
+    ) -> Result<(), Error> {
+        match self.watched(frame.into(), text)? {
+            Watched::Variable(variable) => self
+                .standing
+                .level_of(self.paused, &variable, text)
+                .map(drop),
+            Watched::Field(code) => {
+                code.look(self.paused, self.session.budget())?;
+                evaluated_field(self.paused)
+                    .map(drop)
+                    .map_err(Error::Invalid)
+            }
+        }
+    }
+
+    fn watched(&self, frame: Option<usize>, text: &str) -> Result<Watched, Error> {
+        let (scope, name) = (self.scope(frame)?, text.trim());
+        if scope.is_read_only(name) {
+            let refusal = format!("'{name}' is constant, and nothing can write to it");
+            return Err(Error::Invalid(refusal));
+        }
+        Watched::find(&scope, text)
+    }
+
     /// The function that a name now stands for, if any.
-    fn function_in(&mut self, frame: usize, name: &str) -> Result<Option<FunctionCode>, Error> {
+    fn function_in(
+        &mut self,
+        frame: Option<usize>,
+        name: &str,
+    ) -> Result<Option<FunctionCode>, Error> {
         let outcome = self.run(
             frame,
             Code::Expression(name.replace(':', ".").as_bytes()),
@@ -216,7 +247,10 @@ impl<'a, 'program> Stopped<'a, 'program> {
         ))
     }
 
-    fn scope(&self, frame: usize) -> Result<Scope<'_>, Error> {
-        Ok(Scope::at(self.paused, self.lua_frame(frame)?.0))
+    fn scope(&self, frame: impl Into<Option<usize>>) -> Result<Scope<'_>, Error> {
+        Ok(match frame.into() {
+            Some(frame) => Scope::at(self.paused, self.lua_frame(frame)?.0),
+            None => Scope::global(self.paused, self.lua_frame(self.innermost_lua_frame())?.0),
+        })
     }
 }

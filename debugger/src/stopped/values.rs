@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
-use moonstep_vm::inspect::Value;
-
 use super::Stopped;
 use crate::completion::complete;
-use crate::entries::{Entries, Key, Root};
+use crate::entries::{Key, Root, fingerprint};
 use crate::evaluation::{Access, Bound, Compiled, first_result};
 use crate::preview::Limits;
 use crate::variables;
@@ -44,38 +42,13 @@ impl Stopped<'_, '_> {
         self.entries(frame, &path, positions)
     }
 
-    /// A page of the table that a path from this frame leads to. Positions count from 0.
-    pub fn entries(
-        &mut self,
-        frame: usize,
-        path: &Path,
-        positions: Range<usize>,
-    ) -> Result<Page, Error> {
-        fn open(value: Value) -> Result<Entries, Error> {
-            let kind = value.lua_type().name();
-            let refusal = || Error::Invalid(format!("a {kind} value has no entries"));
-            value.as_table().map(Entries::Table).ok_or_else(refusal)
-        }
-        if let Root::Results(text) = &path.root {
-            self.run(frame, Code::Line(text), Access::ReadOnly)?;
-        }
-        let activation = self.lua_frame(frame)?.0.activation;
-        let mut entries = match path.root {
-            Root::Register(register) => open(activation.register(register).into())?,
-            Root::Upvalue(index) => open(activation.function().upvalues().nth(index).into())?,
-            Root::Varargs => Entries::Values(activation.varargs().collect()),
-            Root::Results(_) => Entries::Values(self.paused.evaluated().collect()),
-            Root::Kept(kept) => Entries::Values(self.paused.kept(kept).collect()),
-        };
-        for key in &path.keys {
-            entries = open(entries.get(key))?;
-        }
-        Ok(entries.page(self.paused, path, positions))
-    }
-
     /// Runs code on a frame's own variables, and shows its results. No breakpoint fires in it. Code
     /// that only looks leaves no trace; whatever other code changes stays changed.
-    pub fn evaluate(&mut self, frame: usize, code: Code) -> Result<Vec<String>, Error> {
+    pub fn evaluate(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        code: Code,
+    ) -> Result<Vec<String>, Error> {
         self.run_freely(frame, code)?;
         Ok(Limits::FULL.show_all(self.paused, self.paused.evaluated()))
     }
@@ -94,7 +67,11 @@ impl Stopped<'_, '_> {
 
     /// Like [`evaluate`](Self::evaluate), with the results as one variable that can be opened. What
     /// code has made by changing the program stays alive for the rest of the stop.
-    pub fn execute(&mut self, frame: usize, code: Code) -> Result<Variable, Error> {
+    pub fn execute(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        code: Code,
+    ) -> Result<Variable, Error> {
         let shown = self.evaluate(frame, code)?;
         let (Code::Expression(text) | Code::Line(text)) = code;
         let count = self.paused.evaluated().count();
@@ -109,7 +86,12 @@ impl Stopped<'_, '_> {
     }
 
     /// Gives a variable or a field the value of an expression, and returns that value.
-    pub fn assign(&mut self, frame: usize, target: &str, value: &str) -> Result<Variable, Error> {
+    pub fn assign(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        target: &str,
+        value: &str,
+    ) -> Result<Variable, Error> {
         WatchTarget::parse(target)?;
         Compiled::check_expression(value)?;
         let code = format!("(function(...) {target} = ...; return ... end)(({value}))");
@@ -118,19 +100,27 @@ impl Stopped<'_, '_> {
     }
 
     /// The first value of a read-only expression, as for a hover.
-    pub fn inspect(&mut self, frame: usize, expression: &[u8]) -> Result<Variable, Error> {
+    pub fn inspect(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        expression: &[u8],
+    ) -> Result<Variable, Error> {
         self.run(frame, Code::Expression(expression), Access::ReadOnly)?;
         Ok(self.first_result(expression, None))
     }
 
     /// The same with up to a million characters of the value, as for a clipboard.
-    pub fn inspect_fully(&mut self, frame: usize, expression: &[u8]) -> Result<Variable, Error> {
+    pub fn inspect_fully(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        expression: &[u8],
+    ) -> Result<Variable, Error> {
         let variable = self.inspect(frame, expression)?;
         let value = Limits::WHOLE.show(self.paused, first_result(self.paused));
         Ok(Variable { value, ..variable })
     }
 
-    fn run_freely(&mut self, frame: usize, code: Code) -> Result<(), Error> {
+    fn run_freely(&mut self, frame: impl Into<Option<usize>>, code: Code) -> Result<(), Error> {
         let outcome = self.run(frame, code, Access::Full);
         self.session.adopt_unknown(self.paused);
         outcome
@@ -140,7 +130,11 @@ impl Stopped<'_, '_> {
     fn root_of_results(&mut self, code: &[u8]) -> Root {
         let kept = self.paused.keep_evaluated();
         kept.inspect(|_| self.session.timeline.changes.keep_last());
-        kept.map_or_else(|| Root::Results(code.to_vec()), Root::Kept)
+        let again = || Root::Results {
+            code: code.to_vec(),
+            fingerprint: Some(fingerprint(self.paused, self.paused.evaluated())),
+        };
+        kept.map_or_else(again, Root::Kept)
     }
 
     /// The first result of `code`, which has just run, and has put it in `holder` if there is one.
@@ -150,7 +144,7 @@ impl Stopped<'_, '_> {
         // Code that has changed the program is no name for its result.
         let repeatable = str::from_utf8(code)
             .ok()
-            .filter(|_| matches!(root, Some(Root::Results(_))));
+            .filter(|_| matches!(root, Some(Root::Results { .. })));
         let expression = holder.or(repeatable).and_then(indexable);
         let path = || Path::from(root.expect("it is a table")).child(Key::Integer(1));
         let name = printable(holder.map_or(code, str::as_bytes));
@@ -185,7 +179,7 @@ impl Stopped<'_, '_> {
     }
 
     /// The variables or fields that could finish `text` in a frame. A native frame has only globals.
-    pub fn complete(&self, frame: usize, text: &str) -> Completions {
+    pub fn complete(&self, frame: impl Into<Option<usize>>, text: &str) -> Completions {
         let scope = self.scope(frame).ok();
         let names = scope.as_ref().map_or_else(Vec::new, |scope| scope.names());
         // Only a variable that the text goes on from needs its value.
@@ -208,7 +202,12 @@ impl Stopped<'_, '_> {
     }
 
     /// Leaves the results in [`Paused::evaluated`](moonstep_vm::inspect::Paused::evaluated).
-    pub(super) fn run(&mut self, frame: usize, code: Code, access: Access) -> Result<(), Error> {
+    pub(super) fn run(
+        &mut self,
+        frame: impl Into<Option<usize>>,
+        code: Code,
+        access: Access,
+    ) -> Result<(), Error> {
         let code = Bound::new(&self.scope(frame)?, code)?;
         match code.look(self.paused, self.session.budget()) {
             Err(Error::RefusedWrite | Error::RefusedCall) if access == Access::Full => {

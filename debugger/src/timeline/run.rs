@@ -52,6 +52,7 @@ impl<F: Frontend + 'static> Debugger<F> {
         self.session().timeline.log = log;
         self.session().coroutines.keeps_all = is_recorded;
         self.session().timeline.trail.open_since = lua.ticks();
+        lua.inspect(|paused| self.session().arm_global_watches(paused));
         let mut run = Run {
             debugger: self.share(),
             lua,

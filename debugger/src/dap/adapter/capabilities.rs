@@ -2,12 +2,13 @@
 
 use crate::dap::payload::{ALL, Capabilities, ExceptionFilter, UNCAUGHT};
 
+/// `supportTerminateDebuggee` follows with an `attach`, since a launched program cannot outlive its
+/// adapter.
 pub fn all() -> Capabilities {
     let yes = Some(true);
     Capabilities {
         plain: dap::types::Capabilities {
             completion_trigger_characters: Some(vec![".".to_owned(), ":".to_owned()]),
-            support_terminate_debuggee: yes,
             supports_breakpoint_locations_request: yes,
             supports_cancel_request: yes,
             supports_clipboard_context: yes,

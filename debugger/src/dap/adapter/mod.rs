@@ -19,7 +19,7 @@ use serde_json::{Map, Value, json};
 use self::relay::{Relay, Reply};
 use self::remembered::Remembered;
 pub use self::start::DebuggeeCommand;
-use super::debuggee::{self, Inbox, Visit};
+use super::debuggee::{self, Dialect, Inbox, Visit};
 use super::framing::{MAX_REQUEST_BYTES, Messages};
 use super::message::{Answer, DONE, Failure, Message, Request, Sequence, Ticket, body};
 use super::outbox::Outbox;
@@ -49,12 +49,13 @@ pub fn converse(input: impl Read, output: impl Write + Send + 'static, target: T
         client: Outbox::new(output),
         target,
         introduction: Map::new(),
-        offers_terminal: false,
+        terminal: None,
         remembered: Remembered::default(),
         is_configured: false,
         start: None,
         is_debugging: true,
         offers_going_back: true,
+        offers_leaving: false,
         relay: None,
         visit: None,
         is_over: false,
@@ -75,7 +76,8 @@ struct Adapter<R> {
     target: Target,
     /// The arguments of `initialize`.
     introduction: Map<String, Value>,
-    offers_terminal: bool,
+    /// How the client writes paths, if it can open a terminal.
+    terminal: Option<Dialect>,
     remembered: Remembered,
     is_configured: bool,
     /// The last `launch` or `attach`.
@@ -84,6 +86,8 @@ struct Adapter<R> {
     is_debugging: bool,
     /// What the client has last been told of `supportsStepBack`.
     offers_going_back: bool,
+    /// The same of `supportTerminateDebuggee`.
+    offers_leaving: bool,
     relay: Option<Relay>,
     visit: Option<Visit>,
     is_over: bool,
@@ -156,7 +160,8 @@ impl<R: Read> Adapter<R> {
         // It is required, but of no use to an adapter for one language.
         request.arguments.insert("adapterID".to_owned(), "".into());
         let arguments: InitializeArguments = request.decode()?;
-        self.offers_terminal = arguments.supports_run_in_terminal_request == Some(true);
+        let offers_terminal = arguments.supports_run_in_terminal_request == Some(true);
+        self.terminal = offers_terminal.then(|| Dialect::new(&arguments));
         self.introduction = request.arguments;
         let capabilities = body(capabilities::all());
         self.client.respond(&request.ticket, Ok(capabilities));
@@ -219,10 +224,7 @@ impl<R: Read> Adapter<R> {
                 (ours.into(), None)
             }
         };
-        if std::mem::replace(&mut self.offers_going_back, is_recorded) != is_recorded {
-            let changed = json!({"capabilities": {"supportsStepBack": is_recorded}});
-            self.client.event("capabilities", body(changed));
-        }
+        self.offer(is_recorded, start.command() == "attach");
         self.relay = Some(Relay::new(socket, child, Arc::clone(&self.client)));
 
         self.send("initialize", &self.introduction, Reply::Update);
@@ -239,6 +241,27 @@ impl<R: Read> Adapter<R> {
         Ok(())
     }
 
+    /// Tells the client what has changed in the capabilities that depend on the program.
+    fn offer(&mut self, is_recorded: bool, is_attached: bool) {
+        let mut changed = Map::new();
+        for (name, told, holds) in [
+            ("supportsStepBack", &mut self.offers_going_back, is_recorded),
+            (
+                "supportTerminateDebuggee",
+                &mut self.offers_leaving,
+                is_attached,
+            ),
+        ] {
+            if std::mem::replace(told, holds) != holds {
+                changed.insert(name.to_owned(), holds.into());
+            }
+        }
+        if !changed.is_empty() {
+            self.client
+                .event("capabilities", body(json!({"capabilities": changed})));
+        }
+    }
+
     /// Has the client start the debuggee, if a terminal is wanted and it will give one.
     fn start_in_terminal(
         &mut self,
@@ -248,9 +271,9 @@ impl<R: Read> Adapter<R> {
         if launch.console == Console::InternalConsole {
             return Ok(None);
         }
-        if self.offers_terminal {
+        if let Some(dialect) = &self.terminal {
             let rendezvous = Rendezvous::new()?;
-            let arguments = start::terminal_request(command, launch, &rendezvous)?;
+            let arguments = start::terminal_request(command, launch, &rendezvous, dialect)?;
             let mut sequence = 0;
             (self.client).request("runInTerminal", &arguments, |sent| sequence = sent);
             if self.await_response(sequence)?.is_ok() {

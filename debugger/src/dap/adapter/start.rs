@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::object;
-use crate::dap::debuggee::read_path;
+use crate::dap::debuggee::{Dialect, read_path};
 use crate::dap::message::{Failure, Request};
 use crate::dap::socket::Socket;
 use crate::launch::{ChildCommand, Configuration, Console, Group};
@@ -49,6 +49,7 @@ pub fn terminal_request(
     command: &DebuggeeCommand,
     launch: &Configuration,
     rendezvous: &Rendezvous,
+    dialect: &Dialect,
 ) -> Result<Map<String, Value>, Failure> {
     let mut words = vec![command.program.to_string_lossy().into_owned()];
     words.extend(command.arguments.iter().cloned());
@@ -57,7 +58,7 @@ pub fn terminal_request(
     Ok(object(json!({
         "kind": if is_external { "external" } else { "integrated" },
         "title": "Moonstep",
-        "cwd": folder(launch)?.to_string_lossy(),
+        "cwd": dialect.write_path(&folder(launch)?),
         "args": words,
         "env": launch.env,
     })))

@@ -9,7 +9,7 @@ use dap::types::DataBreakpointAccessType;
 use serde_json::json;
 
 use super::client::Client;
-use super::references::{References, Thing};
+use super::references::References;
 use crate::dap::message::{self, Answer, Failure, body};
 use crate::dap::payload::{
     self, BreakpointEvent, BreakpointLocationsArguments, BreakpointNumber, Breakpoints,
@@ -21,6 +21,8 @@ use crate::{Breakpoint, BreakpointId, Request, Session, Source, Status, Stop, St
 #[derive(Clone, PartialEq)]
 enum List {
     Lines(Source),
+    /// The lines of the source with this reference, which after a restart may be yet to load.
+    Referenced(u32),
     Functions,
     Data,
 }
@@ -29,6 +31,8 @@ struct Entry {
     list: List,
     wish: Wish,
     number: Option<BreakpointNumber>,
+    /// The client's column for where it stops, if one was asked for.
+    column: Option<u32>,
 }
 
 /// The breakpoints that a client has set.
@@ -47,18 +51,30 @@ impl Lists {
     }
 }
 
+/// Where a breakpoint's names are read.
+#[derive(Clone, Copy)]
+pub enum Within {
+    /// The innermost frame, if there is one.
+    Top,
+    Globals,
+    /// The frame that has this reference.
+    Frame(i64),
+}
+
 /// Where breakpoints are set: at a stop, which gives names a frame, or else just in the session.
 pub trait Setting {
     fn session(&mut self) -> &mut Session;
 
-    /// Adds a breakpoint, with its names read in the frame that has this reference.
     fn add(
         &mut self,
         request: Request,
-        frame: Option<i64>,
+        within: Within,
         references: &mut References,
     ) -> Result<Breakpoint, Failure>;
 }
+
+/// Starts a `dataId` that is of no frame.
+const GLOBAL: &str = "global";
 
 const NOT_OF_THIS_STOP: &str = "a data breakpoint can only be set at the stop where it was chosen";
 
@@ -70,12 +86,12 @@ impl Setting for Session {
     fn add(
         &mut self,
         request: Request,
-        frame: Option<i64>,
+        within: Within,
         _: &mut References,
     ) -> Result<Breakpoint, Failure> {
-        match frame {
-            Some(_) => Err(NOT_OF_THIS_STOP.into()),
-            None => Ok(self.add_breakpoint(request)?),
+        match within {
+            Within::Frame(_) => Err(NOT_OF_THIS_STOP.into()),
+            Within::Top | Within::Globals => Ok(self.add_breakpoint(request)?),
         }
     }
 }
@@ -88,14 +104,21 @@ impl Setting for Stopped<'_, '_> {
     fn add(
         &mut self,
         request: Request,
-        frame: Option<i64>,
+        within: Within,
         references: &mut References,
     ) -> Result<Breakpoint, Failure> {
-        let Some(frame) = frame else {
-            return Ok(self.add_breakpoint(request)?);
+        let frame = match within {
+            Within::Top => Some(self.innermost_lua_frame()),
+            Within::Globals => None,
+            Within::Frame(id) => {
+                references
+                    .get(id, self)
+                    .map_err(|_| NOT_OF_THIS_STOP)?
+                    .0
+                    .number
+            }
         };
-        let (frame, _) = references.get(frame, self).map_err(|_| NOT_OF_THIS_STOP)?;
-        Ok(self.add_breakpoint_in(frame.number, request)?)
+        Ok(self.add_breakpoint_in(frame, request)?)
     }
 }
 
@@ -110,7 +133,13 @@ impl Client {
         let list = match request.command() {
             "setFunctionBreakpoints" => List::Functions,
             "setDataBreakpoints" => List::Data,
-            _ => List::Lines((self.dialect).read_source(&arguments.source.unwrap_or_default())?),
+            _ => {
+                let source = arguments.source.unwrap_or_default();
+                match source.reference() {
+                    Some(reference) => List::Referenced(reference),
+                    None => List::Lines(self.dialect.find_source(&source, setting.session())?),
+                }
+            }
         };
         let mut old: HashMap<Wish, Vec<BreakpointId>> = HashMap::new();
         for (id, entry) in self.lists.0.extract_if(|_, entry| entry.list == list) {
@@ -119,20 +148,35 @@ impl Client {
 
         let mut breakpoints = Vec::new();
         for wanted in arguments.breakpoints.unwrap_or_default() {
-            let (number, wish) = (wanted.id, wanted.wish);
-            let set = match old.get_mut(&wish).and_then(Vec::pop) {
-                Some(id) => Ok(setting.session().breakpoint(id)?.clone()),
-                None => self.add(&list, &wish, setting),
+            let (number, line) = (wanted.id, wanted.wish.line);
+            // A data breakpoint outlives its `dataId`, so an edit must not set it afresh.
+            let key = match list {
+                List::Data => Wish {
+                    data_id: wanted.wish.data_id.clone(),
+                    ..Wish::default()
+                },
+                _ => wanted.wish.clone(),
             };
+            let known = old.get_mut(&key).and_then(Vec::pop);
+            let set = match known {
+                Some(id) => revise(id, &wanted.wish, setting.session()),
+                None => self.add(&list, &wanted.wish, setting),
+            };
+            if let Some(id) = set.as_ref().map(|it| it.id).ok().or(known) {
+                let column = self.column_of(id, setting.session());
+                let entry = Entry {
+                    list: list.clone(),
+                    wish: key,
+                    number,
+                    column,
+                };
+                self.lists.0.insert(id, entry);
+            }
             breakpoints.push(match set {
-                Ok(breakpoint) => {
-                    let list = list.clone();
-                    (self.lists.0).insert(breakpoint.id, Entry { list, wish, number });
-                    self.describe(&breakpoint)
-                }
+                Ok(breakpoint) => self.describe(&breakpoint),
                 Err(failure) => payload::Breakpoint {
                     id: number,
-                    line: wish.line,
+                    line,
                     ..unverified("failed", failure.explanation())
                 },
             });
@@ -149,18 +193,13 @@ impl Client {
         wish: &Wish,
         setting: &mut impl Setting,
     ) -> Result<Breakpoint, Failure> {
-        let mut frame = None;
+        let mut within = Within::Top;
         let target = match list {
-            List::Lines(source) => {
-                let line = (self.dialect).read_line(wish.line.ok_or("it has no line")?);
-                let read =
-                    |column| (self.dialect).read_column(setting.session(), source, line, column);
-                let (source, column) = (source.clone(), wish.column.map(read));
-                Target::Line {
-                    source,
-                    line,
-                    column,
-                }
+            List::Lines(source) => self.line_in(source.clone(), wish, setting.session())?,
+            &List::Referenced(reference) => {
+                let source = self.dialect.look_up(reference, setting.session());
+                let source = source.unwrap_or_else(|| Source::with_digest(reference));
+                self.line_in(source, wish, setting.session())?
             }
             List::Functions => {
                 let name = wish.name.as_deref().ok_or("it has no name")?;
@@ -168,33 +207,54 @@ impl Client {
             }
             List::Data => {
                 let id = wish.data_id.as_deref().and_then(read_data_id);
-                let (reference, expression) = id.ok_or(NOT_OF_THIS_STOP)?;
-                frame = Some(reference);
+                let expression;
+                (within, expression) = id.ok_or(NOT_OF_THIS_STOP)?;
                 Target::Watch(expression.to_owned())
             }
         };
-        // Editors send a field that the user has emptied.
-        let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
-        let request = Request {
-            condition: given(&wish.condition),
-            hit_count: given(&wish.hit_condition)
-                .map(|it| it.parse())
-                .transpose()?,
-            log_message: given(&wish.log_message),
-            ..Request::new(target)
+        setting.add(request_for(target, wish)?, within, &mut self.references)
+    }
+
+    fn line_in(&self, source: Source, wish: &Wish, session: &Session) -> Result<Target, Failure> {
+        let line = self.dialect.read_line(wish.line.ok_or("it has no line")?);
+        let read = |column| self.dialect.read_column(session, &source, line, column);
+        let column = wish.column.map(read);
+        Ok(Target::Line {
+            source,
+            line,
+            column,
+        })
+    }
+
+    /// The statement that a column belongs to is the last that starts there or before.
+    fn column_of(&self, id: BreakpointId, session: &Session) -> Option<u32> {
+        let target = &session.breakpoint(id).ok()?.request.target;
+        let &Target::Line {
+            ref source,
+            line,
+            column: Some(column),
+        } = target
+        else {
+            return None;
         };
-        setting.add(request, frame, &mut self.references)
+        let places = session.stop_positions(source, line..=line);
+        let place = places
+            .iter()
+            .rfind(|place| place.column <= column)
+            .or(places.first())?;
+        Some(self.dialect.write_column(session, source, *place))
     }
 
     fn describe(&self, breakpoint: &Breakpoint) -> payload::Breakpoint {
         let entry = self.lists.0.get(&breakpoint.id);
-        let (line, column) = entry.map_or((None, None), |it| (it.wish.line, it.wish.column));
+        let (line, column) = entry.map_or((None, None), |it| (it.wish.line, it.column));
         let is_of_line = matches!(breakpoint.request.target, Target::Line { .. });
         let verified = payload::Breakpoint {
             verified: true,
             ..payload::Breakpoint::default()
         };
         let shown = match &breakpoint.status {
+            _ if !breakpoint.request.is_enabled => unverified("failed", "its last edit failed"),
             Status::Bound(places) if is_of_line => {
                 let bound = places.first().map(|it| self.dialect.write_line(it.line));
                 payload::Breakpoint {
@@ -205,6 +265,8 @@ impl Client {
             }
             Status::Bound(_) | Status::Watching => verified,
             Status::Pending if is_of_line => unverified("pending", "its file is not loaded yet"),
+            // A global's watch is armed before the program goes on.
+            Status::Pending if matches!(breakpoint.request.target, Target::Watch(_)) => verified,
             Status::Pending => unverified("pending", "no such function is loaded yet"),
             Status::Unverified(why) | Status::Gone(why) => unverified("failed", why),
         };
@@ -238,7 +300,7 @@ impl Client {
         arguments: BreakpointLocationsArguments,
         session: &Session,
     ) -> Answer {
-        let source = self.dialect.read_source(&arguments.source)?;
+        let source = self.dialect.find_source(&arguments.source, session)?;
         let start = (arguments.line, arguments.column.unwrap_or(0));
         let end = (
             arguments.end_line.unwrap_or(arguments.line),
@@ -263,14 +325,21 @@ impl Client {
     ) -> Answer {
         let named = match arguments.variables_reference.filter(|&number| number != 0) {
             Some(reference) => self.member(reference, &arguments.name, program),
-            None => (self.frame_or_top(arguments.frame_id, stop, program))
+            None => (self.frame_or_global(arguments.frame_id, stop, program))
                 .map(|frame| (frame, arguments.name)),
         };
+        let named = named.and_then(|(frame, expression)| {
+            program.check_watch(frame.number, &expression)?;
+            Ok((frame, expression))
+        });
         Ok(body(match named {
             Ok((frame, expression)) => {
-                let reference = self.references.add(frame, Thing::Frame)?;
+                let place = match frame.number {
+                    Some(_) => format!("{} {}", process::id(), self.references.add_frame(frame)?),
+                    None => GLOBAL.to_owned(),
+                };
                 DataBreakpointInfoResponse {
-                    data_id: Some(format!("{} {reference} {expression}", process::id())),
+                    data_id: Some(format!("{place} {expression}")),
                     description: expression,
                     access_types: Some(vec![DataBreakpointAccessType::Write]),
                     can_persist: Some(false),
@@ -284,11 +353,51 @@ impl Client {
     }
 }
 
-/// The reference of a frame, and an expression. The process's number keeps out those of other runs.
-fn read_data_id(id: &str) -> Option<(i64, &str)> {
-    let rest = id.strip_prefix(&format!("{} ", process::id()))?;
+fn request_for(target: Target, wish: &Wish) -> Result<Request, Failure> {
+    if wish
+        .access_type
+        .as_ref()
+        .is_some_and(|kind| kind != "write")
+    {
+        return Err("only writes can be watched".into());
+    }
+    // Editors send a field that the user has emptied.
+    let given = |text: &Option<String>| text.clone().filter(|text| !text.trim().is_empty());
+    Ok(Request {
+        condition: given(&wish.condition),
+        hit_count: given(&wish.hit_condition)
+            .map(|it| it.parse())
+            .transpose()?,
+        log_message: wish.log_message.clone().filter(|text| !text.is_empty()),
+        ..Request::new(target)
+    })
+}
+
+/// After a bad edit a breakpoint is disabled, and a good one brings it back.
+fn revise(id: BreakpointId, wish: &Wish, session: &mut Session) -> Result<Breakpoint, Failure> {
+    let old = session.breakpoint(id)?.clone();
+    let revised = request_for(old.request.target.clone(), wish).and_then(|request| {
+        if request == old.request {
+            return Ok(old);
+        }
+        Ok(session.change_breakpoint(id, |old| *old = request)?)
+    });
+    if revised.is_err() {
+        session.change_breakpoint(id, |request| request.is_enabled = false)?;
+    }
+    revised
+}
+
+/// Where an expression is read, and the expression. The process's number keeps out the frames of
+/// other runs.
+fn read_data_id(id: &str) -> Option<(Within, &str)> {
+    let (origin, rest) = id.split_once(' ')?;
+    if origin == GLOBAL {
+        return Some((Within::Globals, rest));
+    }
     let (reference, expression) = rest.split_once(' ')?;
-    Some((reference.parse().ok()?, expression))
+    let within = Within::Frame(reference.parse().ok()?);
+    (origin.parse() == Ok(process::id())).then_some((within, expression))
 }
 
 fn unverified(reason: &str, message: &str) -> payload::Breakpoint {

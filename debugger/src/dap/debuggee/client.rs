@@ -1,5 +1,6 @@
 //! All that the debuggee knows of one client, and which function answers each of its requests.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use dap::requests::{NextArguments, SetExceptionBreakpointsArguments};
@@ -14,7 +15,7 @@ use super::stack::coroutine_of;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{ALL, SourceArguments, UNCAUGHT, only_main_thread};
-use crate::{Back, Catch, Error, Move, Resume, Session, Stop, Stopped, Travel};
+use crate::{Back, Catch, Error, Move, Resume, Session, Source, Stop, Stopped, Travel};
 
 pub struct Client {
     pub outbox: Arc<Outbox>,
@@ -25,6 +26,8 @@ pub struct Client {
     is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
+    /// The files that it has been told are loaded.
+    files: HashSet<Source>,
     pub(super) lists: Lists,
     pub(super) references: References,
 }
@@ -36,12 +39,14 @@ impl Client {
         struct Settings {
             skip_files: Option<Vec<String>>,
         }
-        let skipped = arrival.start.decode().and_then(|Settings { skip_files }| {
-            let mut globs = skip_files.iter().flatten();
-            Ok(globs.try_for_each(|glob| session.add_skip(glob))?)
-        });
-        if let Err(failure) = skipped {
-            (arrival.outbox).say(&format!("skipFiles: {}", failure.explanation()));
+        let complain = |problem: &str| arrival.outbox.say(&format!("skipFiles: {problem}"));
+        match arrival.start.decode() {
+            Ok(Settings { skip_files }) => {
+                let globs = skip_files.iter().flatten();
+                let errors = globs.filter_map(|glob| session.add_skip(glob).err());
+                errors.for_each(|error| complain(&error.to_string()));
+            }
+            Err(failure) => complain(failure.explanation()),
         }
         Self {
             is_launched: arrival.start.command() == "launch",
@@ -50,6 +55,7 @@ impl Client {
             is_configured: false,
             is_debugging: true,
             is_in_past: false,
+            files: HashSet::new(),
             lists: Lists::default(),
             references: References::default(),
         }
@@ -62,6 +68,15 @@ impl Client {
             let _ = session.remove_skip(&glob);
         }
         session.set_catch(Catch::default());
+    }
+
+    /// Chunks that are no files are left to `loadedSources`, as a program may make any number.
+    pub fn announce_source(&mut self, source: &Source) {
+        if !self.files.contains(source) && source.path().is_some_and(|path| path.is_file()) {
+            self.files.insert(source.clone());
+            let event = json!({"reason": "new", "source": self.dialect.write_source(source)});
+            self.outbox.event("loadedSource", body(event));
+        }
     }
 
     /// Answers a request while the program is not stopped, or one to which that is all the same.
@@ -157,8 +172,10 @@ impl Client {
 
     fn source(&mut self, arguments: SourceArguments, session: &Session) -> Answer {
         let mut source = arguments.source.unwrap_or_default();
-        source.source_reference = source.reference().or(arguments.source_reference);
-        let source = self.dialect.read_source(&source)?;
+        if source.reference().is_none() {
+            source.source_reference = arguments.source_reference;
+        }
+        let source = self.dialect.find_source(&source, session)?;
         let content = session.with_text(&source, |text| String::from_utf8_lossy(text).into_owned());
         Ok(body(json!({"content": content?})))
     }

@@ -3,6 +3,7 @@
 //! The debugger counts lines and byte columns from 1, and knows a file by its canonical path. A
 //! client counts from 0 or 1, with columns in UTF-16 units, and has its own paths or URIs.
 
+use std::collections::HashMap;
 use std::path::{Path, is_separator};
 
 use dap::requests::{InitializeArguments, PathFormat};
@@ -25,10 +26,12 @@ pub struct Dialect {
     first_line: u32,
     first_column: u32,
     uses_uris: bool,
+    pub shows_types: bool,
     /// The client's own words for files, so that one behind a link does not open a second time.
     spelled: Vec<(Source, String)>,
-    /// The sources that are not files. A reference is a position here, plus one.
-    referenced: Vec<Source>,
+    /// The sources that are not files. A reference is a source's digest, so it outlasts a restart,
+    /// or if that is taken the next free number.
+    referenced: HashMap<u32, Source>,
 }
 
 impl Dialect {
@@ -37,8 +40,9 @@ impl Dialect {
             first_line: client.lines_start_at1.unwrap_or(true).into(),
             first_column: client.columns_start_at1.unwrap_or(true).into(),
             uses_uris: matches!(client.path_format, Some(PathFormat::Uri)),
+            shows_types: client.supports_variable_type == Some(true),
             spelled: Vec::new(),
-            referenced: Vec::new(),
+            referenced: HashMap::new(),
         }
     }
 
@@ -84,11 +88,43 @@ impl Dialect {
         }
     }
 
-    pub fn read_source(&mut self, source: &payload::Source) -> Result<Source, Failure> {
-        if let Some(reference) = source.reference() {
-            let found = self.referenced.get(reference as usize - 1).cloned();
-            return Ok(found.ok_or_else(|| format!("no source has the reference {reference}"))?);
+    /// The source that a client means, which if it goes by a reference must be known.
+    pub fn find_source(
+        &mut self,
+        source: &payload::Source,
+        session: &Session,
+    ) -> Result<Source, Failure> {
+        let Some(reference) = source.reference() else {
+            return self.read_source(source);
+        };
+        let found = self.look_up(reference, session);
+        Ok(found.ok_or_else(|| format!("no loaded source has the reference {reference}"))?)
+    }
+
+    pub fn look_up(&self, reference: u32, session: &Session) -> Option<Source> {
+        let loaded = || {
+            session
+                .sources()
+                .into_iter()
+                .find(|it| it.digest() == reference)
+        };
+        self.referenced.get(&reference).cloned().or_else(loaded)
+    }
+
+    fn refer_to(&mut self, source: &Source) -> u32 {
+        let mut reference = source.digest();
+        while self
+            .referenced
+            .entry(reference)
+            .or_insert_with(|| source.clone())
+            != source
+        {
+            reference = reference % i32::MAX as u32 + 1;
         }
+        reference
+    }
+
+    fn read_source(&mut self, source: &payload::Source) -> Result<Source, Failure> {
         let text = source.path.as_ref().ok_or("the source has no path")?;
         let file = Source::file(read_path(text.as_ref()));
         self.remember(&file, text.clone());
@@ -111,15 +147,10 @@ impl Dialect {
         // A chunk may be named as a file that is not there, and a map may hold its originals.
         let file = source.path().filter(|path| path.is_file());
         let Some(path) = file.filter(|path| self.uses_uris || path.to_str().is_some()) else {
-            let known = self.referenced.iter().position(|known| known == source);
-            let position = known.unwrap_or_else(|| {
-                self.referenced.push(source.clone());
-                self.referenced.len() - 1
-            });
             return payload::Source {
                 name: Some(source.name().to_owned()),
                 path: None,
-                source_reference: Some(position as i32 + 1),
+                source_reference: Some(self.refer_to(source) as i32),
             };
         };
         let spelled = self.spelled.iter().find(|(known, _)| known == source);
@@ -130,7 +161,7 @@ impl Dialect {
         }
     }
 
-    fn write_path(&self, path: &Path) -> String {
+    pub fn write_path(&self, path: &Path) -> String {
         if self.uses_uris && path.is_absolute() {
             file_uri(path)
         } else {

@@ -7,7 +7,7 @@ use super::inbox::{Inbox, Incoming};
 use super::output::Output;
 use crate::dap::outbox::Category;
 use crate::{
-    Breakpoint, BreakpointId, Frontend, Move, Reason, Resume, Session, Stop, Stopped, Wake,
+    Breakpoint, BreakpointId, Frontend, Move, Reason, Resume, Session, Source, Stop, Stopped, Wake,
 };
 
 pub struct Editor {
@@ -160,6 +160,12 @@ impl Frontend for Editor {
     fn breakpoint_changed(&mut self, breakpoint: &Breakpoint) {
         if let Some(client) = &mut self.client {
             client.announce_breakpoint(breakpoint);
+        }
+    }
+
+    fn loaded(&mut self, source: &Source) {
+        if let Some(client) = &mut self.client {
+            client.announce_source(source);
         }
     }
 

@@ -22,7 +22,7 @@ use moonstep_vm::runner::{Outcome, Runner, Source};
 use serde_json::json;
 
 use self::client::Client;
-pub(super) use self::dialect::read_path;
+pub(super) use self::dialect::{Dialect, read_path};
 use self::editor::Editor;
 pub use self::embedded::{Listener, listen};
 use self::inbox::Reader;

@@ -11,10 +11,17 @@ use crate::{CoroutineNumber, Path, Stopped};
 const MAX_REFERENCES: usize = 1 << 20;
 
 /// A frame of any coroutine.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub struct FrameOf {
     pub coroutine: CoroutineNumber,
-    pub number: usize,
+    /// With none, it stands for the global scope.
+    pub number: Option<usize>,
+}
+
+impl FrameOf {
+    pub fn real_number(self) -> Result<usize, Failure> {
+        Ok(self.number.ok_or("that reference is of no frame")?)
+    }
 }
 
 /// What a number stands for, in a frame.
@@ -49,6 +56,7 @@ pub struct References {
     /// How many numbers earlier stops have used.
     used: i32,
     entries: Vec<Entry>,
+    frames: HashMap<FrameOf, i32>,
     selected: CoroutineNumber,
 }
 
@@ -57,7 +65,7 @@ impl References {
         let used = self.used + self.entries.len() as i32;
         // The protocol's numbers have 31 bits.
         self.used = used % (i32::MAX - 2 * MAX_REFERENCES as i32);
-        (self.entries, self.selected) = (Vec::new(), running);
+        (self.entries, self.frames, self.selected) = (Vec::new(), HashMap::new(), running);
     }
 
     pub fn add(&mut self, frame: FrameOf, thing: Thing) -> Result<i32, Failure> {
@@ -70,6 +78,16 @@ impl References {
             expressions: HashMap::new(),
         });
         Ok(self.used + self.entries.len() as i32)
+    }
+
+    /// A frame has one number, so that asking for a deep stack again uses up none.
+    pub fn add_frame(&mut self, frame: FrameOf) -> Result<i32, Failure> {
+        if let Some(&number) = self.frames.get(&frame) {
+            return Ok(number);
+        }
+        let number = self.add(frame, Thing::Frame)?;
+        self.frames.insert(frame, number);
+        Ok(number)
     }
 
     fn entry(&mut self, number: i64) -> Result<&mut Entry, Failure> {

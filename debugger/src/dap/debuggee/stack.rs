@@ -8,9 +8,9 @@ use moonstep_vm::inspect::Status;
 use serde_json::json;
 
 use super::client::Client;
-use super::references::{FrameOf, Thing};
+use super::references::FrameOf;
 use crate::dap::message::{Answer, Failure, body};
-use crate::dap::payload::{MAIN_THREAD, StackFrame};
+use crate::dap::payload::{MAIN_THREAD, StackFrame, StackTrace};
 use crate::{CoroutineNumber, Frame, Reason, Stop, Stopped};
 
 /// The most frames in the text of `exceptionInfo`. All of them are in `stackTrace`.
@@ -83,13 +83,20 @@ impl Client {
         }
         let (top, end) = (program.innermost_lua_frame(), shown_frame_count(program)?);
         let start = top.saturating_add(offset(arguments.start_frame)?).min(end);
-        let frames = program.frames(start..start.saturating_add(limit(arguments.levels)).min(end));
-        let frames = frames
-            .into_iter()
-            .map(|it| self.frame(coroutine, it, program));
-        let frames: Vec<_> = frames.collect::<Result<_, _>>()?;
+        let mut wanted = start..start.saturating_add(limit(arguments.levels)).min(end);
+        let mut frames = Vec::new();
+        // A client takes a short answer for the end of the stack.
+        while let page @ [_, ..] = &*program.frames(wanted.clone()) {
+            wanted.start += page.len();
+            for frame in page {
+                frames.push(self.frame(coroutine, frame.clone(), program)?);
+            }
+        }
         let total = end - top;
-        Ok(body(json!({"stackFrames": frames, "totalFrames": total})))
+        Ok(body(StackTrace {
+            stack_frames: frames,
+            total_frames: total,
+        }))
     }
 
     fn frame(
@@ -98,9 +105,9 @@ impl Client {
         frame: Frame,
         program: &Stopped,
     ) -> Result<StackFrame, Failure> {
-        let number = frame.number;
+        let number = Some(frame.number);
         let mut shown = StackFrame {
-            id: (self.references).add(FrameOf { coroutine, number }, Thing::Frame)?,
+            id: (self.references).add_frame(FrameOf { coroutine, number })?,
             name: match &*frame.function {
                 NAMELESS => "(native)".to_owned(),
                 _ => frame.function,

@@ -19,9 +19,13 @@ use crate::dap::message::{Answer, Failure, body};
 use crate::entries::MAX_PAGE;
 use crate::{Code, Ending, Page, Stop, Stopped, Variable, printable};
 
+/// The most variables in one response, however many are asked for.
+const MAX_COUNT: usize = 100_000;
+
 impl Client {
-    /// The frame that a request names, or else the one that the program stopped in.
-    pub(super) fn frame_or_top(
+    /// The frame that a request names, or else the global scope. No frame has the id 0, which
+    /// some clients write for the top one.
+    pub(super) fn frame_or_global(
         &mut self,
         id: Option<i64>,
         stop: &Stop,
@@ -31,13 +35,17 @@ impl Client {
             return Ok(self.references.get(id, program)?.0);
         }
         self.references.select(stop.coroutine, program)?;
-        Ok(top_frame(stop))
+        let top = top_frame(stop);
+        Ok(FrameOf {
+            number: id.and(top.number),
+            ..top
+        })
     }
 
     pub(super) fn scopes(&mut self, arguments: ScopesArguments, program: &mut Stopped) -> Answer {
         let (frame, _) = self.references.get(arguments.frame_id, program)?;
         let mut scopes = Vec::new();
-        if program.frame(frame.number)?.location.is_some() {
+        if program.frame(frame.real_number()?)?.location.is_some() {
             let locals = Some(ScopePresentationhint::Locals);
             for (name, thing, presentation_hint) in [
                 ("Locals", Thing::Locals, locals),
@@ -79,7 +87,20 @@ impl Client {
         if matches!(thing, Thing::Locals) && frame == top_frame(stop) && wanted.contains(&0) {
             variables.extend(stop.ending.iter().flat_map(show_ending));
         }
-        let page = self.page(reference, wanted.clone(), program)?;
+        let mut page = self.page(reference, wanted.clone(), program)?;
+        // A client that has given a count takes a short answer for the end.
+        let is_counted = arguments.count.is_some_and(|count| count > 0);
+        let end = wanted
+            .end
+            .min(page.total)
+            .min(start.saturating_add(MAX_COUNT));
+        while is_counted && start + page.entries.len() < end {
+            let next = self.page(reference, start + page.entries.len()..end, program)?;
+            if next.entries.is_empty() {
+                break;
+            }
+            page.entries.extend(next.entries);
+        }
         let rest = start.saturating_add(page.entries.len())..wanted.end.min(page.total);
         for variable in page.entries {
             variables.push(self.show(frame, variable)?);
@@ -119,9 +140,9 @@ impl Client {
         };
         let page = match thing {
             Thing::Frame => return Err(format!("the reference {reference} is a frame's").into()),
-            Thing::Locals => cut(program.locals(frame.number)?),
-            Thing::Upvalues => cut(program.upvalues(frame.number)?),
-            Thing::Globals => program.globals(frame.number, positions)?,
+            Thing::Locals => cut(program.locals(frame.real_number()?)?),
+            Thing::Upvalues => cut(program.upvalues(frame.real_number()?)?),
+            Thing::Globals => program.globals(frame.real_number()?, positions)?,
             Thing::Value(contents) => program.entries(frame.number, &contents.path, positions)?,
         };
         let names = page.entries.iter();
@@ -154,7 +175,7 @@ impl Client {
         Ok(types::Variable {
             name: variable.name,
             value: variable.value,
-            type_field: Some(variable.kind.to_owned()),
+            type_field: (self.dialect.shows_types).then(|| variable.kind.to_owned()),
             evaluate_name: variable.expression,
             ..shape
         })
@@ -183,7 +204,7 @@ impl Client {
         stop: &Stop,
         program: &mut Stopped,
     ) -> Answer {
-        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        let frame = self.frame_or_global(arguments.frame_id, stop, program)?;
         let text = arguments.expression.as_bytes();
         let result = match arguments.context {
             None | Some(Context::Repl) => program.execute(frame.number, Code::Line(text))?,
@@ -208,7 +229,12 @@ impl Client {
         name: &str,
         program: &mut Stopped,
     ) -> Result<(FrameOf, String), Failure> {
-        let (frame, _) = self.references.get(reference, program)?;
+        let (frame, thing) = self.references.get(reference, program)?;
+        if let Thing::Value(Contents { path, .. }) = thing
+            && program.entries(frame.number, &path, 0..0)?.path != Some(path)
+        {
+            return Err("the name that this table was shown by now means something else".into());
+        }
         if self.references.expression(reference, name).is_none() {
             self.page(reference, 0..usize::MAX, program)?;
         }
@@ -235,7 +261,7 @@ impl Client {
         stop: &Stop,
         program: &mut Stopped,
     ) -> Answer {
-        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        let frame = self.frame_or_global(arguments.frame_id, stop, program)?;
         self.assign(frame, &arguments.expression, &arguments.value, program)
     }
 
@@ -264,7 +290,7 @@ impl Client {
         stop: &Stop,
         program: &mut Stopped,
     ) -> Answer {
-        let frame = self.frame_or_top(arguments.frame_id, stop, program)?;
+        let frame = self.frame_or_global(arguments.frame_id, stop, program)?;
         let whole = |number: i64| u32::try_from(number).map_err(|_| "bad arguments: position");
         let line = arguments.line.map(whole).transpose()?;
         let line = line.map_or(1, |line| self.dialect.read_line(line)) as usize;
@@ -289,7 +315,7 @@ impl Client {
 fn top_frame(stop: &Stop) -> FrameOf {
     FrameOf {
         coroutine: stop.coroutine,
-        number: stop.frame,
+        number: Some(stop.frame),
     }
 }
 

@@ -22,9 +22,17 @@ pub struct Rendezvous {
 
 impl Rendezvous {
     pub fn new() -> io::Result<Self> {
+        // `TMPDIR` may be too long for the path of a socket, which has about 100 bytes.
+        Self::within(&std::env::temp_dir()).or_else(|_| Self::within(Path::new("/tmp")))
+    }
+
+    fn within(parent: &Path) -> io::Result<Self> {
         let private = Permissions::from_mode(0o700);
         let mut builder = tempfile::Builder::new();
-        let folder = builder.prefix("moonstep").permissions(private).tempdir()?;
+        let folder = builder
+            .prefix("moonstep")
+            .permissions(private)
+            .tempdir_in(parent)?;
         let path = folder.path().join("socket");
         Ok(Self {
             listener: UnixListener::bind(&path)?,

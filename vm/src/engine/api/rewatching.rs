@@ -7,7 +7,7 @@ use std::collections::VecDeque;
 
 use foldhash::HashSet;
 
-use super::{Binding, Paused, Value, WatchId};
+use super::{Binding, Paused, Table, Value, WatchId};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Header, Object, flags};
 use crate::engine::runtime::{WeakKey, WriteWatch};
@@ -90,6 +90,14 @@ impl Paused<'_> {
         };
         let mut own = watches.iter().filter(|watch| watch.id == id);
         own.find_map(value).map(Value::new)
+    }
+
+    /// The table with this serial number, if the program can reach it. This may search the heap.
+    pub fn find_table(&self, serial: u64) -> Option<Table<'_>> {
+        match self.machine().find_object(serial)?.object() {
+            Object::Table(table) => Value::new(table.into()).as_table(),
+            _ => None,
+        }
     }
 
     /// The serial number of the upvalue through which closures share a variable, if there is one.

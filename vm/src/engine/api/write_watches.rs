@@ -5,7 +5,7 @@
 
 use moonstep_compiler::Register;
 
-use super::{Binding, FrameAddress, Paused, Table, ThreadId, Value};
+use super::{Binding, Context, FrameAddress, Paused, Table, ThreadId, Value};
 use crate::engine::object::{Gc, Header, flags};
 use crate::engine::runtime::{WeakKey, WriteWatch};
 use crate::engine::value::Raw;
@@ -14,7 +14,7 @@ use crate::engine::value::Raw;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct WatchId(pub usize);
 
-impl Paused<'_> {
+impl Context {
     /// False for an object that a read-only evaluation made.
     pub fn is_programs(&self, value: Value) -> bool {
         value
@@ -22,7 +22,9 @@ impl Paused<'_> {
             .as_object()
             .is_none_or(|object| object.has(flags::OF_PROGRAM))
     }
+}
 
+impl Paused<'_> {
     /// [`watch_field`](Self::watch_field) for a name that the program may not have used yet.
     pub fn watch_global(&self, id: WatchId, name: &[u8]) {
         self.watch_object(
