@@ -31,3 +31,10 @@ for _, pattern in ipairs(patterns) do
   end
 end
 print(checked) -- expect: 985
+
+-- Equal items end up in the reference's order, in a long list too.
+local records = {}
+for index = 1, 300 do records[index] = { key = index % 3, index = index } end
+table.sort(records, function(a, b) return a.key < b.key end)
+for index = 1, 8 do records[index] = records[index].index end
+print(table.concat(records, " ", 1, 8)) -- expect: 300 153 156 159 147 141 144 138

@@ -1,7 +1,8 @@
 //! `table.sort`.
 //!
 //! The manual leaves the order of equal items open, but programs come to depend on it. A
-//! median-of-three quicksort with the pivots chosen here leaves them as the reference does.
+//! median-of-three quicksort leaves them as the reference does, except where that turns to pivots
+//! that differ from run to run.
 
 use moonstep_compiler::Comparison;
 
@@ -11,9 +12,6 @@ use crate::engine::{Context, Kind, Metamethod, Result, Return, Str, Value};
 const LIST: usize = 0;
 const COMPARATOR: usize = 1;
 const PIVOT: usize = 2;
-
-/// A longer range takes its third sample from its first quarter's end, not from its middle.
-const SHORT_RANGE: i64 = 100;
 
 pub fn sort(context: &mut Context) -> Result<Return> {
     let count = length(context, READ_AND_WRITE)?;
@@ -148,12 +146,7 @@ impl Sorter<'_> {
         if span == 1 {
             return Ok(());
         }
-        let middle = first
-            + if span < SHORT_RANGE {
-                span / 2
-            } else {
-                span / 4
-            };
+        let middle = first + span / 2;
         if !self.order(first, middle)? {
             self.order(middle, last)?;
         }
