@@ -22,6 +22,7 @@ pub use api::*;
 pub use error::{Error, Halt, Refusal, Result};
 pub(crate) use hashing::widen_hash;
 pub(crate) use heap::AppendBuffer;
+pub(crate) use heap::Multipliers;
 pub use interpreter::{Chunk, CodeId, FunctionCode, Guard, GuardInput, IS_THREADED, Mark};
 pub use object::{HookEvents, MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
 pub use runtime::{EVALUATION_MEMORY, MAX_NESTING, MAX_STACK_SIZE};

@@ -1,9 +1,9 @@
 //! `collectgarbage`.
 //!
-//! There is one collector, which paces itself. In incremental mode its every cycle is a full one.
-//! The tuning parameters are kept only to be given back.
+//! There is one collector, which paces itself until a script sets a parameter of the mode that it is
+//! in. In incremental mode its every cycle is one step, so the step multiplier is only kept.
 
-use crate::engine::{Context, Function, NativeFunction, Result, Return, Value};
+use crate::engine::{Context, Function, Multipliers, NativeFunction, Result, Return, Value};
 
 /// The function's upvalues.
 const PAUSE: usize = 0;
@@ -52,10 +52,13 @@ fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
 
 fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
     (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
-    for (slot, parameter) in [(1, PAUSE), (2, STEP_MULTIPLIER)] {
-        let value = context.integer_or(slot, 0)?;
-        if !is_generational && value != 0 {
-            set_parameter(context, parameter, value);
+    let chosen = [context.integer_or(1, 0)?, context.integer_or(2, 0)?];
+    let chosen = chosen.map(|value| (value != 0).then_some(value));
+    if is_generational {
+        set_multipliers(context, chosen);
+    } else {
+        for (parameter, value) in [PAUSE, STEP_MULTIPLIER].into_iter().zip(chosen) {
+            value.inspect(|&value| set_parameter(context, parameter, value));
         }
     }
     let old = if context.is_collector_generational() {
@@ -69,7 +72,28 @@ fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
 
 /// The reference keeps a quarter of each parameter, in a byte.
 fn set_parameter(context: &Context, parameter: usize, value: i64) {
-    context.set_upvalue(parameter, i64::from((value / 4) as u8) * 4);
+    let kept = u16::from((value / 4) as u8) * 4;
+    context.set_upvalue(parameter, i64::from(kept));
+    if parameter == PAUSE {
+        context.tune_collector(|tuning| tuning.pause = Some(kept));
+    }
+}
+
+/// The defaults and the bounds are the manual's.
+fn set_multipliers(context: &Context, [minor, major]: [Option<i64>; 2]) {
+    const DEFAULT: Multipliers = Multipliers {
+        minor: 20,
+        major: 100,
+    };
+    if minor.or(major).is_some() {
+        context.tune_collector(|tuning| {
+            let old = tuning.multipliers.unwrap_or(DEFAULT);
+            tuning.multipliers = Some(Multipliers {
+                minor: minor.map_or(old.minor, |percent| percent.clamp(1, 200) as u16),
+                major: major.map_or(old.major, |percent| percent.clamp(1, 1000) as u16),
+            });
+        });
+    }
 }
 
 fn exchange(context: &Context, parameter: usize) -> Result<Return> {

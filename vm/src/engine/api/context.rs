@@ -1,10 +1,9 @@
-//! The context itself, its slots, and the state that the library keeps in the machine.
+//! The context itself, and what a native function has at hand through it.
 
 use std::cell::{RefMut, UnsafeCell};
 
 use super::{Table, Thread, Value};
 use crate::engine::error::{Error, Halt, Result};
-use crate::engine::heap::Collection;
 use crate::engine::machine::{Machine, Outside};
 use crate::engine::value::{Raw, Slot};
 use crate::host::Host;
@@ -200,68 +199,5 @@ impl Context {
     /// Ends the run, in a way that no Lua code can catch.
     pub(crate) fn halt(&self, reason: Halt) -> Error {
         self.machine().halt(reason)
-    }
-
-    pub(crate) fn seed(&self) -> u64 {
-        self.machine().seed
-    }
-
-    /// Works on the state of `math.random`.
-    #[inline]
-    pub(crate) fn with_random<T>(&self, action: impl FnOnce(&mut [u64; 4]) -> T) -> T {
-        let mut state = self.machine().random;
-        let result = action(&mut state);
-        self.machine().random = state;
-        result
-    }
-
-    pub(crate) fn set_warnings(&self, are_on: bool) {
-        self.machine().are_warnings_on = are_on;
-    }
-
-    pub(crate) fn warn(&self, message: &[u8]) {
-        self.machine().warn(message);
-    }
-
-    /// A full collection, and then the finalizers that it finds due.
-    pub(crate) fn collect(&mut self) -> Result<()> {
-        self.machine().collect(Collection::Major)
-    }
-
-    /// The same for the objects that were made since the last collection.
-    pub(crate) fn collect_young(&mut self) -> Result<()> {
-        self.machine().collect(Collection::Minor)
-    }
-
-    /// Brings the next collection as much closer as allocating this many bytes would: for an
-    /// object that holds something scarce outside the heap.
-    pub(crate) fn hasten_collection(&self, bytes: usize) {
-        self.machine().heap.pages.hasten_collection(bytes);
-    }
-
-    pub(crate) fn is_collector_stopped(&self) -> bool {
-        self.machine().heap.pace.is_stopped()
-    }
-
-    pub(crate) fn set_collector_stopped(&self, is_stopped: bool) {
-        self.machine().heap.set_stopped(is_stopped);
-    }
-
-    /// Whether minor collections are allowed.
-    pub(crate) fn is_collector_generational(&self) -> bool {
-        self.machine().heap.pace.is_generational
-    }
-
-    pub(crate) fn set_collector_generational(&self, is_generational: bool) {
-        self.machine().heap.pace.is_generational = is_generational;
-    }
-
-    pub(crate) fn is_finalizing(&self) -> bool {
-        self.machine().is_finalizing
-    }
-
-    /// The bytes that the heap and the loaded code take, garbage included.
-    pub fn bytes_in_use(&self) -> usize {
-        self.machine().heap.pages.bytes_in_use()
     }
 }

@@ -8,6 +8,7 @@
 mod activations;
 mod arguments;
 mod calls;
+mod collector;
 mod context;
 mod entry;
 mod evaluation;
@@ -24,6 +25,7 @@ mod read_only;
 mod rewatching;
 mod roots;
 mod script_hooks;
+mod settings;
 mod shared;
 mod text;
 mod values;

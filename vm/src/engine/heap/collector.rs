@@ -10,6 +10,10 @@ const MIN_NURSERY: usize = 1 << 20;
 /// The bytes allocated for each value that the last minor collection looked at. This bounds the
 /// share of time that goes to rescanning deep stacks and large tables.
 const NURSERY_PER_WORK: usize = 64;
+/// What stands for [`MIN_NURSERY`] once a script has chosen the pace.
+const MIN_TUNED_NURSERY: usize = 32 << 10;
+/// A cycle cannot be spread out, so one that never waited would leave the script no time.
+const MIN_GROWTH_PERCENT: u16 = 10;
 /// The most of a memory limit that is kept back until an allocation has been refused.
 const MAX_RESERVE: usize = 256 << 10;
 
@@ -17,6 +21,22 @@ const MAX_RESERVE: usize = 256 << 10;
 pub enum Collection {
     Minor,
     Major,
+}
+
+/// The manual's parameters, as percentages. In a mode that has none, the collector paces itself.
+#[derive(Clone, Copy, Default)]
+pub struct Tuning {
+    /// For the incremental mode.
+    pub pause: Option<u16>,
+    /// For the generational mode.
+    pub multipliers: Option<Multipliers>,
+}
+
+/// How much the heap may grow before each kind of collection, by its size after a major one.
+#[derive(Clone, Copy)]
+pub struct Multipliers {
+    pub minor: u16,
+    pub major: u16,
 }
 
 /// Decides when to collect, from the bytes charged alone, so that runs repeat.
@@ -29,6 +49,9 @@ pub struct Pace {
     is_starved: bool,
     /// Whether minor collections are allowed.
     pub is_generational: bool,
+    pub tuning: Tuning,
+    /// What the last major collection left.
+    major_bytes: usize,
     /// A major collection comes before the heap is much larger than this.
     major_threshold: usize,
     is_last_before_threshold: bool,
@@ -45,6 +68,8 @@ impl Pace {
             is_stopped: false,
             is_starved: false,
             is_generational: true,
+            tuning: Tuning::default(),
+            major_bytes: 0,
             major_threshold: 2 * MIN_NURSERY,
             is_last_before_threshold: false,
             old_bytes: 0,
@@ -55,6 +80,26 @@ impl Pace {
 
     pub fn is_stopped(&self) -> bool {
         self.is_stopped
+    }
+
+    /// How much the heap may grow between major collections, if a script has said.
+    fn tuned_growth(&self) -> Option<usize> {
+        let percent = match self.is_generational {
+            true => self.tuning.multipliers?.major,
+            false => self.tuning.pause?.saturating_sub(100),
+        };
+        Some(self.share(percent.max(MIN_GROWTH_PERCENT)))
+    }
+
+    /// The same between minor ones.
+    fn tuned_nursery(&self) -> Option<usize> {
+        let multipliers = self.tuning.multipliers.filter(|_| self.is_generational)?;
+        Some(self.share(multipliers.minor))
+    }
+
+    fn share(&self, percent: u16) -> usize {
+        let bytes = (self.major_bytes / 100).saturating_mul(percent.into());
+        bytes.max(MIN_TUNED_NURSERY)
     }
 
     /// The kind of collection that is due next.
@@ -118,7 +163,9 @@ impl Heap {
             self.renew_reserve();
             // Code is not traced, so it makes no collection dearer.
             let traced = self.pace.old_bytes.saturating_sub(self.chunk_bytes);
-            let growth = (traced * 2 / 5).max(2 * MIN_NURSERY);
+            self.pace.major_bytes = self.pace.old_bytes;
+            let growth =
+                (self.pace.tuned_growth()).unwrap_or((traced * 2 / 5).max(2 * MIN_NURSERY));
             self.pace.major_threshold = self.pace.old_bytes + growth.min(self.pages.room() / 2);
             self.pace.turnover = 0;
             let is_starved = std::mem::take(&mut self.pace.is_starved);
@@ -166,10 +213,12 @@ impl Heap {
         let nursery = (work * NURSERY_PER_WORK)
             .max(pace.old_bytes / 16)
             .clamp(MIN_NURSERY, limit);
+        let nursery = pace.tuned_nursery().unwrap_or(nursery);
         let headroom = pace.major_threshold.saturating_sub(pace.old_bytes);
         pace.is_last_before_threshold = headroom < nursery || !pace.is_generational;
         let nursery = if pace.is_last_before_threshold {
-            headroom.max(MIN_NURSERY)
+            let least = (pace.tuned_growth()).map_or(MIN_NURSERY, |_| MIN_TUNED_NURSERY);
+            headroom.max(least)
         } else {
             nursery
         };

@@ -23,7 +23,7 @@ use std::rc::Rc;
 
 pub use archive::{Archive, SavedHeap};
 pub use buffer::AppendBuffer;
-pub use collector::{Collection, Pace};
+pub use collector::{Collection, Multipliers, Pace, Tuning};
 pub use size_class::SizeClass;
 
 use super::error::Result;
