@@ -43,6 +43,11 @@ fn lua_path_replaces_or_extends_the_default() {
 }
 
 #[test]
+fn the_registry_tells_libraries_to_ignore_the_environment() {
+    run(&["-E", "-e", "print(debug.getregistry().LUA_NOENV)"]).prints("true\n");
+}
+
+#[test]
 fn c_modules_are_refused_plainly() {
     let scratch = Scratch::new().with("native.so", "");
     let outcome = scratch.run(&["-l", "native"]);

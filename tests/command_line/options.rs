@@ -124,3 +124,39 @@ fn disasm_lists_a_script_without_running_it() {
         .run(&["disasm", "none"])
         .fails_with("moonstep: cannot open none: No such file or directory");
 }
+
+#[test]
+fn the_command_reaches_globals_through_their_metamethods() {
+    let scratch = Scratch::new().with("show.lua", "print(...)");
+    let after = |setting: &str, last: &str| scratch.run(&["-e", setting, last]);
+    let meta = |fields: &str| format!("setmetatable(_G, {{ {fields} }})");
+    let refusing = meta("__newindex = function(_, name) error('undeclared ' .. name, 0) end");
+    after(&refusing, "-ls=string").fails_with("moonstep: undeclared s");
+    after(
+        &(meta("__index = { require = print }") + " require = nil"),
+        "-lm",
+    )
+    .prints("m\n");
+    after(
+        &(meta("__index = { arg = { 5 } }") + " arg = nil"),
+        "show.lua",
+    )
+    .prints("5\n");
+    after(
+        "debug.getregistry()[2] = { print = print, arg = { 9 } }",
+        "show.lua",
+    )
+    .prints("9\n");
+
+    let of_length = |length: &str| {
+        let metatable = format!("{{ __len = function() return {length} end, __index = type }}");
+        after(
+            &format!("arg = setmetatable({{ 1, 2 }}, {metatable})"),
+            "show.lua",
+        )
+    };
+    of_length("1").prints("1\n");
+    of_length("3").prints("1\t2\tnil\n");
+    of_length("-1").prints("\n");
+    of_length("1e9").fails_with("moonstep: stack overflow (too many arguments to script)");
+}

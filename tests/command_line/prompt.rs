@@ -50,3 +50,24 @@ fn an_error_does_not_end_the_session() {
 fn a_statement_reads_the_lines_after_it() {
     assert_eq!(session("io.read()\ndata\n").0, "> io.read()\ndata\n> \n");
 }
+
+#[test]
+fn print_and_the_prompt_are_found_as_any_global_is() {
+    let setting =
+        "_ENV = setmetatable(_G, { __index = { print = print, _PROMPT = '$ ' } }) print = nil";
+    let (stdout, stderr) = session(&format!("{setting}\n1 + 1\n"));
+    assert_eq!(stdout, format!("> {setting}\n$ 1 + 1\n2\n$ \n"));
+    assert_eq!(stderr, "");
+    assert_eq!(
+        session("print = nil\n1\n").1,
+        "error calling 'print' (attempt to call a nil value)\n"
+    );
+}
+
+#[test]
+fn strict_globals_leave_the_default_prompt() {
+    let setting = "setmetatable(_G, { __index = function() error('undeclared') end });";
+    let (stdout, stderr) = session(&format!("{setting}\n1 + 1\n"));
+    assert_eq!(stdout, format!("> {setting}\n> 1 + 1\n2\n> \n"));
+    assert_eq!(stderr, "");
+}

@@ -11,6 +11,11 @@ const SHOWN_NAME_LENGTH: usize = 1000;
 /// How many keys the search for a function's name may pass, since it counts as no work.
 const SEARCHED_KEYS: usize = 50_000;
 
+/// The message of an error that is not text, and does not describe itself.
+pub(crate) fn error_object_message(error: Value) -> String {
+    format!("(error object is a {} value)", error.lua_type().name())
+}
+
 fn shortened(name: &[u8]) -> &[u8] {
     &name[..name.len().min(SHOWN_NAME_LENGTH)]
 }

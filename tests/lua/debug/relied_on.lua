@@ -54,7 +54,8 @@ for key in pairs(registry) do registry[key] = 0 end
 local file = io.tmpfile()
 local metatable = getmetatable(file)
 print(problem(file.read, debug.setmetatable(file, {}))) -- expect: bad argument #1 to '?' (FILE* expected, got userdata)
-print(debug.setmetatable(file, metatable):close(), require("string") == string) -- expect: true	true
+print(debug.setmetatable(file, metatable):close(), problem(require, "string")) -- expect: true	attempt to index a number value
+registry._LOADED, registry._PRELOAD = package.loaded, package.preload
 
 -- Two kinds of userdata that swap metatables do not swap what they hold.
 local next_name, directory = require("lfs").dir(".")

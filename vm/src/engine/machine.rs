@@ -55,6 +55,8 @@ pub struct Machine {
     pub globals: Gc<TableObject>,
     /// The standard library's own table, which no script can reach.
     pub registry: Gc<TableObject>,
+    /// The one that `debug.getregistry` has made for scripts, which `registry` keeps alive.
+    pub scripts_registry: Option<Gc<TableObject>>,
     /// The value of the error that is being raised.
     pub error: Raw,
     /// Whether the hook has been told of that error.
@@ -129,6 +131,7 @@ impl Machine {
             main_thread: thread,
             globals: heap.table(0, 64)?,
             registry: heap.table(0, 8)?,
+            scripts_registry: None,
             heap,
             error: Raw::NIL,
             is_error_reported: false,

@@ -23,16 +23,23 @@ mod utf8;
 
 pub use selection::StdLib;
 
-use crate::engine::{Context, NativeFunction, Result, Table};
+use crate::engine::{Context, NativeFunction, Result, Table, Value};
 
 /// The registry's key for `package.loaded`.
 const LOADED: &str = "_LOADED";
+/// The same for `package.preload`.
+const PRELOAD: &str = "_PRELOAD";
+/// The key that tells a library not to read environment variables.
+const IGNORES_ENVIRONMENT: &str = "LUA_NOENV";
 
 /// Opens the chosen libraries. With `ignores_environment`, `LUA_PATH` and the like are not read.
 pub fn open(context: &mut Context, libraries: StdLib, ignores_environment: bool) -> Result<()> {
     let reaches_system = libraries.contains(StdLib::SYSTEM);
     context.set_allowances(reaches_system, libraries.contains(StdLib::BINARY_CHUNKS));
     context.set_field(context.registry(), LOADED, context.new_table(0, 16)?)?;
+    if ignores_environment {
+        context.set_field(context.registry(), IGNORES_ENVIRONMENT, true)?;
+    }
     base::open(context)?;
     if libraries.contains(StdLib::PACKAGE) {
         package::open(context, libraries, ignores_environment || !reaches_system)?;
@@ -57,7 +64,28 @@ pub fn open(context: &mut Context, libraries: StdLib, ignores_environment: bool)
         selection::confine(context)?;
     }
     purity::declare(context);
-    Ok(())
+    keep_functions(context)
+}
+
+/// The reference's functions are plain values, which never leave a weak table. So these are kept.
+fn keep_functions(context: &Context) -> Result<()> {
+    let modules = loaded_modules(context).pairs();
+    let modules = modules.filter_map(|(_, module)| module.as_table());
+    let of_strings = context.metatable(context.name_of_type(crate::engine::Type::String));
+    let of_files = io::file_metatable(context).as_table();
+    let methods = of_files.and_then(|metatable| context.field(metatable, "__index").as_table());
+    let tables = modules.chain([of_strings, of_files, methods].into_iter().flatten());
+    (tables.flat_map(Table::fields))
+        .filter(|(_, value)| value.as_function().is_some())
+        .try_for_each(|(_, function)| context.keep_forever(function))
+}
+
+/// An entry of the registry that a script may have replaced with anything.
+fn shared_entry<'a>(context: &'a Context, key: &str) -> Value<'a> {
+    context.field(
+        context.scripts_registry().unwrap_or(context.registry()),
+        key,
+    )
 }
 
 /// The table that `package.loaded` starts out as.

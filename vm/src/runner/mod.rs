@@ -9,6 +9,7 @@ use std::time::Duration;
 use crate::engine::{Context, Error, Halt, LoadError, Metamethod, Program, Result, Return};
 use crate::host::Host;
 use crate::library::{self, StdLib};
+use crate::traceback::error_object_message;
 
 pub use checkpoints::Checkpoint;
 
@@ -86,8 +87,18 @@ enum Phase {
 
 /// The message handler of a whole program.
 fn describe_error(context: &mut Context) -> Result<Return> {
+    return_message(context, |context, message| {
+        context.traceback(context.running_thread(), Some(&message), 1)
+    })
+}
+
+/// Returns what the error in slot 0 says of itself, or else its message as `finish` leaves that.
+fn return_message(
+    context: &mut Context,
+    finish: fn(&Context, Vec<u8>) -> Vec<u8>,
+) -> Result<Return> {
     let error = context.slot(0);
-    let message = if error.as_string().is_some() || error.as_number().is_some() {
+    let message = if error.is_text() {
         context.bytes(0)?.to_vec()
     } else {
         let handler = context.metamethod(error, Metamethod::ToString);
@@ -99,17 +110,9 @@ fn describe_error(context: &mut Context) -> Result<Return> {
                 return context.return_one(context.last());
             }
         }
-        format!(
-            "(error object is a {} value)",
-            context.slot(0).lua_type().name()
-        )
-        .into_bytes()
+        error_object_message(context.slot(0)).into_bytes()
     };
-    context.return_one(context.new_string(context.traceback(
-        context.running_thread(),
-        Some(&message),
-        1,
-    ))?)
+    context.return_one(context.new_string(finish(context, message))?)
 }
 
 const NO_MEMORY: &[u8] = b"not enough memory";
@@ -170,45 +173,6 @@ impl Runner {
     pub fn run(&mut self, source: Source, arguments: &[&[u8]]) -> Outcome {
         self.start(source, arguments)?;
         self.proceed(u64::MAX)
-    }
-
-    /// Runs a chunk, and passes its results, if it has any, to the global `print`.
-    pub fn run_and_print(&mut self, source: Source) -> Outcome {
-        self.run(source, &[])?;
-        if self.program.context().count() == 1 {
-            return Ok(());
-        }
-        let outcome = (|| {
-            let context = self.program.context();
-            let results = context.count();
-            context.push(context.new_function(describe_error, &[])?)?;
-            context.push(context.field(context.globals(), "print"))?;
-            (1..results).try_for_each(|slot| context.push(context.slot(slot)).map(drop))?;
-            (results..context.count())
-                .for_each(|slot| context.set_slot(slot - results, context.slot(slot)));
-            context.set_count(results + 1)
-        })();
-        self.begin(outcome)?;
-        self.proceed(u64::MAX).map_err(|failure| match failure {
-            Failure::Error(message) => {
-                Failure::Error([b"error calling 'print': ", &*message].concat())
-            }
-            other => other,
-        })
-    }
-
-    /// Does `global = require(module)`.
-    pub fn require(&mut self, global: &[u8], module: &[u8]) -> Outcome {
-        let outcome = self.prepare(|context| {
-            context.push(context.new_function(describe_error, &[])?)?;
-            context.push(context.field(context.globals(), "require"))?;
-            context.push(context.new_string(module)?).map(drop)
-        });
-        outcome.and_then(|()| self.begin(Ok(())))?;
-        self.proceed(u64::MAX)?;
-        let context = self.program.context();
-        let outcome = context.set_field(context.globals(), global, context.slot(1));
-        self.settle(outcome)
     }
 
     /// Loads a chunk, to be run by [`proceed`](Self::proceed). One that was paused is dropped.
@@ -324,6 +288,14 @@ impl Runner {
         action: impl FnOnce(&mut Context) -> Result<T>,
     ) -> std::result::Result<T, Failure> {
         self.program.abandon();
+        self.work(action)
+    }
+
+    /// The same on the slots as they are.
+    fn work<T>(
+        &mut self,
+        action: impl FnOnce(&mut Context) -> Result<T>,
+    ) -> std::result::Result<T, Failure> {
         let outcome = self.timed(|program| action(program.context()));
         self.settle(outcome)
     }
@@ -342,12 +314,14 @@ impl Runner {
         let failure = match outcome {
             Ok(value) => return Ok(value),
             Err(Error::OutOfMemory) => self.failure(NO_MEMORY.to_vec()),
-            Err(Error::Raised) => Failure::Error(
-                self.program
-                    .error()
-                    .as_string()
-                    .map_or_else(Vec::new, |text| text.bytes().to_vec()),
-            ),
+            Err(Error::Raised) => {
+                let (context, mut message) = (self.program.context(), Vec::new());
+                match context.raised() {
+                    error if error.is_text() => context.write_plainly(&mut message, error),
+                    error => message = error_object_message(error).into_bytes(),
+                }
+                self.failure(message)
+            }
             Err(Error::Halted) => Failure::Halted(self.program.halt()),
         };
         match failure {

@@ -117,6 +117,14 @@ impl Context {
         self.machine().clock.hasten_pause();
     }
 
+    /// Does something that is no part of the program, and that the hook is not to be told of.
+    pub(crate) fn unheard<T>(&mut self, action: impl FnOnce(&mut Self) -> T) -> T {
+        let hook = self.outside().hook.take();
+        let result = action(self);
+        self.outside().hook.set(hook);
+        result
+    }
+
     /// Shows `look` the machine as a hook would see it, and leaves the stack as it was.
     pub(crate) fn inspect<T>(&mut self, look: impl FnOnce(&mut Paused) -> T) -> T {
         let top = self.machine().offset_of(self.machine().top);

@@ -11,7 +11,7 @@ use moonstep_compiler::{
     Budget, CompileError, ErrorKind, Proto, binary, compile_within, script_text, short_source,
 };
 
-use super::{Context, Event, Value};
+use super::{Context, Event};
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::FunctionCode;
 use crate::engine::value::Raw;
@@ -69,7 +69,7 @@ type Loaded = std::result::Result<(), LoadError>;
 
 impl Context {
     /// Pushes the function of `source`. Its first upvalue, which for text is `_ENV`, is what the
-    /// slot `environment` holds, or else the globals. `mode` has `t` if it may be text, and `b` if
+    /// slot `environment` holds, or else the global one. `mode` has `t` if it may be text, and `b` if
     /// it may be binary.
     pub(crate) fn load(
         &mut self,
@@ -98,7 +98,7 @@ impl Context {
             Ok(compiled) => compiled,
             Err(error) => return Ok(Err(LoadError::of_compiler(&error, name))),
         };
-        let environment: Value = environment.map_or(self.globals().into(), |slot| self.slot(slot));
+        let environment = environment.map_or(self.global_environment(), |slot| self.slot(slot));
         let (environment, machine) = (environment.0, self.machine());
         let chunk = machine.with_room(|machine| {
             let chunk = machine.heap.load(Arc::clone(&main), name)?;

@@ -45,6 +45,7 @@ pub use owned::Panic;
 pub use program::{Checkpoint, Program};
 pub use rewatching::WatchedPlace;
 pub use roots::{Root, Roots};
+pub(crate) use settings::GLOBALS_KEY;
 pub use shared::Shared;
 pub(crate) use text::Splices;
 pub use values::{Function, Kind, Str, Table, Thread, UserData, Value};

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use super::{Context, Value};
+use super::Context;
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::heap::{Archive, SavedHeap};
 use crate::engine::interpreter::{RetiredChunks, Stub};
@@ -66,11 +66,6 @@ impl Program {
     /// Why the last [`Error::Halted`] happened.
     pub fn halt(&self) -> Halt {
         self.machine.halt
-    }
-
-    /// The value of the last [`Error::Raised`].
-    pub fn error(&self) -> Value<'_> {
-        Value::new(self.machine.error)
     }
 
     /// Calls `__close` for the main thread's variables that a halt has left open.

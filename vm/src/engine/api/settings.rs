@@ -1,8 +1,37 @@
 //! The state that the library keeps in the machine.
 
-use super::Context;
+use super::{Context, Table, Value};
+use crate::engine::error::Result;
+
+/// The key of the global environment in the scripts' registry.
+pub(crate) const GLOBALS_KEY: i64 = 2;
 
 impl Context {
+    /// The registry that scripts see, once one has asked for it. It may hold anything.
+    #[inline]
+    pub(crate) fn scripts_registry(&self) -> Option<Table<'_>> {
+        self.machine().scripts_registry.map(Table::new)
+    }
+
+    pub(crate) fn set_scripts_registry<'a>(&'a self, registry: Table<'a>) -> Result<()> {
+        self.set_field(self.registry(), "_REGISTRY", registry)?;
+        self.machine().scripts_registry = Some(registry.0);
+        Ok(())
+    }
+
+    /// The `_ENV` of a chunk that is given none: the globals, unless a script has replaced them.
+    #[inline]
+    pub(crate) fn global_environment(&self) -> Value<'_> {
+        (self.scripts_registry()).map_or(self.globals().into(), |it| it.get_integer(GLOBALS_KEY))
+    }
+
+    /// Keeps a value from ever being collected.
+    pub(crate) fn keep_forever(&self, value: Value) -> Result<()> {
+        let machine = self.machine();
+        let anchor = machine.names.anchor;
+        anchor.set_integer(&mut machine.heap, anchor.length() as i64 + 1, value.0)
+    }
+
     pub(crate) fn seed(&self) -> u64 {
         self.machine().seed
     }

@@ -174,6 +174,12 @@ impl<'a> Value<'a> {
         self.0.as_number()
     }
 
+    /// Whether it is a string, or a number, which passes for one.
+    #[inline(always)]
+    pub fn is_text(self) -> bool {
+        self.as_string().is_some() || self.as_number().is_some()
+    }
+
     /// The number that it is, or that it spells.
     #[inline]
     pub fn to_number(self) -> Option<Number> {

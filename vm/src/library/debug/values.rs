@@ -1,10 +1,7 @@
 //! The functions of `debug` for metatables, user values and the registry.
 
-use crate::engine::{Context, MAX_NESTING, Result, Return, Table, Value};
-use crate::library::{LOADED, io, loaded_modules};
-
-/// The library's own registry's key for the one that scripts see.
-const SCRIPTS_REGISTRY: &str = "_REGISTRY";
+use crate::engine::{Context, GLOBALS_KEY, MAX_NESTING, Result, Return, Table, Value};
+use crate::library::{IGNORES_ENVIRONMENT, LOADED, PRELOAD, io};
 
 pub fn getmetatable(context: &mut Context) -> Result<Return> {
     context.return_one(context.metatable(context.any(0)?))
@@ -46,20 +43,19 @@ pub fn setcstacklimit(context: &mut Context) -> Result<Return> {
 
 /// The library trusts its own registry. So scripts get another, with the entries that they look for.
 pub fn getregistry(context: &mut Context) -> Result<Return> {
-    if context.field(context.registry(), SCRIPTS_REGISTRY).is_nil() {
-        context.set_field(context.registry(), SCRIPTS_REGISTRY, new_registry(context)?)?;
+    if context.scripts_registry().is_none() {
+        context.set_scripts_registry(new_registry(context)?)?;
     }
-    context.return_one(context.field(context.registry(), SCRIPTS_REGISTRY))
+    context.return_one(context.scripts_registry())
 }
 
 fn new_registry(context: &Context) -> Result<Table<'_>> {
-    let (registry, loaded) = (context.new_table(2, 4)?, loaded_modules(context));
-    let package = context.field(loaded, "package").as_table();
-    let preload = package.map(|package| context.field(package, "preload"));
+    let registry = context.new_table(2, 4)?;
     context.set_privately(registry, 1, context.main_thread())?;
-    context.set_privately(registry, 2, context.globals())?;
-    context.set_field(registry, LOADED, loaded)?;
-    context.set_field(registry, "_PRELOAD", preload)?;
+    context.set_privately(registry, GLOBALS_KEY, context.globals())?;
+    for key in [IGNORES_ENVIRONMENT, LOADED, PRELOAD] {
+        context.set_field(registry, key, context.field(context.registry(), key))?;
+    }
     context.set_field(registry, "FILE*", io::file_metatable(context))?;
     context.set_field(registry, "_HOOKKEY", context.hook_functions()?)?;
     Ok(registry)

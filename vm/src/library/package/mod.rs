@@ -3,7 +3,7 @@
 mod path;
 mod require;
 
-use super::{loaded_modules, new_module};
+use super::{PRELOAD, loaded_modules, new_module, shared_entry};
 use crate::StdLib;
 use crate::engine::{Context, Error, NativeFunction, Result, Return, Value};
 
@@ -26,6 +26,7 @@ pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> 
     context.set_field(package, "config", context.new_string(path::CONFIGURATION)?)?;
     context.set_field(package, "loaded", loaded_modules(context))?;
     context.set_field(package, "preload", preload)?;
+    context.set_field(context.registry(), PRELOAD, preload)?;
 
     let paths = [
         ("path", "LUA_PATH", path::DEFAULT_LUA_PATH),
@@ -50,24 +51,19 @@ pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> 
     } else {
         search_c
     };
-    // Each has one upvalue: the table that it consults.
-    let searchers: [(NativeFunction, _); 4] = [
-        (search_preload, preload),
-        (search_lua, package),
-        (search_native, package),
-        (search_c_root, package),
-    ];
+    // The one upvalue of each is `package`.
+    let searchers: [NativeFunction; 4] = [search_preload, search_lua, search_native, search_c_root];
     let count = if libraries.contains(StdLib::SYSTEM) {
         searchers.len()
     } else {
         1
     };
     let list = context.new_table(count, 0)?;
-    for (position, (searcher, table)) in (1..=count as i64).zip(searchers) {
+    for (position, searcher) in (1..=count as i64).zip(searchers) {
         context.set_integer(
             list,
             position,
-            context.new_function(searcher, &[table.into()])?,
+            context.new_function(searcher, &[package.into()])?,
         )?;
     }
     context.set_field(package, "searchers", list)?;
@@ -106,15 +102,10 @@ fn searchpath(context: &mut Context) -> Result<Return> {
     }
 }
 
-/// Pushes a field of the table that the running searcher consults.
-fn push_setting(context: &mut Context, name: &[u8]) -> Result<usize> {
-    let table = context.push(context.upvalue(0))?;
-    context.push_field(table, name)
-}
-
 fn search_preload(context: &mut Context) -> Result<Return> {
     let name = context.bytes(0)?.to_vec();
-    push_setting(context, &name)?;
+    let preload = context.push(shared_entry(context, PRELOAD))?;
+    context.push_field(preload, &name)?;
     if context.last().is_nil() && name == b"moonstep" {
         return return_built_in(context, super::moonstep::load);
     }
@@ -198,7 +189,8 @@ fn find_file(
     field: &str,
     found: impl FnOnce(&mut Context, &[u8]) -> Result<Return>,
 ) -> Result<Return> {
-    let templates = push_setting(context, field.as_bytes())?;
+    let package = context.push(context.upvalue(0))?;
+    let templates = context.push_field(package, field)?;
     if context.last().as_string().is_none() && context.last().as_number().is_none() {
         return Err(context.error(format!("'package.{field}' must be a string")));
     }

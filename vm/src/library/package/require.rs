@@ -1,10 +1,10 @@
 //! `require`.
 //!
-//! Searchers and loaders are called by continuation, so a module may yield and nested modules use
-//! no native stack. The search keeps its state in the slots named below.
+//! Searchers and loaders are called by continuation, so nested modules use no native stack. As in the
+//! reference, they may not yield. The search keeps its state in the slots named below.
 
-use crate::engine::{Context, Result, Return, Value};
-use crate::library::loaded_modules;
+use crate::engine::{Context, MAX_NESTING, Result, Return, Value};
+use crate::library::{self, shared_entry};
 
 const NAME: usize = 0;
 const LOADED: usize = 1;
@@ -17,15 +17,11 @@ const REASONS: usize = 4;
 const LOADER: usize = 5;
 const LOADER_DATA: usize = 6;
 
-/// How deeply calls of `require` may nest. Modules that require each other would otherwise be read
-/// and compiled until the stack is full, a hundred thousand times.
-const MAX_NESTING: usize = 200;
-
 /// Its one upvalue is the `package` table.
 pub(super) fn require(context: &mut Context) -> Result<Return> {
     context.string(NAME)?;
     context.set_count(LOADED)?;
-    context.push(loaded_modules(context))?;
+    context.push(shared_entry(context, library::LOADED))?;
     push_loaded_module(context)?;
     if context.last().is_truthy() {
         return context.return_one(context.last());
@@ -53,12 +49,14 @@ fn store_loaded_module(context: &mut Context) -> Result<()> {
     context.assign(LOADED)
 }
 
+/// Modules that require each other would otherwise be read and compiled until the stack is full, a
+/// hundred thousand times.
 fn check_nesting(context: &Context) -> Result<()> {
     let mut functions = context
         .activations(context.running_thread())
         .map(|activation| Value::from(activation.function()));
     let this = functions.next();
-    if functions.filter(|&function| Some(function) == this).count() < MAX_NESTING {
+    if functions.filter(|&function| Some(function) == this).count() < MAX_NESTING.into() {
         return Ok(());
     }
     Err(context.error(
