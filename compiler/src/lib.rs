@@ -30,6 +30,7 @@ pub mod number;
 mod origin;
 mod parser;
 pub mod proto;
+mod sealed;
 mod symbols;
 mod tree;
 
@@ -43,6 +44,7 @@ pub use error::{CompileError, ErrorKind, before_nul, short_source};
 pub use lexer::encode_utf8;
 pub use origin::{Origin, OriginKind};
 pub use proto::*;
+pub use sealed::Sealed;
 
 /// The variable whose fields are the globals.
 const ENVIRONMENT: &str = "_ENV";
@@ -65,15 +67,15 @@ pub fn script_text(file: &[u8]) -> &[u8] {
 ///
 /// The source must not start with a byte order mark or a `#!` line.
 pub fn compile(source: &[u8]) -> Result<Arc<Proto>, CompileError> {
-    compile_in_scope(source, &[])
+    compile_in_scope(source, &[]).map(Sealed::into_proto)
 }
 
 /// Compiles a main chunk as if variables called `names` were declared around it.
 ///
 /// Each one that the chunk uses becomes a [`Capture::Outside`] upvalue, after `_ENV` and in order
 /// of first use.
-pub fn compile_in_scope(source: &[u8], names: &[Name]) -> Result<Arc<Proto>, CompileError> {
-    parser::parse(&Unit::main(source.into(), names), Budget::default())
+pub fn compile_in_scope(source: &[u8], names: &[Name]) -> Result<Sealed, CompileError> {
+    parser::parse(&Unit::main(source.into(), names), Budget::default()).map(Sealed)
 }
 
 /// Compiles a main chunk as [`compile`] does, within a budget. The functions share `source`.

@@ -11,7 +11,8 @@ use crate::definition::{Definition, Form};
 /// The name of a variable or function. A short one is held in place, and a long one is shared.
 pub type Name = EcoString;
 
-/// A compiled function. It is immutable, and has its debug information unless it was stripped.
+/// A compiled function. It never changes once it is shared, and has its debug information unless it
+/// was stripped.
 #[derive(Debug)]
 pub struct Proto {
     /// The code, which starts at the first.

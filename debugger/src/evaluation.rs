@@ -1,8 +1,8 @@
 //! Compiling code as if it stood where a frame is, and running it on that frame's variables.
 
-use std::sync::Arc;
-
-use moonstep_compiler::{Capture, Instruction, Name, Proto, UpvalueIndex, compile_in_scope};
+use moonstep_compiler::{
+    Capture, Instruction, Name, Proto, Sealed, UpvalueIndex, compile_in_scope,
+};
 use moonstep_vm::inspect::{
     Allowance, Binding, Context, EvaluationError, FrameAddress, Paused, Snippet, Value,
 };
@@ -36,7 +36,7 @@ pub(crate) enum Access {
 
 /// Code that has been compiled for one place in a function.
 pub(crate) struct Compiled {
-    pub main: Arc<Proto>,
+    pub main: Sealed,
 }
 
 /// Compiled code, and the variables of one activation that it is to run on.
@@ -105,7 +105,7 @@ impl Compiled {
 
     fn snippet(&self) -> Snippet<'_> {
         Snippet {
-            main: Arc::clone(&self.main),
+            main: self.main.clone(),
             name: CHUNK_NAME,
         }
     }

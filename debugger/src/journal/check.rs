@@ -1,8 +1,6 @@
 //! The expression that every change should make true.
 
-use std::sync::Arc;
-
-use moonstep_compiler::{Name, Proto, compile_in_scope};
+use moonstep_compiler::{Name, Proto, Sealed, compile_in_scope};
 use moonstep_vm::inspect::{Context, Guard, GuardInput, Snippet, Value};
 
 use crate::evaluation::{CHUNK_NAME, Compiled, explain};
@@ -14,7 +12,7 @@ const MAX_OVERRUNS: u32 = 3;
 
 pub(super) struct Check {
     /// Returns `true` if the check is broken.
-    main: Arc<Proto>,
+    main: Sealed,
     source: String,
     guard: Option<Guard>,
     overruns: u32,
@@ -48,7 +46,7 @@ impl Check {
         if (self.guard.as_ref()).is_some_and(|guard| context.refutes(guard, values)) {
             return Ok(false);
         }
-        self.run(Arc::clone(&self.main), values, context)
+        self.run(self.main.clone(), values, context)
     }
 
     /// The same for values that only a row has, and that are therefore given as literals.
@@ -67,7 +65,7 @@ impl Check {
 
     fn run<'a>(
         &mut self,
-        main: Arc<Proto>,
+        main: Sealed,
         values: [Value<'a>; 2],
         context: &'a Context,
     ) -> Result<bool, Error> {

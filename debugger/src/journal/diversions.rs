@@ -3,10 +3,8 @@
 //! A handler that stores to the same key is seen by that store. One that keeps the value in any
 //! other way is seen by reading the field, as the program would, before and after it.
 
-use std::sync::Arc;
-
 use foldhash::{HashMap, HashSet};
-use moonstep_compiler::{Constant, Instruction, Name, Operand, Proto, compile_in_scope};
+use moonstep_compiler::{Constant, Instruction, Name, Operand, Sealed, compile_in_scope};
 use moonstep_vm::inspect::{self, Activation, Context, FollowedKey, Snippet, Table};
 
 use super::Value;
@@ -34,7 +32,7 @@ struct Open {
 pub(super) struct Diversions {
     key: FollowedKey,
     /// Returns the field of its one upvalue.
-    reader: Option<Arc<Proto>>,
+    reader: Option<Sealed>,
     open: HashMap<u64, Open>,
     /// The tables in which proxies keep the field.
     backing: HashSet<u64>,
@@ -60,7 +58,7 @@ impl Diversions {
 
     /// The field as the program would read it, unless that would fail or change anything.
     fn read<'a>(&self, table: Table<'a>, context: &'a Context) -> Option<Value> {
-        let main = Arc::clone(self.reader.as_ref()?);
+        let main = self.reader.clone()?;
         let upvalues = vec![table.into(); main.upvalues.len()];
         let name = CHUNK_NAME;
         context.look(

@@ -6,6 +6,8 @@ mod chunks;
 mod conversions;
 mod errors;
 mod host_log;
+#[cfg(feature = "hook")]
+mod inspection;
 mod lifetimes;
 mod limits;
 mod panics;

@@ -6,7 +6,7 @@ use moonstep_compiler::{InstructionIndex, Origin, Register};
 
 use super::{Context, Function, Thread, Value};
 use crate::engine::interpreter::{FunctionCode, Stub};
-use crate::engine::object::{Frame, FramePointer, Gc, ThreadObject};
+use crate::engine::object::{Frame, FramePointer, Gc, Status, ThreadObject};
 
 /// The depth of the host's own frame, at the bottom of a main thread.
 const HOST_DEPTH: usize = 1;
@@ -85,19 +85,26 @@ impl Context {
     #[inline]
     fn own_activations<'a>(&'a self, thread: Thread<'a>) -> impl Iterator<Item = Activation<'a>> {
         let (bottom, mut watches) = (thread.0.frames.get(), usize::from(thread.0.watches.get()));
-        thread
-            .0
-            .frames_from(self.machine().newest_frame(thread.0))
-            .filter_map(move |frame| {
-                watches -= usize::from(frame.pc.get().stub() == Some(Stub::Watch));
-                let depth = frame.since(bottom) - watches;
-                frame.is_function().then_some(Activation {
-                    frame,
-                    thread: thread.0,
-                    depth,
-                    context: PhantomData,
-                })
+        let machine = self.machine();
+        // Only the machine that runs a thread knows its newest frame. Another program's shows none.
+        let is_known = thread.0 == machine.thread
+            || thread.status() != Status::Running
+            || machine.stands_for == Some(thread.0);
+        let newest = if is_known {
+            machine.newest_frame(thread.0)
+        } else {
+            bottom
+        };
+        thread.0.frames_from(newest).filter_map(move |frame| {
+            watches -= usize::from(frame.pc.get().stub() == Some(Stub::Watch));
+            let depth = frame.since(bottom) - watches;
+            frame.is_function().then_some(Activation {
+                frame,
+                thread: thread.0,
+                depth,
+                context: PhantomData,
             })
+        })
     }
 
     /// The running thread, and then each that waits for the one before, down to the main thread.

@@ -1,8 +1,6 @@
 //! Running code in a stopped program, on the variables of its own frames.
 
-use std::sync::Arc;
-
-use moonstep_compiler::{Capture, Constant, Proto, Register, UpvalueIndex};
+use moonstep_compiler::{Capture, Constant, Register, Sealed, UpvalueIndex};
 
 use super::{FrameAddress, Paused, Value};
 use crate::engine::error::{Error, Halt, Result};
@@ -15,7 +13,8 @@ use crate::engine::value::{Raw, Slot};
 /// The variable that an upvalue of the evaluated code stands for. An assignment changes it.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Binding {
-    /// A register of a Lua function that has not returned.
+    /// A register of a Lua function that has not returned. One that the machine relies on, such as
+    /// a callee's or a loop's, can be bound only read-only.
     Register(FrameAddress, Register),
     /// An upvalue of one.
     Upvalue(FrameAddress, UpvalueIndex),
@@ -28,7 +27,7 @@ pub enum Binding {
 /// Code to run in a stopped program.
 pub struct Snippet<'a> {
     /// Its main function.
-    pub main: Arc<Proto>,
+    pub main: Sealed,
     /// The name of its chunk.
     pub name: &'a [u8],
 }
@@ -113,12 +112,7 @@ impl Paused<'_> {
         let mut borrowed = Borrowed::new();
         let upvalues = (0..=UpvalueIndex::MAX)
             .zip(bindings)
-            .map(|(index, binding)| {
-                self.bind(
-                    binding,
-                    (!snippet.passes_on(index)).then_some(&mut borrowed),
-                )
-            });
+            .map(|(index, binding)| self.bind(binding, snippet.passes_on(index), &mut borrowed));
         let outcome = upvalues.collect::<Result<Vec<_>>>().and_then(|upvalues| {
             let arguments = self.varargs_at(varargs);
             let machine = self.machine();
@@ -263,19 +257,27 @@ impl Paused<'_> {
         }
     }
 
-    /// A register that is not `borrowed` stays shared until its scope ends.
-    fn bind(&self, binding: &Binding, borrowed: Option<&mut Borrowed>) -> Result<Gc<Upvalue>> {
+    /// A variable that is passed on stays shared until its scope ends. Any other register is borrowed.
+    fn bind(
+        &self,
+        binding: &Binding,
+        is_passed_on: bool,
+        borrowed: &mut Borrowed,
+    ) -> Result<Gc<Upvalue>> {
         if let Some(upvalue) = self.shared_variable(binding) {
             return Ok(upvalue);
         }
         let value = match *binding {
             Binding::Register(address, register) => {
                 let (thread, slot) = self.locate(address, register).ok_or(Error::Raised)?;
-                if let Some(borrowed) = borrowed {
-                    borrowed.push((thread, slot.since(thread.stack.get())));
-                } else if let Some(activation) = self.activation(address) {
+                let activation = (self.activation(address))
+                    .filter(|&activation| self.is_free(activation, register))
+                    .ok_or(Error::Raised)?;
+                if is_passed_on && activation.has_variable_in(register) {
                     let closure = Machine::closure_at(activation.frame.base.get());
                     closure.code().close_at_exits(register);
+                } else {
+                    borrowed.push((thread, slot.since(thread.stack.get())));
                 }
                 let heap = &mut self.machine().heap;
                 heap.remember(thread);
@@ -296,7 +298,7 @@ impl Machine {
         upvalues: &[Gc<Upvalue>],
         arguments: &[Raw],
     ) -> Result<()> {
-        let chunk = self.heap.load(snippet.main, snippet.name)?;
+        let chunk = self.heap.load(snippet.main.into_proto(), snippet.name)?;
         let closure = self.heap.closure(chunk.main(), |_, index| {
             upvalues.get(index).copied().ok_or(Error::Raised)
         })?;

@@ -38,8 +38,19 @@ impl Machine {
 }
 
 impl Context {
+    /// False for a string or object that a read-only evaluation, or another program, has made. A
+    /// lifetime cannot tell those from the program's own.
+    pub(super) fn owns(&self, value: Raw) -> bool {
+        let address = (value.as_object().map(|object| object.address()))
+            .or(value.as_string().map(|string| string.address()));
+        let heap = &self.machine().heap;
+        address.is_none_or(|address| heap.can_collect() && heap.pages.owns(address))
+    }
+
     /// Runs a snippet read-only, with one value for each of its upvalues, at any moment. `judge` is
     /// shown how that went, and the first result or the error. Only its budget can end it.
+    ///
+    /// It cannot start unless the values are the program's: the barrier guards no others.
     pub fn look<'a, T>(
         &'a self,
         snippet: Snippet,
@@ -47,7 +58,8 @@ impl Context {
         budget: u64,
         judge: impl FnOnce(std::result::Result<(), EvaluationError>, Value) -> T,
     ) -> T {
-        let Ok(mut onlooker) = self.machine().onlooker() else {
+        let are_own = upvalues.iter().all(|value| self.owns(value.0));
+        let Some(Ok(mut onlooker)) = are_own.then(|| self.machine().onlooker()) else {
             return judge(Err(EvaluationError::CannotStart), Value::NIL);
         };
         onlooker.clock.poll_only_at_limit();

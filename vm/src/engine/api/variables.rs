@@ -152,6 +152,12 @@ impl Context {
         Some(found(slot, name, reliance))
     }
 
+    /// Whether a register of a Lua function may now be given any value at all.
+    pub(super) fn is_free(&self, activation: Activation, register: Register) -> bool {
+        self.local(activation, i64::from(register) + 1)
+            .is_some_and(|local| local.reliance.is_none())
+    }
+
     /// Gives a slot a value, or raises the reason why it cannot have it.
     pub(crate) fn set_local<'a>(&'a self, local: &LocalSlot<'a>, value: Value<'a>) -> Result<()> {
         let (slot, thread) = (local.slot(), local.thread.0);
@@ -206,6 +212,16 @@ impl Context {
             closure.replace_upvalue(index, upvalue);
         }
         Ok(())
+    }
+}
+
+impl Activation<'_> {
+    /// Whether a register holds a variable of the script's, and so stays free until its scope ends.
+    pub(super) fn has_variable_in(self, register: Register) -> bool {
+        self.frame.instruction().is_some_and(|(proto, at)| {
+            (proto.locals_at(at))
+                .any(|local| local.storage == Storage::Register(register) && !local.is_hidden())
+        })
     }
 }
 

@@ -35,9 +35,9 @@ impl Paused<'_> {
     }
 
     /// Asks for an [`Event::Written`](super::Event::Written) after each write to `table[key]`, by
-    /// any route. Says whether it could: a table that a read-only evaluation made cannot be watched.
+    /// any route. Says whether it could: only the program's own tables can be watched.
     pub fn watch_field(&self, id: WatchId, table: Table, key: Value) -> bool {
-        self.watch_object(id, table.0.into(), Some(WeakKey::of(key.0)))
+        self.owns(table.0.into()) && self.watch_object(id, table.0.into(), Some(WeakKey::of(key.0)))
     }
 
     /// The same for the writes that closures make to a variable. Says whether it could: a local

@@ -125,6 +125,11 @@ impl LargeBlocks {
         live
     }
 
+    /// Whether any address is that of a block's contents.
+    pub fn has(&self, address: *mut u8) -> bool {
+        (self.list.iter().rev()).any(|large| contents(&large.block).as_ptr() == address)
+    }
+
     pub fn blocks(&self) -> impl Iterator<Item = &Rc<Block>> {
         self.list.iter().map(|large| &large.block)
     }

@@ -316,6 +316,13 @@ impl Pages {
         }
     }
 
+    /// Whether a live allocation, of any heap, is one of this one's. It takes a search.
+    pub fn owns(&self, address: *mut u8) -> bool {
+        let start = address.addr() - address.addr() % SEGMENT_SIZE;
+        (self.segments.iter()).any(|segment| segment.start().addr() == start)
+            || self.large.has(address)
+    }
+
     /// Starts a major collection.
     pub fn clear_marks(&mut self) {
         // The pages used last stay last, as they are the likeliest to be in the cache.

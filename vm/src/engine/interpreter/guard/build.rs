@@ -4,7 +4,8 @@ use std::cell::{Cell, UnsafeCell};
 use std::rc::Weak;
 
 use moonstep_compiler::{
-    Comparison, Constant, ConstantIndex, Count, Instruction, Operand, Proto, Register, UpvalueIndex,
+    Comparison, Constant, ConstantIndex, Count, Instruction, Operand, Proto, Register, Sealed,
+    UpvalueIndex,
 };
 
 use super::{Guard, Place, Step};
@@ -30,7 +31,7 @@ impl Guard {
     /// `condition` is the main function of `if EXPRESSION then return true end`, with one input for
     /// each of its upvalues. Simple means variables, fields, indexing, comparisons, arithmetic, `#`,
     /// `and`, `or` and `not`, with strings only as what is compared for equality.
-    pub fn new(function: &FunctionCode, condition: &Proto, inputs: &[GuardInput]) -> Option<Self> {
+    pub fn new(function: &FunctionCode, condition: &Sealed, inputs: &[GuardInput]) -> Option<Self> {
         Self::build(Some(function), condition, inputs)
     }
 
@@ -38,7 +39,7 @@ impl Guard {
     pub const VALUES: usize = 2;
 
     /// The same for no function: its registers are the values that it is tested on.
-    pub fn for_values(condition: &Proto, inputs: &[GuardInput]) -> Option<Self> {
+    pub fn for_values(condition: &Sealed, inputs: &[GuardInput]) -> Option<Self> {
         Self::build(None, condition, inputs)
     }
 
