@@ -1,5 +1,11 @@
 //! Ways to steer the optimiser, none of which changes what the code does.
 
+/// Whether [`opaque`] is certain to hide anything in this build.
+pub const CAN_HIDE: bool = cfg!(all(
+    any(target_arch = "x86_64", target_arch = "aarch64"),
+    not(miri)
+));
+
 /// Returns `pointer`, but hides from the optimiser where it came from.
 #[inline(always)]
 #[allow(unused_mut, clippy::pointers_in_nomem_asm_block)]

@@ -113,8 +113,8 @@ impl Context {
     /// Raises a message, after that [`location`](Self::location).
     #[cold]
     pub(crate) fn error_at(&self, level: usize, message: &[u8]) -> Error {
-        self.machine()
-            .raise_joined(&[&self.location(level), message])
+        let location = self.location(level);
+        self.machine().raise_joined(&[&location, message])
     }
 
     /// Raises a message as it is.

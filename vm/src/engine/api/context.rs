@@ -19,7 +19,8 @@ impl Context {
         unsafe { &mut *std::ptr::from_mut(machine).cast() }
     }
 
-    /// The machine, which the caller must not keep across another call to this, nor hand out.
+    /// The machine, which the caller must not keep across another call to this, nor hand out. A
+    /// receiver is evaluated first, so an argument that comes from the context needs a `let`.
     #[inline(always)]
     #[allow(clippy::mut_from_ref)]
     pub(super) fn machine(&self) -> &mut Machine {
@@ -42,7 +43,8 @@ impl Context {
     /// How many slots there are: the arguments, and whatever has been pushed.
     #[inline(always)]
     pub(crate) fn count(&self) -> usize {
-        self.machine().top.since(self.base())
+        let base = self.base();
+        self.machine().top.since(base)
     }
 
     /// The value in a slot, counting from 0; nil past the last.
@@ -102,7 +104,8 @@ impl Context {
     /// Drops the slots from `count` on, or adds nil ones up to there.
     #[inline(always)]
     pub(crate) fn set_count(&self, count: usize) -> Result<()> {
-        let end = self.machine().reserve(self.base(), count)?.add(count);
+        let base = self.base();
+        let end = self.machine().reserve(base, count)?.add(count);
         std::mem::replace(&mut self.machine().top, end).clear_until(end);
         Ok(())
     }

@@ -127,9 +127,10 @@ impl Context {
 
     /// Shows `look` the machine as a hook would see it, and leaves the stack as it was.
     pub(crate) fn inspect<T>(&mut self, look: impl FnOnce(&mut Paused) -> T) -> T {
-        let top = self.machine().offset_of(self.machine().top);
-        self.machine().cover_frame();
-        let result = look(&mut Paused::new(self.machine(), 0..0));
+        let machine = self.machine();
+        let top = machine.offset_of(machine.top);
+        machine.cover_frame();
+        let result = look(&mut Paused::new(machine, 0..0));
         self.machine().top = self.machine().slot_at(top);
         result
     }

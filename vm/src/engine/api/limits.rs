@@ -87,7 +87,8 @@ impl Context {
     /// Spends the ticks for reading all of the value in a slot, if it is a long string.
     #[inline(always)]
     pub(crate) fn spend_on(&self, slot: usize) -> Result<()> {
-        self.machine().spend_on(self.slot(slot).0)
+        let value = self.slot(slot).0;
+        self.machine().spend_on(value)
     }
 
     /// Halts the run after this many more ticks.

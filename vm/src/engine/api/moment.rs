@@ -73,8 +73,7 @@ impl Context {
 
     /// A few counts, in which two runs that have parted are likely to differ.
     pub fn fingerprint(&self) -> [u64; 4] {
-        let machine = self.machine();
-        let bytes = machine.heap.pages.bytes_in_use() as u64;
-        [self.ticks(), self.last_serial(), bytes, machine.random[0]]
+        let (bytes, random) = (self.bytes_in_use() as u64, self.machine().random[0]);
+        [self.ticks(), self.last_serial(), bytes, random]
     }
 }

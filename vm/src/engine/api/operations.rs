@@ -65,7 +65,10 @@ impl Context {
         self.outside().followers.diverting.borrow_mut().push(serial);
         let outcome = self.assign_raw(self.slot(object).0, key, value);
         self.outside().followers.diverting.borrow_mut().pop();
-        outcome.map(|()| self.machine().end_diversion(self.slot(object).0))
+        outcome?;
+        let object = self.slot(object).0;
+        self.machine().end_diversion(object);
+        Ok(())
     }
 
     #[inline(always)]

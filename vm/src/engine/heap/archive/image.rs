@@ -1,9 +1,11 @@
 //! A copy of the heap's memory, which shares with an earlier one all that is still the same.
 
+use std::ffi::{c_int, c_void};
 use std::mem::MaybeUninit;
 
 use super::pool::{PART_SIZE, PartId, Pool};
 use crate::engine::error::Result;
+use crate::engine::hints::{CAN_HIDE, opaque};
 
 /// A span of at most this many bytes is kept in the image itself, and not in a part.
 const MAX_SCRAP_SIZE: usize = 32;
@@ -23,15 +25,21 @@ impl Span {
         })
     }
 
+    /// False if that cannot be told soundly.
+    ///
     /// # Safety
     /// The span, and as many bytes at `copy`, must be allocated.
     unsafe fn is_same_as(self, copy: *const u8) -> bool {
-        // Padding and unused cells are not initialised, so Rust may not look at them. The call is
-        // hidden from the optimiser, which makes it one of foreign code that sees plain bytes.
-        let compare: unsafe extern "C" fn(_, _, _) -> _ = libc::memcmp;
-        let compare = std::hint::black_box(compare);
-        // SAFETY: see above, and the caller's promise.
-        !cfg!(miri) && unsafe { compare(self.start.cast(), copy.cast(), self.size) } == 0
+        type Compare = unsafe extern "C" fn(*const c_void, *const c_void, usize) -> c_int;
+        // Padding and unused cells are not initialised, so Rust may not look at them. The callee
+        // comes out of assembly, which makes it foreign code that sees plain bytes.
+        let compare = opaque(libc::memcmp as Compare as *mut ());
+        // SAFETY: it is still that function's address; and see above, and the caller's promise.
+        CAN_HIDE
+            && unsafe {
+                let compare = std::mem::transmute::<*mut (), Compare>(compare);
+                compare(self.start.cast(), copy.cast(), self.size) == 0
+            }
     }
 }
 
