@@ -31,6 +31,19 @@ const PURE: &[(&str, &[&str])] = &[
         ],
     ),
     (
+        "coroutine",
+        &[
+            "close",
+            "create",
+            "isyieldable",
+            "resume",
+            "running",
+            "status",
+            "wrap",
+            "yield",
+        ],
+    ),
+    (
         "debug",
         &[
             "gethook",
@@ -45,16 +58,55 @@ const PURE: &[(&str, &[&str])] = &[
         ],
     ),
     ("io", &["type"]),
+    (
+        "math",
+        &[
+            "abs",
+            "acos",
+            "asin",
+            "atan",
+            "atan2",
+            "ceil",
+            "cos",
+            "cosh",
+            "deg",
+            "exp",
+            "floor",
+            "fmod",
+            "frexp",
+            "ldexp",
+            "log",
+            "log10",
+            "max",
+            "min",
+            "modf",
+            "pow",
+            "rad",
+            "sin",
+            "sinh",
+            "sqrt",
+            "tan",
+            "tanh",
+            "tointeger",
+            "type",
+            "ult",
+        ],
+    ),
     ("os", &["difftime"]),
-];
-
-/// Modules in which every function is pure, but for those named.
-const PURE_MODULES: &[(&str, &[&str])] = &[
-    ("coroutine", &[]),
-    ("math", &["random", "randomseed"]),
-    ("string", &[]),
-    ("table", &[]),
-    ("utf8", &[]),
+    (
+        "string",
+        &[
+            "byte", "char", "dump", "find", "format", "gmatch", "gsub", "len", "lower", "match",
+            "pack", "packsize", "rep", "reverse", "sub", "unpack", "upper",
+        ],
+    ),
+    (
+        "table",
+        &[
+            "concat", "insert", "move", "pack", "remove", "sort", "unpack",
+        ],
+    ),
+    ("utf8", &["char", "codepoint", "codes", "len", "offset"]),
 ];
 
 pub fn declare(context: &Context) {
@@ -64,14 +116,6 @@ pub fn declare(context: &Context) {
         functions
             .iter()
             .for_each(|function| context.declare_pure(context.field(module, function)));
-    }
-    for &(name, impure) in PURE_MODULES {
-        let is_pure = |key: &[u8]| impure.iter().all(|name| name.as_bytes() != key);
-        let fields = module(name)
-            .into_iter()
-            .flat_map(|module| module.pairs())
-            .filter(|(key, _)| key.as_string().is_some_and(|key| is_pure(key.bytes())));
-        fields.for_each(|(_, function)| context.declare_pure(function));
     }
     let string_metamethods = context
         .metatable(context.name_of_type(crate::engine::Type::String))
