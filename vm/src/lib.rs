@@ -20,8 +20,9 @@ pub mod inspect;
 mod library;
 pub mod runner;
 mod text;
+mod ticks;
 mod traceback;
 
 pub use embed::*;
-pub use engine::{Halt, IS_THREADED, MAX_STACK_SIZE, MAX_STRING_LENGTH, Refusal};
+pub use engine::{Halt, MAX_STACK_SIZE, MAX_STRING_LENGTH, Refusal};
 pub use library::StdLib;

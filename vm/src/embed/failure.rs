@@ -173,10 +173,10 @@ impl Stack<'_> {
     /// The message of an error that is not text.
     fn describe(&mut self, slot: usize) -> Result<String> {
         let value = self.context.slot(slot);
-        if value.as_string().is_some() || value.as_number().is_some() {
+        if value.is_text() {
             return Ok(self.plain_text(value));
         }
-        let plain = format!("(error object is a {} value)", value.lua_type().name());
+        let plain = crate::traceback::error_object_message(value);
         let handler = self.context.metamethod(value, Metamethod::ToString);
         if handler.is_nil() {
             return Ok(plain);

@@ -15,12 +15,6 @@ pub fn scramble(word: u64) -> u64 {
     (product >> 64) as u64 ^ product as u64
 }
 
-/// A string's hash for a `HashTable`, which takes bits from both ends.
-#[inline(always)]
-pub fn widen_hash(hash: u32) -> u64 {
-    u64::from(hash) << 32 | u64::from(hash)
-}
-
 /// Hashes the bytes of strings.
 ///
 /// Both of foldhash's seeds must be secret. It multiplies by a word of the input that the shared

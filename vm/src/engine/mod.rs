@@ -20,10 +20,9 @@ mod value;
 
 pub use api::*;
 pub use error::{Error, Halt, Refusal, Result};
-pub(crate) use hashing::widen_hash;
 pub(crate) use heap::AppendBuffer;
 pub(crate) use heap::Multipliers;
-pub use interpreter::{Chunk, CodeId, FunctionCode, Guard, GuardInput, IS_THREADED, Mark};
+pub use interpreter::{Chunk, CodeId, FunctionCode, Guard, GuardInput, Mark};
 pub use object::{HookEvents, MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
 pub use runtime::{EVALUATION_MEMORY, MAX_NESTING, MAX_STACK_SIZE};
 pub use value::Type;

@@ -5,6 +5,7 @@ use moonstep_compiler::number::{is_space, split_sign};
 use super::{add_functions, collector, loaded_modules, loading};
 use crate::engine::{Context, MAX_STACK_SIZE, Metamethod, Result, Return, Role, Value};
 use crate::host::FileHandle;
+use crate::ticks::SCANNED_PER_TICK;
 
 pub fn open(context: &Context) -> Result<()> {
     let globals = context.globals();
@@ -102,10 +103,7 @@ fn getmetatable(context: &mut Context) -> Result<Return> {
 }
 
 fn setmetatable(context: &mut Context) -> Result<Return> {
-    let (table, metatable) = (context.table(0)?, context.slot(1).as_table());
-    if metatable.is_none() && (context.count() < 2 || !context.slot(1).is_nil()) {
-        return Err(context.argument_type_error(1, "nil or table"));
-    }
+    let (table, metatable) = (context.table(0)?, context.table_or_nil(1)?);
     if table.metatable().is_some() && !context.metamethod(table, Metamethod::Protection).is_nil() {
         return Err(context.error("cannot change a protected metatable"));
     }
@@ -195,7 +193,7 @@ fn write_out(context: &Context, bytes: &mut Vec<u8>) -> Result<()> {
 
 fn write_bytes(context: &Context, bytes: &[u8]) -> Result<()> {
     let _ = context.host().write(FileHandle::STDOUT, bytes);
-    context.spend(bytes.len() / super::string::BYTES_PER_TICK)
+    context.spend(bytes.len() / SCANNED_PER_TICK)
 }
 
 fn warn(context: &mut Context) -> Result<Return> {
@@ -208,7 +206,7 @@ fn warn(context: &mut Context) -> Result<Return> {
         _ => {
             let mut message = context.buffer();
             parts.try_for_each(|part| context.append(&mut message, part?))?;
-            context.spend(message.len() / super::string::BYTES_PER_TICK)?;
+            context.spend(message.len() / SCANNED_PER_TICK)?;
             context.warn(&message);
         }
     }

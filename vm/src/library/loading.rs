@@ -6,8 +6,8 @@ use ecow::EcoBytes;
 use moonstep_compiler::copy_bytes;
 use moonstep_compiler::limits::MAX_SOURCE;
 
-use super::string::BYTES_PER_TICK;
 use crate::engine::{Context, Error, LoadError, Result, Return, Value};
+use crate::ticks::SCANNED_PER_TICK;
 
 /// What a reader has given is searched for errors at this length, so that one which never ends is
 /// not read until the memory is full.
@@ -47,10 +47,6 @@ fn return_outcome(context: &mut Context, outcome: Result<Outcome>) -> Result<Ret
     context.return_all([Value::NIL, error])
 }
 
-fn is_text(value: Value) -> bool {
-    value.as_string().is_some() || value.as_number().is_some()
-}
-
 pub fn load(context: &mut Context) -> Result<Return> {
     let outcome = load_argument(context);
     return_outcome(context, outcome)
@@ -64,7 +60,7 @@ fn load_argument(context: &mut Context) -> Result<Outcome> {
     let mode = mode.as_deref().unwrap_or(b"bt");
     let name = owned(context, 1)?;
     let environment = (context.count() > 3).then_some(3);
-    if !is_text(context.slot(0)) {
+    if !context.slot(0).is_text() {
         context.function(0)?;
         let name = name.as_deref().unwrap_or(b"=(load)");
         return load_from_reader(context, name, mode, environment);
@@ -95,7 +91,7 @@ fn load_from_reader(
         if !context.slot(status).is_truthy() {
             return Ok(Outcome::Raised);
         }
-        if !context.slot(piece).is_nil() && !is_text(context.slot(piece)) {
+        if !context.slot(piece).is_nil() && !context.slot(piece).is_text() {
             let message = b"reader function must return a string";
             return failure([&*context.location(1), message].concat().into());
         }
@@ -108,7 +104,7 @@ fn load_from_reader(
         }
         // The compiler gets a copy.
         context.check_room(2 * length)?;
-        context.spend(piece.len() / BYTES_PER_TICK)?;
+        context.spend(piece.len() / SCANNED_PER_TICK)?;
         context.append(&mut source, piece)?;
         if length >= next_search {
             next_search = length.saturating_mul(GROWTH_BETWEEN_SEARCHES);

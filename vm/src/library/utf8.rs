@@ -6,9 +6,8 @@ use super::new_module;
 use super::string::prepare_for_slice;
 use crate::engine::{Context, NativeFunction, Result, Return, Value};
 use crate::text::utf8::{MAX_CODE, MAX_SEQUENCE_LENGTH, continues_at, decode};
+use crate::ticks::DECODED_PER_TICK;
 
-/// Going over this many bytes one at a time counts as one tick.
-const BYTES_PER_TICK: usize = 16;
 const INVALID: &str = "invalid UTF-8 code";
 
 pub fn open(context: &Context) -> Result<()> {
@@ -83,7 +82,7 @@ fn len(context: &mut Context) -> Result<Return> {
         return Err(context.argument_error(2, "final position out of bounds"));
     }
     let (mut offset, end) = (first as usize - 1, last as usize);
-    context.spend(end.saturating_sub(offset) / BYTES_PER_TICK)?;
+    context.spend(end.saturating_sub(offset) / DECODED_PER_TICK)?;
     let (lax, mut count) = (context.slot(3).is_truthy(), 0);
     while offset < end {
         let Some((_, length)) = decode(&text[offset..], lax) else {
@@ -116,7 +115,7 @@ fn offset(context: &mut Context) -> Result<Return> {
         ),
         _ => ((0..start).rev().filter(is_boundary).nth(skipped), 0),
     };
-    context.spend(found.unwrap_or(limit).abs_diff(start) / BYTES_PER_TICK)?;
+    context.spend(found.unwrap_or(limit).abs_diff(start) / DECODED_PER_TICK)?;
     context.return_one(found.map(|offset| offset as i64 + 1))
 }
 
@@ -137,8 +136,8 @@ fn next_code<const LAX: bool>(context: &mut Context) -> Result<Return> {
     while continues_at(text, offset) {
         offset += 1;
     }
-    if offset - previous >= BYTES_PER_TICK {
-        context.spend((offset - previous) / BYTES_PER_TICK)?;
+    if offset - previous >= DECODED_PER_TICK {
+        context.spend((offset - previous) / DECODED_PER_TICK)?;
     }
     if offset >= text.len() {
         return context.return_none();

@@ -135,3 +135,15 @@ fn modules_are_registered_or_loaded_on_demand() {
     let error = bare.preload_module("lazy", loader).unwrap_err();
     assert_eq!(error.message(), "there is no 'package' library");
 }
+
+#[test]
+fn the_environment_sets_the_path_unless_it_is_ignored() {
+    for ignores in [false, true] {
+        let variable = ("LUA_PATH_5_4".to_owned(), Some("chosen".to_owned()));
+        let host = SystemHost::new().with_variables([variable].into());
+        let options = LuaOptions::new().host(host).ignore_environment(ignores);
+        let lua = Lua::new_with(StdLib::ALL_SAFE, options).unwrap();
+        let path: String = lua.load("package.path").eval().unwrap();
+        assert_eq!(path == "chosen", !ignores, "{path}");
+    }
+}

@@ -196,3 +196,9 @@ fn a_hosts_own_conversions_nest_up_to_a_limit() {
         })
     });
 }
+
+#[test]
+fn only_a_boolean_is_one_as_it_stands() {
+    let values = [Value::Boolean(false), Value::Nil, Value::Integer(1)];
+    assert_eq!(values.map(|it| it.as_boolean()), [Some(false), None, None]);
+}

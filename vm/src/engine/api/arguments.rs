@@ -65,6 +65,16 @@ impl Context {
         }
     }
 
+    /// A table or nil, which must be there.
+    #[inline(always)]
+    pub(crate) fn table_or_nil(&self, slot: usize) -> Result<Option<Table<'_>>> {
+        let table = self.slot(slot).as_table();
+        if table.is_none() && (slot >= self.count() || !self.slot(slot).is_nil()) {
+            return Err(self.argument_type_error(slot, "nil or table"));
+        }
+        Ok(table)
+    }
+
     /// Nothing if the argument is nil or missing, and otherwise what `check` makes of it.
     #[inline(always)]
     pub(crate) fn optional<'a, T>(

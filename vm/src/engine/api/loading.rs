@@ -15,9 +15,8 @@ use super::{Context, Event};
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::FunctionCode;
 use crate::engine::value::Raw;
+use crate::ticks::COMPILED_PER_TICK;
 
-/// Compiling this many bytes counts as one tick.
-const BYTES_PER_TICK: usize = 8;
 /// About how many bytes of loaded code a byte of source makes.
 const CODE_PER_SOURCE_BYTE: usize = 8;
 /// From this length on, a source's code alone is enough to make a collection due in a small heap.
@@ -248,7 +247,7 @@ impl Context {
             nesting: MAX_NESTING
                 .saturating_sub((self.machine().native_depth as usize).saturating_sub(1)),
             poll: &|bytes| {
-                spent.set(self.spend(bytes / BYTES_PER_TICK));
+                spent.set(self.spend(bytes / COMPILED_PER_TICK));
                 spent.get().is_ok()
             },
         });

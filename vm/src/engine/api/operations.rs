@@ -163,7 +163,7 @@ impl Context {
         if !handler.is_nil() {
             self.call_raw(&[handler, self.slot(slot).0])?;
             let result = self.pop();
-            if result.as_string().is_none() && result.as_number().is_none() {
+            if !result.is_text() {
                 return Err(self.error("'__tostring' must return a string"));
             }
             self.set_slot(slot, result);

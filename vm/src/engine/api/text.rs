@@ -7,8 +7,9 @@ use moonstep_compiler::MAX_SHORT_STRING;
 use super::{Context, Return, Str};
 use crate::engine::error::{Error, Result};
 use crate::engine::object::MAX_STRING_LENGTH;
-use crate::engine::runtime::{BYTES_PER_TICK, append_within, reserve_within};
+use crate::engine::runtime::{append_within, reserve_within};
 use crate::text::pattern::PatternCache;
+use crate::ticks::COPIED_PER_TICK;
 
 /// A string this long is not worth copying twice.
 const MIN_SPLICED_LENGTH: usize = 1024;
@@ -81,7 +82,7 @@ impl Context {
         if splices.places.is_empty() {
             return self.return_buffer(buffer);
         }
-        self.spend((buffer.len() + splices.length) / BYTES_PER_TICK)?;
+        self.spend((buffer.len() + splices.length) / COPIED_PER_TICK)?;
         let outcome = self.with_room(|context| context.return_one(context.join(&buffer, splices)?));
         self.recycle_buffer(buffer);
         outcome
@@ -130,7 +131,7 @@ impl Context {
     #[inline(always)]
     pub(super) fn string_with_room(&self, buffer: Vec<u8>) -> Result<Str<'_>> {
         let machine = self.machine();
-        machine.spend(buffer.len() / BYTES_PER_TICK)?;
+        machine.spend(buffer.len() / COPIED_PER_TICK)?;
         let string = machine.with_room(|machine| machine.string(&buffer));
         machine.recycle_buffer(buffer);
         string.map(Str::new)

@@ -8,8 +8,8 @@ use hashbrown::HashTable;
 
 use super::marks;
 use crate::engine::error::{Error, Result};
-use crate::engine::hashing::widen_hash;
 use crate::engine::object::{Gc, StringObject};
+use crate::text::widen_hash;
 
 /// Strings made since the last collection are kept apart, so that a minor collection looks at
 /// no others, and most strings live and die in a table that fits the cache.

@@ -19,7 +19,7 @@ mod state;
 mod stub;
 
 pub use code::{Chunk, Code, CodeId, FunctionCode};
-pub use dispatch::{IS_THREADED, run};
+pub use dispatch::run;
 pub use guard::{Guard, GuardInput};
 pub use link::Mark;
 pub use op::{Pc, RESULTS_IN_PLACE};

@@ -11,6 +11,7 @@ use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Pc, Step};
 use crate::engine::machine::Machine;
 use crate::engine::value::{Raw, SLOT_SIZE, Slot, Tag};
+use crate::ticks::COPIED_PER_TICK;
 
 /// The most ticks between two polls.
 const POLL_INTERVAL: u64 = 10_000;
@@ -22,10 +23,8 @@ const TIMED_POLL_INSTRUCTIONS: usize = 1 << 20;
 /// The same while a pause waits for native code to return. It is prime, so as not to fall in step
 /// with a loop.
 const OVERDUE_POLL_INTERVAL: u64 = 211;
-/// Copying, comparing or collecting this many bytes counts as one tick.
-pub const BYTES_PER_TICK: usize = 256;
-/// So does copying this many values.
-pub const VALUES_PER_TICK: usize = BYTES_PER_TICK / SLOT_SIZE;
+/// Copying this many values counts as one tick.
+pub const VALUES_PER_TICK: usize = COPIED_PER_TICK / SLOT_SIZE;
 /// An op copies fewer values than this one by one, and without counting them.
 pub const MANY_VALUES: usize = 2 * VALUES_PER_TICK;
 
@@ -170,7 +169,7 @@ impl Machine {
     pub fn spend_on(&mut self, value: Raw) -> Result<()> {
         match value.as_string() {
             Some(string) if unlikely(value.tag == Tag::LongString) => {
-                self.spend_in_op(string.length() / BYTES_PER_TICK)
+                self.spend_in_op(string.length() / COPIED_PER_TICK)
             }
             _ => Ok(()),
         }

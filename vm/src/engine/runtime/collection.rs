@@ -3,7 +3,6 @@
 //! At a safe point, all that the running thread needs is below the top of its stack.
 
 use super::MAX_NESTING;
-use super::clock::BYTES_PER_TICK;
 use crate::engine::error::Result;
 use crate::engine::heap::Collection;
 use crate::engine::hints::unlikely;
@@ -12,6 +11,7 @@ use crate::engine::machine::Machine;
 use crate::engine::object::{Metamethod, flags};
 use crate::engine::value::Raw;
 use crate::host::FileHandle;
+use crate::ticks::COPIED_PER_TICK;
 
 impl Machine {
     #[inline(always)]
@@ -44,7 +44,7 @@ impl Machine {
             Collection::Major => self.heap.pages.bytes_in_use(),
             Collection::Minor => self.heap.young_bytes(),
         };
-        self.clock.count(bytes / BYTES_PER_TICK);
+        self.clock.count(bytes / COPIED_PER_TICK);
         self.save_thread();
         let tables = [
             Some(self.names.anchor),

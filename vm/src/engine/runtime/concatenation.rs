@@ -3,13 +3,13 @@
 use moonstep_compiler::MAX_SHORT_STRING;
 use moonstep_compiler::number::Number;
 
-use super::clock::BYTES_PER_TICK;
 use crate::engine::error::{Error, Result};
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, MAX_STRING_LENGTH, Metamethod, Packed, StringObject};
 use crate::engine::value::{Raw, Slot, Tag};
 use crate::text::{write_float, write_integer};
+use crate::ticks::COPIED_PER_TICK;
 
 #[inline(always)]
 fn is_text(value: Raw) -> bool {
@@ -158,7 +158,7 @@ impl Machine {
         count: usize,
         length: usize,
     ) -> Result<Gc<StringObject>> {
-        self.spend(length / BYTES_PER_TICK)?;
+        self.spend(length / COPIED_PER_TICK)?;
         let parts = first.values(count).filter_map(Raw::as_string);
         self.heap.joined_string(length, parts.map(Gc::bytes))
     }
@@ -204,7 +204,7 @@ impl Machine {
     /// Makes a string of a buffer's bytes, and recycles the buffer.
     #[inline(always)]
     pub fn finish_buffer(&mut self, buffer: Vec<u8>) -> Result<Gc<StringObject>> {
-        self.spend(buffer.len() / BYTES_PER_TICK)?;
+        self.spend(buffer.len() / COPIED_PER_TICK)?;
         let string = self.string(&buffer);
         self.recycle_buffer(buffer);
         string

@@ -29,7 +29,7 @@ mod unwinding;
 mod varargs;
 
 pub use barrier::{WeakKey, Write, WriteWatch};
-pub use clock::{BYTES_PER_TICK, Clock, MANY_VALUES, VALUES_PER_TICK};
+pub use clock::{Clock, MANY_VALUES, VALUES_PER_TICK};
 pub use concatenation::{append_within, reserve_within, write_number};
 pub use following::{Followers, Following};
 pub use indexing::Resolved;

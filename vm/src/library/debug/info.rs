@@ -8,7 +8,7 @@ use crate::engine::{Activation, Context, Function, Result, Return, Table, Value}
 pub fn traceback(context: &mut Context) -> Result<Return> {
     let (thread, slot) = subject(context);
     let message = context.slot(slot);
-    if !message.is_nil() && message.as_string().is_none() && message.as_number().is_none() {
+    if !message.is_nil() && !message.is_text() {
         return context.return_one(message);
     }
     let is_running = Value::from(thread) == context.running_thread().into();

@@ -8,10 +8,7 @@ pub fn getmetatable(context: &mut Context) -> Result<Return> {
 }
 
 pub fn setmetatable(context: &mut Context) -> Result<Return> {
-    let metatable = context.slot(1).as_table();
-    if metatable.is_none() && (context.count() < 2 || !context.slot(1).is_nil()) {
-        return Err(context.argument_type_error(1, "nil or table"));
-    }
+    let metatable = context.table_or_nil(1)?;
     context.set_metatable(context.slot(0), metatable)?;
     context.return_one(context.slot(0))
 }

@@ -79,7 +79,7 @@ pub(super) fn symlinkattributes(context: &mut Context) -> Result<Return> {
 /// The second argument, if it names one attribute.
 fn requested_name(context: &Context) -> Result<Option<&[u8]>> {
     let request = context.slot(1);
-    let is_name = request.as_string().is_some() || request.as_number().is_some();
+    let is_name = request.is_text();
     is_name.then(|| text_argument(context, 1)).transpose()
 }
 

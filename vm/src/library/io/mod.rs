@@ -90,7 +90,7 @@ fn close(context: &mut Context) -> Result<Return> {
 fn choose_default(context: &mut Context, entry: Entry, access: Access) -> Result<Return> {
     let choice = context.slot(0);
     if !choice.is_nil() {
-        if choice.as_string().is_some() || choice.as_number().is_some() {
+        if choice.is_text() {
             replace_path_with_file(context, access)?;
         }
         file::open_argument(context)?;

@@ -6,8 +6,8 @@ use super::until_answered;
 use crate::engine::{Context, Result, Return, Value};
 use crate::host::{FileHandle, HostError};
 use crate::library::outcome::return_failure;
-use crate::library::string::BYTES_PER_TICK;
 use crate::text::{write_float, write_integer};
+use crate::ticks::SCANNED_PER_TICK;
 
 /// Writes the slots from `first` on to `handle`, and returns what `file` finds.
 pub(super) fn write(
@@ -26,7 +26,7 @@ pub(super) fn write(
             }
             None => {
                 let bytes = context.bytes(slot)?;
-                context.spend(bytes.len() / BYTES_PER_TICK)?;
+                context.spend(bytes.len() / SCANNED_PER_TICK)?;
                 context.host().write(handle, bytes)
             }
         };

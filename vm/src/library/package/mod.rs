@@ -191,7 +191,7 @@ fn find_file(
 ) -> Result<Return> {
     let package = context.push(context.upvalue(0))?;
     let templates = context.push_field(package, field)?;
-    if context.last().as_string().is_none() && context.last().as_number().is_none() {
+    if !context.last().is_text() {
         return Err(context.error(format!("'package.{field}' must be a string")));
     }
     match path::search(

@@ -102,7 +102,7 @@ fn take_answer(context: &mut Context, _: usize) -> Result<Return> {
         context.push(context.slot(LOADER_DATA))?;
         return context.call_unyielding_then(loader, take_module);
     }
-    if answer.as_string().is_some() || answer.as_number().is_some() {
+    if answer.is_text() {
         let reasons = [context.bytes(REASONS)?, b"\n\t", context.bytes(LOADER)?].concat();
         context.push_buffer(reasons)?;
         context.set_slot(REASONS, context.pop());

@@ -1,12 +1,12 @@
 //! `format`.
 
-use super::BYTES_PER_TICK;
 use crate::engine::{Context, Error, Kind, Result, Return, Splices};
 use crate::text::format::{self, Directive, Layout, MAX_NUMBER_LENGTH};
 use crate::text::write_integer;
+use crate::ticks::SCANNED_PER_TICK;
 
 pub fn format(context: &mut Context) -> Result<Return> {
-    context.spend(context.bytes(0)?.len() / BYTES_PER_TICK)?;
+    context.spend(context.bytes(0)?.len() / SCANNED_PER_TICK)?;
     let (mut out, mut splices) = (context.buffer(), Splices::default());
     let (mut position, mut slot) = (0, 0);
     loop {
@@ -39,7 +39,7 @@ pub fn format(context: &mut Context) -> Result<Return> {
             continue;
         }
         context.holding(out.len(), |context| context.stringify(slot))?;
-        context.spend(context.bytes(slot)?.len() / BYTES_PER_TICK)?;
+        context.spend(context.bytes(slot)?.len() / SCANNED_PER_TICK)?;
         if modifiers.is_empty() {
             context.splice(&mut out, &mut splices, slot)?;
         } else {
@@ -133,7 +133,7 @@ fn append_literal(context: &Context, out: &mut Vec<u8>, slot: usize) -> Result<(
         Kind::Float(value) => format::write_float_literal(out, value),
         Kind::String(string) => {
             let length = format::string_literal_bound(string.bytes());
-            context.spend(length / BYTES_PER_TICK)?;
+            context.spend(length / SCANNED_PER_TICK)?;
             context.reserve(out, length)?;
             format::write_string_literal(out, string.bytes());
         }

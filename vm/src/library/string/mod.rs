@@ -12,9 +12,8 @@ use std::ops::Range;
 
 use super::new_module;
 use crate::engine::{Context, Result, Return, Str, Value};
+use crate::ticks::SCANNED_PER_TICK;
 
-/// Copying or scanning this many bytes counts as one tick.
-pub(super) const BYTES_PER_TICK: usize = 64;
 /// The reference's limit on the result of `rep`.
 const MAX_REPEATED_LENGTH: usize = i32::MAX as usize;
 
@@ -80,8 +79,8 @@ fn substring<'a>(context: &'a Context, whole: Str<'a>, range: Range<usize>) -> R
     if part.len() == whole.bytes().len() {
         return Ok(whole);
     }
-    if part.len() >= BYTES_PER_TICK {
-        context.spend(part.len() / BYTES_PER_TICK)?;
+    if part.len() >= SCANNED_PER_TICK {
+        context.spend(part.len() / SCANNED_PER_TICK)?;
     }
     context.new_string(part)
 }
@@ -212,7 +211,7 @@ fn rep(context: &Context) -> Result<Return> {
         block.truncate(length);
         return context.return_one(context.finish_buffer(block)?);
     }
-    context.spend(length / BYTES_PER_TICK)?;
+    context.spend(length / SCANNED_PER_TICK)?;
     let blocks = iter::repeat_n(&block[..], length / block.len());
     let string = context.new_long_string(length, blocks.chain([&block[..length % block.len()]]))?;
     context.recycle_buffer(block);

@@ -1,8 +1,9 @@
 //! `pack`, `packsize` and `unpack`.
 
-use super::{BYTES_PER_TICK, start_offset, substring};
+use super::{start_offset, substring};
 use crate::engine::{Context, Error, Result, Return, Splices, Value};
 use crate::text::pack::{Field, FormatError, FormatReader, Kind, MAX_SIZE, WORD_SIZE};
+use crate::ticks::SCANNED_PER_TICK;
 
 /// The next field of the format in the first argument, where `offset` bytes come before it.
 #[inline(always)]
@@ -49,7 +50,7 @@ pub fn pack(context: &mut Context) -> Result<Return> {
         slot += usize::from(field.kind != Kind::Filler);
         pack_field(context, &mut out, &mut splices, &field, slot)?;
         let length_before = std::mem::replace(&mut length, out.len() + splices.length());
-        context.spend((length - length_before) / BYTES_PER_TICK)?;
+        context.spend((length - length_before) / SCANNED_PER_TICK)?;
     }
     context.return_spliced(out, &splices)
 }

@@ -1,11 +1,11 @@
 //! `gsub`.
 
-use super::BYTES_PER_TICK;
 use super::search::Search;
 use crate::engine::{Context, Result, Return, Type};
 use crate::text::format::MAX_NUMBER_LENGTH;
 use crate::text::pattern::Capture;
 use crate::text::write_integer;
+use crate::ticks::SCANNED_PER_TICK;
 
 const SUBJECT: usize = 0;
 const REPLACEMENT: usize = 2;
@@ -47,7 +47,7 @@ pub fn gsub(context: &mut Context) -> Result<Return> {
         };
         is_changed |= is_replaced;
         copied = if is_replaced { found.end } else { found.start };
-        context.spend(1 + (out.len() - length_before) / BYTES_PER_TICK)?;
+        context.spend(1 + (out.len() - length_before) / SCANNED_PER_TICK)?;
     }
     search.finish(context);
     context.hasten_pause();
@@ -64,7 +64,7 @@ pub fn gsub(context: &mut Context) -> Result<Return> {
 /// Appends the replacement string, with captures in place of `%0` to `%9`.
 fn append_template(context: &Context, search: &Search, out: &mut Vec<u8>) -> Result<()> {
     let (subject, mut template) = (context.bytes(SUBJECT)?, context.bytes(REPLACEMENT)?);
-    context.spend(template.len() / BYTES_PER_TICK)?;
+    context.spend(template.len() / SCANNED_PER_TICK)?;
     while let Some(escape) = template.iter().position(|&byte| byte == b'%') {
         context.append(out, &template[..escape])?;
         match template.get(escape + 1) {

@@ -2,9 +2,10 @@
 
 use std::ops::Range;
 
-use super::{BYTES_PER_TICK, start_offset, substring};
+use super::{start_offset, substring};
 use crate::engine::{Context, Error, Result, Return, Str, Value};
 use crate::text::pattern::{self, CacheSlot, Capture, Matcher, Outcome, PatternError};
+use crate::ticks::SCANNED_PER_TICK;
 
 /// This much of a matcher's work counts as one tick.
 const WORK_PER_TICK: usize = 32;
@@ -29,12 +30,12 @@ impl Search {
             context.hash_of(pattern),
             &pattern.bytes()[is_anchored.into()..],
         );
-        if pattern.len() >= BYTES_PER_TICK {
+        if pattern.len() >= SCANNED_PER_TICK {
             // A long pattern may be compiled at each call, at about a tick a byte.
             context.spend(pattern.len())?;
         }
         let (matcher, slot) = context.patterns().take(hash, pattern)?;
-        if pattern.len() >= BYTES_PER_TICK && matcher.byte_size() > context.memory_left() {
+        if pattern.len() >= SCANNED_PER_TICK && matcher.byte_size() > context.memory_left() {
             return Err(Error::OutOfMemory);
         }
         Ok(Self {
@@ -169,7 +170,7 @@ pub fn find(context: &Context) -> Result<Return> {
     if context.slot(3).is_truthy() || pattern::is_plain(pattern.bytes()) {
         let pattern = pattern.bytes();
         let offset = pattern::find_plain(rest, pattern);
-        context.spend((offset.unwrap_or(rest.len()) + pattern.len()) / BYTES_PER_TICK)?;
+        context.spend((offset.unwrap_or(rest.len()) + pattern.len()) / SCANNED_PER_TICK)?;
         return match offset {
             Some(offset) => {
                 context.return_all(bounds(start + offset..start + offset + pattern.len()))

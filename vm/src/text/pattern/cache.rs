@@ -5,7 +5,7 @@ use std::collections::TryReserveError;
 use hashbrown::HashTable;
 
 use super::Matcher;
-use crate::engine::widen_hash;
+use crate::text::widen_hash;
 
 /// The cache starts afresh once it has seen this many patterns.
 const MAX_PATTERNS: usize = 400;

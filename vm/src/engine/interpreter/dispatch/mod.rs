@@ -9,6 +9,3 @@ mod threaded;
 pub use portable::{Handler, fused, handler_of, run};
 #[cfg(threaded_dispatch)]
 pub use threaded::{Handler, fused, handler_of, run};
-
-/// Whether this build chains handlers by sibling calls, rather than using the `match` loop.
-pub const IS_THREADED: bool = cfg!(threaded_dispatch);
