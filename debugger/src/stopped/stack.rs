@@ -18,13 +18,13 @@ impl Stopped<'_, '_> {
 
     /// Those of the frames in a range that exist, up to a thousand.
     pub fn frames(&self, numbers: Range<usize>) -> Vec<Frame> {
-        let wanted = numbers
-            .clone()
-            .zip(self.levels().skip(numbers.start))
-            .take(MAX_ITEMS);
-        wanted
-            .map(|(number, level)| level.frame(self.paused, &self.session.views, number))
-            .collect()
+        self.each_frame(numbers).take(MAX_ITEMS).collect()
+    }
+
+    /// The same with no limit, in one walk of the stack.
+    pub fn each_frame(&self, numbers: Range<usize>) -> impl Iterator<Item = Frame> {
+        let wanted = numbers.clone().zip(self.levels().skip(numbers.start));
+        wanted.map(|(number, level)| level.frame(self.paused, &self.session.views, number))
     }
 
     /// One frame.

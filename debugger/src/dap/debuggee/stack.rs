@@ -3,6 +3,7 @@
 use dap::requests::StackTraceArguments;
 use dap::responses::{ExceptionInfoResponse, ThreadsResponse};
 use dap::types::{ExceptionBreakMode, ExceptionDetails, Thread};
+use foldhash::HashMap;
 use moonstep_compiler::Position;
 use moonstep_vm::inspect::Status;
 use serde_json::json;
@@ -10,14 +11,18 @@ use serde_json::json;
 use super::client::Client;
 use super::references::FrameOf;
 use crate::dap::message::{Answer, Failure, body};
-use crate::dap::payload::{MAIN_THREAD, StackFrame, StackTrace};
-use crate::{CoroutineNumber, Frame, Reason, Stop, Stopped};
+use crate::dap::payload::{self, MAIN_THREAD, StackFrame, StackTrace};
+use crate::{CoroutineNumber, Frame, Reason, Source, Stop, Stopped};
 
 /// The most frames in the text of `exceptionInfo`. All of them are in `stackTrace`.
 const MAX_TRACED: usize = 20;
 
 /// What the debugger calls a native function that has no name.
 const NAMELESS: &str = "?";
+
+/// The client's source and column for a source, a line and a column. A deep stack repeats a few,
+/// and each takes a look at the disk.
+type Places = HashMap<(Source, u32, u32), (payload::Source, u32)>;
 
 pub fn thread_of(coroutine: CoroutineNumber) -> i64 {
     coroutine as i64 + MAIN_THREAD
@@ -83,15 +88,11 @@ impl Client {
         }
         let (top, end) = (program.innermost_lua_frame(), shown_frame_count(program)?);
         let start = top.saturating_add(offset(arguments.start_frame)?).min(end);
-        let mut wanted = start..start.saturating_add(limit(arguments.levels)).min(end);
-        let mut frames = Vec::new();
-        // A client takes a short answer for the end of the stack.
-        while let page @ [_, ..] = &*program.frames(wanted.clone()) {
-            wanted.start += page.len();
-            for frame in page {
-                frames.push(self.frame(coroutine, frame.clone(), program)?);
-            }
-        }
+        let wanted = start..start.saturating_add(limit(arguments.levels)).min(end);
+        let mut places = Places::default();
+        let frames = program.each_frame(wanted);
+        let frames = frames.map(|it| self.frame(coroutine, it, &mut places, program));
+        let frames = frames.collect::<Result<_, _>>()?;
         let total = end - top;
         Ok(body(StackTrace {
             stack_frames: frames,
@@ -103,6 +104,7 @@ impl Client {
         &mut self,
         coroutine: CoroutineNumber,
         frame: Frame,
+        places: &mut Places,
         program: &Stopped,
     ) -> Result<StackFrame, Failure> {
         let number = Some(frame.number);
@@ -119,9 +121,15 @@ impl Client {
         };
         if let Some(((source, column), location)) = frame.place.zip(frame.location) {
             let line = location.line;
-            shown.source = Some(self.dialect.write_source(&source));
+            let place = places.entry((source, line, column));
+            let (source, column) = place.or_insert_with_key(|(source, ..)| {
+                let column = self
+                    .dialect
+                    .write_column(program, source, Position { line, column });
+                (self.dialect.write_source(source), column)
+            });
+            (shown.source, shown.column) = (Some(source.clone()), *column);
             shown.line = self.dialect.write_line(line);
-            shown.column = (self.dialect).write_column(program, &source, Position { line, column });
             shown.presentation_hint = None;
         }
         Ok(shown)
