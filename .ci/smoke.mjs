@@ -27,6 +27,7 @@ process.on("exit", () => {
 
 function run(args, input) {
   const ending = spawnSync(program, [...prefix, ...args], { cwd, input, timeout });
+  assert.ifError(ending.error);
   return `${ending.stdout}${ending.stderr}`.replaceAll("\r\n", "\n");
 }
 
@@ -105,6 +106,34 @@ test("files, modules and commands", () => {
     print(io.open 'absent')`;
   const expected = "42\thello\tnil\texit\t3\nnil\tabsent: No such file or directory\t2\n";
   assert.equal(run(["-"], script), expected);
+});
+
+test("text files have the system's line ends, and binary files have their own", () => {
+  const script = `local windows = package.config:sub(1, 1) ~= '/'
+    assert(io.open(windows and 'NUL' or '/dev/null', 'w')):close()
+    for length = 32765, 32769 do
+      local line = ('x'):rep(length)
+      io.open('text', 'w'):write(line, '\\n12\\n'):close()
+      local text <close> = io.open('text')
+      local binary <close> = io.open('text', 'rb')
+      assert(text:read() == line and text:read('n') == 12 and text:read('a') == '\\n')
+      assert(binary:read('a') == line .. (windows and '\\r\\n12\\r\\n' or '\\n12\\n'))
+    end print 'done'`;
+  assert.equal(run(["-"], script), "done\n");
+});
+
+test("a time limit ends a command that is being waited for", () => {
+  fs.writeFileSync(path.join(cwd, "sleep.lua"), "require('system.core').sleep(200)");
+  for (const wait of ["io.popen(line):read()", "io.popen(line, 'w'):write(('x'):rep(1e6))"]) {
+    const script = `local line = '"' .. arg[-3] .. '" sleep.lua' ${wait}`;
+    assert.match(run(["--timeout", "0.5", "-"], script), /time limit reached/);
+  }
+});
+
+test("a breakpoint takes the system's own spelling of a path", () => {
+  const file = run(["-e", "io.write((require('lfs').currentdir()), package.config:sub(1, 1))"]);
+  const commands = `.break "${file}orders.lua:22"\n.continue\n`;
+  assert.match(run(["debug", "orders.lua"], commands), /orders.lua:22 in total \(breakpoint 1\)/);
 });
 
 test("the debugger goes back", () => {

@@ -76,6 +76,7 @@ mod variables;
 mod view;
 mod watch_target;
 mod watches;
+mod words;
 pub mod worker;
 
 pub use breakpoints::{Breakpoint, BreakpointId, HitCount, Request, Status, Target};
@@ -95,3 +96,4 @@ pub use text::{escaped, printable};
 pub use timeline::{Back, Cause, DEFAULT_HISTORY_BUDGET, History, Position, Run, Travel};
 pub use variables::Variable;
 pub use watches::Write;
+pub use words::split_words;

@@ -2,6 +2,7 @@
 
 use std::str::FromStr;
 
+use moonstep_debugger::split_words;
 use moonstep_debugger::{BreakpointId, Catch, CoroutineNumber, DisplayId, Position, journal};
 
 #[derive(Clone)]
@@ -161,7 +162,7 @@ pub fn optional<T>(text: &str, parse: impl Fn(&str) -> Option<T>) -> Option<Opti
 
 /// A name that may be quoted as in a shell, though it needs no quotes for its spaces.
 pub fn path(argument: &str) -> Option<String> {
-    match shell_words::split(argument).as_deref() {
+    match split_words(argument).as_deref() {
         Ok([word]) => text(word),
         _ => text(argument),
     }
@@ -236,7 +237,7 @@ pub fn log_point(argument: &str) -> Option<Break> {
         .match_indices(' ')
         .map(|(space, _)| argument.split_at(space));
     let (word, message) =
-        splits.find(|(word, _)| !word.ends_with('\\') && shell_words::split(word).is_ok())?;
+        splits.find(|(word, _)| !word.ends_with('\\') && split_words(word).is_ok())?;
     Some(Break::Log {
         place: place(word)?,
         message: text(message.trim())?,
@@ -303,7 +304,7 @@ pub fn journalling(argument: &str) -> Option<Journalling> {
 
 pub fn run(argument: &str, stops_on_entry: bool) -> Option<Command> {
     Some(Command::Run {
-        words: shell_words::split(argument).ok()?,
+        words: split_words(argument).ok()?,
         stops_on_entry,
     })
 }

@@ -6,6 +6,7 @@ use std::fs;
 use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_debugger::journal;
 use moonstep_debugger::launch::Environment;
+use moonstep_debugger::split_words;
 use moonstep_debugger::sweep::{DEFAULT_TIME, Failing, Sweep, Until};
 
 use super::Options;
@@ -82,7 +83,7 @@ fn text(parser: &mut Parser) -> Result<String, Error> {
 }
 
 fn split(line: &str) -> Result<Vec<String>, Error> {
-    shell_words::split(line).map_err(|error| format!("the input {line}: {error}").into())
+    split_words(line).map_err(|error| format!("the input {line}: {error}").into())
 }
 
 /// One input to a line. Blank lines and comments are none.

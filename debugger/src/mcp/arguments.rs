@@ -136,7 +136,7 @@ impl<'de> Deserialize<'de> for Input {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let words = match Value::deserialize(deserializer)? {
             Value::String(line) => {
-                return shell_words::split(&line)
+                return crate::split_words(&line)
                     .map(Self)
                     .map_err(D::Error::custom);
             }

@@ -13,7 +13,6 @@ pub struct HostError {
 
 impl HostError {
     pub(super) const BAD_FILE: Self = Self { code: libc::EBADF };
-    pub(super) const BROKEN_PIPE: Self = Self { code: libc::EPIPE };
     pub(super) const FAILED: Self = Self { code: libc::EIO };
     pub(super) const INTERRUPTED: Self = Self { code: libc::EINTR };
     pub(super) const INVALID: Self = Self { code: libc::EINVAL };

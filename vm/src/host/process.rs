@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::process::{Command, Stdio};
 
 use super::device::Device;
-use super::platform::{self, OwnedDescriptor, Shell};
+use super::platform::{self, Shell};
 use super::wait::{self, Patience};
 use super::{Capture, ExitStatus, HostError, Pipe, interrupt};
 
@@ -16,16 +16,20 @@ pub(super) struct Process {
 }
 
 impl Process {
-    /// Starts `command` on the given standard input, output and error, one of which `pipe` replaces.
+    /// Starts `command` on the given standard input, output and error, or on the end of a pipe in
+    /// place of one of them.
     pub fn start(
         mut command: Command,
         streams: [&Device; 3],
-        pipe: Option<Pipe>,
+        mut pipe: Option<(Pipe, Stdio)>,
     ) -> io::Result<Self> {
+        if pipe.is_some() && interrupt::only_pauses() {
+            platform::shield_from_interrupts(&mut command);
+        }
         let mut spools = Vec::new();
-        let mut connect = |device: &Device, is_piped: bool| -> io::Result<Stdio> {
+        let mut connect = |device: &Device, role: Option<Pipe>| -> io::Result<Stdio> {
             Ok(match device {
-                _ if is_piped => Stdio::piped(),
+                _ if let Some((_, end)) = pipe.take_if(|(it, _)| Some(*it) == role) => end,
                 Device::Standard(_) => Stdio::inherit(),
                 Device::Owned(descriptor) => descriptor.try_clone()?.into(),
                 Device::Empty => Stdio::null(),
@@ -37,22 +41,12 @@ impl Process {
             })
         };
         let [input, output, error] = streams;
-        if pipe.is_some() && interrupt::only_pauses() {
-            platform::shield_from_interrupts(&mut command);
-        }
         command
-            .stdin(connect(input, pipe == Some(Pipe::ToChild))?)
-            .stdout(connect(output, pipe == Some(Pipe::FromChild))?)
-            .stderr(connect(error, false)?);
+            .stdin(connect(input, Some(Pipe::ToChild))?)
+            .stdout(connect(output, Some(Pipe::FromChild))?)
+            .stderr(connect(error, None)?);
         let shell = Shell::start(&mut command)?;
         Ok(Self { shell, spools })
-    }
-
-    /// The script's end of the pipe.
-    pub fn take_pipe(&mut self) -> Option<OwnedDescriptor> {
-        let child = &mut self.shell.child;
-        let input = child.stdin.take().map(OwnedDescriptor::from);
-        input.or_else(|| child.stdout.take().map(OwnedDescriptor::from))
     }
 
     /// At the deadline it [ends](Self::end) the command, which after Ctrl-C runs on.

@@ -203,8 +203,8 @@ pub fn bytes_waiting(pipe: &PipeReader) -> usize {
     peek(pipe.as_handle()).unwrap_or(0)
 }
 
-/// The same, or nothing once it is empty for good.
-fn peek(pipe: BorrowedHandle) -> Option<usize> {
+/// The same, or nothing if it is empty and has no other end.
+pub(super) fn peek(pipe: BorrowedHandle) -> Option<usize> {
     let (pipe, mut count) = (pipe.as_raw_handle(), 0);
     // SAFETY: the handle is open, and the one pointer that is given is to a local.
     check(unsafe { PeekNamedPipe(pipe, null_mut(), 0, null_mut(), &mut count, null_mut()) })

@@ -8,7 +8,7 @@
 use std::fs::File;
 use std::hash::{BuildHasher, RandomState};
 use std::os::windows::ffi::OsStrExt;
-use std::os::windows::io::{AsRawHandle, HandleOrInvalid, OwnedHandle};
+use std::os::windows::io::{AsHandle, AsRawHandle, HandleOrInvalid, OwnedHandle};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 use std::{io, ptr, thread};
@@ -20,6 +20,7 @@ use windows_sys::Win32::System::Pipes::{
     CreateNamedPipeW, GetNamedPipeClientProcessId, PIPE_REJECT_REMOTE_CLIENTS,
 };
 
+use super::connection::peek;
 use super::group::lead_own_group;
 use super::{Connection, check};
 
@@ -48,7 +49,11 @@ impl Rendezvous {
     pub fn accept(self, time: Duration) -> io::Result<Option<Connection>> {
         let start = Instant::now();
         while start.elapsed() < time {
-            if caller(&self.input).is_some_and(|it| caller(&self.output) == Some(it)) {
+            // The caller opens this one last.
+            if peek(self.input.as_handle()).is_some() {
+                if caller(&self.input)? != caller(&self.output)? {
+                    return Err(io::Error::other("another process has called back"));
+                }
                 return Ok(Some(Connection::new(self.input, self.output)));
             }
             thread::sleep(NAP);
@@ -60,8 +65,11 @@ impl Rendezvous {
     pub fn call(path: &Path) -> io::Result<Connection> {
         lead_own_group()?;
         let [output, input] = names(path);
-        let output = File::options().write(true).open(output)?;
-        Ok(Connection::new(File::open(input)?, output))
+        let input = File::open(input)?;
+        Ok(Connection::new(
+            input,
+            File::options().write(true).open(output)?,
+        ))
     }
 }
 
@@ -85,10 +93,10 @@ fn create(name: &Path, access: u32) -> io::Result<OwnedHandle> {
     pipe.try_into().map_err(|_| io::Error::last_os_error())
 }
 
-/// The process at the other end, once there is one.
-fn caller(pipe: &OwnedHandle) -> Option<u32> {
+/// The process at the other end.
+fn caller(pipe: &OwnedHandle) -> io::Result<u32> {
     let mut process = 0;
     // SAFETY: the handle is open, and the pointer is to a local.
-    check(unsafe { GetNamedPipeClientProcessId(pipe.as_raw_handle(), &mut process) }).ok()?;
-    (process != 0).then_some(process)
+    check(unsafe { GetNamedPipeClientProcessId(pipe.as_raw_handle(), &mut process) })?;
+    Ok(process)
 }

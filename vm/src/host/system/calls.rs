@@ -1,7 +1,7 @@
 //! The system's answer to each call.
 
 use std::hash::{BuildHasher, RandomState};
-use std::io::Read;
+use std::io::{self, Read};
 use std::time::{Duration, Instant, SystemTime};
 
 use super::SystemHost;
@@ -43,15 +43,14 @@ impl Host for SystemHost {
     }
 
     fn open_process(&mut self, command: &[u8], pipe: Pipe) -> Result<FileHandle, HostError> {
-        let mut process = self.start(command, Some(pipe))?;
-        let device = Device::owned(process.take_pipe().ok_or(HostError::BROKEN_PIPE)?);
-        let direction = match pipe {
-            Pipe::FromChild => Direction::In,
-            Pipe::ToChild => Direction::Out,
+        // On Windows, a wait for the pipe of `Stdio::piped` could not be cancelled.
+        let (reader, writer) = io::pipe()?;
+        let (ours, direction, theirs) = match pipe {
+            Pipe::FromChild => (Device::owned(reader), Direction::In, writer.into()),
+            Pipe::ToChild => (Device::owned(writer), Direction::Out, reader.into()),
         };
-        Ok(self
-            .files
-            .add(Stream::new(device, direction), Some(process)))
+        let process = self.start(command, Some((pipe, theirs)))?;
+        Ok(self.files.add(Stream::new(ours, direction), Some(process)))
     }
 
     fn close(&mut self, file: FileHandle) -> Result<Option<ExitStatus>, HostError> {

@@ -6,6 +6,7 @@ mod open_files;
 
 use std::collections::BTreeMap;
 use std::fs::File;
+use std::process::Stdio;
 
 use self::environment::Environment;
 use self::open_files::OpenFiles;
@@ -91,7 +92,7 @@ impl SystemHost {
         self
     }
 
-    fn start(&mut self, line: &[u8], pipe: Option<Pipe>) -> Result<Process, HostError> {
+    fn start(&mut self, line: &[u8], pipe: Option<(Pipe, Stdio)>) -> Result<Process, HostError> {
         // The child may read these files.
         self.files.write_out_all();
         let mut command = Shell::command(&os_text(until_nul(line)));

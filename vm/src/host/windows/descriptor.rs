@@ -68,7 +68,7 @@ pub fn read(
         if is_regular(from) {
             Ok(file.read(room)?)
         } else if console::mode(from).is_some() {
-            cancellable(patience, Wakes::Heeded, || console::read(from, room))
+            console::read(from, room, patience)
         } else {
             cancellable(patience, Wakes::Heeded, || file.read(room))
         }

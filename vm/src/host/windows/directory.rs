@@ -3,6 +3,7 @@
 use std::fs::{self, File, ReadDir};
 use std::io::{self, ErrorKind};
 use std::os::windows::fs::{FileTypeExt, OpenOptionsExt, symlink_dir, symlink_file};
+use std::os::windows::io::AsHandle;
 use std::path::{self, Component, Path, PathBuf, Prefix};
 use std::time::SystemTime;
 use std::{array, env};
@@ -11,6 +12,7 @@ use jiff::Timestamp;
 use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, FILE_WRITE_ATTRIBUTES};
 
 use super::clocks::seconds_at;
+use super::is_regular;
 use crate::host::wait::Patience;
 use crate::host::{
     Access, FileKind, FileStatus, FileTimes, HostError, LinkKind, Links, OpenMode, until_nul,
@@ -61,15 +63,16 @@ impl WorkingDirectory {
         let mut options = File::options();
         match mode.access {
             Access::Read => options.read(true).write(mode.update),
-            Access::Write => options
-                .read(mode.update)
-                .write(true)
-                .create(true)
-                .truncate(true),
+            Access::Write => options.read(mode.update).write(true).create(true),
             // The right to append is not enough to take a lock.
             Access::Append => options.read(true).append(true).create(true),
         };
-        options.open(self.resolve(path)?)
+        let file = options.open(self.resolve(path)?)?;
+        // A device, such as `NUL`, may refuse to be emptied.
+        if mode.access == Access::Write && is_regular(file.as_handle()) {
+            file.set_len(0)?;
+        }
+        Ok(file)
     }
 
     pub fn list(&self, path: &[u8]) -> io::Result<Listing> {

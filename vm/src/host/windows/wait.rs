@@ -6,9 +6,9 @@
 #![allow(unsafe_code)]
 
 use std::io;
-use std::os::windows::io::{AsRawHandle, BorrowedHandle, OwnedHandle};
+use std::os::windows::io::{AsRawHandle, BorrowedHandle};
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, Once, PoisonError};
-use std::thread;
+use std::thread::{self, ThreadId};
 use std::time::{Duration, Instant};
 
 use windows_sys::Win32::Foundation::ERROR_OPERATION_ABORTED;
@@ -40,9 +40,11 @@ impl Wakes {
 }
 
 struct Call {
-    thread: Arc<OwnedHandle>,
+    thread: ThreadId,
     patience: Patience,
     wakes: Wakes,
+    /// Is repeated until the call has ended, since that may not even have begun.
+    cancel: Box<dyn FnMut() + Send>,
 }
 
 impl Call {
@@ -89,45 +91,59 @@ fn await_end(end: impl Fn(&[Call]) -> Option<Instant>) -> MutexGuard<'static, Ve
 pub fn cancellable<T>(
     patience: Patience,
     wakes: Wakes,
-    mut call: impl FnMut() -> io::Result<T>,
+    call: impl FnMut() -> io::Result<T>,
 ) -> Result<T, HostError> {
-    static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| drop(thread::spawn(watch)));
     // SAFETY: the call gives a constant, which always stands for the thread that uses it.
     let this_thread = unsafe { BorrowedHandle::borrow_raw(GetCurrentThread()) };
     let thread = Arc::new(this_thread.try_clone_to_owned()?);
-    lock(&CALLS).push(Call {
-        thread: Arc::clone(&thread),
-        patience,
-        wakes,
-    });
-    if wakes.end(patience).is_some() {
-        ring();
-    }
-    let outcome = loop {
-        match call() {
+    cancellable_by(patience, wakes, call, move || {
+        // SAFETY: the handle is open, and its thread is in the call, which expects this.
+        unsafe { CancelSynchronousIo(thread.as_raw_handle()) };
+    })
+}
+
+/// The same for a call that has its own way to be made to fail as aborted.
+pub fn cancellable_by<T>(
+    patience: Patience,
+    wakes: Wakes,
+    mut call: impl FnMut() -> io::Result<T>,
+    cancel: impl FnMut() + Clone + Send + 'static,
+) -> Result<T, HostError> {
+    static WATCHING: Once = Once::new();
+    WATCHING.call_once(|| drop(thread::spawn(watch)));
+    let thread = thread::current().id();
+    loop {
+        let cancel = Box::new(cancel.clone());
+        lock(&CALLS).push(Call {
+            thread,
+            patience,
+            wakes,
+            cancel,
+        });
+        if wakes.end(patience).is_some() {
+            ring();
+        }
+        let outcome = call();
+        lock(&CALLS).retain(|call| call.thread != thread);
+        match outcome {
             Err(error) if error.raw_os_error() == Some(ERROR_OPERATION_ABORTED as i32) => {
                 // A console gives up a read just before it tells of the Ctrl-C.
                 thread::sleep(GRACE);
                 if has_passed(wakes.end(patience)) {
-                    break Err(HostError::INTERRUPTED);
+                    return Err(HostError::INTERRUPTED);
                 }
             }
-            outcome => break outcome.map_err(HostError::from),
+            outcome => return Ok(outcome?),
         }
-    };
-    lock(&CALLS).retain(|call| !Arc::ptr_eq(&call.thread, &thread));
-    outcome
+    }
 }
 
-/// A call may be listed and not yet made, so it is cancelled until it is off the list.
 fn watch() {
     loop {
         drop(await_end(|calls| calls.iter().filter_map(Call::end).min()));
         thread::sleep(GRACE);
-        for call in lock(&CALLS).iter().filter(|call| has_passed(call.end())) {
-            // SAFETY: the handle is open, and its thread is in `cancellable`, which expects this.
-            unsafe { CancelSynchronousIo(call.thread.as_raw_handle()) };
+        for call in lock(&CALLS).iter_mut().filter(|it| has_passed(it.end())) {
+            (call.cancel)();
         }
     }
 }
