@@ -5,8 +5,8 @@
 //!
 //! - Every register that an instruction touches is below the function's `frame_size`.
 //! - An instruction reads all its inputs before it writes, so `to` may equal an input.
-//! - Only `Jump`, `ForLoop` and `IteratorLoop` go backwards (or to themselves), since they count
-//!   ticks.
+//! - Only `Jump`, `ForLoop`, `IteratorLoop` and `DataLoop` go backwards (or to themselves), since
+//!   they count ticks.
 //! - An instruction that yields [`Count::Open`] values is directly followed by the one that takes
 //!   them, which is neither a stop point nor a jump target.
 //! - A call may overwrite every register from its function's upwards.
@@ -160,6 +160,11 @@ pub enum Instruction {
     InitField { table: Register, key: ConstantIndex, from: Register },
     /// Stores the `count` registers after `table` at the indices from `stored + 1` on.
     SetList { table: Register, count: Count, stored: u32 },
+    /// Starts a [data loop](crate::data) at the offset `start`, and jumps to its `test`. The loop
+    /// owns the registers after `table`.
+    DataPrepare { table: Register, start: u32, test: InstructionIndex },
+    /// Jumps to `body`, the instruction before it, if the loop has more to store.
+    DataLoop { table: Register, body: InstructionIndex },
     /// `to = left operator right`. At most one operand is a constant, and it is a number.
     Binary { operator: BinaryOperator, to: Register, left: Operand, right: Operand },
     /// `to = operator from`.
@@ -226,6 +231,8 @@ impl Instruction {
             Self::Jump { target }
             | Self::Test { target, .. }
             | Self::Compare { target, .. }
+            | Self::DataPrepare { test: target, .. }
+            | Self::DataLoop { body: target, .. }
             | Self::ForPrepare { exit: target, .. }
             | Self::ForLoop { body: target, .. }
             | Self::IteratorLoop { body: target, .. } => Some(target),
@@ -264,6 +271,7 @@ impl Instruction {
                 to: first,
                 count: Count::Open,
             } => register >= first,
+            Self::DataPrepare { table, .. } | Self::DataLoop { table, .. } => register > table,
             Self::ForPrepare { base, .. } | Self::ForLoop { base, .. } => among(base, 4),
             Self::IteratorCall { base, .. } => register >= base.saturating_add(4),
             Self::IteratorLoop { base, .. } => register == base.saturating_add(2),

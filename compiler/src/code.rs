@@ -25,6 +25,7 @@ pub struct Code {
     pub instructions: Vec<Instruction>,
     pub positions: Vec<Position>,
     pub constants: Vec<Constant>,
+    pub data: Vec<u8>,
     pub stop_points: Vec<StopPoint>,
     pub table_sizes: SmallVec<[TableSize; 8]>,
     /// The indices of the constants that are not strings.
@@ -227,6 +228,7 @@ impl Code {
         vector_bytes(&self.instructions)
             + vector_bytes(&self.positions)
             + vector_bytes(&self.constants)
+            + vector_bytes(&self.data)
             + vector_bytes(&self.stop_points)
             + self.table_sizes.capacity() * size_of::<TableSize>()
             + vector_bytes(&self.outer_seats)

@@ -280,6 +280,8 @@ impl Proto {
                     run(first, count)
                 )
             }
+            DataPrepare { table, start, test } => format!("r{table}, from {start}, test {test}"),
+            DataLoop { table, body } => format!("r{table}, body {body}"),
             ForPrepare { base, exit } => format!("r{base}, exit {exit}"),
             ForLoop { base, body } | IteratorLoop { base, body } => format!("r{base}, body {body}"),
             IteratorPrepare { base } => format!("r{base}"),

@@ -6,6 +6,7 @@ use ecow::{EcoBytes, EcoString};
 use smallvec::SmallVec;
 
 use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
+use crate::data::Step;
 use crate::definition::{Definition, Form};
 
 /// The name of a variable or function. A short one is held in place, and a long one is shared.
@@ -21,6 +22,8 @@ pub struct Proto {
     pub positions: Vec<Position>,
     /// The values that instructions name by index.
     pub constants: Vec<Constant>,
+    /// The steps of its [data loops](crate::data).
+    pub data: Box<[u8]>,
     /// Those of its `NewTable` instructions, in order, so that a loader need not read the code.
     pub table_sizes: SmallVec<[TableSize; 8]>,
     /// The functions that are defined directly in it.
@@ -188,6 +191,20 @@ impl Proto {
         (!self.is_stripped).then(|| self.positions[instruction as usize].line)
     }
 
+    /// The lines that a line hook may hear of, in no order and with repeats.
+    pub fn active_lines(&self) -> impl Iterator<Item = u32> {
+        let code = self.instructions.iter().zip(&self.positions);
+        let code = code.filter_map(|(instruction, position)| match instruction {
+            Instruction::Nop | Instruction::VarargPrepare => None,
+            _ => Some(position.line),
+        });
+        let data = self.data_steps().filter_map(|step| match step {
+            Step::Line(line) => Some(line),
+            _ => None,
+        });
+        code.chain(data).filter(|_| !self.is_stripped)
+    }
+
     /// The text of a main chunk, unless it is stripped.
     pub fn main_source(&self) -> Option<&[u8]> {
         (self.definition.form == Form::Main && !self.is_stripped).then(|| self.definition.text())
@@ -205,6 +222,7 @@ impl Proto {
             + size_of_val(&self.instructions[..])
             + size_of_val(&self.positions[..])
             + size_of_val(&self.constants[..])
+            + self.data.len()
             + size_of_val(&self.table_sizes[..])
             + size_of_val(&self.children[..])
             + size_of_val(&self.upvalues[..])

@@ -42,6 +42,8 @@ pub enum Kind {
     Table { first: Option<NodeId>, end: Position },
     /// A constructor's item that has a key. `is_new` says that no earlier item can have that key.
     Entry { key: NodeId, value: NodeId, is_new: bool },
+    /// Constant items of a constructor.
+    Packed(Run),
     Index { table: NodeId, key: NodeId },
     Call { function: NodeId, arguments: Option<NodeId> },
     /// `object:name`, as the function of a call.
@@ -52,6 +54,15 @@ pub enum Kind {
     Concat { left: NodeId, right: NodeId },
     /// A run of `or`, which a true operand decides, or of `and`, which a false one does.
     Logical { decided_by: bool, first: NodeId, last: NodeId },
+}
+
+/// A run of [packed data](crate::data).
+#[derive(Clone, Copy)]
+pub struct Run {
+    /// The offset of its first step.
+    pub start: u32,
+    pub items: u32,
+    pub fields: u32,
 }
 
 /// One of the six comparison operators, in terms of the three that the VM has.
@@ -161,7 +172,7 @@ impl Tree {
                 first,
                 last,
             } => {
-                let mut tests = self.run(first).take_while(|&operand| operand != last);
+                let mut tests = self.list(first).take_while(|&operand| operand != last);
                 let reaches_last = tests.all(|test| self.is_never(test, decided_by));
                 reaches_last.then(|| self.certain_value(last))?
             }
@@ -179,16 +190,17 @@ impl Tree {
             } => self.is_never(operand, !truth),
             Kind::Logical {
                 decided_by, first, ..
-            } if decided_by == truth => {
-                self.run(first).all(|operand| self.is_never(operand, truth))
-            }
+            } if decided_by == truth => self
+                .list(first)
+                .all(|operand| self.is_never(operand, truth)),
             Kind::Logical { last, .. } => self.is_never(last, truth),
             _ => false,
         }
     }
 
-    fn run(&self, first: NodeId) -> impl Iterator<Item = NodeId> {
-        std::iter::successors(Some(first), |&node| self[node].next)
+    /// The nodes from `first` to the end of its list.
+    pub fn list(&self, first: impl Into<Option<NodeId>>) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(first.into(), |&node| self[node].next)
     }
 
     /// Whether `node` yields all its values when it ends a list.

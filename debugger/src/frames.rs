@@ -227,7 +227,11 @@ impl Level<'_> {
             .expect("a Lua function is at an instruction");
         match self.standing {
             Standing::Before => view.statement_line(code.proto(), instruction),
-            _ => view.instruction_line(code.proto(), instruction),
+            _ => view.instruction_line(
+                code.proto(),
+                instruction,
+                self.activation.position_of(instruction),
+            ),
         }
     }
 
@@ -235,7 +239,7 @@ impl Level<'_> {
         let instruction = self.instruction()?;
         let position = match self.standing {
             Standing::Before => stop_point_at(proto, instruction)?.position,
-            _ => proto.positions[instruction as usize],
+            _ => self.activation.position_of(instruction),
         };
         Some(position.column)
     }

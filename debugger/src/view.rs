@@ -103,14 +103,18 @@ impl View {
     /// The line on which the running statement starts, which its first instruction may not be from.
     pub fn statement_line(&self, proto: &Proto, instruction: InstructionIndex) -> Line {
         stop_point_at(proto, instruction).map_or_else(
-            || self.instruction_line(proto, instruction),
+            || self.instruction_line(proto, instruction, proto.positions[instruction as usize]),
             |point| self.shown_line(point),
         )
     }
 
-    /// The line that an error in this instruction is reported at.
-    pub fn instruction_line(&self, proto: &Proto, instruction: InstructionIndex) -> Line {
-        let position = proto.positions[instruction as usize];
+    /// The line that an error in this instruction, which is at `position`, is reported at.
+    pub fn instruction_line(
+        &self,
+        proto: &Proto,
+        instruction: InstructionIndex,
+        position: Position,
+    ) -> Line {
         self.line_of(position)
             .or_else(|| self.line_of(stop_point_at(proto, instruction)?.position))
             .unwrap_or(Line::own(position))

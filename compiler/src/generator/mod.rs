@@ -13,6 +13,7 @@ mod condition;
 mod table;
 
 use smallvec::SmallVec;
+pub use table::LIST_BATCH;
 
 use crate::budget::Meter;
 use crate::bytecode::{ConstantIndex, Count, Instruction, Operand, Register};

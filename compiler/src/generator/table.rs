@@ -2,14 +2,15 @@
 
 use super::Generator;
 use crate::bytecode::{ConstantIndex, Count, Instruction, Operand, Register, UpvalueIndex};
+use crate::data::{Step, registers};
 use crate::error::Result;
 use crate::proto::{Position, TableSize};
 use crate::symbols::Literal;
-use crate::tree::{Kind, Node, NodeId};
+use crate::tree::{Kind, Node, NodeId, Run};
 
 /// How many list items wait in registers before they are stored. A script can see this number,
 /// through a keyed item with the same index as one of them.
-const LIST_BATCH: u8 = 50;
+pub const LIST_BATCH: u8 = 50;
 
 /// A table and a key, both evaluated.
 #[derive(Clone, Copy)]
@@ -123,6 +124,9 @@ impl Generator<'_> {
             if let Kind::Entry { key, value, is_new } = kind {
                 self.entry(table, [key, value], is_new, position)?;
                 fields += 1;
+            } else if let Kind::Packed(run) = kind {
+                self.data_loop(table, run)?;
+                (stored, fields) = (stored + run.items, fields + run.fields);
             } else if is_open {
                 self.push_values(node, Count::Open)?;
             } else {
@@ -154,6 +158,35 @@ impl Generator<'_> {
             fields: fields.try_into().unwrap_or(u8::MAX),
         };
         self.code.copy(to, table, end);
+        Ok(())
+    }
+
+    /// No list item may be waiting.
+    #[inline(never)]
+    fn data_loop(&mut self, table: Register, Run { start, .. }: Run) -> Result {
+        let before = *self.code.positions.last().expect("the table has been made");
+        let (mut offset, mut last, mut height, mut most) = (start as usize, before, 0, 0);
+        loop {
+            self.meter.step()?;
+            match Step::read(&self.code.data, &mut offset) {
+                Step::End => break,
+                Step::Line(line) => last = Position { line, column: 1 },
+                Step::Item(_) => height -= 1,
+                Step::Entry => height -= 2,
+                _ => (height, most) = (height + 1, most.max(height + 1)),
+            }
+        }
+        (self.code).reserve(usize::from(registers::STACK) + most, before)?;
+        self.code.free = table + 1;
+        let (body, test) = (self.code.here() + 1, self.code.here() + 2);
+        let store = Instruction::SetIndex {
+            table: table + registers::TARGET,
+            key: Operand::Register(table + registers::KEY),
+            from: table + registers::VALUE,
+        };
+        (self.code).emit(Instruction::DataPrepare { table, start, test }, before);
+        self.code.emit(store, last);
+        self.code.emit(Instruction::DataLoop { table, body }, last);
         Ok(())
     }
 

@@ -89,7 +89,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn settle_last(&mut self, list: List) {
+    pub(super) fn settle_last(&mut self, list: List) {
         if let Some(last) = list.last {
             self.tree.settle(last, self.lexer.previous);
         }
@@ -97,7 +97,11 @@ impl Parser<'_> {
 
     /// Reads an expression whose operators bind at least as tightly as `weakest`. `name` is its
     /// first token, if that has been taken.
-    fn operation(&mut self, weakest: Precedence, name: Option<Symbol>) -> Result<NodeId> {
+    pub(super) fn operation(
+        &mut self,
+        weakest: Precedence,
+        name: Option<Symbol>,
+    ) -> Result<NodeId> {
         self.descend()?;
         let mut left = match name {
             Some(name) => self.named_expression(name)?.0,
@@ -200,7 +204,7 @@ impl Parser<'_> {
     }
 
     #[inline]
-    fn name_key(&mut self, name: Symbol) -> NodeId {
+    pub(super) fn name_key(&mut self, name: Symbol) -> NodeId {
         self.mark_significant(name);
         let key = Literal::String(self.lexer.symbols().key(name));
         self.tree.add(Kind::Literal(key), self.lexer.previous)
@@ -213,7 +217,7 @@ impl Parser<'_> {
             .add(Kind::Index { table, key }, self.lexer.previous)
     }
 
-    fn bracketed_key(&mut self) -> Result<NodeId> {
+    pub(super) fn bracketed_key(&mut self) -> Result<NodeId> {
         self.lexer.advance()?;
         let key = self.expression()?;
         self.expect(Token::CloseBracket)?;
@@ -256,67 +260,5 @@ impl Parser<'_> {
             },
             position,
         ))
-    }
-
-    fn constructor(&mut self) -> Result<NodeId> {
-        let (position, line) = (self.lexer.previous, self.line());
-        self.lexer.advance()?;
-        let mut list = List::default();
-
-        while self.token() != Token::CloseBrace {
-            self.settle_last(list);
-            let item = self.item()?;
-            self.tree.append(&mut list, item);
-            if !self.accept(Token::Comma)? && !self.accept(Token::Semicolon)? {
-                break;
-            }
-        }
-        self.expect_closing(Token::CloseBrace, Token::OpenBrace, line)?;
-        self.settle_last(list);
-        self.mark_new_keys(list);
-        let (first, end) = (list.first, self.lexer.previous);
-        Ok(self.tree.add(Kind::Table { first, end }, position))
-    }
-
-    fn item(&mut self) -> Result<NodeId> {
-        let (key, name) = match self.token() {
-            Token::OpenBracket => (self.bracketed_key()?, None),
-            Token::Name => {
-                let name = self.lexer.name;
-                self.lexer.advance()?;
-                if self.token() != Token::Assign {
-                    return self.operation(0, Some(name));
-                }
-                (self.name_key(name), Some(name))
-            }
-            _ => return self.expression(),
-        };
-        self.expect(Token::Assign)?;
-        let value = self.expression()?;
-        self.name_function(value, |this| Some(this.lexer.symbols().name(name?)));
-        Ok(self.tree.add(
-            Kind::Entry {
-                key,
-                value,
-                is_new: false,
-            },
-            self.lexer.previous,
-        ))
-    }
-
-    /// Marks each string key's first use, up to the first key that could be any string.
-    fn mark_new_keys(&mut self, items: List) {
-        let mut insert = self.lexer.symbols().string_set();
-        let mut next = items.first;
-        while let Some(item) = next {
-            next = self.tree[item].next;
-            if let Kind::Entry { key, value, .. } = self.tree[item].kind {
-                let Some(literal) = self.tree.literal(key) else {
-                    return;
-                };
-                let is_new = matches!(literal, Literal::String(string) if insert(string));
-                self.tree[item].kind = Kind::Entry { key, value, is_new };
-            }
-        }
     }
 }

@@ -92,6 +92,7 @@ impl Function {
             instructions: take_exact(&mut self.code.instructions),
             positions: take_exact(&mut self.code.positions),
             constants: take_exact(&mut self.code.constants),
+            data: mem::take(&mut self.code.data).into(),
             table_sizes: mem::take(&mut self.code.table_sizes),
             children: take_exact(&mut self.children),
             upvalues: take_exact(&mut self.upvalues),

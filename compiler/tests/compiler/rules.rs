@@ -95,6 +95,9 @@ fn effects(instruction: Instruction) -> (Vec<usize>, Range<usize>) {
         ForPrepare { base, .. } | ForLoop { base, .. } => {
             (run(base, 3u8).collect(), run(base, 4u8))
         }
+        DataPrepare { table, .. } | DataLoop { table, .. } => {
+            (vec![table.into()], run(table + 1, data::registers::STACK))
+        }
         IteratorPrepare { base } => (run(base, 4u8).collect(), 0..0),
         IteratorCall { base, results } => (run(base, 3u8).collect(), run(base + 4, results)),
         IteratorLoop { base, .. } => (vec![usize::from(base) + 4], one(base + 2)),
@@ -232,7 +235,7 @@ fn check_layout(proto: &Proto) {
         if let Some(target) = instruction.target()
             && !matches!(
                 instruction,
-                Jump { .. } | ForLoop { .. } | IteratorLoop { .. }
+                Jump { .. } | ForLoop { .. } | IteratorLoop { .. } | DataLoop { .. }
             )
         {
             ensure!(proto, at, target > at);

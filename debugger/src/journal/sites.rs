@@ -94,7 +94,8 @@ fn describe(activation: Activation, context: &Context, views: &mut Views) -> Des
         let _ = views.add(code.chunk(), true);
     }
     let view = views.of(code.chunk());
-    let location = view.location(view.instruction_line(code.proto(), instruction));
+    let position = activation.position_of(instruction);
+    let location = view.location(view.instruction_line(code.proto(), instruction, position));
     Described {
         text: format!("{location} in {}", function_name(&code, None)).into(),
         place: Some((location.source.into(), location.line)),

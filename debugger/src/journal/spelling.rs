@@ -81,6 +81,9 @@ impl Spelling {
                     is_key[key as usize] = true;
                 }
             }
+            proto
+                .data_keys()
+                .for_each(|key| is_key[key as usize] = true);
             for (constant, _) in proto.constants.iter().zip(is_key).filter(|it| it.1) {
                 if let Constant::String(key) = constant
                     && let Ok(key) = str::from_utf8(key)

@@ -113,3 +113,15 @@ fn a_step_back_from_a_parameter_goes_to_its_call() {
         "1 | 2#1 | 2#1 | <2 new => 2 | <5",
     );
 }
+
+#[test]
+fn a_field_of_a_data_file_is_traced_to_its_line() {
+    let filler = "0,".repeat(17_000);
+    assert_session(
+        &format!(
+            "local t = {{ {{{filler}}},⏎{{price = 1}},⏎{{price = 2}},⏎{{price = 3}} }}⏎local one = t[3]⏎print(one)"
+        ),
+        "b 6 | c | why one.price | c | abandon",
+        "1 | 6#1 | <3 nil => 2 | 6#1",
+    );
+}

@@ -306,3 +306,10 @@ fn a_watch_leaves_the_order_of_fields_alone() {
         ("abc", "abc", 2)
     );
 }
+
+#[test]
+fn each_record_of_a_data_file_has_its_own_line() {
+    let filler = "0,".repeat(17_000);
+    let program = format!("return {{ {{{filler}}},\n{{count = 1}},\n{{id = 0,\ncount = 2}} }}");
+    assert_rows("count", &program, &["2 table#1 nil>1", "4 table#2 nil>2"]);
+}

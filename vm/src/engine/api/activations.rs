@@ -2,7 +2,7 @@
 
 use std::marker::PhantomData;
 
-use moonstep_compiler::{InstructionIndex, Origin, Register};
+use moonstep_compiler::{InstructionIndex, Origin, Position, Register};
 
 use super::{Context, Function, Thread, Value};
 use crate::engine::interpreter::{FunctionCode, Stub};
@@ -145,9 +145,17 @@ impl<'a> Activation<'a> {
 
     /// The line of that instruction, unless the function is stripped.
     pub fn line(self) -> Option<u32> {
-        self.frame
-            .instruction()
-            .and_then(|(proto, at)| proto.line(at))
+        self.frame.line()
+    }
+
+    /// Where in the source that instruction is, or one that has just run.
+    ///
+    /// # Panics
+    ///
+    /// If the function is native.
+    pub fn position_of(self, instruction: InstructionIndex) -> Position {
+        let (proto, _) = self.frame.instruction().expect("a Lua function");
+        self.frame.position_of(proto, instruction)
     }
 
     /// How deep it is.

@@ -211,7 +211,11 @@ impl Context {
                     return count;
                 };
                 *mark = match frame.instruction() {
-                    Some((proto, at)) => [std::ptr::from_ref(proto).addr() as u64, at.into()],
+                    Some((proto, at)) => {
+                        let line = u64::from(frame.position_of(proto, at).line);
+                        let place = line << u32::BITS | u64::from(at);
+                        [std::ptr::from_ref(proto).addr() as u64, place]
+                    }
                     None if frame.is_function() => {
                         let function = Value::new(frame.base.get().sub(1).get());
                         [function.serial().unwrap_or(0), u64::MAX]

@@ -61,6 +61,9 @@ impl Reliance {
                 {
                     return Some(Self::Constructor);
                 }
+                Instruction::DataLoop { table, .. } if register >= table => {
+                    return Some(Self::Constructor);
+                }
                 Instruction::IteratorLoop { .. } => {}
                 _ if instruction.writes(register) => return None,
                 _ => {}

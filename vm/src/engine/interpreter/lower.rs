@@ -211,6 +211,10 @@ impl Lowering<'_> {
                 count,
                 stored,
             } => after([SetList, SetListOpen], table, count, 0).with(stored.into()),
+            I::DataPrepare { table, start, test } => {
+                op(DataPrepare, at(table), 0, self.jump(test)).with(start.into())
+            }
+            I::DataLoop { table, body } => op(DataLoop, at(table), 0, self.jump(body)),
             I::Binary {
                 operator,
                 to,

@@ -47,6 +47,8 @@ impl Arrival {
         };
         let is_merged = matches!(self, Self::ByJumpFromLine(_));
         match proto.instructions[index] {
+            // A data loop reports its own lines.
+            _ if proto.data_table(index as u32).is_some() => (false, None),
             Instruction::Nop => (false, Some(self)),
             Instruction::Jump { target } if target as usize <= index => {
                 (is_new_line && !is_merged, Some(Self::Afresh))

@@ -29,10 +29,15 @@ impl FramePointer {
         })
     }
 
+    /// The line that a Lua frame is at, unless its function is stripped.
+    pub fn line(self) -> Option<u32> {
+        let (proto, at) = self.instruction().filter(|(proto, _)| !proto.is_stripped)?;
+        Some(self.position_of(proto, at).line)
+    }
+
     /// `source:line: ` for a Lua frame that is not stripped, and nothing for any other.
     pub fn location(self) -> Vec<u8> {
-        let line = self.instruction().and_then(|(proto, at)| proto.line(at));
-        line.map_or_else(Vec::new, |line| {
+        self.line().map_or_else(Vec::new, |line| {
             let code = Machine::closure_at(self.base.get()).code().handle();
             [code.chunk().short_name(), format!(":{line}: ").as_bytes()].concat()
         })

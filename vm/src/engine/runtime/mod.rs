@@ -12,6 +12,7 @@ mod closing;
 mod collection;
 mod concatenation;
 mod coroutines;
+mod data;
 mod events;
 mod following;
 mod indexing;

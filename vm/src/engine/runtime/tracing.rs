@@ -157,13 +157,20 @@ impl Machine {
             self.trace_count()?;
         }
         let (starts_line, carried) = arrival.pass(proto, index);
-        if starts_line && self.hooked_events().lines {
-            let line = proto.line(index as u32);
-            let line = line.map_or(Raw::NIL, |line| Raw::integer(line.into()));
-            self.call_hook("line", line, None)?;
+        if starts_line {
+            self.trace_line(proto.line(index as u32))?;
         }
         self.tracing.carried = carried.filter(|_| self.hooked_events().any());
         self.trace_lua_return(instruction)
+    }
+
+    #[inline]
+    pub(super) fn trace_line(&mut self, line: Option<u32>) -> Result<()> {
+        if !self.hooked_events().lines {
+            return Ok(());
+        }
+        let line = line.map_or(Raw::NIL, |line| Raw::integer(line.into()));
+        self.call_hook("line", line, None)
     }
 
     fn trace_count(&mut self) -> Result<()> {

@@ -1,7 +1,5 @@
 //! `debug.getinfo` and `debug.traceback`.
 
-use moonstep_compiler::Instruction;
-
 use super::subject;
 use crate::engine::{Activation, Context, Function, Result, Return, Table, Value};
 
@@ -145,12 +143,8 @@ impl<'a> Info<'a> {
             return Ok(());
         };
         let lines = self.context.new_table(0, 0)?;
-        for (at, instruction) in (0..).zip(&code.proto().instructions) {
-            if let Some(line) = code.proto().line(at)
-                && !matches!(instruction, Instruction::Nop | Instruction::VarargPrepare)
-            {
-                self.context.set_integer(lines, line.into(), true)?;
-            }
+        for line in code.proto().active_lines() {
+            self.context.set_integer(lines, line.into(), true)?;
         }
         self.set("activelines", lines)
     }

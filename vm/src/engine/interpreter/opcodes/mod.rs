@@ -89,6 +89,8 @@ macro_rules! for_each_opcode {
             InitField = InitField,
             SetList = SetList<Fixed>,
             SetListOpen = SetList<Open>,
+            DataPrepare = DataPrepare,
+            DataLoop = DataLoop,
 
             Add = Binary<Add, B, C>,
             AddInteger = Binary<Add, B, Integer>,

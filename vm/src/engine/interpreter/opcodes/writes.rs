@@ -204,4 +204,13 @@ define_bodies! {
         state.machine().top = Values::end(state);
         Flow::Slow(Machine::set_list)
     }
+
+    /// The table is register `a`, and the constant is the offset of the first step.
+    DataPrepare(_state) {
+        Flow::Slow(Machine::prepare_data)
+    }
+
+    DataLoop(_state) {
+        Flow::Slow(Machine::next_datum)
+    }
 }
