@@ -26,6 +26,8 @@ pub struct Code {
     pub positions: Vec<Position>,
     pub constants: Vec<Constant>,
     pub data: Vec<u8>,
+    /// The most values that any run of the data puts on its stack.
+    pub data_height: usize,
     pub stop_points: Vec<StopPoint>,
     pub table_sizes: SmallVec<[TableSize; 8]>,
     /// The indices of the constants that are not strings.
@@ -245,7 +247,7 @@ impl Code {
             self.constant_indices = HashTable::new();
         }
         self.constant_indices.clear();
-        self.last_target = 0;
+        (self.last_target, self.data_height) = (0, 0);
         (self.free, self.frame_size, self.is_unreachable) = (0, 0, false);
     }
 }

@@ -59,6 +59,8 @@ pub enum Step {
     },
     /// Pops a value, and stores it at this index of the table beneath.
     Item(u32),
+    /// The same, at the index after that of the last store.
+    NextItem,
     /// Pops a value and a key, and stores them in the table beneath.
     Entry,
 }
@@ -66,6 +68,7 @@ pub enum Step {
 impl Step {
     /// A step is a byte for its kind and its number's length, and then the bytes of that number
     /// that are not zero. Each number is arranged so that common values are small.
+    #[inline(always)]
     pub(crate) fn write(self, data: &mut Vec<u8>) {
         let (kind, number) = match self {
             Self::End => (0, 0),
@@ -82,13 +85,14 @@ impl Step {
             } => (8, u64::from(fields) << 4 | u64::from(items)),
             Self::Table { items, fields } => (9, u64::from(fields) << 32 | u64::from(items)),
             Self::Item(index) => (10, index.into()),
-            Self::Entry => (11, 0),
+            Self::NextItem => (11, 0),
+            Self::Entry => (12, 0),
         };
         let length = (u64::BITS - u64::leading_zeros(number)).div_ceil(8) as u8;
         let end = data.len() + 1 + usize::from(length);
-        data.push(kind << 4 | length);
         // A copy of a fixed size takes no call.
-        data.extend(number.to_le_bytes());
+        let bytes = u128::from(number) << 8 | u128::from(kind << 4 | length);
+        data.extend_from_slice(&bytes.to_le_bytes());
         data.truncate(end);
     }
 
@@ -115,6 +119,7 @@ impl Step {
             8 => table(4),
             9 => table(32),
             10 => Self::Item(number as u32),
+            11 => Self::NextItem,
             _ => Self::Entry,
         }
     }
@@ -140,7 +145,7 @@ impl Proto {
         self.data_steps().filter_map(move |step| {
             match step {
                 Step::End | Step::Line(_) => {}
-                Step::Item(_) => drop(stack.pop()),
+                Step::Item(_) | Step::NextItem => drop(stack.pop()),
                 Step::Entry => return stack.pop().and(stack.pop())?,
                 Step::Constant(index) => stack.push(Some(index)),
                 _ => stack.push(None),

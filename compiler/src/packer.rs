@@ -18,6 +18,8 @@ pub struct Packer<'a> {
     meter: &'a Meter<'a>,
     /// The line of the last step, or 0 before the first.
     line: u32,
+    /// How many values stand on the stack above the constructor's table.
+    height: usize,
 }
 
 impl Tree {
@@ -33,8 +35,9 @@ impl Tree {
     /// stored in its turn.
     pub fn are_constant(&self, first: Option<NodeId>) -> bool {
         let is_constant = |node: NodeId| match self[node].kind {
+            Kind::Literal(_) => true,
             Kind::Table { first, .. } => self.are_constant(first),
-            kind => matches!(kind, Kind::Literal(_)),
+            _ => false,
         };
         let (mut has_items, mut has_number_keys) = (false, false);
         let are_constant = self.list(first).all(|node| match self[node].kind {
@@ -75,12 +78,13 @@ impl<'a> Packer<'a> {
             symbols,
             meter,
             line: 0,
+            height: 0,
         }
     }
 
     /// Packs the items from `first` on, which follow `stored` list items. The run takes the place
     /// of those within them, which start at the offset `inner`, and is joined to an `earlier` one
-    /// that ends there.
+    /// that ends there. Also gives the last place that it passes.
     pub fn pack(
         mut self,
         first: Option<NodeId>,
@@ -88,7 +92,7 @@ impl<'a> Packer<'a> {
         end: Option<Position>,
         inner: usize,
         earlier: Option<Run>,
-    ) -> Result<Run> {
+    ) -> Result<(Run, Position)> {
         let written = self.code.data.len();
         self.items(first, stored, end)?;
         self.write(Step::End);
@@ -101,17 +105,30 @@ impl<'a> Packer<'a> {
             items: 0,
             fields: 0,
         });
-        Ok(Run {
+        let run = Run {
             start: earlier.start,
             items: earlier.items + items,
             fields: earlier.fields + fields,
-        })
+        };
+        let line = self.line;
+        Ok((run, Position { line, column: 1 }))
     }
 
+    #[inline(always)]
     fn write(&mut self, step: Step) {
+        match step {
+            Step::End | Step::Line(_) => {}
+            Step::Item(_) | Step::NextItem => self.height -= 1,
+            Step::Entry => self.height -= 2,
+            _ => {
+                self.height += 1;
+                self.code.data_height = self.code.data_height.max(self.height);
+            }
+        }
         step.write(&mut self.code.data);
     }
 
+    #[inline(always)]
     fn go_to(&mut self, line: u32) {
         if std::mem::replace(&mut self.line, line) != line {
             self.write(Step::Line(line));
@@ -119,7 +136,7 @@ impl<'a> Packer<'a> {
     }
 
     fn items(&mut self, first: Option<NodeId>, mut index: u32, end: Option<Position>) -> Result {
-        let mut waiting = 0;
+        let (mut waiting, mut follows_item) = (0, false);
         for id in self.tree.list(first) {
             self.meter.step()?;
             let node = self.tree[id];
@@ -143,9 +160,13 @@ impl<'a> Packer<'a> {
                 _ => {
                     self.value(id)?;
                     (index, waiting) = (index + 1, waiting + 1);
-                    self.write(Step::Item(index));
+                    match node.kind {
+                        Kind::Literal(_) if follows_item => self.write(Step::NextItem),
+                        _ => self.write(Step::Item(index)),
+                    }
                 }
             }
+            follows_item = !matches!(node.kind, Kind::Packed(_) | Kind::Entry { .. });
             match end.filter(|_| node.next.is_none()) {
                 Some(end) if waiting > 0 => self.go_to(end.line),
                 _ if waiting == LIST_BATCH => self.go_to(node.position.line),
@@ -168,6 +189,7 @@ impl<'a> Packer<'a> {
         }
     }
 
+    #[inline(always)]
     fn value(&mut self, node: NodeId) -> Result {
         self.go_to(self.tree[node].position.line);
         match self.tree[node].kind {
@@ -182,14 +204,17 @@ impl<'a> Packer<'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn literal(&mut self, literal: Literal) {
-        let step = match literal {
-            Literal::Nil => Step::Nil,
-            Literal::Boolean(boolean) => Step::Boolean(boolean),
-            Literal::Integer(integer) => Step::Integer(integer),
-            Literal::Float(bits) => Step::Float(f64::from_bits(bits)),
-            Literal::String(_) => Step::Constant(self.code.constant(literal, self.symbols)),
-        };
-        self.write(step);
+        match literal {
+            Literal::Nil => self.write(Step::Nil),
+            Literal::Boolean(boolean) => self.write(Step::Boolean(boolean)),
+            Literal::Integer(integer) => self.write(Step::Integer(integer)),
+            Literal::Float(bits) => self.write(Step::Float(f64::from_bits(bits))),
+            Literal::String(_) => {
+                let index = self.code.constant(literal, self.symbols);
+                self.write(Step::Constant(index));
+            }
+        }
     }
 }

@@ -42,7 +42,7 @@ pub enum Kind {
     Table { first: Option<NodeId>, end: Position },
     /// A constructor's item that has a key. `is_new` says that no earlier item can have that key.
     Entry { key: NodeId, value: NodeId, is_new: bool },
-    /// Constant items of a constructor.
+    /// Constant items of a constructor. The node's position is the last that they pass.
     Packed(Run),
     Index { table: NodeId, key: NodeId },
     Call { function: NodeId, arguments: Option<NodeId> },

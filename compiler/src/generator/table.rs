@@ -2,11 +2,11 @@
 
 use super::Generator;
 use crate::bytecode::{ConstantIndex, Count, Instruction, Operand, Register, UpvalueIndex};
-use crate::data::{Step, registers};
+use crate::data::registers;
 use crate::error::Result;
 use crate::proto::{Position, TableSize};
 use crate::symbols::Literal;
-use crate::tree::{Kind, Node, NodeId, Run};
+use crate::tree::{Kind, Node, NodeId};
 
 /// How many list items wait in registers before they are stored. A script can see this number,
 /// through a keyed item with the same index as one of them.
@@ -125,7 +125,7 @@ impl Generator<'_> {
                 self.entry(table, [key, value], is_new, position)?;
                 fields += 1;
             } else if let Kind::Packed(run) = kind {
-                self.data_loop(table, run)?;
+                self.data_loop(table, run.start, position)?;
                 (stored, fields) = (stored + run.items, fields + run.fields);
             } else if is_open {
                 self.push_values(node, Count::Open)?;
@@ -163,20 +163,10 @@ impl Generator<'_> {
 
     /// No list item may be waiting.
     #[inline(never)]
-    fn data_loop(&mut self, table: Register, Run { start, .. }: Run) -> Result {
+    fn data_loop(&mut self, table: Register, start: u32, last: Position) -> Result {
         let before = *self.code.positions.last().expect("the table has been made");
-        let (mut offset, mut last, mut height, mut most) = (start as usize, before, 0, 0);
-        loop {
-            self.meter.step()?;
-            match Step::read(&self.code.data, &mut offset) {
-                Step::End => break,
-                Step::Line(line) => last = Position { line, column: 1 },
-                Step::Item(_) => height -= 1,
-                Step::Entry => height -= 2,
-                _ => (height, most) = (height + 1, most.max(height + 1)),
-            }
-        }
-        (self.code).reserve(usize::from(registers::STACK) + most, before)?;
+        let size = usize::from(registers::STACK) + self.code.data_height;
+        self.code.reserve(size, before)?;
         self.code.free = table + 1;
         let (body, test) = (self.code.here() + 1, self.code.here() + 2);
         let store = Instruction::SetIndex {

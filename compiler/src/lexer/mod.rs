@@ -110,7 +110,12 @@ impl<'a> Lexer<'a> {
             Some(Err(Fault::Malformed)) => return self.malformed(),
             None => Token::EndOfSource,
         };
-        let span = self.scanner.span();
+        self.set_current(token, self.scanner.span());
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn set_current(&mut self, token: Token, span: std::ops::Range<usize>) {
         let State {
             line, line_start, ..
         } = self.scanner.extras;
@@ -121,7 +126,22 @@ impl<'a> Lexer<'a> {
             start: span.start as u32,
             end: span.end as u32,
         };
-        Ok(())
+    }
+
+    /// Takes the current token and the next, if they are a number or string and a comma that stands
+    /// right after it. Data files have little else, and this is far quicker than the general way.
+    #[inline(always)]
+    pub fn take_literal_and_comma(&mut self) -> Result<Option<Literal>> {
+        let (Token::Number | Token::String, [b',', ..]) =
+            (self.current.token, self.scanner.remainder())
+        else {
+            return Ok(None);
+        };
+        let (literal, start) = (self.literal(), self.current.end as usize);
+        self.scanner.bump(1);
+        self.set_current(Token::Comma, start..start + 1);
+        self.advance()?;
+        Ok(Some(literal))
     }
 
     #[inline(always)]

@@ -15,6 +15,8 @@ use crate::tree::{Kind, List, NodeId};
 const MAX_UNPACKED: usize = 1 << 14;
 /// Fewer nodes make no more instructions than a data loop has.
 const MIN_PACKED: usize = 8;
+/// Before its end, a constructor is packed once it has this many more nodes.
+const MAX_PENDING: usize = 256;
 
 /// A place between a constructor's items, at which no list item waits in a register.
 #[derive(Clone, Copy)]
@@ -41,8 +43,18 @@ impl Parser<'_> {
         let mut considered = now;
         while self.token() != Token::CloseBrace {
             self.settle_last(now.list);
-            if self.is_data_file() && now.items.is_multiple_of(LIST_BATCH.into()) {
+            if now.items.is_multiple_of(LIST_BATCH.into())
+                && self.tree.size() - considered.tree_size >= MAX_PENDING
+                && self.is_data_file()
+            {
                 self.pack_since(&mut considered, &mut now, None)?;
+            }
+            if let Some(literal) = self.lexer.take_literal_and_comma()? {
+                let item = self.tree.add(Kind::Literal(literal), self.lexer.previous);
+                self.tree.append(&mut now.list, item);
+                (now.items, now.last_item) = (now.items + 1, Some(item));
+                self.keep_to_budget()?;
+                continue;
             }
             let item = self.item()?;
             self.tree.append(&mut now.list, item);
@@ -56,7 +68,7 @@ impl Parser<'_> {
         self.expect_closing(Token::CloseBrace, Token::OpenBrace, line)?;
         self.settle_last(now.list);
         let end = self.lexer.previous;
-        if self.is_data_file() {
+        if self.tree.size() - considered.tree_size >= MIN_PACKED && self.is_data_file() {
             self.pack_since(&mut considered, &mut now, Some(end))?;
         }
         self.mark_new_keys(now.list);
@@ -83,9 +95,6 @@ impl Parser<'_> {
         now: &mut Boundary,
         end: Option<Position>,
     ) -> Result {
-        if self.tree.size() - from.tree_size < MIN_PACKED {
-            return Ok(());
-        }
         let before = from.list.last;
         let first = before.map_or(now.list.first, |before| self.tree[before].next);
         // A store would not lengthen a list that ends in nil, as a constructor's items do.
@@ -98,20 +107,19 @@ impl Parser<'_> {
                 self.lexer.symbols(),
                 &self.meter,
             );
-            let before = before.map(|node| (node, self.tree[node].kind));
-            let earlier = before.and_then(|(node, kind)| match kind {
-                Kind::Packed(run) => Some((node, run)),
+            let earlier = before.and_then(|node| match self.tree[node].kind {
+                Kind::Packed(run) => Some(run),
                 _ => None,
             });
-            let earlier_run = earlier.map(|(_, run)| run);
-            let run = packer.pack(first, from.items, end, from.data_size, earlier_run)?;
+            let (run, last) = packer.pack(first, from.items, end, from.data_size, earlier)?;
             self.tree.truncate(from.tree_size);
             now.last_item = from.last_item.filter(|_| now.items == from.items);
             now.list = from.list;
-            if let Some((node, _)) = earlier {
-                (self.tree[node].kind, self.tree[node].next) = (Kind::Packed(run), None);
+            if let Some(node) = before.filter(|_| earlier.is_some()) {
+                let node = &mut self.tree[node];
+                (node.kind, node.position, node.next) = (Kind::Packed(run), last, None);
             } else {
-                let node = self.tree.add(Kind::Packed(run), self.lexer.previous);
+                let node = self.tree.add(Kind::Packed(run), last);
                 self.tree.append(&mut now.list, node);
             }
         }

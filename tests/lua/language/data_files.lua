@@ -15,7 +15,7 @@ local NUMBER_KEYS = { "[1]", "[2]", "[50]", "[51]", "[1.5]", "[2.0]", "[-1]", "[
 local GAPS = { "", "", " ", "\n", "\n\n" }
 
 local function constructor(depth, oddness)
-  local length = pick(depth == 1 and { 0, 3, 49, 50, 51, 100, 170 } or { 0, 1, 2, 5, 9 })
+  local length = pick(depth == 1 and { 0, 3, 49, 50, 51, 100, 170, 620 } or { 0, 1, 2, 5, 9 })
   local keyed, items = pick { 0, 0, 0.3, 1 }, {}
   for index = 1, length do
     local value = math.random() < oddness and pick(RARE)
@@ -51,7 +51,7 @@ end
 local FILLER = "local outer = #{" .. ("0,"):rep(17000) .. "} "
 for _, oddness in ipairs { 0, 0.003, 0.05 } do
   local statements = {}
-  for index = 1, 40 do statements[index] = "all[" .. index .. "] =" .. constructor(1, oddness) end
+  for index = 1, 25 do statements[index] = "all[" .. index .. "] =" .. constructor(1, oddness) end
   local source = FILLER .. "local all = {} " .. table.concat(statements, " ") .. " return all"
   local main = assert(load(source))
   local packed = { describe(main) }

@@ -53,6 +53,10 @@ impl Machine {
             let value = match DataStep::read(&code.proto.data, &mut offset) {
                 DataStep::End => return Ok(pc.next()),
                 DataStep::Item(index) => break (Raw::integer(index.into()), 1),
+                DataStep::NextItem => {
+                    let last = self.data_register(pc, KEY).payload() as i64;
+                    break (Raw::integer(last + 1), 1);
+                }
                 DataStep::Entry => break (self.data_register(pc, top - 1).get(), 2),
                 DataStep::Line(line) => {
                     self.reach_data_line(pc, &code.proto, line)?;
