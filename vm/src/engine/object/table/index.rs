@@ -13,8 +13,6 @@ pub(super) const NONE: u32 = u32::MAX;
 /// first. Eight bits between are a filter of the chain's hashes, as far as the position leaves
 /// them free, so that a search for an absent key seldom loads an entry.
 const OCCUPIED: u32 = 1 << 31;
-/// This many neighbouring integers, or objects, have their heads in one cache line.
-const NEIGHBOURS: u64 = 16;
 
 /// Stands just before indexed entries. The heads of its chains, one for each entry, stand before
 /// it in turn, backwards, so that finding one takes no capacity.
@@ -60,8 +58,11 @@ impl Chain<'_> {
 }
 
 /// No script can see a hash, so an object's address will do for one.
+///
+/// Integers, or objects, that differ only within the index's size have their heads in a row, from
+/// a random start. So they share no chain, and going through them in order misses no cache.
 #[inline(always)]
-pub(super) fn hash(key: Raw, seed: u64) -> u64 {
+pub(super) fn hash(key: Raw, seed: u64, mask: u32) -> u64 {
     match key.as_string() {
         Some(string) if key.tag == Tag::ShortString => string.short_hash().into(),
         Some(string) => string.long_hash(seed).into(),
@@ -71,9 +72,9 @@ pub(super) fn hash(key: Raw, seed: u64) -> u64 {
             } else {
                 size_of::<TableObject>().ilog2()
             };
-            let group = key.payload & !((NEIGHBOURS - 1) << shift);
+            let group = key.payload & !(u64::from(mask) << shift);
             // After one round, keys in some even steps would share chains whatever the seed.
-            scramble(scramble(group ^ seed)) ^ ((key.payload >> shift) % NEIGHBOURS)
+            scramble(scramble(group ^ seed)).wrapping_add(key.payload >> shift)
         }
     }
 }
@@ -95,7 +96,7 @@ impl Gc<TableObject> {
 
     #[inline(always)]
     pub(super) fn chain<'a>(self, index: &Index, key: Raw) -> Chain<'a> {
-        let hash = hash(key, index.seed) as u32;
+        let hash = hash(key, index.seed, index.mask) as u32;
         let heads = self
             .entries
             .get()

@@ -90,7 +90,10 @@ fn keys_that_collide_under_one_seed_spread_under_another() {
     for key_of in kinds {
         let mut heap = Heap::new(1, Pace::new(false));
         let chosen: Vec<_> = (1..)
-            .filter(|&index| super::index::hash(key_of(&mut heap, index), 1).is_multiple_of(16))
+            .filter(|&index| {
+                let mask = KEYS.next_power_of_two() as u32 - 1;
+                super::index::hash(key_of(&mut heap, index), 1, mask).is_multiple_of(16)
+            })
             .take(KEYS as usize)
             .collect();
         let chosen_key = |heap: &mut Heap, index: u64| key_of(heap, chosen[index as usize - 1]);
