@@ -175,11 +175,9 @@ impl Machine {
         let value = self.take_to_close(level)?.get();
         let top = self.offset_of(self.top) as u32;
         self.cover_frame();
-        Some(self.push_call(
-            stub,
-            top,
-            &[self.metamethod(value, Metamethod::Close), value, Raw::NIL],
-        ))
+        let call = [self.metamethod(value, Metamethod::Close), value, Raw::NIL];
+        let entry = self.try_enter(stub, top, self.top, &call);
+        Some(entry.map_or_else(|| self.push_call(stub, top, &call), Ok))
     }
 
     pub fn close_scope(&mut self, pc: Pc, base: Slot) -> Step {

@@ -124,6 +124,28 @@ impl Machine {
         }
     }
 
+    /// Calls the object's own `__index`, if that is a Lua function and this takes only stores. The
+    /// object must lack the key.
+    #[inline(always)]
+    pub fn try_call_index(&mut self, base: Slot, object: Raw, key: Raw) -> Option<Pc> {
+        let name = self.names.metamethod(Metamethod::Index);
+        let handler = self.metatable_of(object)?.hinted_index_entry(name)?.value();
+        let call = [handler, object, key];
+        self.try_enter(Stub::Store, 0, Self::frame_end(base), &call)
+    }
+
+    /// The same for `__newindex`, unless a follower must be told of that.
+    #[inline(always)]
+    pub fn try_call_new_index(&mut self, base: Slot, call: [Raw; 3]) -> Option<Pc> {
+        let [object, key, value] = call;
+        if self.key_barrier != self.barrier {
+            return None;
+        }
+        let handler = self.metamethod(object, Metamethod::NewIndex);
+        let call = [handler, object, key, value];
+        self.try_enter(Stub::Discard, 0, Self::frame_end(base), &call)
+    }
+
     #[inline(always)]
     pub fn get_and_go_on(&mut self, pc: Pc, base: Slot, object: Raw, key: Raw) -> Step {
         match self.resolve_get(object, key)? {

@@ -220,7 +220,38 @@ impl Machine {
     /// [`push_call`](Self::push_call) for an op of the newest frame, which is a Lua function's.
     #[inline(always)]
     pub fn call_metamethod(&mut self, stub: Stub, extra: u32, values: &[Raw]) -> Result<Pc> {
-        self.top = Self::frame_end(self.frame.base.get());
+        let function = Self::frame_end(self.frame.base.get());
+        if let Some(entry) = self.try_enter(stub, extra, function, values) {
+            return Ok(entry);
+        }
+        self.top = function;
         self.push_call(stub, extra, values)
+    }
+
+    /// Does what [`push_call`](Self::push_call) and then the stub's first op would, with the top
+    /// at `function`, if it is a Lua function and that takes only stores. Gives its first op.
+    #[inline(always)]
+    pub fn try_enter(
+        &mut self,
+        stub: Stub,
+        extra: u32,
+        function: Slot,
+        values: &[Raw],
+    ) -> Option<Pc> {
+        let (code, frame) = (values[0].as_closure()?.code(), self.frame.above());
+        let top = function.add(values.len());
+        if !likely(self.has_stack_for(top, code) && frame < self.last_frame && self.clock.fuel > 0)
+        {
+            return None;
+        }
+        for (offset, &value) in values.iter().enumerate() {
+            function.add(offset).set(value);
+        }
+        frame.begin(function);
+        frame.extra.set(extra);
+        (self.frame, self.top) = (frame, top);
+        self.clock.fuel -= 1;
+        self.push_lua_frame(stub.pc(), function.add(1), code);
+        Some(code.entry.get())
     }
 }

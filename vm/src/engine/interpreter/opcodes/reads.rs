@@ -7,10 +7,10 @@ use super::operands::{B, Field, Holder, Key, Source};
 use super::{Opcode, define_bodies};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
-use crate::engine::interpreter::state::{Flow, State};
-
+use crate::engine::interpreter::state::{Flow, State, Step};
+use crate::engine::machine::Machine;
 use crate::engine::object::{Entry, Gc, Metamethod, TableObject};
-use crate::engine::value::{Raw, Tag};
+use crate::engine::value::{Raw, Slot, Tag};
 
 /// The op's field, if it is where it was last found and is not nil.
 #[inline(always)]
@@ -31,24 +31,28 @@ fn searched_field(table: Gc<TableObject>, pc: Pc) -> Raw {
     table.search_field(pc.key(), |position| pc.set_hint(position))
 }
 
-/// Stores the value, or else reads the op's key from its table, whatever that takes.
+/// Stores what `get_plainly` gave, or else reads the op's key from its table, whatever that takes.
 #[inline(always)]
 fn store_or_get_slowly<Table: Source, Index: Source>(state: &State, value: Option<Raw>) -> Flow {
     let Some(value) = value else {
-        return get_slowly::<Table, Index>();
+        return Flow::Slow(|machine, pc, base| {
+            let state = State::new(pc, base, machine);
+            let (object, key) = (Table::value(&state), Index::value(&state));
+            match state.machine().try_call_index(base, object, key) {
+                Some(entry) => Ok(entry),
+                None => get_slowly::<Table, Index>(machine, pc, base),
+            }
+        });
     };
     state.a().set(value);
     Flow::Next
 }
 
-#[inline(always)]
-fn get_slowly<Table: Source, Index: Source>() -> Flow {
-    Flow::Slow(|machine, pc, base| {
-        let state = State::new(pc, base, machine);
-        state
-            .machine()
-            .get_and_go_on(pc, base, Table::value(&state), Index::value(&state))
-    })
+#[inline(never)]
+fn get_slowly<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+    let state = State::new(pc, base, machine);
+    let (object, key) = (Table::value(&state), Index::value(&state));
+    state.machine().get_and_go_on(pc, base, object, key)
 }
 
 /// The op's method, if the object's class has it where it was last found.
@@ -141,7 +145,7 @@ define_bodies! {
         let key = Index::value(state);
         // Comparing it may take long enough to count.
         if key.tag == Tag::LongString {
-            return get_slowly::<B, Index>();
+            return Flow::Slow(get_slowly::<B, Index>);
         }
         let value = state.machine().get_plainly(B::value(state), #[inline(always)] move |table| table.get(key));
         store_or_get_slowly::<B, Index>(state, value)

@@ -27,14 +27,28 @@ fn table_without(flags: impl Fn() -> u8, value: Raw) -> Option<Gc<TableObject>> 
 /// Stores the op's value, whatever that takes, with the op's table and key.
 #[inline(always)]
 fn set_slowly<Table: Source, Index: Source>() -> Flow {
+    Flow::Slow(set_in_full::<Table, Index>)
+}
+
+#[inline(never)]
+fn set_in_full<Table: Source, Index: Source>(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+    let state = State::new(pc, base, machine);
+    if is_observed(&state, Table::value(&state), Index::value(&state)) {
+        return set_observed(state.machine(), pc, base);
+    }
+    (state.machine()).op_with_room(pc, base, try_set::<Table, Index>)
+}
+
+/// The same for a writable table that lacks the field, and may have `__newindex`.
+#[inline(always)]
+fn divert<Table: Source>() -> Flow {
     Flow::Slow(|machine, pc, base| {
         let state = State::new(pc, base, machine);
-        if is_observed(&state, Table::value(&state), Index::value(&state)) {
-            return set_observed(state.machine(), pc, base);
+        let call = [Table::value(&state), Field::value(&state), state.a().get()];
+        match state.machine().try_call_new_index(base, call) {
+            Some(entry) => Ok(entry),
+            None => set_in_full::<Table, Field>(machine, pc, base),
         }
-        state
-            .machine()
-            .op_with_room(pc, base, try_set::<Table, Index>)
     })
 }
 
@@ -64,9 +78,10 @@ fn replace<Table: Source>(state: &State, table: Gc<TableObject>, entry: &Entry) 
 /// keep their later fields in the same places.
 #[inline(always)]
 fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
-    if likely(table.is_free_of(Metamethod::NewIndex))
-        && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
-    {
+    if !likely(table.is_free_of(Metamethod::NewIndex)) {
+        return divert::<Table>();
+    }
+    if table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get()) {
         return Flow::Next;
     }
     set_slowly::<Table, Field>()
