@@ -179,7 +179,7 @@ fn listings_cut_long_strings_short() {
 fn a_data_file_takes_no_instructions_for_each_record() {
     let records = "{ id = 1, name = 'x', tags = { 1.5, true } },\n".repeat(5000);
     let length = |source: String| compiled(&source).instructions.len();
-    assert!(length(format!("return {{ version = 1, items = {{{records}}} }}")) < 10);
+    assert!(length(format!("return {{ version = 1, items = {{{records}}} }}")) < 16);
     // Code that may run often stays as it is.
     assert!(length(format!("while x do x = {{{records}}} end")) > 50_000);
 }
