@@ -86,6 +86,19 @@ cases.clock = { small = 140000, run = function(_, rounds)
   return total
 end }
 
+cases.getenv = { small = 1000000, run = function(_, rounds)
+  local names, total = { "PATH", "NO_SUCH_VARIABLE" }, 0
+  for round = 1, rounds do
+    if os.getenv(names[round % 2 + 1]) then total = total + 1 end
+  end
+  return total
+end }
+
+cases.warn_while_off = { small = 2400000, run = function(_, rounds)
+  for _ = 1, rounds do warn("this is ", "deprecated") end
+  return rounds
+end }
+
 cases.time = { small = 3900000, run = function(_, rounds)
   local total = 0
   for _ = 1, rounds do

@@ -56,6 +56,15 @@ cases.huge_data = { small = 1, run = function(_, rounds)
   return load_and_run("return #{\n" .. numbered(RECORD, 200000) .. "}", rounds)
 end }
 
+cases.huge_list = { small = 1, run = function(_, rounds)
+  return load_and_run("return #{\n" .. (numbered("NUMBER, ", 300) .. "\n"):rep(5000) .. "}", rounds)
+end }
+
+cases.huge_statements = { small = 1, run = function(_, rounds)
+  local statements = numbered("all[NUMBER] = " .. RECORD:sub(1, -3) .. "\n", 100000)
+  return load_and_run("local all = {}\n" .. statements .. "return #all", rounds)
+end }
+
 cases.binary = { small = 37000, large = 11, run = function(size, rounds)
   return load_and_run(string.dump(assert(load(program(size), "=chunk"))), rounds)
 end }
