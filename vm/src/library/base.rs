@@ -203,6 +203,7 @@ fn warn(context: &mut Context) -> Result<Return> {
         (b"@on", 1) => context.set_warnings(true),
         (b"@off", 1) => context.set_warnings(false),
         ([b'@', ..], 1) => {}
+        _ if !context.are_warnings_on() => {}
         _ => {
             let mut message = context.buffer();
             parts.try_for_each(|part| context.append(&mut message, part?))?;

@@ -45,6 +45,10 @@ impl Context {
         result
     }
 
+    pub(crate) fn are_warnings_on(&self) -> bool {
+        self.machine().are_warnings_on
+    }
+
     pub(crate) fn set_warnings(&self, are_on: bool) {
         self.machine().are_warnings_on = are_on;
     }
