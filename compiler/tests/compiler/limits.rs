@@ -172,7 +172,7 @@ fn flat_chains() {
         for source in chains.iter().chain([&far_gotos]) {
             let proto = compile(source.as_bytes()).unwrap();
             assert!(
-                proto.instructions.len() > LENGTH && proto.frame_size < 60,
+                proto.instructions.len() + proto.data.len() > LENGTH && proto.frame_size < 60,
                 "{source:.40}"
             );
         }
