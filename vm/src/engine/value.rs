@@ -4,7 +4,7 @@ use moonstep_compiler::Constant;
 use moonstep_compiler::number::{Number, float_to_integer};
 
 use super::object::{
-    Closure, Gc, Header, Native, StringObject, TableObject, ThreadObject, UserDataObject,
+    Closure, Gc, Header, Native, Object, StringObject, TableObject, ThreadObject, UserDataObject,
 };
 
 /// What a value is. The order matters: false values come first, and objects last.
@@ -56,7 +56,17 @@ macro_rules! object_conversions {
                 Self { payload: object.bits(), tag: Tag::$tag }
             }
         }
-    )*};
+    )*
+        impl From<Gc<Header>> for Raw {
+            #[inline]
+            fn from(header: Gc<Header>) -> Self {
+                match header.object() {
+                    $(Object::$tag(object) => object.into(),)*
+                    Object::Upvalue(_) => unreachable!("an upvalue is no value"),
+                }
+            }
+        }
+    };
 }
 
 object_conversions! {

@@ -122,10 +122,11 @@ impl Machine {
             .chain(self.tracing.functions.map(Raw::from))
             .chain(self.type_metatables.into_iter().flatten().map(Raw::from))
             .chain([self.error_in_hook])
+            .filter_map(Raw::as_object)
             .chain(self.heap.to_finalize.iter().copied())
             .chain(self.heap.finalizable.all().iter().copied());
         let (mut seen, mut queue) = (HashSet::default(), VecDeque::new());
-        for root in roots.filter_map(Raw::as_object) {
+        for root in roots {
             queue.push_back(root);
             while let Some(object) = queue.pop_front() {
                 if object.serial() == serial {

@@ -134,7 +134,7 @@ impl Heap {
         }
         let mut tracer = Tracer::new(&mut self.pages, mode_key);
         roots
-            .chain(self.to_finalize.iter().copied())
+            .chain(self.to_finalize.iter().map(|&object| object.into()))
             .for_each(|root| tracer.mark(root));
         tracer.finish();
 
@@ -142,12 +142,12 @@ impl Heap {
         clear_weak_values(&mut tracer);
         let queued = self.to_finalize.len();
         self.finalizable
-            .queue_newest_first(&mut self.to_finalize, is_major, |&value| {
-                is_unmarked(tracer.pages, value)
+            .queue_newest_first(&mut self.to_finalize, is_major, |object| {
+                !marks::is_marked(object.address())
             });
         self.to_finalize
             .range(queued..)
-            .for_each(|&value| tracer.mark(value));
+            .for_each(|&object| tracer.mark(object.into()));
         tracer.finish();
         clear_weak_values(&mut tracer);
         for table in &tracer.weak_keyed {

@@ -59,9 +59,9 @@ pub struct Heap {
     /// The bytes that `chunks` and `owners` take.
     chunk_bytes: usize,
     /// The objects with finalizers, in the order in which they got them.
-    pub finalizable: Generations<Raw>,
+    pub finalizable: Generations<Gc<Header>>,
     /// The unreachable objects whose finalizers have yet to run.
-    pub to_finalize: VecDeque<Raw>,
+    pub to_finalize: VecDeque<Gc<Header>>,
     pub pace: Pace,
     /// The most instructions in any function that has been loaded.
     pub longest_function: usize,
@@ -143,7 +143,7 @@ impl Heap {
             // The collector cannot fail, so the room to queue it is found now.
             self.to_finalize
                 .try_reserve(self.finalizable.all().len() + 1)?;
-            self.finalizable.push(value)?;
+            self.finalizable.push(object)?;
             object.set(flags::FINALIZABLE);
         }
         Ok(())
@@ -156,7 +156,7 @@ impl Heap {
             + size_of_val(self.threads.all())
             + size_of_val(self.chunks.all())
             + size_of_val(&*self.watched)
-            + (self.finalizable.all().len() + self.to_finalize.len()) * size_of::<Raw>()
+            + (self.finalizable.all().len() + self.to_finalize.len()) * size_of::<Gc<Header>>()
     }
 
     /// Queues every finalizer, reachable or not, as the program ends.

@@ -95,9 +95,8 @@ impl Machine {
         let Some(object) = self.heap.to_finalize.pop_front() else {
             return Ok(());
         };
-        object
-            .as_object()
-            .inspect(|object| object.clear(flags::FINALIZABLE));
+        object.clear(flags::FINALIZABLE);
+        let object = Raw::from(object);
         let finalizer = self.metamethod(object, Metamethod::Finalizer);
         if finalizer.is_nil() {
             return Ok(());
