@@ -42,9 +42,12 @@ fn numbers_in_even_steps_spread() {
     let fibonacci = std::iter::successors(Some((3u64, 5)), |&(low, high)| Some((high, low + high)));
     let powers = (2..=50).flat_map(|shift| [1 << shift, (1 << shift) + 1]);
     for step in powers.chain(fibonacci.take(70).map(|pair| pair.1)) {
-        assert_spread(&format!("step {step}"), 2.0, |_, index| {
-            Raw::integer(index.wrapping_mul(step) as i64)
-        });
+        // With a small step, two rows of neighbours share all of their chains or none.
+        assert_spread(
+            &format!("step {step}"),
+            if step < 64 { 3.0 } else { 2.0 },
+            |_, index| Raw::integer(index.wrapping_mul(step) as i64),
+        );
     }
     for shift in 0..=39 {
         assert_spread(&format!("floats, shift {shift}"), 2.0, |_, index| {
