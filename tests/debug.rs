@@ -100,6 +100,22 @@ fn journals_are_started_early_late_and_after_the_end() {
 }
 
 #[test]
+fn a_journal_has_all_the_changes_of_a_table_that_joins_late() {
+    let program = "local Shelf, a, b = {}, {}, {}
+        for i = 1, 3000 do a.count, b.count = i, i end setmetatable(a, Shelf)
+        setmetatable(b, Shelf)";
+    for commands in [
+        ".journal Shelf.count | .break 3 | .c | .journal | .c",
+        ".break 3 | .c | .journal Shelf.count | .c",
+    ] {
+        let shown = session(program, &split(commands));
+        assert!(shown.contains("3000 changes to 1 table"), "{shown}");
+        assert!(shown.contains("6000 changes to 2 tables"), "{shown}");
+        assert!(!shown.contains("missing"), "{shown}");
+    }
+}
+
+#[test]
 fn asking_for_no_rows_keeps_the_journal() {
     let shown = session("n = 1", &split(".journal n | .c | .journal last 0"));
     assert_eq!(

@@ -8,11 +8,12 @@ use moonstep_debugger::journal::{End, Journal, MAX_ROWS, Request, Run, new_run_i
 
 /// The only writes to the fields. They come before each program, so that it runs with the class and
 /// its key known, and after it, to prove that the journal was still on.
-const WRITES: &str = "\nlocal Shelf = {} setmetatable({count = 1, [-1] = 1}, Shelf)";
-const FIELDS: [(&str, &str); 3] = [
+const WRITES: &str = "\nlocal Shelf = {} setmetatable({count = 1, [-1] = 1, [20000] = 1}, Shelf)";
+const FIELDS: [(&str, &str); 4] = [
     ("any_table", "count"),
     ("class", "Shelf.count"),
     ("index", "[-1]"),
+    ("item", "[20000]"),
 ];
 
 const PROGRAMS: [(&str, &str); 4] = [
@@ -59,7 +60,9 @@ fn time(source: &str, request: Option<&Request>, changes: u64) -> Duration {
             ..Run::default()
         };
         let context = lua.idle_context().expect("nothing runs");
-        Journal::start(request, run, context, Some(project.path())).expect("it is valid")
+        let journal = Journal::start(request, run, context, Some(project.path()));
+        // Sweeps and the debugger do the same, and would replay a run that left a gap.
+        (journal.inspect(Journal::count_on_replays)).expect("it is valid")
     });
     execute(&mut lua, "@measured.lua", source).expect("it runs");
     let end = End {
@@ -71,6 +74,7 @@ fn time(source: &str, request: Option<&Request>, changes: u64) -> Duration {
         .for_each(|journal| journal.finish(end.clone()));
     let elapsed = start.elapsed();
     if let Some(journal) = journal {
+        assert!(!journal.has_gap());
         assert_eq!(journal.record().changes.len() as u64, changes);
     }
     elapsed
@@ -101,9 +105,14 @@ pub fn elsewhere(criterion: &mut Criterion) {
             "local box = boxes[index % 100 + 1] box.count = box.count + 1",
         ),
         ("new", "boxes[1] = setmetatable({ count = index }, Box)"),
+        (
+            "filled",
+            "local box = setmetatable({}, Box) box.count = index boxes[1] = box",
+        ),
     ] {
         let source = format!(
-            "{WRITES} local Box, boxes = {{}}, {{}}
+            "{WRITES}
+            local Box, boxes = {{}}, {{}}
             for index = 1, 100 do boxes[index] = setmetatable({{ count = 0 }}, Box) end
             for index = 1, 5000000 do {body} end {WRITES}"
         );

@@ -50,12 +50,14 @@ impl Script {
         }
 
         let mut run = debugger.launch(lua, log.filter(|_| started.is_ok()));
+        Repl::adopt_journal(debugger, &mut run);
         let mut finish =
             |outcome: Outcome| (!is_abandoned(&outcome)).then(|| exit_code(&mut console, outcome));
         let mut code = finish(started.and_then(|()| run.proceed()));
         if let failure @ Err(_) = run.close() {
             code = finish(failure);
         }
+        Repl::mend_journal(debugger, &mut run);
         debugger.frontend().end_journal(code);
         let Some(code) = code else {
             self.code = debugger.frontend().is_at_error.into();

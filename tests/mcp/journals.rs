@@ -38,6 +38,28 @@ fn a_journal_can_be_read_at_a_stop_and_after_the_run() {
 }
 
 #[test]
+fn a_table_that_joins_late_has_all_its_changes_at_a_stop_and_at_the_end() {
+    let mut client = Client::of(
+        "local Shelf, a, b = {}, {}, {}
+        for i = 1, 3000 do a.count, b.count = i, i end setmetatable(a, Shelf)
+        setmetatable(b, Shelf)",
+    );
+    let breakpoints = json!([{"file": "main.lua", "line": 3}]);
+    client.session(
+        "launch",
+        json!({"journal": "Shelf.count", "breakpoints": breakpoints}),
+    );
+    client
+        .go("continue")
+        .has(json!({"line": 3, "reason": "breakpoint"}));
+    let report = client.inspect("report", json!({}));
+    report.has(json!({"report": {"changes": 3000}}));
+    client
+        .control("continue", json!({}))
+        .says("summary", "changes 6000");
+}
+
+#[test]
 fn an_answer_says_what_matched_nothing_or_was_capped() {
     let mut client = Client::of("local t = {}\nfor i = 1, 50 do t.count = i end");
     let mut launch =

@@ -50,8 +50,6 @@ struct Stranger {
     parents: Vec<u64>,
     /// What its tables read from, if they are proxies.
     backing: Option<u64>,
-    /// Whether changes to its tables have been dropped.
-    has_lost: bool,
 }
 
 /// What has happened to a class since that was last asked.
@@ -63,8 +61,6 @@ pub(super) struct Growth {
     pub backing: Vec<u64>,
     /// Whether any of them was known as an ancestor.
     pub has_heirs: bool,
-    /// Whether changes to those heirs have been dropped.
-    pub has_lost: bool,
 }
 
 /// The tables that the program has given one name.
@@ -151,7 +147,6 @@ impl Class {
             };
             self.growth.backing.extend(stranger.backing);
             self.growth.has_heirs = true;
-            self.growth.has_lost |= stranger.has_lost;
             let is_heir = |heir: &u64| {
                 (self.strangers.get(heir)).is_some_and(|it| it.parents.contains(&table))
             };
@@ -210,7 +205,6 @@ impl Class {
             let stranger = Stranger {
                 parents: parents(table, context).map(serial).collect(),
                 backing: context.backing_of(table).map(serial),
-                has_lost: self.strangers.get(&own).is_some_and(|it| it.has_lost),
             };
             self.learn(own, stranger);
         }
@@ -236,20 +230,17 @@ impl Class {
         }
     }
 
-    /// Notes that a change to a table with this parent has been dropped.
-    pub fn note_loss(&mut self, parent: u64) {
-        if let Some(stranger) = self.strangers.get_mut(&parent) {
-            stranger.has_lost = true;
-        }
-    }
-
     pub fn needs_room(&self) -> bool {
         self.learnt >= MAX_LEARNT
     }
 
-    /// Forgets all ancestors but those of `needed`.
-    pub fn make_room(&mut self, needed: impl Iterator<Item = u64>) {
-        let (mut old, mut needed) = (std::mem::take(&mut self.strangers), Vec::from_iter(needed));
+    /// Forgets all ancestors but those of `held` tables, and the oldest whose tables have lost changes.
+    pub fn make_room(&mut self, held: impl Iterator<Item = u64>, context: &Context) {
+        let mut old = std::mem::take(&mut self.strangers);
+        let mut needed = Vec::from_iter(old.keys().copied().filter(|&it| context.has_lost(it)));
+        needed.sort_unstable();
+        needed.truncate(MAX_LEARNT);
+        needed.extend(held);
         self.heirs.clear();
         while let Some(table) = needed.pop() {
             if let Some(stranger) = old.remove(&table) {

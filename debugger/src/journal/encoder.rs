@@ -17,7 +17,7 @@ const MAX_SITES: usize = 4096;
 pub(super) struct Encoder {
     line: Vec<u8>,
     /// Each site as a JSON object, beside the handle that keeps its address its own.
-    sites: foldhash::HashMap<*const Site, (Arc<Site>, Vec<u8>)>,
+    sites: foldhash::HashMap<usize, (Arc<Site>, Vec<u8>)>,
 }
 
 fn append(line: &mut Vec<u8>, before: &str, value: &impl Serialize) {
@@ -62,7 +62,7 @@ impl Encoder {
         }
         let (_, site) = self
             .sites
-            .entry(Arc::as_ptr(&change.site))
+            .entry(Arc::as_ptr(&change.site).addr())
             .or_insert_with(|| {
                 let mut object = Vec::with_capacity(256);
                 append(&mut object, "", &change.site);

@@ -106,6 +106,23 @@ impl JournalFile {
         })
     }
 
+    /// A file with these rows, which has taken this one's name.
+    pub fn replaced_by(&self, rows: &[u8]) -> Result<Self, Error> {
+        let project = self.path.ancestors().nth(FOLDERS.len() + 1);
+        let mut new = Self::create(project.expect("it is in a project"), &new_run_id())?;
+        new.append(rows);
+        let rename = || fs::rename(&new.path, &self.path).err();
+        if let Some(why) = new.problem().or_else(|| Some(rename()?.to_string())) {
+            let _ = fs::remove_file(&new.path);
+            let path = self.path.display();
+            return Err(Error::Invalid(printable(format!(
+                "cannot replace {path}: {why}"
+            ))));
+        }
+        new.path.clone_from(&self.path);
+        Ok(new)
+    }
+
     pub fn append(&mut self, row: &[u8]) {
         self.rows += 1;
         if self.rows == UNBUFFERED_ROWS {

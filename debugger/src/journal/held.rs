@@ -14,20 +14,19 @@ use foldhash::HashMap;
 
 use super::Change;
 
-pub(super) const MAX_HELD: usize = 10_000;
 /// The most changes that are looked through in place of being counted.
 const MAX_UNCOUNTED: usize = 8;
 
-struct HeldChange {
-    table: u64,
+pub(super) struct HeldChange {
+    pub table: u64,
     parent: Option<u64>,
     /// No table or parent of this change, or of an older one, has a higher serial.
     highest: u64,
-    change: Change,
+    pub change: Change,
 }
 
 impl HeldChange {
-    fn owners(&self) -> impl Iterator<Item = u64> + use<> {
+    pub fn owners(&self) -> impl Iterator<Item = u64> + use<> {
         let table = self.table;
         std::iter::once(table).chain(self.parent.filter(|&parent| parent != table))
     }
@@ -62,29 +61,26 @@ pub(super) struct Held {
     counts: HashMap<u64, usize>,
     /// How many there have been.
     pub total: u64,
-    pub has_dropped: bool,
 }
 
 impl Held {
-    /// Gives the table and the parent of the change that has had to make room, if any.
+    /// Gives the change that has had to make way, if there were `room` already.
     #[inline(always)]
     pub fn add(
         &mut self,
-        table: u64,
-        parent: Option<u64>,
+        (table, parent): (u64, Option<u64>),
         change: Change,
-    ) -> Option<(u64, Option<u64>)> {
+        room: usize,
+    ) -> Option<HeldChange> {
         self.total += 1;
         if self.total == 1 {
             // Growing by steps would touch three times the memory. Room that stays unused is free.
-            self.changes.reserve_exact(MAX_HELD);
+            self.changes.reserve_exact(room);
         }
         let mut dropped = None;
-        if self.changes.len() == MAX_HELD {
+        if self.changes.len() >= room {
             self.release(0);
-            dropped = self.changes.front().map(|it| (it.table, it.parent));
-            self.changes.pop_front();
-            self.has_dropped = true;
+            dropped = self.changes.pop_front();
         }
         let highest = self.changes.back().map_or(0, |newest| newest.highest);
         self.changes.push_back(HeldChange {

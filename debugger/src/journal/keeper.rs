@@ -15,6 +15,7 @@ use super::kept::Kept;
 use super::row::{Row, Tally};
 use super::value::Spares;
 use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
+use crate::Error;
 
 /// The most rows for one line, unless a request says otherwise.
 pub const DEFAULT_SITE_CAP: u64 = 1000;
@@ -41,6 +42,8 @@ pub(super) struct Keeper {
     record: Record,
     kept: Kept,
     file: Option<JournalFile>,
+    /// The text of a file that is to [take another's place](Self::replace).
+    draft: Option<Vec<u8>>,
     lines: foldhash::HashMap<(Arc<str>, u32), Line>,
     /// The newest changes that a cap has left out.
     recent: VecDeque<Change>,
@@ -48,6 +51,8 @@ pub(super) struct Keeper {
     capped_lines: usize,
     uncaught: u64,
     lines_with_errors: u64,
+    /// The recorder's, as of the last flush.
+    notes: Vec<String>,
     /// The last tally that was written.
     written: Tally,
     encoder: Encoder,
@@ -55,16 +60,37 @@ pub(super) struct Keeper {
 
 impl Keeper {
     pub fn new(header: Header, file: Option<JournalFile>) -> Self {
+        Self::with_output(header, file, None)
+    }
+
+    /// An empty one for the same run, which can [replace](Self::replace) this one.
+    pub fn afresh(&self) -> Self {
+        let draft = self.file.as_ref().map(|_| Vec::new());
+        Self::with_output(self.record.header.clone(), None, draft)
+    }
+
+    /// Takes on another's rows in place of its own. Its file is never without one or the other.
+    pub fn replace(&mut self, other: &mut Self) -> Result<(), Error> {
+        if let (Some(file), Some(draft)) = (&self.file, other.draft.take()) {
+            other.file = Some(file.replaced_by(&draft)?);
+        }
+        std::mem::swap(self, other);
+        Ok(())
+    }
+
+    fn with_output(header: Header, file: Option<JournalFile>, draft: Option<Vec<u8>>) -> Self {
         let mut keeper = Self {
             record: Record::new(header.clone()),
             kept: Kept::default(),
             file,
+            draft,
             lines: Default::default(),
             recent: VecDeque::new(),
             bytes: 0,
             capped_lines: 0,
             uncaught: 0,
             lines_with_errors: 0,
+            notes: Vec::new(),
             written: Tally::default(),
             encoder: Encoder::default(),
         };
@@ -76,16 +102,16 @@ impl Keeper {
         self.file.as_ref().map(|file| &*file.path)
     }
 
-    pub fn spares(&mut self) -> &mut Spares {
-        &mut self.kept.spares
-    }
-
     pub fn change_count(&self) -> u64 {
         self.record.tally.changes
     }
 
-    pub fn has_ended(&self) -> bool {
-        self.record.end.is_some()
+    pub fn end(&self) -> Option<&End> {
+        self.record.end.as_ref()
+    }
+
+    fn has_ended(&self) -> bool {
+        self.end().is_some()
     }
 
     fn is_full(&self) -> bool {
@@ -106,7 +132,10 @@ impl Keeper {
     }
 
     /// Gives a change its number, and a row if it may have one.
-    pub fn add_change(&mut self, mut change: Change, objects: u64) {
+    pub fn add_change(&mut self, mut change: Change, objects: u64, spares: &mut Spares) {
+        if self.has_ended() {
+            return;
+        }
         let (is_full, cap) = (self.is_full(), self.record.header.site_cap);
         let tally = &mut self.record.tally;
         tally.changes += 1;
@@ -123,10 +152,10 @@ impl Keeper {
         });
         if is_failure {
             self.keep_recent();
-            self.keep(change);
+            self.keep(change, spares);
             self.flush_rows();
         } else if !is_omitted {
-            self.keep(change);
+            self.keep(change, spares);
         } else {
             if self.recent.len() == RECENT_CHANGES {
                 self.recent.pop_front();
@@ -135,12 +164,15 @@ impl Keeper {
             // A run that is killed must not leave a file that seems to have all its changes.
             if line.omitted == 1 && self.capped_lines < LISTED_LINES {
                 self.capped_lines += 1;
-                self.write_tally(Vec::new());
+                self.write_tally(self.notes.clone());
             }
         }
     }
 
     pub fn add_symptom(&mut self, symptom: Symptom) {
+        if self.has_ended() {
+            return;
+        }
         self.record.tally.symptoms += 1;
         let count = self
             .count(&symptom.site, |line| line.symptoms += 1)
@@ -166,9 +198,9 @@ impl Keeper {
         }
     }
 
-    fn keep(&mut self, change: Change) {
+    fn keep(&mut self, change: Change, spares: &mut Spares) {
         self.write(&Row::Change(Cow::Borrowed(&change)));
-        self.kept.add(change);
+        self.kept.add(change, spares);
     }
 
     /// Gives rows to those of the last few changes that have none.
@@ -178,7 +210,7 @@ impl Keeper {
                 self.count(&change.site, |line| {
                     line.omitted = line.omitted.saturating_sub(1)
                 });
-                self.keep(change);
+                self.keep(change, &mut Spares::default());
             }
         }
     }
@@ -192,6 +224,8 @@ impl Keeper {
         self.bytes += line.len() as u64;
         if let Some(file) = &mut self.file {
             file.append(line);
+        } else if let Some(draft) = &mut self.draft {
+            draft.extend_from_slice(line);
         }
     }
 
@@ -237,9 +271,15 @@ impl Keeper {
 
     pub fn flush(&mut self, notes: Vec<String>) {
         if !self.has_ended() && self.bytes < 2 * MAX_BYTES {
+            self.notes.clone_from(&notes);
             self.write_tally(notes);
         }
         self.flush_rows();
+    }
+
+    /// Finishes it for a recorder that cannot be asked for its notes.
+    pub fn cut_short(&mut self, end: End) {
+        self.finish(end, self.notes.clone());
     }
 
     pub fn finish(&mut self, end: End, notes: Vec<String>) {

@@ -48,7 +48,6 @@ struct PackedChange {
 pub(super) struct Kept {
     changes: Vec<PackedChange>,
     texts: String,
-    pub spares: Spares,
 }
 
 impl Kept {
@@ -56,7 +55,7 @@ impl Kept {
         self.changes.len()
     }
 
-    pub fn add(&mut self, change: Change) {
+    pub fn add(&mut self, change: Change, spares: &mut Spares) {
         // Growing by steps would copy the rows into fresh memory. Room that stays unused is free.
         if self.count() == SAMPLE_ROWS {
             let samples = MAX_ROWS as usize / SAMPLE_ROWS;
@@ -73,8 +72,8 @@ impl Kept {
             number: change.number,
             position: change.position,
             object: self.pack_text(&change.object),
-            before: self.pack(change.before),
-            after: self.pack(change.after),
+            before: self.pack(change.before, spares),
+            after: self.pack(change.after, spares),
             site: change.site,
             remarks: (remarks != Remarks::default()).then(|| Box::new(remarks)),
         };
@@ -86,7 +85,7 @@ impl Kept {
         Length::try_from(text.len()).expect("a row's texts are short")
     }
 
-    fn pack(&mut self, value: Value) -> PackedValue {
+    fn pack(&mut self, value: Value, spares: &mut Spares) -> PackedValue {
         match value {
             Value::Nil => PackedValue::Nil,
             Value::Boolean(boolean) => PackedValue::Boolean(boolean),
@@ -96,7 +95,7 @@ impl Kept {
             Value::Described(described) => match described.id {
                 Some(id) if described.lua_type == TABLE => {
                     let shown = self.pack_text(&described.shown);
-                    self.spares.add(described);
+                    spares.add(described);
                     PackedValue::Table { shown, id }
                 }
                 _ => PackedValue::Other(described),

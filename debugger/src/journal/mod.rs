@@ -25,6 +25,7 @@ mod diversions;
 mod encoder;
 mod field;
 mod file;
+mod gaps;
 mod held;
 mod keeper;
 mod kept;
@@ -43,6 +44,7 @@ mod value;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use moonstep_vm::inspect::{Context, Follower, Sighting};
 
@@ -56,6 +58,7 @@ pub use request::{Request, Run};
 pub use row::{Change, End, Header, Site, Symptom, VERSION};
 pub use value::{Described, Value};
 
+use crate::worker::lock;
 use crate::{Error, Position};
 use recorder::Recorder;
 
@@ -87,6 +90,8 @@ impl Journal {
         self.0.borrow_mut().late_start = late_start;
         let interest = self.0.borrow().interest();
         context.follow(interest, Box::new(self.clone()));
+        let recorder = &mut *self.0.borrow_mut();
+        recorder.first_turn = recorder.turn;
     }
 
     /// Brings the file up to date with the counts, and with the newest changes that a cap has left
@@ -100,6 +105,12 @@ impl Journal {
         self.0.borrow_mut().finish(end);
     }
 
+    /// What [finishes](Self::finish) it from another thread, wherever the program is.
+    pub fn finisher(&self) -> impl Fn(End) + Send + use<> {
+        let keeper = Arc::clone(&self.0.borrow().keeper);
+        move |end| lock(&keeper).cut_short(end)
+    }
+
     /// All that it has so far.
     pub fn record(&self) -> Record {
         self.0.borrow().record()
@@ -107,13 +118,13 @@ impl Journal {
 
     /// Its file, if it has one.
     pub fn path(&self) -> Option<PathBuf> {
-        self.0.borrow().path().map(Path::to_owned)
+        self.0.borrow().path()
     }
 }
 
 impl Follower for Journal {
     fn see<'a>(&mut self, sighting: Sighting<'a>, context: &'a Context) {
-        if self.0.borrow().has_ended() {
+        if self.0.borrow().has_ended {
             context.unfollow();
         } else {
             self.0.borrow_mut().see(sighting, context);

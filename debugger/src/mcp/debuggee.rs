@@ -20,7 +20,7 @@ use super::movement::Course;
 use super::staleness::LoadedFile;
 use super::stops::StopShown;
 use crate::journal::Journal;
-use crate::worker::{Exit, Interpreter, Parent, leave};
+use crate::worker::{Cause, Exit, Interpreter, Parent, leave};
 use crate::{
     BreakpointId, Catch, Debugger, Error, Frontend, Move, Reason, Resume, Session, Source, Stop,
     Stopped, Travel, Wake, printable,
@@ -71,10 +71,18 @@ fn debug(
     }
 
     let mut run = debugger.launch(lua, Some(log));
+    journal.iter().for_each(|it| run.adopt_journal(it));
     let outcome = started.and_then(|()| run.proceed());
     let mut outcome = run.close().and(outcome);
     let exit = Exit::of(&outcome, interpreter);
-    journal.inspect(|journal| journal.finish(exit.as_last_row()));
+    if let Some(journal) = journal {
+        journal.finish(exit.as_last_row());
+        if exit.cause != Cause::TimedOut
+            && let Err(error) = run.mend_journal(&journal)
+        {
+            debugger.frontend().warned(&error.to_string());
+        }
+    }
     while !is_abandoned(&outcome) {
         debugger.frontend().report_exit(&exit, &debugger.session());
         outcome = loop {
@@ -102,6 +110,8 @@ struct Reporter {
     parent: Parent,
     inbox: Arc<Inbox>,
     journal: Option<Journal>,
+    /// The stop to report once the run has been replayed for the journal.
+    put_off: Option<StopShown>,
     runs_to_end: bool,
     passed: usize,
     files: HashSet<PathBuf>,
@@ -120,6 +130,7 @@ impl Reporter {
             parent,
             inbox,
             journal: None,
+            put_off: None,
             runs_to_end: launch.runs_to_end,
             passed: 0,
             files: HashSet::new(),
@@ -241,7 +252,7 @@ impl Reporter {
 
 impl Frontend for Reporter {
     fn stopped(&mut self, stop: &Stop, program: &mut Stopped) -> Resume {
-        if self.runs_to_end && stop.reason != Reason::Pause {
+        if self.runs_to_end && stop.reason != Reason::Pause && self.put_off.is_none() {
             let is_error = matches!(stop.reason, Reason::Error(_));
             self.passed += usize::from(!is_error);
             if is_error || self.passed <= MAX_PASSED {
@@ -250,7 +261,18 @@ impl Frontend for Reporter {
             }
             return Resume::Move(Move::Continue);
         }
-        self.halt(&Event::Stopped(StopShown::new(stop, program)), program);
+        let shown = (self.put_off.take()).unwrap_or_else(|| StopShown::new(stop, program));
+        if let Some(journal) = self.journal.clone() {
+            if let Err(error) = journal.arrive(stop) {
+                self.warned(&error.to_string());
+            } else if stop.reason != Reason::Pause
+                && let Some(resume) = program.mend_journal(&journal)
+            {
+                self.put_off = Some(shown);
+                return resume;
+            }
+        }
+        self.halt(&Event::Stopped(shown), program);
         while let Some(Order { id, command }) = self.inbox.next() {
             match command {
                 Command::Move(movement) => match movement.start(program) {

@@ -59,6 +59,10 @@ impl<F: Frontend + 'static> Run<F> {
         self.leave_end(Plan::Review(start))
     }
 
+    pub(crate) fn history(&self) -> Option<History> {
+        self.session().history()
+    }
+
     /// What a review would replay, and the run's seed.
     pub(crate) fn history_and_seed(&mut self) -> Result<(History, u64), Error> {
         self.ends()?;

@@ -1,10 +1,11 @@
 //! `.journal`: asking for one, and keeping it from run to run.
 
+use std::ops::ControlFlow;
 use std::path::{Path, PathBuf};
 
 use moonstep_debugger::journal::{self, End, Journal, Request, new_run_id};
 use moonstep_debugger::saved::Store;
-use moonstep_debugger::{Debugger, Reason, Resume, Run, Stop, printable};
+use moonstep_debugger::{Debugger, Reason, Resume, Run, Stop, Stopped, printable};
 use moonstep_vm::runner::Runner;
 
 use super::journal_rows::describe;
@@ -27,6 +28,8 @@ pub struct Journals {
     end: Option<End>,
     /// While the run is replayed for it: the selected frame, and whether the stop was at an error.
     origin: Option<(usize, bool)>,
+    /// How many rows to show after that replay, if it is one that fills gaps.
+    mending: Option<Option<usize>>,
 }
 
 impl Repl {
@@ -37,7 +40,7 @@ impl Repl {
         program: &mut Program,
     ) -> Result<Option<Resume>> {
         let request = match command {
-            Journalling::Show(rows) => return self.show_journal(rows).map(|()| None),
+            Journalling::Show(rows) => return self.mend_and_show_journal(rows, program),
             Journalling::Stop => {
                 self.journals.request.take().ok_or("there is no journal")?;
                 self.drop_journal("the journal was ended");
@@ -48,7 +51,7 @@ impl Repl {
         };
         request.validate()?;
         if self.journals.request.as_ref() == Some(&request) && self.journals.current.is_some() {
-            return self.show_journal(None).map(|()| None);
+            return self.mend_and_show_journal(None, program);
         }
         let Program::Stopped(program) = program else {
             self.drop_journal(REPLACED);
@@ -66,19 +69,56 @@ impl Repl {
         Ok(resume)
     }
 
-    /// Shows the journal if the user is back from a replay for it, and says whether that is so.
-    pub(super) fn has_caught_up(&mut self, stop: &Stop) -> bool {
+    fn mend_and_show_journal(
+        &mut self,
+        rows: Option<usize>,
+        program: &mut Program,
+    ) -> Result<Option<Resume>> {
+        if let (Some(journal), Program::Stopped(program)) = (&self.journals.current, program)
+            && let Some(resume) = program.mend_journal(journal)
+        {
+            self.journals.origin = Some((self.selected, self.is_at_error));
+            self.journals.mending = Some(rows);
+            return Ok(Some(resume));
+        }
+        self.show_journal(rows).map(|()| None)
+    }
+
+    /// Shows the journal if the user is back from a replay for it, and continues with whether that
+    /// is so. It breaks if the journal needs another replay.
+    pub(super) fn catch_up_journal(
+        &mut self,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> ControlFlow<Resume, bool> {
         let Some(origin) = self.journals.origin.take() else {
-            return false;
+            return ControlFlow::Continue(false);
         };
-        if stop.reason != Reason::Reviewed {
+        let mending = self.journals.mending.take();
+        let arrival = (self.journals.current.as_ref()).map_or(Ok(()), |it| it.arrive(stop));
+        if stop.reason != Reason::Reviewed && mending.is_none() {
             self.give_up_journal("its replay did not finish");
-            return false;
+            return ControlFlow::Continue(false);
+        } else if self.report(arrival.map_err(Into::into)).is_none() {
+            return ControlFlow::Continue(false);
         }
         (self.selected, self.is_at_error) = origin;
         self.finish_journal();
-        self.say_journal();
-        true
+        let resume = self.mend_and_show_journal(mending.flatten(), &mut Program::Stopped(program));
+        (self.report(resume).flatten()).map_or(ControlFlow::Continue(true), ControlFlow::Break)
+    }
+
+    /// Call it when a run has been launched.
+    pub fn adopt_journal(debugger: &Debugger<Self>, run: &mut Run<Self>) {
+        let journal = debugger.frontend().journals.current.clone();
+        journal.iter().for_each(|it| run.adopt_journal(it));
+    }
+
+    /// Fills the gaps in the journal of a run that has come to its end.
+    pub fn mend_journal(debugger: &Debugger<Self>, run: &mut Run<Self>) {
+        let journal = debugger.frontend().journals.current.clone();
+        let outcome = journal.map_or(Ok(()), |journal| run.mend_journal(&journal));
+        debugger.frontend().report(outcome.map_err(Into::into));
     }
 
     /// Journals a run that is over, by a replay.

@@ -9,6 +9,7 @@ mod looking;
 
 use std::collections::HashMap;
 use std::error::Error;
+use std::ops::ControlFlow;
 use std::path::Path;
 
 use moonstep_debugger::{
@@ -104,7 +105,11 @@ impl Frontend for Repl {
         if stop.reason == Reason::Pause && self.entries.is_terminal() {
             self.console.note_echo();
         }
-        if !self.has_caught_up(stop) {
+        let has_caught_up = match self.catch_up_journal(stop, program) {
+            ControlFlow::Continue(has_caught_up) => has_caught_up,
+            ControlFlow::Break(resume) => return resume,
+        };
+        if !has_caught_up {
             self.console.say(&show::stop(self.palette, stop));
             let shown = self.show_surroundings(program);
             self.report(shown);

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::api::{Hook, Panic, Roots};
+use super::api::{Hook, Panic, Read, Roots};
 use super::error::{Halt, Result};
 use super::heap::{Heap, Pace};
 use super::interpreter::Stub;
@@ -16,7 +16,7 @@ use super::object::{
     Closure, FramePointer, Gc, Metamethod, Role, Status, StringObject, TableObject, ThreadObject,
     flags,
 };
-use super::runtime::{Clock, Followers, Following, Tracing, Write, WriteWatch};
+use super::runtime::{Clock, Followers, Following, Sieve, Strangers, Tracing, Write, WriteWatch};
 use super::value::{Raw, Slot, Tag};
 use crate::host::Host;
 use crate::text::pattern::PatternCache;
@@ -77,6 +77,7 @@ pub struct Machine {
     pub are_warnings_on: bool,
     pub tracing: Tracing,
     pub following: Following,
+    pub sieve: Sieve,
     pub allows_system: bool,
     pub allows_binary_chunks: bool,
     /// The state of `math.random`.
@@ -106,6 +107,9 @@ pub struct Outside {
     pub wake: OnceCell<Arc<AtomicBool>>,
     pub write_watches: RefCell<Vec<WriteWatch>>,
     pub followers: Followers,
+    pub strangers: RefCell<Strangers>,
+    /// What a read-only call has read, while the sources of its result are sought.
+    pub reads: Cell<Option<Vec<Read>>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
     /// When the run times out. There is none while the hook runs.
@@ -146,6 +150,7 @@ impl Machine {
             call_barrier: 0,
             tracing: Tracing::default(),
             following: Following::default(),
+            sieve: Sieve::default(),
             error_in_hook: Raw::NIL,
             halt: Halt::Abandoned,
             native_depth: 0,
@@ -168,6 +173,8 @@ impl Machine {
                 wake: OnceCell::new(),
                 write_watches: RefCell::default(),
                 followers: Followers::default(),
+                strangers: RefCell::default(),
+                reads: Cell::default(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),
             }),

@@ -5,6 +5,7 @@ mod bounds;
 mod classes;
 mod fields;
 mod files;
+mod gaps;
 mod generated;
 mod late;
 

@@ -68,7 +68,8 @@ pub enum Sighting<'a> {
     /// A field with that name does.
     NamedByField(Table<'a>),
     /// A table has been given a metatable, a `__newindex` or one of the [`CLASS_LINKS`]. Told only
-    /// if there is a name, and the table is older than the last sighting or has become a proxy.
+    /// if there is a name, and the table is older than the last sighting, has been
+    /// [passed over](Context::pass_over_here), or has become a proxy.
     Classed(Table<'a>),
     /// An error has been raised, outside the hook.
     Raised {
@@ -158,24 +159,47 @@ impl Context {
     }
 
     /// Lets the stores to the table with this serial go untold, which makes them fast again.
+    /// This and the next few are for a follower to call in a sighting of a table.
     pub fn ignore_table(&self, serial: u64) {
-        self.outside().followers.ignore(serial);
+        self.outside().strangers.borrow_mut().ignore(serial);
+    }
+
+    /// Has the instruction that has just stored [ignore](Self::ignore_table) each table that is
+    /// newer than the last sighting, unless it has an `__index`, or a metatable that is not
+    /// [ignored](Self::ignore_class). Every so often it tells of a store anyway, to be asked again.
+    pub fn pass_over_here(&self) {
+        self.machine().pass_over_here();
+    }
+
+    /// Lets new tables with this metatable be [passed over](Self::pass_over_here).
+    pub fn ignore_class(&self, serial: u64) {
+        self.outside().strangers.borrow_mut().ignore_class(serial);
     }
 
     /// Whether a table is [ignored](Self::ignore_table).
     #[inline]
     pub fn ignores_table(&self, serial: u64) -> bool {
-        self.outside().followers.ignores(serial)
+        self.outside().strangers.borrow().ignores(serial)
     }
 
-    /// Ends that for one table.
+    /// Notes that the follower has dropped what it knew of a table.
+    pub fn note_loss(&self, serial: u64) {
+        self.outside().strangers.borrow_mut().note_loss(serial);
+    }
+
+    /// Whether that is so, or the table has been ignored at any time.
+    pub fn has_lost(&self, serial: u64) -> bool {
+        self.outside().strangers.borrow().has_lost(serial)
+    }
+
+    /// Ends the ignoring of one table, and forgets its loss.
     pub fn heed_table(&self, serial: u64) {
-        self.outside().followers.heed(serial);
+        self.outside().strangers.borrow_mut().heed(serial);
     }
 
-    /// Ends it for all.
+    /// Ends all ignoring and passing over. Losses are remembered.
     pub fn heed_all_tables(&self) {
-        self.outside().followers.heed_all();
+        self.outside().strangers.borrow_mut().heed_all();
     }
 
     /// The raw `__index` of a table that serves as a metatable.

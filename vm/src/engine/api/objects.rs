@@ -241,7 +241,7 @@ impl Context {
             (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
                 machine.before_change(table)?;
                 table.metatable.set(metatable);
-                if machine.may_follower_know(table) || machine.is_followed_proxy(table) {
+                if machine.is_class_of_interest(table, metatable) {
                     machine.tell_follower(Sighting::Classed(Table::new(table)));
                 }
             }

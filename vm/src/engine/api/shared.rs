@@ -51,6 +51,7 @@ impl Visit<'_> {
     fn rewind(&self, machine: &mut Machine) {
         (machine.native_depth, machine.is_finalizing) = (self.native_depth, self.is_finalizing);
         (machine.is_in_hook, machine.held_bytes) = (self.is_in_hook, self.held_bytes);
+        machine.renew_sieve();
         machine.return_to_thread(self.thread);
         machine.abandon_reentry(machine.slot_at(self.top));
     }

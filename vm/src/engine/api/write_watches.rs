@@ -62,11 +62,17 @@ impl Paused<'_> {
     }
 
     fn watch_object(&self, id: WatchId, object: Gc<Header>, key: Option<WeakKey>) -> bool {
+        (self.outside().write_watches.borrow_mut())
+            .retain(|watch| (watch.id, watch.serial) != (id, object.serial()));
+        self.add_watch(id, object, key)
+    }
+
+    /// The same, beside any other key of the object's that is watched under the id.
+    pub(super) fn add_watch(&self, id: WatchId, object: Gc<Header>, key: Option<WeakKey>) -> bool {
         if object.has(flags::OF_PROGRAM) {
             object.set(flags::WATCHED);
             let (serial, mut watches) =
                 (object.serial(), self.outside().write_watches.borrow_mut());
-            watches.retain(|watch| (watch.id, watch.serial) != (id, serial));
             watches.push(WriteWatch { id, serial, key });
             let watched = &mut self.machine().heap.watched;
             if !watched.contains(&object) {

@@ -34,7 +34,7 @@ impl Code {
             };
             let wanted = wanted.unwrap_or_else(|| match opcode.get() {
                 Named | FollowedStore | FollowedField | FollowedLink | FollowedIndex
-                | FollowedList => self.own_opcode(index),
+                | FollowedList | PassingField | PassingInit => self.own_opcode(index),
                 own => own,
             });
             has_changed |= opcode.replace(wanted) != wanted;
@@ -42,6 +42,27 @@ impl Code {
         if has_changed {
             self.link();
         }
+    }
+
+    /// Has a store to the key pass over new tables, if it is of a kind that can.
+    pub(in crate::engine) fn pass_over_at(&self, index: usize, interest: &Interest) {
+        let Some(opcode) = self.lowered.get().map(|lowered| &lowered.opcodes[index]) else {
+            return;
+        };
+        let is_only_key = |constant: u32| {
+            let key = self.constants[constant as usize];
+            !interest.has_name(key) && !interest.has_link(key)
+        };
+        opcode.set(match (opcode.get(), self.proto.instructions[index]) {
+            (Opcode::FollowedField, _) => Opcode::PassingField,
+            (Opcode::FollowedStore, Instruction::InitField { key, .. })
+                if is_only_key(key) && self.own_opcode(index) == Opcode::InitField =>
+            {
+                Opcode::PassingInit
+            }
+            _ => return,
+        });
+        self.link();
     }
 
     /// What a `Named` op goes on as.
@@ -73,9 +94,10 @@ impl Code {
             (Instruction::SetUpvalueField { key, .. } | Instruction::InitField { key, .. }, _) => {
                 is_followed(key)
             }
-            (Instruction::SetIndex { key, .. }, FollowedKey::Index(_)) => match key {
+            (Instruction::SetIndex { key, .. }, &FollowedKey::Index(index)) => match key {
                 Operand::Constant(key) => is_followed(key.get()),
-                Operand::Register(_) => Some(Opcode::FollowedIndex),
+                // Only a store to the list gets past `key_barrier`.
+                Operand::Register(_) => (index > 0).then_some(Opcode::FollowedIndex),
             },
             (Instruction::SetList { count, stored, .. }, &FollowedKey::Index(key)) => {
                 let last = match count {

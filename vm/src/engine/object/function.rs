@@ -196,6 +196,11 @@ impl Gc<Upvalue> {
         )
     }
 
+    /// Whether the variable is still in a register.
+    pub fn is_open(self) -> bool {
+        self.slot() != self.own_slot()
+    }
+
     /// Follows the stack when it moves.
     pub fn relocate(self, slot: Slot) {
         self.location.set(slot);

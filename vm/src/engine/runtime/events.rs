@@ -25,11 +25,13 @@ impl Machine {
             (deadline, Instant::now())
         });
         (self.is_in_hook, self.clock.phase) = (true, event.phase());
+        self.renew_sieve();
         let mut paused = Paused::new(self, top - count..top);
         let verdict = hook.event(event, &mut paused);
         let time_limit = paused.time_limit;
         drop(paused);
         (self.is_in_hook, self.clock.phase) = (false, Phase::Writing);
+        self.renew_sieve();
         if let Some(time) = time_limit {
             self.set_deadline(Instant::now().checked_add(time));
         } else if let Some((deadline, since)) = stopped {

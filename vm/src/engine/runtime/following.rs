@@ -20,8 +20,22 @@ use crate::engine::machine::Machine;
 use crate::engine::object::{FramePointer, Gc, Metamethod, TableObject, flags};
 use crate::engine::value::{Raw, Tag};
 
-/// Later tables cannot be ignored, which holds the set of those that are to 16 MiB.
-const MAX_IGNORED_SERIAL: u64 = 1 << 27;
+/// Rules out nearly all other hashes in one test.
+#[derive(Clone, Copy)]
+struct Filter([bool; 1024]);
+
+impl Default for Filter {
+    fn default() -> Self {
+        Self([false; _])
+    }
+}
+
+impl Filter {
+    #[inline(always)]
+    fn place(&self, hash: u32) -> usize {
+        hash as usize % self.0.len()
+    }
+}
 
 /// What a store compares its key with. A match only means a closer look.
 #[derive(Clone, Copy, Default)]
@@ -29,6 +43,7 @@ pub struct Following {
     /// Those of the key and the name, if they are short strings, and with a name those of the
     /// links and of `__newindex`. The rest are 0.
     hashes: [u32; 8],
+    filter: Filter,
     pub index: i64,
     pub turn: Turn,
 }
@@ -41,49 +56,8 @@ pub struct Followers {
     follower: Cell<Option<Box<dyn Follower>>>,
     /// Counts the changes of interest, so that a chunk can tell whether it is up to date.
     generation: Cell<u64>,
-    /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
-    horizon: Cell<u64>,
-    /// A bit for each serial.
-    ignored: RefCell<Vec<u64>>,
     /// See [`Context::natively_diverting`].
     pub diverting: RefCell<Vec<u64>>,
-}
-
-impl Followers {
-    /// The word and the bit of a serial in `ignored`.
-    #[inline(always)]
-    fn place(serial: u64) -> (usize, u64) {
-        ((serial / 64) as usize, 1 << (serial % 64))
-    }
-
-    pub fn ignore(&self, serial: u64) {
-        if serial < MAX_IGNORED_SERIAL {
-            let ((word, bit), mut words) = (Self::place(serial), self.ignored.borrow_mut());
-            let length = words.len().max(word + 1);
-            words.resize(length, 0);
-            words[word] |= bit;
-        }
-    }
-
-    #[inline(always)]
-    pub fn ignores(&self, serial: u64) -> bool {
-        let (word, bit) = Self::place(serial);
-        // SAFETY: the words are only read here, and nothing else runs meanwhile. A guard would cost
-        // each ignored store two more.
-        unsafe { self.ignored.try_borrow_unguarded() }
-            .is_ok_and(|words| words.get(word).is_some_and(|it| it & bit != 0))
-    }
-
-    pub fn heed(&self, serial: u64) {
-        let (word, bit) = Self::place(serial);
-        if let Some(word) = self.ignored.borrow_mut().get_mut(word) {
-            *word &= !bit;
-        }
-    }
-
-    pub fn heed_all(&self) {
-        self.ignored.borrow_mut().clear();
-    }
 }
 
 impl Machine {
@@ -96,8 +70,7 @@ impl Machine {
         followers.interest.replace(interest.map(Rc::new));
         followers.follower.set(follower);
         followers.generation.update(|generation| generation + 1);
-        followers.horizon.set(0);
-        followers.heed_all();
+        self.outside.strangers.take();
         self.following.turn = Turn::default();
         self.resume_following();
         for thread in self.active_threads() {
@@ -112,6 +85,7 @@ impl Machine {
         if self.outside.followers.generation.get() == 0 {
             return;
         }
+        self.renew_sieve();
         self.key_barrier = self.barrier;
         if let Some(interest) = self.interest() {
             if interest.key != FollowedKey::Nothing {
@@ -126,10 +100,12 @@ impl Machine {
             let name = interest.name.as_deref().map(str::as_bytes);
             let links = CLASS_LINKS.into_iter().chain([NEW_INDEX]);
             let links = links.map(|link| name.and(Some(link.as_bytes())));
-            self.following.hashes = Default::default();
+            (self.following.hashes, self.following.filter) = Default::default();
             for (place, text) in [text, name].into_iter().chain(links).enumerate() {
                 if let Some(text) = text.filter(|text| text.len() <= MAX_SHORT_STRING) {
-                    self.following.hashes[place] = self.heap.short_hash(text);
+                    let hash = self.heap.short_hash(text);
+                    self.following.hashes[place] = hash;
+                    self.following.filter.0[self.following.filter.place(hash)] = true;
                 }
             }
         }
@@ -157,6 +133,15 @@ impl Machine {
         entry
     }
 
+    /// See [`Context::pass_over_here`].
+    pub fn pass_over_here(&self) {
+        if let Some(((_, at), interest)) = self.frame.instruction().zip(self.interest()) {
+            let code = Self::closure_at(self.frame.base.get()).code();
+            code.pass_over_at(at as usize, &interest);
+            self.outside.strangers.borrow_mut().allow_passing();
+        }
+    }
+
     /// Whether a store must leave the fast paths, for the collector or for an observer.
     #[inline(always)]
     pub fn is_singled_out(&self, table: Gc<TableObject>, key: Raw) -> bool {
@@ -170,17 +155,12 @@ impl Machine {
             Some(text) if key.tag == Tag::ShortString => {
                 // With no early exit, these are one or two vector comparisons.
                 let (hashes, own) = (self.following.hashes.iter(), text.short_hash());
-                hashes.fold(false, |has_matched, &hash| has_matched | (hash == own))
+                unlikely(self.following.filter.0[self.following.filter.place(own)])
+                    && hashes.fold(false, |has_matched, &hash| has_matched | (hash == own))
             }
             _ if key.tag == Tag::Integer => key.payload as i64 == self.following.index,
             _ => matches!(key.tag, Tag::Float | Tag::LongString),
         }
-    }
-
-    /// Whether the follower may want to hear that this table has a new class.
-    #[inline(always)]
-    pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
-        table.header.serial() <= self.outside.followers.horizon.get()
     }
 
     /// Whether a table that the follower does not know may show it the way to a backing table.
@@ -218,12 +198,6 @@ impl Machine {
         let diverts = !self.handler(metatable, Metamethod::NewIndex).is_nil();
         let index = diverts.then(|| self.handler(metatable, Metamethod::Index))?;
         index.as_table().filter(|&index| index != metatable)
-    }
-
-    /// The hook's own stores are always told: they share a moment, so a replay must count them alike.
-    #[inline(always)]
-    pub fn is_ignored(&self, table: Gc<TableObject>) -> bool {
-        self.outside.followers.ignores(table.header.serial()) && !self.is_in_hook
     }
 
     /// Tells of an assignment, if it is to the followed key and goes to `__newindex`, and says so.
@@ -349,14 +323,15 @@ impl Machine {
         {
             let generation = followers.generation.get();
             let is_of_table = !matches!(sighting, Sighting::Entered(_) | Sighting::Raised { .. });
-            if is_of_table
-                && (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some())
-            {
-                // A replay goes over old serials again.
-                let newest = self.heap.serial.last();
-                followers.horizon.update(|horizon| horizon.max(newest));
+            let has_strangers = is_of_table
+                && (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some());
+            if has_strangers {
+                (outside.strangers.borrow_mut()).widen_horizon(self.heap.serial.last());
             }
             follower.see(sighting, Context::of(self));
+            if has_strangers {
+                self.renew_sieve();
+            }
             if followers.generation.get() == generation {
                 followers.follower.set(Some(follower));
             }

@@ -24,6 +24,7 @@ mod operators;
 mod reentry;
 mod room;
 mod stack;
+mod strangers;
 mod stubs;
 mod tracing;
 mod unwinding;
@@ -37,6 +38,7 @@ pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
 pub use operators::{Compared, compare_plainly, unary_plainly};
 pub use stack::MAX_STACK_SIZE;
+pub use strangers::{Sieve, Strangers};
 pub use tracing::Tracing;
 
 /// How deep each of these can nest: native code that calls Lua, protected calls in one thread,
@@ -44,4 +46,4 @@ pub use tracing::Tracing;
 /// stack, and must fit 2 MiB; for the others, work would grow with the square of the depth.
 pub const MAX_NESTING: u16 = 200;
 /// The most steps along a chain of `__index`, `__newindex` or `__call` values.
-const MAX_CHAIN: usize = 2000;
+pub const MAX_CHAIN: usize = 2000;

@@ -34,6 +34,7 @@ impl Machine {
             call_barrier: flags::OF_PROGRAM,
             has_writes: false,
             writes: Vec::new(),
+            sieve: self.sieve.clone(),
             names: self.names.clone(),
             heap,
             native_depth: self.native_depth.min(super::MAX_NESTING - 20),

@@ -128,6 +128,9 @@ impl Machine {
     #[inline(never)]
     pub fn trace(&mut self, pc: Pc) -> Result<()> {
         let previous = self.frame.pc.replace(pc);
+        if self.stands_for.is_some() && self.note_reads() {
+            return Ok(());
+        }
         if self.hooked_events().any() {
             self.trace_op(pc, previous)?;
         } else if !self.thread.hook.events.get().any() && self.heap.is_traced && !self.is_in_hook {

@@ -223,6 +223,9 @@ macro_rules! for_each_opcode {
             FollowedField = FollowedField,
             FollowedLink = FollowedLink,
             FollowedIndex = FollowedIndex,
+            FollowedEntry = FollowedEntry,
+            PassingField = PassingField,
+            PassingInit = PassingInit,
             FollowedList = FollowedList,
             FinishDiverted = FinishDiverted,
             Named = Named,
@@ -249,8 +252,10 @@ macro_rules! for_each_pair {
             [Move LoadConstant GetField GetInteger InitField NewTable] then [InitField GetInteger TailCall Length]
             [Move LoadConstant GetField GetIndex Add AddInteger] then [FollowedIndex]
             [FollowedIndex] then [Move LoadConstant GetField GetIndex AddInteger JumpBack ForLoop]
-            [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField]
-            [FollowedField] then [Move LoadConstant GetField ForLoop ReturnNone]
+            [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField PassingField]
+            [FollowedField PassingField] then [Move LoadConstant GetField ForLoop ReturnNone]
+            [Move LoadConstant GetField InitField NewTable] then [PassingInit]
+            [PassingInit] then [Move LoadConstant GetUpvalue GetField InitField]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
             [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [

@@ -4,7 +4,7 @@
 //! nil, and it never collects. So an observed store is made just as it would be otherwise, by the
 //! same bodies, and told of afterwards.
 
-use super::operands::{B, C, Extent, Field, Fixed, Integer, Open, Source, UpvalueB};
+use super::operands::{B, C, Extent, Field, Fixed, Integer, Key, Open, Source, UpvalueB};
 use super::writes::*;
 use super::{Opcode, define_bodies};
 use crate::engine::hints::unlikely;
@@ -12,7 +12,7 @@ use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Body, Flow, State, Step};
 use crate::engine::machine::Machine;
 use crate::engine::object::flags;
-use crate::engine::value::{Raw, Slot};
+use crate::engine::value::{Raw, Slot, Tag};
 
 /// Whether a store may have left the fast paths only because it is observed.
 #[inline(always)]
@@ -147,6 +147,32 @@ fn pass_naming(machine: &mut Machine, pc: Pc, base: Slot) -> Opcode {
     machine.as_traced(opcode, pc, base)
 }
 
+/// Register `c`, as a key that may be the followed integer.
+struct FollowedC;
+
+impl Source for FollowedC {
+    #[inline(always)]
+    fn tag(state: &State) -> Tag {
+        C::tag(state)
+    }
+
+    #[inline(always)]
+    fn payload(state: &State) -> u64 {
+        C::payload(state)
+    }
+}
+
+impl Key for FollowedC {
+    const GET_ENTRY: Opcode = C::GET_ENTRY;
+    const GET_SEARCH: Opcode = C::GET_SEARCH;
+    const SET_ENTRY: Opcode = Opcode::FollowedEntry;
+
+    #[inline(always)]
+    fn is_followed(state: &State) -> bool {
+        C::integer(state) == state.machine().following.index
+    }
+}
+
 define_bodies! {
     /// A store whose constant is the followed key.
     FollowedStore(_state) {
@@ -157,6 +183,22 @@ define_bodies! {
     FollowedField(state) {
         if is_ignored(state) {
             return SetField::<B>::run(state);
+        }
+        Flow::Slow(set_observed)
+    }
+
+    /// The same for one that mostly gives new tables of other classes their first value.
+    PassingField(state) {
+        if B::value(state).as_table().is_some_and(|it| state.machine().pass_over(it, it.metatable.get())) {
+            return SetField::<B>::run(state);
+        }
+        Flow::Via(Opcode::FollowedField)
+    }
+
+    /// The same for an `InitField`, whose table has no metatable yet.
+    PassingInit(state) {
+        if B::value(state).as_table().is_some_and(|it| state.machine().pass_over(it, None)) {
+            return InitField::run(state);
         }
         Flow::Slow(set_observed)
     }
@@ -176,10 +218,15 @@ define_bodies! {
 
     /// `SetIndex`, while an integer is followed. A float as its key takes the slow path anyway.
     FollowedIndex(state) {
-        if unlikely(C::integer(state) == state.machine().following.index) && !is_ignored(state) {
-            return Flow::Slow(set_observed);
+        SetIndex::<FollowedC>::run(state)
+    }
+
+    /// What that goes on as.
+    FollowedEntry(state) {
+        if C::tag(state) == Tag::Integer && unlikely(FollowedC::is_followed(state)) {
+            return Flow::Via(if is_ignored(state) { Opcode::SetIndex } else { Opcode::FollowedStore });
         }
-        SetIndex::<C>::run(state)
+        SetEntry::<C>::run(state)
     }
 
     /// A `SetList` that may store to the followed integer.

@@ -142,6 +142,12 @@ pub trait Key: Source {
     const GET_ENTRY: Opcode;
     const GET_SEARCH: Opcode;
     const SET_ENTRY: Opcode;
+
+    /// Whether a store to this item of a list must be left to `SET_ENTRY`.
+    #[inline(always)]
+    fn is_followed(_state: &State) -> bool {
+        false
+    }
 }
 
 impl Key for C {

@@ -145,6 +145,7 @@ define_bodies! {
         if let Some(table) = writable(state, B::value(state))
             && Index::tag(state) == Tag::Integer
             && likely(state.a().tag() != Tag::Nil)
+            && likely(!Index::is_followed(state))
         {
             let (key, value) = (Index::integer(state), state.a().get());
             if let Some(item) = table.item(key) {

@@ -1,0 +1,111 @@
+//! Changes that a journal lets go, and the tables that turn out to have needed them.
+//!
+//! Hot code may write the key in other tables, any of which could yet join the class. Holding all
+//! those changes would take too much time and memory. So old ones are dropped, and their tables and
+//! lines are no longer followed. If such a table does join, the journal has a *gap*. It is then
+//! kept afresh in a replay that *foresees* the table, and takes it for a member from the start.
+
+use std::sync::Arc;
+
+use foldhash::{HashMap, HashSet};
+
+use super::Site;
+
+/// How many changes are held, if a replay can get the others back, and if not.
+const FEW_HELD: usize = 2_000;
+const MAX_HELD: usize = 10_000;
+/// The most tables that are foreseen.
+const MAX_FORESEEN: usize = 1_000_000;
+/// The most lines that are known to be hot.
+const MAX_HOT_LINES: usize = 10_000;
+
+/// How a table came into the journal.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    /// It is of the class, and so are those whose parent it is.
+    Member,
+    /// A proxy of the class reads from it.
+    Backing,
+}
+
+/// For each table, the last tick at which it has joined with a gap.
+#[derive(Clone, Default)]
+struct Joinings {
+    tables: HashMap<u64, (u64, Role)>,
+    last_tick: u64,
+}
+
+#[derive(Default)]
+pub(super) struct Gaps {
+    pub counts_on_replays: bool,
+    pub has_any: bool,
+    /// No table is ignored until this many changes have been held.
+    pub heeds_until: u64,
+    /// Those that were foreseen, and those found since.
+    joinings: Joinings,
+    has_found_more: bool,
+    /// The lines whose changes have been dropped.
+    hot_lines: HashSet<(Arc<str>, u32)>,
+}
+
+impl Gaps {
+    /// Those of a replay.
+    pub fn foreseen(&self) -> Self {
+        Self {
+            counts_on_replays: true,
+            joinings: self.joinings.clone(),
+            ..Self::default()
+        }
+    }
+
+    pub fn room_to_hold(&self) -> usize {
+        match self.counts_on_replays {
+            true => FEW_HELD,
+            false => MAX_HELD,
+        }
+    }
+
+    pub fn can_be_filled(&self) -> bool {
+        self.counts_on_replays && self.has_found_more
+    }
+
+    pub fn add(&mut self, table: u64, role: Role, tick: u64) {
+        self.has_any = true;
+        let Joinings { tables, last_tick } = &mut self.joinings;
+        let is_news = match tables.get(&table) {
+            Some(&(known, _)) => known < tick,
+            None => tables.len() < MAX_FORESEEN,
+        };
+        if is_news {
+            tables.insert(table, (tick, role));
+            (*last_tick, self.has_found_more) = (tick.max(*last_tick), true);
+        }
+    }
+
+    /// Whether any table is yet to join.
+    #[inline]
+    pub fn foresees_any(&self, tick: u64) -> bool {
+        !self.joinings.tables.is_empty() && tick <= self.joinings.last_tick
+    }
+
+    pub fn foresees(&self, table: u64, role: Role, tick: u64) -> bool {
+        (self.joinings.tables.get(&table)).is_some_and(|it| tick <= it.0 && role == it.1)
+    }
+
+    /// Whether new tables may be passed over. After a gap that would hide those that are foreseen,
+    /// and a constructor that two classes share would take a replay for each table.
+    pub fn allows_passing(&self) -> bool {
+        self.counts_on_replays && self.joinings.tables.is_empty()
+    }
+
+    pub fn note_hot(&mut self, site: &Site) {
+        if self.counts_on_replays && self.hot_lines.len() < MAX_HOT_LINES {
+            self.hot_lines.insert((Arc::clone(&site.file), site.line));
+        }
+    }
+
+    pub fn is_hot(&self, site: &Site) -> bool {
+        !self.hot_lines.is_empty()
+            && (self.hot_lines).contains(&(Arc::clone(&site.file), site.line))
+    }
+}

@@ -1,0 +1,246 @@
+//! Deciding which changes belong in the journal, now or once their table has joined the class.
+
+use std::sync::Arc;
+
+use moonstep_vm::inspect::{self, Context, FollowedKey, Table};
+
+use super::{DIVERTED, Recorder};
+use crate::Position;
+use crate::journal::class::{Class, MAX_ANCESTORS, parent_of, serial};
+use crate::journal::gaps::Role;
+use crate::journal::{Change, Value};
+use crate::worker::lock;
+
+impl Recorder {
+    /// Whether the journal is about a table. All that has joined the class by now is admitted.
+    pub(super) fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
+        let Some(class) = &mut self.class else {
+            return true;
+        };
+        let is_included = class.includes(table, context);
+        if !class.growth.joined.is_empty() {
+            let growth = std::mem::take(&mut class.growth);
+            self.admit_held(&growth.joined, context);
+            for table in growth.backing {
+                self.add_backing(table, context);
+            }
+            if growth.has_heirs {
+                self.heed_all(context);
+            }
+        }
+        is_included || self.foresees(table, context)
+    }
+
+    fn foresees<'a>(&self, table: Table<'a>, context: &'a Context) -> bool {
+        let tick = context.ticks();
+        let is_foreseen = |table| self.gaps.foresees(table, Role::Member, tick);
+        self.gaps.foresees_any(tick)
+            && (is_foreseen(serial(table)) || parent_of(table, context).is_some_and(is_foreseen))
+    }
+
+    /// Admits a change, or else holds it.
+    #[inline(always)]
+    pub(super) fn place<'a>(&mut self, table: Table<'a>, mut change: Change, context: &'a Context) {
+        let own = serial(table);
+        if self.includes(table, context) {
+            if self.held.has(own) {
+                self.admit_held(&[own], context);
+            }
+            return self.admit(own, change, Role::Member, context);
+        }
+        if self.diversions.explains(own, &change.before, context) {
+            change.via = Some(Arc::from(DIVERTED));
+        } else if !self.is_backing(own, context) {
+            return self.hold(table, change, context);
+        }
+        if self.is_backing(own, context) {
+            self.admit_backing(own, context);
+        }
+        self.admit(own, change, Role::Backing, context);
+    }
+
+    fn is_backing(&self, table: u64, context: &Context) -> bool {
+        self.diversions.is_backing(table)
+            || (self.gaps).foresees(table, Role::Backing, context.ticks())
+    }
+
+    /// A table that has had a change dropped has a gap anyway if it joins. So it is ignored, and
+    /// hot code that writes the key in other tables gets its speed back.
+    #[inline(always)]
+    fn hold<'a>(&mut self, table: Table<'a>, change: Change, context: &'a Context) {
+        let may_ignore = self.held.total >= self.gaps.heeds_until;
+        if may_ignore && self.gaps.allows_passing() && self.gaps.is_hot(&change.site) {
+            // The tables that follow are likely to be as new as this one, and of its class.
+            if change.before == Value::Nil {
+                context.pass_over_here();
+            }
+            context.ignore_table(serial(table));
+            self.give_up_class(table, context);
+            return self.make_room(context);
+        }
+        let owners = (serial(table), parent_of(table, context));
+        if let Some(dropped) = self.held.add(owners, change, self.gaps.room_to_hold()) {
+            dropped.owners().for_each(|owner| context.note_loss(owner));
+            self.gaps.note_hot(&dropped.change.site);
+            if may_ignore {
+                context.ignore_table(dropped.table);
+            }
+        }
+        self.make_room(context);
+    }
+
+    /// Notes that the class of a table that has lost changes would have a gap too.
+    fn give_up_class<'a>(&mut self, table: Table<'a>, context: &'a Context) {
+        parent_of(table, context).inspect(|&parent| context.note_loss(parent));
+        if let Some(metatable) = table.metatable().map(serial) {
+            context.note_loss(metatable);
+            context.ignore_class(metatable);
+        }
+    }
+
+    fn make_room(&mut self, context: &Context) {
+        if let Some(class) = self.class.as_mut().filter(|class| class.needs_room()) {
+            class.make_room(self.held.owners(), context);
+            self.heed_all(context);
+        }
+    }
+
+    pub(super) fn heed_all(&mut self, context: &Context) {
+        context.heed_all_tables();
+        self.gaps.heeds_until = self.held.total + self.gaps.room_to_hold() as u64;
+    }
+
+    /// Follows a table from now on, and notes the gap if it has lost changes.
+    fn heed(&mut self, table: u64, role: Role, context: &Context) {
+        if !context.has_lost(table) {
+            return;
+        }
+        context.heed_table(table);
+        let is_first = !self.gaps.has_any;
+        self.gaps.add(table, role, context.ticks());
+        if is_first {
+            self.heed_all(context);
+            // A run that is killed must not leave a file that seems whole.
+            self.flush();
+        }
+    }
+
+    pub(super) fn admit(&mut self, table: u64, mut change: Change, role: Role, context: &Context) {
+        let class = self.class.as_ref().filter(|_| role == Role::Member);
+        change.object = self.labels.of(table, class, context);
+        lock(&self.keeper).add_change(change, self.labels.count(), &mut self.spares);
+    }
+
+    fn admit_backing(&mut self, table: u64, context: &Context) {
+        self.heed(table, Role::Backing, context);
+        for (_, earlier) in self.held.take_own(table) {
+            self.admit(table, earlier, Role::Backing, context);
+        }
+    }
+
+    /// Catches up with a table that a proxy reads from, and says whether that is news.
+    fn add_backing(&mut self, table: u64, context: &Context) -> bool {
+        let is_new = self.diversions.add_backing(table);
+        if is_new {
+            self.admit_backing(table, context);
+        }
+        is_new
+    }
+
+    /// Catches up with the tables that proxies with this metatable read from, one behind the other.
+    fn find_backing<'a>(&mut self, metatable: Table<'a>, context: &'a Context) {
+        let behind = |table: &Table<'a>| context.backing_of(table.metatable()?);
+        for table in
+            std::iter::successors(context.backing_of(metatable), behind).take(MAX_ANCESTORS)
+        {
+            let loss = Loss::of(table, context);
+            if !self.includes(table, context) && self.add_backing(serial(table), context) {
+                self.admit_present_value(table, loss, Role::Backing, context);
+            }
+        }
+    }
+
+    /// Admits the changes to some tables, and to those whose parents they are.
+    fn admit_held(&mut self, owners: &[u64], context: &Context) {
+        let mut changes = Vec::new();
+        for &owner in owners {
+            self.heed(owner, Role::Member, context);
+            changes.extend(self.held.take(owner));
+        }
+        changes.sort_by_key(|(_, change)| change.position);
+        for (table, change) in changes {
+            self.admit(table, change, Role::Member, context);
+        }
+    }
+
+    /// Tells the class of a table's new name or link, and catches up with the table if it is of it.
+    pub(super) fn reconsider<'a>(
+        &mut self,
+        table: Table<'a>,
+        context: &'a Context,
+        tell: impl FnOnce(&mut Class),
+    ) {
+        let Some(class) = &mut self.class else {
+            return;
+        };
+        tell(class);
+        let (own, loss) = (serial(table), Loss::of(table, context));
+        if self.includes(table, context) {
+            self.admit_held(&[own], context);
+            self.admit_present_value(table, loss, Role::Member, context);
+            // It may be a proxy, or the metatable of some.
+            for metatable in table.metatable().into_iter().chain([table]) {
+                self.find_backing(metatable, context);
+            }
+        } else {
+            // The parent may yet join.
+            self.held.set_parent(own, parent_of(table, context));
+            if loss != Loss::None {
+                self.give_up_class(table, context);
+            }
+            self.make_room(context);
+        }
+    }
+
+    /// Until a gap is filled, one row stands for it.
+    fn admit_present_value<'a>(
+        &mut self,
+        table: Table<'a>,
+        loss: Loss,
+        role: Role,
+        context: &'a Context,
+    ) {
+        let is_known = self.labels.has(serial(table)) || self.labels.is_full();
+        let value = match &self.field.key {
+            _ if loss == Loss::None || (loss == Loss::Earlier && is_known) => return,
+            FollowedKey::Text(key) => context.field(table, key),
+            FollowedKey::Index(index) => table.get_integer(*index),
+            FollowedKey::Nothing => return,
+        };
+        if !value.is_nil() {
+            let change = self.change([inspect::Value::NIL, value], Position::of(context), context);
+            self.admit(serial(table), change, role, context);
+        }
+    }
+}
+
+/// Which of a table's changes are gone.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Loss {
+    None,
+    Earlier,
+    /// The last may be among them.
+    UpToNow,
+}
+
+impl Loss {
+    fn of(table: Table, context: &Context) -> Self {
+        if context.ignores_table(serial(table)) {
+            Self::UpToNow
+        } else if context.has_lost(serial(table)) {
+            Self::Earlier
+        } else {
+            Self::None
+        }
+    }
+}

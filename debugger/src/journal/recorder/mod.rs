@@ -1,0 +1,289 @@
+//! Making changes and symptoms of what the machine tells.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard};
+
+use moonstep_vm::inspect::{self, Context, FollowedKey, Interest, Sighting, Table, Turn};
+
+use super::check::Check;
+use super::class::{Class, serial};
+use super::diversions::Diversions;
+use super::field::Field;
+use super::file::JournalFile;
+use super::gaps::{Gaps, Role};
+use super::held::Held;
+use super::keeper::Keeper;
+use super::labels::Labels;
+use super::sites::Sites;
+use super::spelling::Spelling;
+use super::value::Spares;
+use super::{Change, End, Record, Request, Run, Symptom, Value};
+use crate::preview::show_message;
+use crate::worker::lock;
+use crate::{Error, Position};
+
+mod admission;
+
+const DIVERTED: &str = "__newindex";
+
+pub(super) struct Recorder {
+    pub late_start: Option<Position>,
+    pub gaps: Gaps,
+    /// Another thread may have to finish it.
+    pub keeper: Arc<Mutex<Keeper>>,
+    /// The one that it is to take the place of, once it has caught up.
+    pub earlier: Option<Box<Self>>,
+    /// The newest that it has seen. Anything before it is a replay.
+    pub turn: Turn,
+    /// The same, as of when it had been attached.
+    pub first_turn: Turn,
+    pub has_ended: bool,
+    request: Request,
+    field: Field,
+    check: Option<Check>,
+    class: Option<Class>,
+    held: Held,
+    diversions: Diversions,
+    labels: Labels,
+    sites: Sites,
+    spares: Spares,
+    spelling: Option<Spelling>,
+}
+
+impl Recorder {
+    pub fn new(
+        request: &Request,
+        run: Run,
+        seed: u64,
+        project: Option<&Path>,
+    ) -> Result<Self, Error> {
+        let compiled = request.compile()?;
+        let header = request.header(run, seed)?;
+        let file = project.map(|project| JournalFile::create(project, &header.run_id));
+        let keeper = Keeper::new(header, file.transpose()?);
+        Ok(Self::with_keeper(request, compiled, keeper))
+    }
+
+    fn with_keeper(
+        request: &Request,
+        (field, check): (Option<Field>, Option<Check>),
+        keeper: Keeper,
+    ) -> Self {
+        Self {
+            late_start: None,
+            gaps: Gaps::default(),
+            keeper: Arc::new(Mutex::new(keeper)),
+            earlier: None,
+            turn: Turn::default(),
+            first_turn: Turn::default(),
+            has_ended: false,
+            request: request.clone(),
+            check,
+            class: (field.as_ref()).and_then(|field| field.holder.clone().map(Class::new)),
+            held: Held::default(),
+            diversions: Diversions::new(
+                (field.as_ref()).map_or(FollowedKey::Nothing, |it| it.key.clone()),
+            ),
+            labels: Labels::default(),
+            sites: Sites::default(),
+            spares: Spares::default(),
+            spelling: field.clone().map(Spelling::new),
+            field: field.unwrap_or(Field {
+                key: FollowedKey::Nothing,
+                holder: None,
+            }),
+        }
+    }
+
+    /// One for a replay of the same run, which foresees the tables that this one has gaps for.
+    pub fn afresh(&self) -> Self {
+        let compiled = self.request.compile().expect("it has compiled before");
+        let mut new = Self::with_keeper(&self.request, compiled, self.keeper().afresh());
+        new.gaps = self.gaps.foreseen();
+        if let (Some(new), Some(old)) = (&mut new.class, &self.class) {
+            new.first = old.first;
+        }
+        new
+    }
+
+    pub fn keeper(&self) -> MutexGuard<'_, Keeper> {
+        lock(&self.keeper)
+    }
+
+    fn change_count(&self) -> u64 {
+        self.keeper().change_count()
+    }
+
+    pub fn interest(&self) -> Interest {
+        self.field.interest()
+    }
+
+    pub fn see<'a>(&mut self, sighting: Sighting<'a>, context: &'a Context) {
+        match sighting {
+            Sighting::Stored { table, old, new } => {
+                if let Some(position) = self.advance(context) {
+                    let change = self.change([old, new], position, context);
+                    self.place(table, change, context);
+                }
+            }
+            Sighting::Raised { error, is_caught } => {
+                if let Some(position) = self.advance(context) {
+                    let symptom = Symptom {
+                        position,
+                        message: show_message(context, error),
+                        is_caught,
+                        site: self.sites.current(context).0,
+                        changes_before: self.change_count(),
+                    };
+                    self.keeper().add_symptom(symptom);
+                }
+            }
+            Sighting::Diverted(table) => {
+                if let Some(position) = self.advance(context) {
+                    self.see_setter(table, position, context);
+                }
+            }
+            Sighting::Entered(chunk) => {
+                self.class.iter_mut().for_each(|class| class.read(chunk));
+                if self.change_count() == 0
+                    && let Some(spelling) = &mut self.spelling
+                {
+                    spelling.read(chunk);
+                }
+            }
+            _ if !self.is_live(context) => {}
+            Sighting::Diverting { table, value } if self.includes(table, context) => {
+                // The handler may store to a table that has been ignored.
+                self.heed_all(context);
+                let changes = self.change_count();
+                self.diversions.begin(table, value, changes, context);
+            }
+            Sighting::Diverting { table, .. } => self.diversions.pass(table),
+            Sighting::Named(table) => {
+                self.reconsider(table, context, |class| class.add_variable(serial(table)));
+            }
+            Sighting::NamedByField(table) => {
+                self.reconsider(table, context, |class| class.add_field(table, context));
+            }
+            Sighting::Classed(table) => {
+                self.reconsider(table, context, |class| class.relink(table, context));
+            }
+        }
+    }
+
+    /// The position of an event, unless it is being replayed.
+    #[inline(always)]
+    fn advance(&mut self, context: &Context) -> Option<Position> {
+        let now = context.moment();
+        let turn = context.take_turn(now, 1);
+        let is_new = turn > self.turn;
+        self.turn = self.turn.max(turn);
+        is_new.then(|| Position::at(now))
+    }
+
+    /// What comes at the newest event's instruction may be a replay too, but does no harm twice.
+    fn is_live(&mut self, context: &Context) -> bool {
+        let turn = context.take_turn(context.moment(), 0);
+        self.turn = self.turn.max(turn);
+        turn == self.turn
+    }
+
+    #[inline(always)]
+    fn change<'a>(
+        &mut self,
+        values: [inspect::Value<'a>; 2],
+        position: Position,
+        context: &'a Context,
+    ) -> Change {
+        let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.is_broken(values, context));
+        let mut copy = |value| Value::reusing(&mut self.spares, value, context);
+        let values = [copy(values[0]), copy(values[1])];
+        self.judged_change(values, verdict, position, context)
+    }
+
+    #[inline(always)]
+    fn judged_change(
+        &mut self,
+        [before, after]: [Value; 2],
+        verdict: Result<bool, Error>,
+        position: Position,
+        context: &Context,
+    ) -> Change {
+        let (site, via) = self.sites.current(context);
+        Change {
+            number: 0,
+            position,
+            object: String::new(),
+            before,
+            after,
+            site,
+            via,
+            broke_check: matches!(verdict, Ok(true)),
+            check_error: verdict.err().map(|error| error.to_string().into()),
+        }
+    }
+
+    fn see_setter<'a>(&mut self, table: Table<'a>, position: Position, context: &'a Context) {
+        let changes = self.change_count();
+        if let Some(values) = self.diversions.end(table, changes, context) {
+            let check = self.check.as_mut();
+            let verdict = check.map_or(Ok(false), |it| it.is_broken_by_copies(&values, context));
+            let mut change = self.judged_change(values, verdict, position, context);
+            change.via = Some(Arc::from(DIVERTED));
+            self.admit(serial(table), change, Role::Member, context);
+        }
+    }
+
+    fn notes(&self, has_ended: bool) -> Vec<String> {
+        let late = (self.late_start)
+            .map(|start| format!("the journal starts at {start}: nothing earlier was recorded"));
+        let mut notes = Vec::from_iter(late);
+        if let Some(spelling) = &self.spelling
+            && self.change_count() == 0
+        {
+            let has_holder = self.class.as_ref().is_some_and(Class::exists);
+            notes.push(spelling.note(has_holder, self.held.total > 0, has_ended));
+        }
+        if let Some(class @ Class { name, .. }) = &self.class {
+            if self.gaps.has_any {
+                notes.push(format!(
+                    "some changes are missing that were made long before their table became a {name}"
+                ));
+            }
+            if class.is_full() {
+                notes.push(format!(
+                    "too many tables were called '{name}', and the later ones are left out"
+                ));
+            }
+        }
+        if self.labels.is_full() {
+            let count = self.labels.count();
+            notes.push(format!(
+                "only the first {count} tables are counted and numbered"
+            ));
+        }
+        notes.extend(self.diversions.note());
+        notes.extend(self.check.as_ref().and_then(Check::note));
+        notes
+    }
+
+    pub fn flush(&mut self) {
+        let notes = self.notes(false);
+        self.keeper().flush(notes);
+    }
+
+    pub fn finish(&mut self, end: End) {
+        self.has_ended = true;
+        let notes = self.notes(true);
+        self.keeper().finish(end, notes);
+    }
+
+    pub fn record(&self) -> Record {
+        let notes = self.notes(self.has_ended);
+        self.keeper().record(notes)
+    }
+
+    pub fn path(&self) -> Option<PathBuf> {
+        self.keeper().path().map(Path::to_owned)
+    }
+}

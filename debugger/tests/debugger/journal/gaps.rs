@@ -1,0 +1,173 @@
+//! Tables that join the class after hot code has written the key in them, or in others.
+
+use fastrand::Rng;
+use moonstep_debugger::journal::{End, Journal, MAX_ROWS, Record, Request};
+
+use super::{rows, start};
+use crate::harness::{new_state, run_to_end};
+
+/// A finished journal that counts on replays, and the run's output.
+fn skim(program: &str, project: Option<&std::path::Path>) -> (Journal, String) {
+    let request = Request {
+        site_cap: Some(MAX_ROWS),
+        ..Request::new("Shelf.count")
+    };
+    let (mut lua, output) = new_state(false);
+    let journal = start(&mut lua, &request, project);
+    journal.count_on_replays();
+    let (outcome, output) = run_to_end(lua, &output, program);
+    outcome.unwrap();
+    journal.finish(End {
+        outcome: "exited with code 0".to_owned(),
+        is_failure: false,
+    });
+    (journal, output)
+}
+
+/// Says how many replays it took.
+fn mend(journal: &Journal, program: &str) -> usize {
+    let mut replays = 0;
+    let outcome = journal.mend(|attach| {
+        let (mut lua, output) = new_state(false);
+        attach(lua.idle_context().unwrap());
+        replays += 1;
+        run_to_end(lua, &output, program).0.is_ok()
+    });
+    outcome.unwrap();
+    replays
+}
+
+/// Each write has a value of its own. In the end the program prints those to the class's tables.
+const PRELUDE: &str = "
+    local Shelf, Box, Crate, Base = {}, {}, {}, {}
+    Crate.__index = Base
+    local written, olds, pool, backing, v = {}, {}, {{}, {}, {}, {}}, {}, 0
+    local function note(t, old) written[v], olds[v] = t, old return t end
+    local function write(t) local old = t.count v = v + 1 t.count = v return note(t, old) end
+    local function built(class) v = v + 1 return note(setmetatable({count = v}, class)) end
+    local function filled(class) local t = setmetatable({}, class) v = v + 1 t.count = v return note(t) end
+    local function bare(class) local t = {} v = v + 1 t.count = v return note(setmetatable(t, class)) end
+    local function twice(class) return write(filled(class)) end
+    local function cleared(class) local t = built(class) v = v + 1 rawset(t, 'count', v) return note(t, v - 1) end
+    local function move(t, class)
+      local own = getmetatable(t)
+      if (own == nil or own == Box) and not backing[t] then setmetatable(t, class) end
+    end";
+const EPILOGUE: &str = "
+    for value, t in ipairs(written) do
+      local class = getmetatable(t)
+      if class == Shelf or backing[t] or rawget(t, '__index') or (class == Crate and Base.__index) then
+        print(tostring(olds[value]) .. '>' .. value)
+      end
+    end";
+const HOT: &[&str] = &[
+    "for i = 1, 2300 do local t = MAKE(CLASS) if i == 9 or i == 2200 then pool[i % 4 + 1] = t end end",
+    "for i = 1, 2300 do write(TABLE) end",
+];
+const COLD: &[&str] = &[
+    "write(TABLE)",
+    "write(TABLE)",
+    "TABLE = MAKE(CLASS)",
+    "TABLE = MAKE(Shelf)",
+    "move(TABLE, Shelf)",
+    "move(TABLE, CLASS)",
+    "Base.__index = Shelf",
+    "TABLE.__index = Shelf",
+    "backing[TABLE] = setmetatable({}, {__index = TABLE, __newindex = error, __class = Shelf})",
+];
+
+fn generate(seed: u64) -> String {
+    let mut random = Rng::with_seed(seed);
+    let statements = (0..10).map(|index| {
+        let mut pick = |choices: &[&'static str]| *random.choice(choices).unwrap();
+        (pick(if index % 5 == 1 { HOT } else { COLD }))
+            .replace(
+                "MAKE",
+                pick(&["built", "filled", "bare", "twice", "cleared"]),
+            )
+            .replace("CLASS", pick(&["Box", "Crate", "nil"]))
+            .replace("TABLE", pick(&["pool[1]", "pool[2]"]))
+    });
+    [PRELUDE, &Vec::from_iter(statements).join(";\n"), EPILOGUE].join("\n")
+}
+
+#[test]
+fn no_write_to_a_late_joiner_is_missed_and_none_is_invented() {
+    const SEEDS: u64 = 16;
+    let mut with_gaps = 0;
+    for seed in 0..SEEDS {
+        let program = generate(seed);
+        let (journal, output) = skim(&program, None);
+        let replays = mend(&journal, &program);
+        with_gaps += u64::from(replays > 0);
+        assert!(
+            replays <= 3 && !journal.has_gap(),
+            "seed {seed}:\n{program}"
+        );
+        let mut changes = journal.record().changes;
+        changes.sort_by_key(|change| change.position);
+        let seen = changes
+            .iter()
+            .map(|it| format!("{}>{}", it.before, it.after));
+        let (seen, counted) = (Vec::from_iter(seen), Vec::from_iter(output.lines()));
+        assert!(
+            seen == counted,
+            "seed {seed}: {} rows for {} writes\n{program}",
+            seen.len(),
+            counted.len()
+        );
+    }
+    assert!(with_gaps > SEEDS / 4, "only {with_gaps} had gaps");
+}
+
+const HOT_BOXES: &str = "local Shelf, Box, box = {}, {}⏎\
+    for i = 1, 5000 do box = setmetatable({count = i}, Box) end⏎\
+    setmetatable({count = 7}, Shelf).count = 8";
+
+#[test]
+fn hot_code_of_another_class_takes_no_replay() {
+    let (journal, _) = skim(HOT_BOXES, None);
+    assert_eq!(mend(&journal, HOT_BOXES), 0);
+    assert_eq!(
+        rows(&journal.record()),
+        ["3 Shelf#1 nil>7", "3 Shelf#1 7>8"]
+    );
+}
+
+#[test]
+fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
+    let project = tempfile::tempdir().unwrap();
+    let program = format!("{HOT_BOXES}⏎setmetatable(box, Shelf)");
+    let (journal, _) = skim(&program, Some(project.path()));
+    let read = || Record::read(journal.path().unwrap()).unwrap();
+    assert!(journal.mend(|_| false).is_err());
+    assert!(
+        read()
+            .report()
+            .notes
+            .concat()
+            .contains("some changes are missing")
+    );
+
+    assert_eq!(mend(&journal, &program), 1);
+    assert_eq!(
+        rows(&read()),
+        ["2 Shelf#1 nil>5000", "3 Shelf#2 nil>7", "3 Shelf#2 7>8"]
+    );
+    assert!(read().report().notes.is_empty() && read().end.is_some());
+    assert_eq!(read(), journal.record());
+    let folder = journal.path().unwrap().with_file_name("");
+    assert_eq!(folder.read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn the_table_behind_a_function_gets_its_whole_history() {
+    let program = "local data = {} for i = 1, 3000 do data.count = i end⏎\
+        local Shelf = {__index = function(_, k) return data[k] end, __newindex = function(_, k, v) data[k] = v end}⏎\
+        setmetatable({}, Shelf).count = -1";
+    let (journal, _) = skim(program, None);
+    mend(&journal, program);
+    let rows = rows(&journal.record());
+    assert_eq!((rows.len(), &*rows[0]), (3001, "1 table#1 nil>1"));
+    assert_eq!(rows[3000], "2 table#1 3000>-1");
+}

@@ -1,0 +1,201 @@
+//! The tables whose stores a follower has no use for.
+//!
+//! It can have a table *ignored*. It can also have an op *pass over* tables that it has never been
+//! told of, which ignores each as it comes. Either way the table has *lost* stores, and that is
+//! remembered until the follower asks. All is by serial number, and so outlasts a restore.
+
+use std::cell::Cell;
+use std::rc::Rc;
+
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Metamethod, TableObject};
+
+/// Later tables cannot be ignored, which holds a set of them to 128 MiB.
+const MAX_SERIAL: u64 = 1 << 30;
+/// How many more objects can be made before the follower is asked again whether to pass them over.
+const PASSING_SERIALS: u64 = 1 << 16;
+
+/// A bit for each serial. Clones share their bits, until one has to grow.
+#[derive(Clone, Default)]
+struct Serials(Rc<[Cell<u64>]>);
+
+impl Serials {
+    /// A serial's word and bit, if the set has room for it.
+    #[inline(always)]
+    fn place(&self, serial: u64) -> Option<(&Cell<u64>, u64)> {
+        Some((self.0.get((serial / 64) as usize)?, 1 << (serial % 64)))
+    }
+
+    #[inline(always)]
+    fn has(&self, serial: u64) -> bool {
+        (self.place(serial)).is_some_and(|(word, bit)| word.get() & bit != 0)
+    }
+
+    #[inline(always)]
+    fn try_add(&self, serial: u64) -> bool {
+        let place = self.place(serial);
+        place
+            .inspect(|(word, bit)| word.set(word.get() | bit))
+            .is_some()
+    }
+
+    fn make_room(&mut self, serial: u64) {
+        if serial < MAX_SERIAL && self.place(serial).is_none() {
+            let length = (serial as usize / 64 + 1).next_power_of_two();
+            let word = |index| self.0.get(index).cloned().unwrap_or_default();
+            self.0 = (0..length).map(word).collect();
+        }
+    }
+
+    fn add(&mut self, serial: u64) {
+        self.make_room(serial);
+        self.try_add(serial);
+    }
+
+    fn remove(&self, serial: u64) {
+        (self.place(serial)).inspect(|(word, bit)| word.set(word.get() & !bit));
+    }
+}
+
+/// What a store needs to know. The machine has a copy at hand, which is renewed after a sighting.
+#[derive(Clone, Default)]
+pub struct Sieve {
+    ignored: Serials,
+    /// The metatables with which a table can still be passed over.
+    classes: Serials,
+    /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
+    horizon: u64,
+    /// Only tables after the horizon, and before this, are passed over.
+    passing_end: u64,
+}
+
+impl Sieve {
+    #[inline(always)]
+    fn allows(&self, metatable: Option<Gc<TableObject>>) -> bool {
+        metatable.is_none_or(|metatable| self.classes.has(metatable.header.serial()))
+    }
+}
+
+#[derive(Default)]
+pub struct Strangers {
+    sieve: Sieve,
+    /// No ignored table has a lower serial. Nothing if there is none.
+    oldest_ignored: Option<u64>,
+    /// The tables that have lost stores, beside those that are ignored.
+    lost: Serials,
+    /// Past [`MAX_SERIAL`], all up to this one count as such.
+    newest_lost: u64,
+    /// Stays empty.
+    nothing: Serials,
+}
+
+impl Strangers {
+    /// A replay goes over old serials again, so the horizon never moves back.
+    pub fn widen_horizon(&mut self, serial: u64) {
+        self.sieve.horizon = serial.max(self.sieve.horizon);
+    }
+
+    fn note_ignoring_from(&mut self, serial: u64) {
+        self.oldest_ignored = Some(self.oldest_ignored.map_or(serial, |it| it.min(serial)));
+    }
+
+    pub fn ignore(&mut self, serial: u64) {
+        self.note_ignoring_from(serial);
+        self.sieve.ignored.add(serial);
+    }
+
+    pub fn ignore_class(&mut self, serial: u64) {
+        self.sieve.classes.add(serial);
+    }
+
+    pub fn allow_passing(&mut self) {
+        self.note_ignoring_from(self.sieve.horizon);
+        self.sieve.passing_end = MAX_SERIAL.min(self.sieve.horizon + PASSING_SERIALS);
+        self.sieve.ignored.make_room(self.sieve.passing_end - 1);
+    }
+
+    #[inline(always)]
+    pub fn ignores(&self, serial: u64) -> bool {
+        self.sieve.ignored.has(serial)
+    }
+
+    pub fn note_loss(&mut self, serial: u64) {
+        self.newest_lost = serial.max(self.newest_lost);
+        self.lost.add(serial);
+    }
+
+    pub fn has_lost(&self, serial: u64) -> bool {
+        self.ignores(serial)
+            || self.lost.has(serial)
+            || (MAX_SERIAL..=self.newest_lost).contains(&serial)
+    }
+
+    pub fn heed(&mut self, serial: u64) {
+        self.sieve.ignored.remove(serial);
+        self.lost.remove(serial);
+    }
+
+    pub fn heed_all(&mut self) {
+        (self.sieve.passing_end, self.sieve.classes) = (0, self.nothing.clone());
+        if let Some(oldest) = self.oldest_ignored.take() {
+            let ignored = &self.sieve.ignored.0;
+            self.lost
+                .make_room((ignored.len() as u64 * 64).saturating_sub(1));
+            let words = self
+                .lost
+                .0
+                .iter()
+                .zip(&**ignored)
+                .skip(oldest as usize / 64);
+            words.for_each(|(lost, ignored)| lost.set(lost.get() | ignored.take()));
+        }
+    }
+}
+
+impl Machine {
+    /// The hook's own stores are always told: they share a moment, so a replay must count them alike.
+    pub fn renew_sieve(&mut self) {
+        let strangers = self.outside.strangers.borrow();
+        self.sieve = strangers.sieve.clone();
+        if self.is_in_hook {
+            self.sieve.ignored = strangers.nothing.clone();
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_ignored(&self, table: Gc<TableObject>) -> bool {
+        self.sieve.ignored.has(table.header.serial())
+    }
+
+    /// Ignores a table, if it is one that may be passed over, and says so.
+    #[inline(always)]
+    pub fn pass_over(&self, table: Gc<TableObject>, metatable: Option<Gc<TableObject>>) -> bool {
+        let (sieve, serial) = (&self.sieve, table.header.serial());
+        serial > sieve.horizon
+            && serial < sieve.passing_end
+            && table.lacks(Metamethod::Index)
+            && sieve.allows(metatable)
+            && sieve.ignored.try_add(serial)
+    }
+
+    /// Whether the follower may want to hear that this table has a new link.
+    #[inline(always)]
+    pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
+        let (sieve, serial) = (&self.sieve, table.header.serial());
+        serial <= sieve.horizon
+            || (serial < sieve.passing_end && (self.is_in_hook || self.is_ignored(table)))
+    }
+
+    /// Whether the follower may want to hear that this table has just been given its metatable.
+    #[inline(always)]
+    pub fn is_class_of_interest(
+        &self,
+        table: Gc<TableObject>,
+        metatable: Option<Gc<TableObject>>,
+    ) -> bool {
+        let (sieve, serial) = (&self.sieve, table.header.serial());
+        let is_passed_over = serial < sieve.passing_end && sieve.allows(metatable);
+        serial <= sieve.horizon
+            || (!is_passed_over && (self.may_follower_know(table) || self.is_followed_proxy(table)))
+    }
+}
