@@ -213,8 +213,8 @@ fn until_the_first_failure_goes_by_the_order_given() {
 #[test]
 fn inputs_that_never_end_leave_time_for_the_others() {
     let cores = std::thread::available_parallelism().unwrap().get();
-    let mut inputs = vec!["'os.execute [[sleep 300]]'"; cores];
-    inputs.extend(["'while true do n = 1 end'", "n=2"]);
+    let mut inputs = vec!["'while true do n = 1 end'"; cores];
+    inputs.extend(["'os.execute [[sleep 300]]'", "n=2"]);
     let report = sweep(RUNNER, &inputs, &["--timeout", "3", "--journal", "n"]);
     report.says(
         "summary",
@@ -229,6 +229,57 @@ fn inputs_that_there_is_no_time_for_are_listed() {
     let count = |name: &str| report[name].as_array().unwrap().len();
     assert!(count("notRun") > 0 && count("notRun") + count("runs") == inputs.len());
     report.has(json!({"timedOut": true}));
+}
+
+#[test]
+fn runs_that_use_the_same_files_do_not_meet_in_them() {
+    const PRELUDE: &str = "local me = arg[1]
+        local function put(path) assert(io.open(path, 'w')):write(me):close() end
+        local function check(path) for _ = 1, 2e4 do end assert(io.lines(path)() == me) end";
+    for body in [
+        "put('out') check('out') os.remove('out')",
+        "assert(not io.open('./out')) put('out') check('out') os.remove('out')",
+        "local a, b = me % 2, (me + 1) % 2 put(a) check(a) put(b) check(b) check(a)",
+        "put(me) os.rename(me, 'out') check('out')",
+        "os.execute('echo ' .. me .. ' > out') check('out')",
+    ] {
+        let inputs = ["1", "2", "3", "4", "5", "6"];
+        let report = sweep(&format!("{PRELUDE} {body}"), &inputs, &[]);
+        report.says("summary", "6 passed, 0 failed");
+    }
+}
+
+#[test]
+fn a_run_that_never_ends_does_not_keep_a_file_from_the_others() {
+    let source = "io.open('out', 'w'):close() while arg[1] == 'loop' do end";
+    let report = sweep(source, &["loop", "end", "end"], &["--timeout", "3"]);
+    let verdicts = column(&report["runs"], "verdict");
+    assert_eq!(verdicts, json!(["unfinished", "passed", "passed"]));
+}
+
+#[test]
+fn a_run_that_is_stuck_in_one_step_keeps_its_rows_and_output() {
+    let source = "io.open('log', 'w'):write('buffered') io.write('printed')
+        for i = 1, 2000 do n = i end io.open('pipe'):read()";
+    let scratch = Scratch::new().with("main.lua", format!("collectgarbage('stop') {source}"));
+    scratch.shell("mkfifo pipe");
+    let words = "sweep main.lua --json --input 1 --journal n --timeout 0.5";
+    let outcome = scratch.run(&Vec::from_iter(words.split(' ')));
+    let report: Value = outcome.stdout.parse().unwrap();
+    report.has(json!({"runs": [{"verdict": "unfinished", "changes": 2000, "output": "printed"}]}));
+    assert_eq!(scratch.read("log"), "buffered");
+}
+
+#[test]
+fn a_table_that_joins_late_is_judged_by_all_its_changes() {
+    let source = "local Shelf, box = {} io.open('log' .. arg[1], 'a'):write('once'):close()
+        for i = 1, 3000 do box = {count = tonumber(arg[1])} end
+        box.count = 1 setmetatable(box, Shelf) io.write(io.lines('log' .. arg[1])())";
+    let options = ["--journal", "Shelf.count", "--check", "after > 0"];
+    sweep(source, &["5", "0"], &options).has(json!({
+        "runs": [{"verdict": "passed", "changes": 2, "output": "once"}, {"verdict": "failed"}],
+        "failure": {"suspect": {"line": 2, "after": 0}}, "notes": [],
+    }));
 }
 
 #[test]

@@ -52,6 +52,12 @@ impl Request {
         self.compile().map(drop)
     }
 
+    /// Whether its field names a class. No other journal can have a [gap](super::Journal::has_gap).
+    pub(crate) fn is_of_class(&self) -> bool {
+        let field = self.field.as_deref().map(Field::parse);
+        matches!(field, Some(Ok(field)) if field.holder.is_some())
+    }
+
     pub(super) fn compile(&self) -> Result<(Option<Field>, Option<Check>), Error> {
         let refuse = |why: String| Err(Error::Invalid(why));
         for (what, text) in [

@@ -3,11 +3,15 @@
 //! A [`Sweep`] starts a [worker] for each input, judges each run by its exit and its
 //! [journal], and compares the journals.
 
+mod attendance;
+mod claiming;
+mod claims;
 mod diagnosis;
 mod moment;
 mod report;
 mod schedule;
 mod trial;
+mod work;
 
 use std::path::PathBuf;
 use std::time::Duration;
@@ -17,7 +21,7 @@ use serde::Deserialize;
 pub use self::diagnosis::{Diagnosis, Evidence, Suspect};
 pub use self::moment::Moment;
 pub use self::report::{Failure, Findings, Report, Row, Verdict, quoted};
-pub use self::trial::work;
+pub use self::work::work;
 use crate::launch::{ChildCommand, Environment};
 use crate::{Error, journal, worker};
 

@@ -3,16 +3,21 @@
 //! There is one run for each core. A run that has used up its share of the time goes on, but gives
 //! up its place, so an input that never ends does not keep the later ones from their turn.
 
-use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, Sender};
+use std::sync::{Mutex, MutexGuard};
 use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
-use super::trial::{OUTPUT_BYTES, Trial};
+use super::attendance::{Attendance, Commons, GLANCE_TIME, Lapse, Wishes};
+use super::claims::Claims;
+use super::trial::Trial;
 use super::{Progress, Sweep, Until, Verdict};
 use crate::journal;
-use crate::worker::{FOREVER, Job, Worker};
+use crate::worker::{FOREVER, Job, Worker, lock};
+
+/// How much of the end of a run's output its row has.
+const OUTPUT_BYTES: usize = 200;
 
 /// The most runs that go on after giving up their places. Each holds memory and open files.
 const MAX_OVERDUE: usize = 16;
@@ -25,10 +30,7 @@ const MAX_ROWS: usize = 200_000;
 const MAX_SLOWNESS: u32 = 4;
 const MIN_WAIT: Duration = Duration::from_secs(1);
 
-const GLANCE_TIME: Duration = Duration::from_millis(20);
-
 struct Running {
-    worker: Arc<Worker>,
     start: Instant,
     share: Duration,
 }
@@ -38,21 +40,17 @@ struct Schedule<'a> {
     seed: u64,
     /// Each run's id is this and the number of its input.
     id: String,
-    deadline: Instant,
+    commons: &'a Commons,
     cores: usize,
-    /// The inputs from here on have not been started.
-    next: usize,
-    /// The inputs from here on are not wanted.
-    end: usize,
-    /// A run that lasts longer is ended.
-    patience: Duration,
+    /// The inputs that are yet to be started.
+    pending: BTreeSet<usize>,
     running: BTreeMap<usize, Running>,
     trials: BTreeMap<usize, Trial>,
     progress: Progress,
     rows: usize,
 }
 
-type Ended = (usize, Result<Trial, String>);
+type Ended = (usize, Result<Trial, Lapse>);
 
 /// The trials of the inputs that were run, by their places in the list.
 pub(super) fn run_all(
@@ -60,16 +58,23 @@ pub(super) fn run_all(
     seed: u64,
     goes_on: &mut dyn FnMut(Progress) -> bool,
 ) -> Result<BTreeMap<usize, Trial>, String> {
+    let commons = Commons {
+        wishes: Mutex::new(Wishes {
+            deadline: Instant::now() + sweep.time.min(FOREVER),
+            end: sweep.inputs.len(),
+            patience: Duration::MAX,
+        }),
+        claims: Claims::default(),
+        longest_hold: sweep.time / 2,
+    };
     thread::scope(|scope| {
         let mut schedule = Schedule {
             sweep,
             seed,
             id: journal::new_run_id(),
-            deadline: Instant::now() + sweep.time.min(FOREVER),
+            commons: &commons,
             cores: thread::available_parallelism().map_or(1, usize::from),
-            next: 0,
-            end: sweep.inputs.len(),
-            patience: Duration::MAX,
+            pending: (0..sweep.inputs.len()).collect(),
             running: BTreeMap::new(),
             trials: BTreeMap::new(),
             progress: Progress::default(),
@@ -78,27 +83,41 @@ pub(super) fn run_all(
         let (sender, receiver) = mpsc::channel();
         loop {
             if !goes_on(schedule.progress) {
-                (schedule.deadline, schedule.patience) = (Instant::now(), Duration::ZERO);
+                schedule.end_all();
             }
-            schedule.end_unwanted();
             while schedule.has_room() {
                 schedule.start_next(scope, sender.clone())?;
             }
             if schedule.running.is_empty() {
                 return Ok(schedule.finish());
             }
-            if let Ok((index, trial)) = receiver.recv_timeout(GLANCE_TIME) {
-                schedule.take(index, trial?);
+            let Ok((index, trial)) = receiver.recv_timeout(GLANCE_TIME) else {
+                continue;
+            };
+            schedule.running.remove(&index);
+            match trial {
+                Ok(trial) => schedule.take(index, trial),
+                Err(Lapse::Refused(why)) => return Err(why),
+                Err(Lapse::KeptWaiting) => schedule.remove_journal(index),
+                Err(Lapse::GaveWay) => {
+                    schedule.remove_journal(index);
+                    schedule.pending.insert(index);
+                }
             }
         }
     })
 }
 
 impl<'a> Schedule<'a> {
+    fn wishes(&self) -> MutexGuard<'_, Wishes> {
+        lock(&self.commons.wishes)
+    }
+
     fn has_room(&self) -> bool {
+        let Wishes { deadline, end, .. } = *self.wishes();
         let in_place = (self.running.values()).filter(|run| run.start.elapsed() < run.share);
-        self.next < self.end
-            && Instant::now() < self.deadline
+        self.pending.first().is_some_and(|&next| next < end)
+            && Instant::now() < deadline
             && in_place.count() < self.cores
             && self.running.len() < self.cores + MAX_OVERDUE
     }
@@ -108,8 +127,9 @@ impl<'a> Schedule<'a> {
     }
 
     fn start_next(&mut self, scope: &'a Scope<'a, '_>, ended: Sender<Ended>) -> Result<(), String> {
-        let (sweep, index, start) = (self.sweep, self.next, Instant::now());
-        let left = self.deadline.saturating_duration_since(start);
+        let index = self.pending.pop_first().expect("there is room for one");
+        let (sweep, wishes, start) = (self.sweep, *self.wishes(), Instant::now());
+        let left = wishes.deadline.saturating_duration_since(start);
         let job = Job {
             run: journal::Run {
                 id: self.run_id(index),
@@ -124,19 +144,17 @@ impl<'a> Schedule<'a> {
             time: Some(left),
         };
         let started = Worker::start(&sweep.worker, &sweep.project, OUTPUT_BYTES);
-        let (worker, messages) = started.map_err(|error| format!("cannot start a run: {error}"))?;
-        let worker = Arc::new(worker);
-        let rounds = (self.end - index).div_ceil(self.cores) + 1;
-        let run = Running {
-            worker: Arc::clone(&worker),
-            start,
-            share: left / rounds as u32,
-        };
-        self.running.insert(index, run);
-        self.next += 1;
+        let started = started.map_err(|error| format!("cannot start a run: {error}"))?;
+        let mut attendance = Attendance::new(self.commons, index, started);
+        let rounds = wishes.end.saturating_sub(index).div_ceil(self.cores) + 1;
+        let share = left / rounds as u32;
+        self.running.insert(index, Running { start, share });
         scope.spawn(move || {
-            worker.send(&job);
-            let trial = Trial::await_end(sweep, index, &job, (&worker, messages));
+            attendance.worker().send(&job);
+            let trial = attendance.await_end().map(|ending| {
+                let output = attendance.worker().output().tail(0, OUTPUT_BYTES);
+                Trial::new(sweep, index, job.run.id, ending, output)
+            });
             // The sweep may have failed meanwhile.
             let _ = ended.send((index, trial));
         });
@@ -144,15 +162,20 @@ impl<'a> Schedule<'a> {
     }
 
     fn take(&mut self, index: usize, mut trial: Trial) {
-        self.running.remove(&index);
         let (verdict, rows) = (trial.row.verdict, trial.rows());
         self.progress.done += 1;
         self.progress.failed += usize::from(verdict == Verdict::Failed);
-        if verdict == Verdict::Failed && self.sweep.until == Until::FirstFailure && index < self.end
+        let mut wishes = self.wishes();
+        if verdict == Verdict::Failed
+            && self.sweep.until == Until::FirstFailure
+            && index < wishes.end
         {
-            self.end = index + 1;
-            self.patience = MIN_WAIT.max(trial.duration * MAX_SLOWNESS);
+            wishes.end = index + 1;
+            wishes.patience = wishes
+                .patience
+                .min(MIN_WAIT.max(trial.duration * MAX_SLOWNESS));
         }
+        drop(wishes);
         let is_first = || (self.trials.range(..index)).all(|(_, it)| it.row.verdict != verdict);
         if self.rows + rows <= MAX_ROWS || is_first() {
             self.rows += rows;
@@ -162,20 +185,20 @@ impl<'a> Schedule<'a> {
         self.trials.insert(index, trial);
     }
 
-    fn end_unwanted(&self) {
-        for (&index, run) in &self.running {
-            if index >= self.end || run.start.elapsed() >= self.patience {
-                run.worker.end();
-            }
-        }
+    fn end_all(&self) {
+        let mut wishes = self.wishes();
+        (wishes.deadline, wishes.patience) = (Instant::now(), Duration::ZERO);
+    }
+
+    /// A run may have been ended before it had one.
+    fn remove_journal(&self, index: usize) {
+        let _ = std::fs::remove_file(journal::path(&self.sweep.project, &self.run_id(index)));
     }
 
     /// Drops the runs after the first failure, so that the number of cores makes no difference.
     fn finish(&mut self) -> BTreeMap<usize, Trial> {
-        for index in self.trials.split_off(&self.end).into_keys() {
-            // It may have been ended before it had a journal.
-            let _ = std::fs::remove_file(journal::path(&self.sweep.project, &self.run_id(index)));
-        }
+        let end = self.wishes().end;
+        (self.trials.split_off(&end).into_keys()).for_each(|index| self.remove_journal(index));
         std::mem::take(&mut self.trials)
     }
 }
@@ -183,8 +206,7 @@ impl<'a> Schedule<'a> {
 /// After an error, the threads that wait for runs must not be waited for themselves.
 impl Drop for Schedule<'_> {
     fn drop(&mut self) {
-        self.patience = Duration::ZERO;
-        self.end_unwanted();
+        self.end_all();
     }
 }
 

@@ -1,39 +1,11 @@
-//! One input's run: what its worker does, and how it is judged.
+//! How one input's run is judged.
 
-use std::io;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use super::attendance::Ending;
 use super::{Failing, Moment, Row, Sweep, Verdict};
 use crate::journal::{self, Record};
-use crate::worker::{
-    Cause, Exit, GRACE_TIME, Interpreter, Job, Messages, Parent, Received, Worker, leave,
-};
-
-/// How much of the end of a run's output its row has.
-pub(super) const OUTPUT_BYTES: usize = 200;
-
-/// All that a worker says: how its program ended, or why that could not start.
-type Word = Result<Exit, String>;
-
-/// Is the process that a [`Sweep`] has started for one input. It returns only if there is no sweep.
-pub fn work(interpreter: &dyn Interpreter) -> io::Error {
-    match Parent::connect(|_: Option<()>| ()) {
-        Ok((parent, job)) => {
-            parent.send(&run(&job, interpreter));
-            leave()
-        }
-        Err(error) => error,
-    }
-}
-
-fn run(job: &Job, interpreter: &dyn Interpreter) -> Word {
-    let mut lua = job.new_state(interpreter, Box::new(job.host()?))?;
-    let (journal, started) = job.start(interpreter, &mut lua, || Ok(()))?;
-    let outcome = started.and_then(|()| lua.proceed(u64::MAX));
-    let exit = Exit::of(&lua.close().and(outcome), interpreter);
-    journal.inspect(|journal| journal.finish(exit.as_last_row()));
-    Ok(exit)
-}
+use crate::worker::{Cause, Exit};
 
 /// A run that has ended.
 pub(super) struct Trial {
@@ -50,31 +22,22 @@ pub(super) struct Trial {
 }
 
 impl Trial {
-    /// Waits for a worker that has been given `job`, for the input at `index`.
-    pub fn await_end(
+    /// Of the input at `index`.
+    pub fn new(
         sweep: &Sweep,
         index: usize,
-        job: &Job,
-        (worker, mut messages): (&Worker, Messages),
-    ) -> Result<Self, String> {
-        let start = Instant::now();
-        let time = job.time.unwrap_or_default() + GRACE_TIME;
-        let received = messages.receive::<Word>(start + time);
-        let status = worker.end();
-        let exit = match received {
-            Received::Message(word) => word?,
-            Received::TimedOut => Exit::TIMED_OUT,
-            // The sweep itself has ended it.
-            Received::Closed if status.is_none() => Exit {
-                code: None,
-                cause: Cause::Halted("still running when the sweep ended".to_owned()),
-            },
-            Received::Closed => Exit::of_process(status),
-        };
-        let record = Record::read(journal::path(&sweep.project, &job.run.id));
+        run_id: String,
+        ending: Ending,
+        output: String,
+    ) -> Self {
+        let exit = ending.exit;
+        let record = Record::read(journal::path(&sweep.project, &run_id));
         let report = record.as_ref().ok().map(Record::report);
         let failure = judge(sweep.failing, &exit, record.as_ref().ok());
-        let doubt = doubt(sweep, record.as_ref().ok(), report.as_ref());
+        let is_whole = record.as_ref().is_ok_and(|record| record.end.is_some());
+        // A gap hides changes, and no errors.
+        let is_whole = is_whole && (!ending.has_gap || sweep.failing == Some(Failing::AnySymptom));
+        let doubt = doubt(sweep, is_whole, report.as_ref());
         let verdict = match (&failure, &exit.cause) {
             (Some(_), _) => Verdict::Failed,
             _ if doubt.is_some() => Verdict::Unfinished,
@@ -87,14 +50,14 @@ impl Trial {
         });
         let row = Row {
             input: sweep.inputs[index].clone(),
-            run_id: job.run.id.clone(),
+            run_id,
             verdict,
             outcome,
             exit_code: exit.code,
             changes: report.as_ref().map_or(0, |report| report.changes),
-            output: worker.output().tail(0, OUTPUT_BYTES),
+            output,
         };
-        Ok(Self {
+        Self {
             row,
             moment,
             unchecked: report.as_ref().map_or(0, |report| report.check_errors),
@@ -103,19 +66,14 @@ impl Trial {
                 (_, report) => report.map_or_else(Vec::new, |report| report.notes),
             },
             record: record.ok(),
-            duration: start.elapsed(),
-            is_out_of_time: exit.cause == Cause::TimedOut,
-        })
+            duration: ending.duration,
+            is_out_of_time: ending.is_out_of_time,
+        }
     }
 }
 
 /// Why a run that has not failed cannot be said to have passed, if that is so.
-fn doubt(
-    sweep: &Sweep,
-    record: Option<&Record>,
-    report: Option<&journal::Report>,
-) -> Option<&'static str> {
-    let is_whole = record.is_some_and(|record| record.end.is_some());
+fn doubt(sweep: &Sweep, is_whole: bool, report: Option<&journal::Report>) -> Option<&'static str> {
     let is_unchecked = report.is_some_and(|it| it.changes > 0 && it.check_errors == it.changes);
     if !sweep.judges_by_journal() {
         None

@@ -1,0 +1,170 @@
+//! Attending one worker while it runs: answering its claims, and ending it when it is due.
+
+use std::sync::Mutex;
+use std::time::{Duration, Instant};
+
+use super::claims::{Answer, Claim, Claims};
+use super::work::{Order, Word};
+use crate::worker::{Cause, Exit, GRACE_TIME, Messages, Received, Worker, lock};
+
+pub(super) const GLANCE_TIME: Duration = Duration::from_millis(20);
+/// How long a worker gets to write out its journal and its files.
+const STOP_TIME: Duration = Duration::from_millis(1500);
+
+/// Which runs the sweep still wants.
+#[derive(Clone, Copy)]
+pub(super) struct Wishes {
+    pub deadline: Instant,
+    /// The inputs from here on are not wanted.
+    pub end: usize,
+    /// A run that lasts longer is ended.
+    pub patience: Duration,
+}
+
+/// What the schedule shares with the threads that attend its runs.
+pub(super) struct Commons {
+    pub wishes: Mutex<Wishes>,
+    pub claims: Claims,
+    /// A run that lasts longer is ended if another waits for its files.
+    pub longest_hold: Duration,
+}
+
+/// How a run has ended.
+pub(super) struct Ending {
+    pub exit: Exit,
+    pub has_gap: bool,
+    /// Without the time that it has waited for others.
+    pub duration: Duration,
+    pub is_out_of_time: bool,
+}
+
+/// Why a run has no ending.
+pub(super) enum Lapse {
+    /// The program cannot be started, for this reason.
+    Refused(String),
+    /// It has given way to another, and is to start again.
+    GaveWay,
+    /// Its turn at a file never came.
+    KeptWaiting,
+}
+
+pub(super) struct Attendance<'a> {
+    commons: &'a Commons,
+    index: usize,
+    worker: Worker,
+    messages: Messages,
+    /// It moves on by the time that the run waits.
+    start: Instant,
+    is_out_of_time: bool,
+}
+
+impl<'a> Attendance<'a> {
+    pub fn new(commons: &'a Commons, index: usize, (worker, messages): (Worker, Messages)) -> Self {
+        Self {
+            commons,
+            index,
+            worker,
+            messages,
+            start: Instant::now(),
+            is_out_of_time: false,
+        }
+    }
+
+    pub fn worker(&self) -> &Worker {
+        &self.worker
+    }
+
+    /// Leaves no process of the run's behind.
+    pub fn await_end(&mut self) -> Result<Ending, Lapse> {
+        let outcome = self.attend();
+        self.worker.end();
+        self.commons.claims.release(self.index);
+        outcome.map(|(exit, has_gap)| Ending {
+            is_out_of_time: self.is_out_of_time || exit.cause == Cause::TimedOut,
+            duration: self.start.elapsed(),
+            exit,
+            has_gap,
+        })
+    }
+
+    fn attend(&mut self) -> Result<(Exit, bool), Lapse> {
+        let mut mending = None;
+        let exit = loop {
+            match self.messages.receive(Instant::now() + GLANCE_TIME) {
+                Received::Message(Word::Claim(claim)) => {
+                    self.grant(&claim)
+                        .inspect_err(|_| self.stop(&Exit::abandoned()))?;
+                }
+                Received::Message(Word::Refusal(why)) => return Err(Lapse::Refused(why)),
+                Received::Message(Word::Mending(exit)) => mending = Some(exit),
+                Received::Message(Word::Ended { exit, has_gap }) => return Ok((exit, has_gap)),
+                Received::Closed => break Exit::of_process(self.worker.end()),
+                Received::TimedOut => {}
+            }
+            if let Some(exit) = self.reason_to_stop() {
+                self.stop(&exit);
+                break exit;
+            }
+        };
+        let has_gap = mending.is_some();
+        Ok((mending.unwrap_or(exit), has_gap))
+    }
+
+    fn is_wanted(&self, wishes: Wishes) -> bool {
+        self.index < wishes.end && self.start.elapsed() < wishes.patience
+    }
+
+    fn reason_to_stop(&mut self) -> Option<Exit> {
+        let (commons, wishes) = (self.commons, *lock(&self.commons.wishes));
+        if !self.is_wanted(wishes) {
+            Some(Exit::abandoned())
+        } else if Instant::now() > wishes.deadline + GRACE_TIME {
+            Some(Exit::TIMED_OUT)
+        } else if self.start.elapsed() > commons.longest_hold
+            && commons.claims.is_waited_for(self.index)
+        {
+            self.is_out_of_time = true;
+            let reason = "still running after half the time, while other runs waited for its files";
+            Some(Exit::halted(reason))
+        } else {
+            None
+        }
+    }
+
+    fn grant(&mut self, claim: &Claim) -> Result<(), Lapse> {
+        loop {
+            let asked = Instant::now();
+            match self.commons.claims.ask(self.index, claim, GLANCE_TIME) {
+                Answer::Granted => break,
+                Answer::GiveWay => return Err(Lapse::GaveWay),
+                Answer::NotYet => self.start += asked.elapsed(),
+            }
+            let wishes = *lock(&self.commons.wishes);
+            if !self.is_wanted(wishes) || Instant::now() >= wishes.deadline {
+                return Err(Lapse::KeptWaiting);
+            }
+        }
+        self.worker.send(&Order::Granted);
+        Ok(())
+    }
+
+    /// Has the worker end by itself, so that nothing that it has buffered is lost.
+    fn stop(&mut self, exit: &Exit) {
+        self.worker.send(&Order::Stop(exit.as_last_row()));
+        let deadline = Instant::now() + STOP_TIME;
+        while let Received::<Word>::Message(_) = self.messages.receive(deadline) {}
+    }
+}
+
+impl Exit {
+    fn halted(reason: &str) -> Self {
+        Self {
+            code: None,
+            cause: Cause::Halted(reason.to_owned()),
+        }
+    }
+
+    pub(super) fn abandoned() -> Self {
+        Self::halted("still running when the sweep ended")
+    }
+}
