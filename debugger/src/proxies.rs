@@ -1,6 +1,10 @@
-//! Following a field that its own table does not hold, without running a metamethod.
+//! Following a field that its own table does not hold, without changing the program.
 
-use moonstep_vm::inspect::{Context, Table, Value};
+use moonstep_compiler::{Name, compile_in_scope};
+use moonstep_vm::inspect::{Context, Kind, Paused, Snippet, Table, Value, WatchId};
+
+use crate::evaluation::CHUNK_NAME;
+use crate::text::quote;
 
 /// The most tables that are looked in for one field, which ends a loop of metatables.
 const MAX_CHAIN: usize = 100;
@@ -38,28 +42,67 @@ impl<'a> Chain<'a> {
     }
 }
 
-/// The tables in which to watch a field, and why that may not be all, if it may not.
-pub(crate) fn tables_to_watch<'a>(
-    context: &'a Context,
-    table: Table<'a>,
-    key: Value,
-) -> (Vec<Table<'a>>, Option<&'static str>) {
+/// Watches the places where a field is kept, and says why those may not be all, if they may not.
+pub(crate) fn watch_field<'a>(
+    paused: &'a Paused,
+    id: WatchId,
+    (table, key): (Table<'a>, Value<'a>),
+    budget: u64,
+) -> Option<&'static str> {
     let [read, mut write] =
-        ["__index", "__newindex"].map(|event| Chain::follow(context, table, key, event));
-    let gap = if write.ends_in_code {
+        ["__index", "__newindex"].map(|event| Chain::follow(paused, table, key, event));
+    if write.ends_in_code {
         // Such a function mostly stores where a read will find it.
         write.tables.extend(&read.tables);
-        (read.ends_in_code || read.tables.len() == 1)
-            .then_some("a __newindex function takes the writes")
-    } else {
-        let is_watched = |holder: Table| {
-            write
-                .tables
-                .iter()
-                .any(|&it| Value::from(it) == holder.into())
-        };
-        (read.ends_in_code || !read.holder.is_none_or(is_watched))
-            .then_some("the value comes from __index")
+    }
+    for &table in &write.tables {
+        paused.watch_field(id, table, key);
+    }
+    if read.ends_in_code {
+        return watch_behind_function(paused, id, (&read, key), budget);
+    }
+    let is_watched = |holder: Table| {
+        let mut tables = write.tables.iter();
+        tables.any(|&it| Value::from(it) == holder.into())
     };
-    (write.tables, gap)
+    if write.ends_in_code {
+        (read.tables.len() == 1).then_some("a __newindex function takes the writes")
+    } else {
+        (!read.holder.is_none_or(is_watched)).then_some("the value comes from __index")
+    }
+}
+
+/// Watches the places that the `__index` function at the end of a chain gets the value from.
+fn watch_behind_function<'a>(
+    paused: &'a Paused,
+    id: WatchId,
+    (chain, key): (&Chain<'a>, Value<'a>),
+    budget: u64,
+) -> Option<&'static str> {
+    let proxy = *chain.tables.last().expect("a chain starts with a table");
+    let names = ["proxy", "key"].map(Name::from);
+    // A string may be one that only the watch's own expression has made.
+    let literal = (key.as_string()).map(|text| quote(text.bytes(), text.bytes().len()));
+    let source = format!("return proxy[{}]", literal.as_deref().unwrap_or("key"));
+    let main = compile_in_scope(source.as_bytes(), &names).expect("it is valid");
+    let value_of = |name: &Name| if *name == names[0] { proxy.into() } else { key };
+    let upvalues = Vec::from_iter(main.upvalues.iter().map(|it| value_of(&it.name)));
+    let name = CHUNK_NAME;
+    if let Some(is_covered) = paused.watch_sources(id, Snippet { main, name }, &upvalues, budget) {
+        return (!is_covered).then_some("__index computes the value, or reads it from a local");
+    }
+    // One that logs its reads is refused. Its store is nearly always right at its hand.
+    let getter = paused.field(proxy.metatable()?, "__index").kind();
+    let captured = match getter {
+        Kind::Function(getter) => Vec::from_iter(getter.upvalues()),
+        _ => Vec::new(),
+    };
+    let own = proxy.pairs().map(|(_, value)| value).take(MAX_CHAIN);
+    let near = captured.into_iter().chain(own);
+    for table in near.filter(|&it| it != paused.globals().into()) {
+        if let Some(table) = table.as_table() {
+            paused.watch_field(id, table, key);
+        }
+    }
+    Some("__index fails when it is run read-only")
 }

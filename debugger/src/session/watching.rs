@@ -7,7 +7,7 @@ use super::{Notice, Session};
 use crate::breakpoints::Trigger;
 use crate::evaluation::{Bound, Code};
 use crate::frames::{Level, Standing, innermost_lua};
-use crate::proxies::tables_to_watch;
+use crate::proxies::watch_field;
 use crate::scope::Scope;
 use crate::tracker::Tracker;
 use crate::watch_target::WatchTarget;
@@ -87,10 +87,7 @@ impl Session {
         let is_global =
             Value::from(table) == paused.globals().into() && global_name(&request).is_some();
         let id = self.breakpoints.add(request);
-        let (tables, gap) = tables_to_watch(paused, table, key);
-        for table in tables {
-            paused.watch_field(watch_id(id), table, key);
-        }
+        let gap = watch_field(paused, watch_id(id), (table, key), self.budget);
         self.notices.extend(gap.map(|gap| {
             let advice = "so it may miss a change; watch the field where the value is stored";
             Notice::Warning(format!("watch {id}: {gap}, {advice}"))

@@ -34,6 +34,36 @@ fn the_table_library_is_seen() {
 }
 
 #[test]
+fn a_field_behind_functions_is_watched_where_they_keep_it() {
+    for place in [
+        "data[k]",
+        "data.inner[k]",
+        "data[self][k]",
+        "data['_' .. k]",
+        "self.own[k]",
+        "inner[k]",
+        "kept",
+    ] {
+        let program = format!(
+            "local data, p = {{inner = {{}}}}, {{own = {{}}}} data[p] = {{}} \
+             local inner = setmetatable({{}}, {{__index = function(_, k) return data[k] end, __newindex = data}}) \
+             local function make() local kept local function set(self, k, v) {place} = v end \
+             setmetatable(p, {{__index = function(self, k) return {place} end, __newindex = set}}) \
+             return set end local set = make()⏎p.x = 1⏎set(p, 'x', 2)⏎data.other = 2⏎p.x = nil"
+        );
+        let stops = "1 | 2 | 1 p.x: nil -> 1 | 1 p.x: 1 -> 2 | 1 p.x: 2 -> nil";
+        assert_session(&program, "n | watch p.x", stops);
+    }
+    let program = "local p = setmetatable({_x = 1}, {__index = function(p, k) return rawget(p, '_' .. k) end})⏎\
+        p._x = 2⏎p[('X'):lower()] = 3";
+    assert_session(
+        program,
+        "n | watch p.x",
+        "1 | 2 | 2 p.x: 1 -> 2 | 3 p.x: nil -> 3",
+    );
+}
+
+#[test]
 fn a_write_through_a_proxy_or_with_any_key_is_seen() {
     let program = "local t, k = {}, {}⏎local proxy = setmetatable({}, {__newindex = t})⏎proxy[k] = 1⏎t[{}] = 2⏎proxy[true] = 3⏎t['['] = 4";
     assert_session(
