@@ -1,6 +1,6 @@
 //! `moonstep debug`, as transcripts of piped sessions.
 
-#[expect(dead_code, reason = "other tests use the rest")]
+#[allow(dead_code, reason = "other tests use the rest")]
 mod support;
 
 use insta::assert_snapshot;

@@ -25,6 +25,7 @@ impl Process {
     }
 
     /// Starts the binary with arguments that make it listen, and gives the port that it names.
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     pub fn listening(scratch: &Scratch, arguments: &[&str]) -> (Self, u16) {
         let mut command = scratch.command(arguments);
         command.stdin(Stdio::piped()).stdout(Stdio::piped());
@@ -112,6 +113,7 @@ impl Client {
         client
     }
 
+    #[cfg_attr(not(target_os = "linux"), expect(dead_code))]
     pub fn connect(scratch: &Scratch, port: u16) -> Self {
         let socket = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).unwrap();
         socket.set_nodelay(true).unwrap();

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use serde_json::json;
 
-use crate::client::{Client, Process};
+use crate::client::Client;
 use crate::steps::script;
 
 /// It polls the clock after its stop, and then says that it has got that far.
@@ -43,7 +43,7 @@ fn time_at_a_stop_does_not_count_for_a_launched_program() {
 fn time_at_a_stop_does_not_count_for_an_attached_program() {
     let scratch = script(SCRIPT);
     let line = [&TIME_OUT[..], &["--listen", "0", "--wait", "main.lua"]].concat();
-    let (mut program, port) = Process::listening(&scratch, &line);
+    let (mut program, port) = crate::client::Process::listening(&scratch, &line);
     let mut client = Client::connect(&scratch, port);
     client.initialize(json!({}));
     client.ask("attach", json!({"port": port}));

@@ -1,5 +1,6 @@
 //! Where breakpoints bind, and in which files.
 
+#[cfg(unix)]
 use std::fs;
 
 use moonstep_debugger::{Error, Location, Move, Reason, Request, Source, Status};

@@ -4,7 +4,9 @@ use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
 
-use moonstep_debugger::journal::{Journal, Record, Request, Run, Value, path};
+#[cfg(unix)]
+use moonstep_debugger::journal::{Journal, Run};
+use moonstep_debugger::journal::{Record, Request, Value, path};
 use moonstep_vm::runner::Source;
 
 use super::{checked, rows, run, start};
