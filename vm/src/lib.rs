@@ -18,6 +18,7 @@ mod engine;
 pub mod host;
 pub mod inspect;
 mod library;
+mod memory;
 pub mod runner;
 mod text;
 mod ticks;

@@ -1,5 +1,7 @@
 //! How a failure travels through Rust code.
 
+use crate::memory::NoMemory;
+
 /// A failure on its way to whoever catches it. Native code must pass it on.
 ///
 /// It is as wide as a pointer so that a `Result` comes back in two registers. A result returned
@@ -12,6 +14,12 @@ pub enum Error {
     OutOfMemory,
     /// The run stops, for the reason that the machine holds. No Lua code can catch this.
     Halted,
+}
+
+impl From<NoMemory> for Error {
+    fn from(_: NoMemory) -> Self {
+        Self::OutOfMemory
+    }
 }
 
 pub type Result<T> = std::result::Result<T, Error>;

@@ -20,7 +20,6 @@ mod value;
 
 pub use api::*;
 pub use error::{Error, Halt, Refusal, Result};
-pub(crate) use heap::AppendBuffer;
 pub(crate) use heap::Multipliers;
 pub use interpreter::{Chunk, CodeId, FunctionCode, Guard, GuardInput, Mark};
 pub use object::{HookEvents, MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};

@@ -68,6 +68,9 @@ pub enum Failure {
 /// How running a chunk ended.
 pub type Outcome = std::result::Result<(), Failure>;
 
+/// How a run ends that its hook has given up.
+pub const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
+
 /// A Lua state with the standard library. Dropping it runs the finalizers that are left.
 pub struct Runner {
     program: Program,

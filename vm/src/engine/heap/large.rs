@@ -4,9 +4,9 @@ use std::ptr::NonNull;
 use std::rc::Rc;
 
 use super::archive::Span;
-use super::block::Block;
 use super::marks::GRANULE;
 use crate::engine::error::{Error, Result};
+use crate::memory::Block;
 
 /// Each block starts with its own position in the list.
 const PREFIX: usize = GRANULE;

@@ -6,8 +6,6 @@
 //! is due, and the interpreter runs it at its next safe point.
 
 mod archive;
-mod block;
-mod buffer;
 mod collector;
 mod interner;
 mod large;
@@ -22,7 +20,6 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use archive::{Archive, SavedHeap};
-pub use buffer::AppendBuffer;
 pub use collector::{Collection, Multipliers, Pace, Tuning};
 pub use size_class::SizeClass;
 

@@ -4,7 +4,7 @@
 
 use std::thread::{Builder, JoinHandle};
 
-use super::block::{Block, HUGE_PAGE_SIZE};
+use crate::memory::{Block, HUGE_PAGE_SIZE};
 
 /// No system's pages are smaller.
 const SMALLEST_PAGE: usize = 4 << 10;

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 
-use crate::engine::AppendBuffer;
+use crate::memory::AppendBuffer;
 
 const SMALLEST_PIECE: usize = 4 << 10;
 

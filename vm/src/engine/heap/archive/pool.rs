@@ -3,8 +3,8 @@
 //! It is used again and again, since copying into fresh memory is many times slower.
 
 use crate::engine::error::Result;
-use crate::engine::heap::block::{Block, HUGE_PAGE_SIZE};
 use crate::engine::heap::warming::Warmer;
+use crate::memory::{Block, HUGE_PAGE_SIZE};
 
 /// The most bytes in one part. A smaller part is likelier to stay as it was, but costs more to track.
 pub const PART_SIZE: usize = 4 << 10;

@@ -12,13 +12,13 @@ use std::ops::Range;
 use std::ptr::{self, NonNull};
 use std::rc::Rc;
 
-use super::block::Block;
 use super::large::LargeBlocks;
 use super::marks::{self, GRANULE, PAGE_SIZE, SEGMENT_SIZE};
 use super::size_class::{CLASS_COUNT, MAX_CELL_SIZE, SizeClass};
 use crate::engine::error::{Error, Result};
 use crate::engine::hints::likely;
 use crate::engine::object::{Gc, Header};
+use crate::memory::Block;
 
 /// The first page of a segment holds its mark bits.
 const USABLE_PAGES: usize = SEGMENT_SIZE / PAGE_SIZE - 1;

@@ -1,11 +1,12 @@
-//! Memory from the system.
+//! One allocation, of any size and alignment.
 
 use std::alloc::{self, Layout};
 use std::ptr::NonNull;
 
-use crate::engine::error::{Error, Result};
-
 pub const HUGE_PAGE_SIZE: usize = 2 << 20;
+
+/// The system has refused an allocation.
+pub struct NoMemory;
 
 /// One allocation. Checkpoints share it with the heap, which keeps its address theirs to restore.
 pub struct Block {
@@ -17,16 +18,16 @@ pub struct Block {
 unsafe impl Send for Block {}
 
 impl Block {
-    pub fn new(size: usize, alignment: usize) -> Result<Self> {
+    pub fn new(size: usize, alignment: usize) -> Result<Self, NoMemory> {
         assert!(size > 0);
-        let layout = Layout::from_size_align(size, alignment).map_err(|_| Error::OutOfMemory)?;
+        let layout = Layout::from_size_align(size, alignment).map_err(|_| NoMemory)?;
         // SAFETY: the size is not zero.
-        let start = NonNull::new(unsafe { alloc::alloc(layout) }).ok_or(Error::OutOfMemory)?;
+        let start = NonNull::new(unsafe { alloc::alloc(layout) }).ok_or(NoMemory)?;
         Ok(Self { start, layout })
     }
 
     /// A block that will soon be written to all over: on huge pages, if it fills whole ones.
-    pub fn for_filling(size: usize) -> Result<Self> {
+    pub fn for_filling(size: usize) -> Result<Self, NoMemory> {
         if !size.is_multiple_of(HUGE_PAGE_SIZE) {
             return Self::new(size, align_of::<u128>());
         }
@@ -34,13 +35,12 @@ impl Block {
     }
 
     /// Changes the size, keeping the contents but perhaps not the address.
-    pub fn resize(&mut self, size: usize) -> Result<()> {
+    pub fn resize(&mut self, size: usize) -> Result<(), NoMemory> {
         assert!(size > 0);
-        let layout =
-            Layout::from_size_align(size, self.layout.align()).map_err(|_| Error::OutOfMemory)?;
+        let layout = Layout::from_size_align(size, self.layout.align()).map_err(|_| NoMemory)?;
         // SAFETY: the block was allocated with `self.layout`, and the new size makes a layout.
         let start = unsafe { alloc::realloc(self.start.as_ptr(), self.layout, size) };
-        self.start = NonNull::new(start).ok_or(Error::OutOfMemory)?;
+        self.start = NonNull::new(start).ok_or(NoMemory)?;
         self.layout = layout;
         Ok(())
     }
