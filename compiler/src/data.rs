@@ -154,6 +154,20 @@ impl Proto {
         })
     }
 
+    /// The lines that a line hook may hear of, in no order and with repeats.
+    pub fn active_lines(&self) -> impl Iterator<Item = u32> {
+        let code = self.instructions.iter().zip(&self.positions);
+        let code = code.filter_map(|(instruction, position)| match instruction {
+            Instruction::Nop | Instruction::VarargPrepare => None,
+            _ => Some(position.line),
+        });
+        let data = self.data_steps().filter_map(|step| match step {
+            Step::Line(line) => Some(line),
+            _ => None,
+        });
+        code.chain(data).filter(|_| !self.is_stripped)
+    }
+
     /// The steps of all its runs.
     pub fn data_steps(&self) -> impl Iterator<Item = Step> {
         let mut offset = 0;

@@ -20,7 +20,6 @@ mod budget;
 pub mod bytecode;
 mod code;
 pub mod data;
-mod definition;
 mod disassemble;
 mod error;
 mod generator;
@@ -35,18 +34,19 @@ pub mod proto;
 mod sealed;
 mod symbols;
 mod tree;
+mod unit;
 
 use std::sync::Arc;
 
 pub use budget::Budget;
 pub use bytecode::*;
-use definition::Unit;
 pub use disassemble::disassemble;
 pub use error::{CompileError, ErrorKind, before_nul, short_source};
-pub use lexer::encode_utf8;
+pub use lexer::{encode_utf8, is_name};
 pub use origin::{Origin, OriginKind};
 pub use proto::*;
 pub use sealed::Sealed;
+use unit::Unit;
 
 /// The variable whose fields are the globals.
 const ENVIRONMENT: &str = "_ENV";

@@ -1,13 +1,12 @@
 //! A compiled function and its debug information.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use ecow::{EcoBytes, EcoString};
 use smallvec::SmallVec;
 
 use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
-use crate::data::Step;
-use crate::definition::{Definition, Form};
 
 /// The name of a variable or function. A short one is held in place, and a long one is shared.
 pub type Name = EcoString;
@@ -178,6 +177,36 @@ impl Local {
     }
 }
 
+/// What a function's text is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    /// A main chunk: statements.
+    Main,
+    /// From the `(` of the parameters to the `end`.
+    Function,
+    /// The same, with `self` before the parameters.
+    Method,
+}
+
+/// A piece of a source, which all of a chunk's functions share.
+#[derive(Clone, Debug)]
+pub(crate) struct Definition {
+    pub source: Arc<[u8]>,
+    pub range: Range<u32>,
+    /// Where the piece starts.
+    pub start: Position,
+    pub form: Form,
+    /// The folded `<const>` locals of enclosing functions that it uses, which are no upvalues.
+    pub constants: Box<[(Name, Constant)]>,
+}
+
+impl Definition {
+    #[inline]
+    pub fn text(&self) -> &[u8] {
+        &self.source[self.range.start as usize..self.range.end as usize]
+    }
+}
+
 impl Proto {
     /// The locals that are live before `instruction` runs, outermost first.
     pub fn locals_at(&self, instruction: InstructionIndex) -> impl Iterator<Item = &Local> {
@@ -189,20 +218,6 @@ impl Proto {
     /// The line that errors report for an instruction, unless the function is stripped.
     pub fn line(&self, instruction: InstructionIndex) -> Option<u32> {
         (!self.is_stripped).then(|| self.positions[instruction as usize].line)
-    }
-
-    /// The lines that a line hook may hear of, in no order and with repeats.
-    pub fn active_lines(&self) -> impl Iterator<Item = u32> {
-        let code = self.instructions.iter().zip(&self.positions);
-        let code = code.filter_map(|(instruction, position)| match instruction {
-            Instruction::Nop | Instruction::VarargPrepare => None,
-            _ => Some(position.line),
-        });
-        let data = self.data_steps().filter_map(|step| match step {
-            Step::Line(line) => Some(line),
-            _ => None,
-        });
-        code.chain(data).filter(|_| !self.is_stripped)
     }
 
     /// The text of a main chunk, unless it is stripped.

@@ -2,10 +2,9 @@
 
 use std::collections::BTreeSet;
 
+use moonstep_compiler::is_name;
 use moonstep_vm::inspect::{Context, Kind, Table, Value};
 use moonstep_vm::runner::Runner;
-
-use crate::preview::is_name;
 
 /// The most candidates in one answer.
 const MAX_CANDIDATES: usize = 1000;

@@ -8,10 +8,10 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::HashSet;
-use moonstep_compiler::Name;
+use moonstep_compiler::{Name, is_name};
 use moonstep_vm::inspect::{Context, Kept, Kind, Table, Value};
 
-use crate::preview::{Limits, compare_keys, is_name};
+use crate::preview::{Limits, compare_keys};
 use crate::text::quote;
 use crate::variables::{Variable, is_standard};
 

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use moonstep_compiler::is_name;
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 use smallvec::SmallVec;
 
@@ -304,24 +305,4 @@ pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
     }
     let (left, right) = (rank(left), rank(right));
     left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))
-}
-
-#[inline]
-pub(crate) fn is_name(text: &[u8]) -> bool {
-    text.first().is_some_and(|first| !first.is_ascii_digit())
-        && text
-            .iter()
-            .all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        && !is_keyword(text)
-}
-
-/// The lexer knows them too, but takes far longer to set up than a row of a journal may.
-#[rustfmt::skip]
-fn is_keyword(text: &[u8]) -> bool {
-    matches!(
-        text,
-        b"and" | b"break" | b"do" | b"else" | b"elseif" | b"end" | b"false" | b"for" | b"function"
-            | b"goto" | b"if" | b"in" | b"local" | b"nil" | b"not" | b"or" | b"repeat" | b"return"
-            | b"then" | b"true" | b"until" | b"while"
-    )
 }

@@ -1,9 +1,8 @@
 //! Reading what a watch is for.
 
-use moonstep_compiler::compile;
+use moonstep_compiler::{compile, is_name};
 
 use crate::evaluation::Compiled;
-use crate::preview::is_name;
 use crate::{Error, printable};
 
 pub(crate) enum WatchTarget<'a> {

@@ -11,11 +11,11 @@ mod write;
 use std::sync::Arc;
 
 use crate::budget::Budget;
-use crate::definition::{Form, Unit};
 use crate::error::{CompileError, ErrorKind, Result};
 use crate::limits::MAX_SOURCE;
 use crate::parser;
-use crate::proto::{Name, Proto};
+use crate::proto::{Form, Name, Proto};
+use crate::unit::Unit;
 
 /// How every binary chunk of Lua 5.4 starts. Programs look for it to tell a chunk from source.
 const LUA_HEADER: &[u8; 31] =

@@ -2,10 +2,10 @@
 
 use super::{Contents, FORMS, LUA_HEADER, SIGNATURE, VERSION, tag};
 use crate::budget::Budget;
-use crate::definition::{Definition, Unit};
 use crate::error::{CompileError, Result};
 use crate::limits::{MAX_LOCALS, MAX_NESTING};
-use crate::proto::{Constant, Name, Position, copy_bytes};
+use crate::proto::{Constant, Definition, Name, Position, copy_bytes};
+use crate::unit::Unit;
 
 /// The most constants that can be in scope around a function.
 const MAX_CONSTANTS: usize = MAX_LOCALS * MAX_NESTING;

@@ -10,11 +10,11 @@ use foldhash::{HashMap, HashSet};
 
 use crate::ENVIRONMENT;
 use crate::budget::{Budget, POLL_INTERVAL, map_bytes, vector_bytes};
-use crate::definition::{Definition, Unit};
 use crate::error::Result;
 use crate::lexer::{Lexer, Token};
 use crate::parser;
-use crate::proto::{Name, Position};
+use crate::proto::{Definition, Name, Position};
+use crate::unit::Unit;
 
 /// The tokens that never run together with a neighbour.
 const SEPARATORS: &[u8] = b"(){},;\n";

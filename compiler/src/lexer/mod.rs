@@ -1,5 +1,6 @@
 //! Turns source into tokens, and words the errors that quote one.
 
+mod names;
 mod scan;
 mod token;
 
@@ -11,6 +12,7 @@ pub use token::Token;
 use crate::error::{CompileError, Near, Result};
 use crate::proto::Position;
 use crate::symbols::{Literal, Symbol, Symbols};
+pub use names::is_name;
 
 /// A token and its place.
 #[derive(Clone, Copy)]

@@ -2,12 +2,11 @@
 //! tree never holds many of them.
 
 use super::Parser;
-use crate::definition::Form;
 use crate::error::Result;
 use crate::generator::LIST_BATCH;
 use crate::lexer::Token;
 use crate::packer::Packer;
-use crate::proto::Position;
+use crate::proto::{Form, Position};
 use crate::symbols::Literal;
 use crate::tree::{Kind, List, NodeId};
 

@@ -14,10 +14,9 @@ use crate::ENVIRONMENT;
 use crate::budget::{map_bytes, vector_bytes};
 use crate::bytecode::{Count, Instruction, InstructionIndex, Register};
 use crate::code::{Code, Start};
-use crate::definition::{Definition, Form};
 use crate::error::Result;
 use crate::lexer::{Lexeme, Token};
-use crate::proto::{Local, Name, Position, Proto, StopKind, Upvalue};
+use crate::proto::{Definition, Form, Local, Name, Position, Proto, StopKind, Upvalue};
 use crate::symbols::{Literal, Symbol, Symbols};
 use crate::tree::{Kind, NodeId};
 

@@ -20,7 +20,6 @@ use workspace::Workspace;
 use crate::ENVIRONMENT;
 use crate::budget::{Budget, Meter};
 use crate::code::Start;
-use crate::definition::Unit;
 use crate::error::{CompileError, ErrorKind, Failure, Result};
 use crate::generator::Generator;
 use crate::lexer::{Lexer, Token};
@@ -28,6 +27,7 @@ use crate::limits::{MAX_NESTING, MAX_SOURCE};
 use crate::proto::{Proto, StopKind};
 use crate::symbols::{Symbol, Symbols};
 use crate::tree::Tree;
+use crate::unit::Unit;
 
 struct Parser<'a> {
     lexer: Lexer<'a>,

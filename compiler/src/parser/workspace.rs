@@ -6,9 +6,9 @@ use std::cell::Cell;
 use super::Parser;
 use super::function::Function;
 use super::scope::Variable;
-use crate::definition::Unit;
 use crate::symbols::Symbols;
 use crate::tree::Tree;
+use crate::unit::Unit;
 
 /// The most text and names in a small unit. It bounds what a thread keeps.
 const MAX_SMALL: usize = 8 << 10;

@@ -11,6 +11,7 @@ mod trigger;
 use std::fmt;
 use std::str::FromStr;
 
+use moonstep_compiler::is_name;
 pub(crate) use resolve::{Resolution, is_named, resolve_line};
 pub(crate) use table::Breakpoints;
 use tally::Tally;
@@ -18,7 +19,6 @@ pub(crate) use tally::{Attention, SavedTally};
 pub(crate) use trigger::{Effect, Trigger};
 
 use crate::evaluation::Compiled;
-use crate::preview::is_name;
 use crate::{Error, Location, Source, printable};
 
 /// A breakpoint's number. They count from 1, and none is used twice. Watches have them too.

@@ -1,9 +1,8 @@
 //! Reading which field a journal is for.
 
-use moonstep_compiler::{Constant, Instruction, compile};
+use moonstep_compiler::{Constant, Instruction, compile, is_name};
 use moonstep_vm::inspect::{FollowedKey, Interest};
 
-use crate::preview::is_name;
 use crate::text::quote;
 use crate::{Error, printable};
 

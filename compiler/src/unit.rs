@@ -1,34 +1,10 @@
 //! What it takes to compile one function on its own: its text, and the variables around it.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use crate::proto::{Constant, Name, Position};
-
-/// What a function's text is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Form {
-    /// A main chunk: statements.
-    Main,
-    /// From the `(` of the parameters to the `end`.
-    Function,
-    /// The same, with `self` before the parameters.
-    Method,
-}
-
-/// A piece of a source, which all of a chunk's functions share.
-#[derive(Clone, Debug)]
-pub struct Definition {
-    pub source: Arc<[u8]>,
-    pub range: Range<u32>,
-    /// Where the piece starts.
-    pub start: Position,
-    pub form: Form,
-    /// The folded `<const>` locals of enclosing functions that it uses, which are no upvalues.
-    pub constants: Box<[(Name, Constant)]>,
-}
+use crate::proto::{Definition, Form, Name, Position};
 
 /// What the parser compiles.
 pub struct Unit {
@@ -40,13 +16,6 @@ pub struct Unit {
     /// More variables around it, which become upvalues once it uses them.
     pub outside: Vec<Name>,
     pub is_stripped: bool,
-}
-
-impl Definition {
-    #[inline]
-    pub fn text(&self) -> &[u8] {
-        &self.source[self.range.start as usize..self.range.end as usize]
-    }
 }
 
 impl Unit {
