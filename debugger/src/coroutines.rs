@@ -4,11 +4,7 @@ use std::collections::BTreeMap;
 
 use moonstep_vm::inspect::{Paused, Status, Thread, ThreadId};
 
-use crate::Frame;
-
-/// A coroutine's number, which it keeps for the whole run. The main thread is 0, and the others
-/// count from 1 in the order in which the debugger first shows them.
-pub type CoroutineNumber = u64;
+use crate::{CoroutineNumber, Frame};
 
 /// A thread of the program's.
 #[derive(Clone, Debug, PartialEq, Eq)]

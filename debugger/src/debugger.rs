@@ -7,53 +7,7 @@ use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Hook, Paused, Verdict};
 use moonstep_vm::runner::Runner;
 
-use crate::{Breakpoint, BreakpointId, Move, Session, Source, Stop, Stopped};
-
-/// Presents the debugger to a user or a client.
-pub trait Frontend {
-    /// Serves commands for as long as the program stays stopped.
-    fn stopped(&mut self, stop: &Stop, program: &mut Stopped) -> Resume;
-
-    /// A breakpoint's status has changed: a chunk has loaded, or a watched variable has gone.
-    fn breakpoint_changed(&mut self, _breakpoint: &Breakpoint) {}
-
-    /// A chunk from this source has loaded, or one that was generated from it.
-    fn loaded(&mut self, _source: &Source) {}
-
-    /// The program has passed a log point.
-    fn logged(&mut self, _id: BreakpointId, _message: &str) {}
-
-    /// Something is amiss that stops nothing, such as a source map that cannot be used.
-    fn warned(&mut self, _message: &str) {}
-
-    /// Another thread has used a [`Waker`](moonstep_vm::host::Waker) while the program runs.
-    fn woken(&mut self, _session: &mut Session) -> Wake {
-        Wake::GoOn
-    }
-}
-
-/// What a running program does after its front end has been woken.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Wake {
-    /// It runs on, and so does any step.
-    GoOn,
-    /// It stops, as for Ctrl-C.
-    Pause,
-    /// As for [`Resume::Abandon`].
-    Abandon,
-}
-
-/// How a stop ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resume {
-    /// The program runs on.
-    Move(Move),
-    /// It makes the travel that [`Stopped::travel`] has planned. Only that may give this answer.
-    Travel,
-    /// The run fails with [`Halt::Abandoned`], and no more Lua code
-    /// runs. To restart, make a new state and [`attach_to`](Debugger::attach_to) it.
-    Abandon,
-}
+use crate::{Breakpoint, Frontend, Session};
 
 /// A session and its front end, which debug one Lua state at a time.
 pub struct Debugger<F>(Rc<Shared<F>>);
@@ -117,7 +71,7 @@ impl<F: Frontend + 'static> Debugger<F> {
         self.session().is_entering = true;
     }
 
-    /// The breakpoints and settings, while nothing runs. At a stop, [`Stopped`] has them.
+    /// The breakpoints and settings, while nothing runs. At a stop, [`Stopped`](crate::Stopped) has them.
     pub fn session(&self) -> RefMut<'_, Session> {
         self.0.session.borrow_mut()
     }
@@ -166,7 +120,7 @@ mod tests {
     use moonstep_vm::runner::Options;
 
     use super::*;
-    use crate::Request;
+    use crate::{Request, Resume, Source, Stop, Stopped};
 
     struct Absent;
 

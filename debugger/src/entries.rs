@@ -1,4 +1,4 @@
-//! The pages of a table, and the paths by which one is found again.
+//! The pages of a table.
 //!
 //! A table's entries are its list, then its other fields, and last its metatable. A page of the
 //! list takes time for that page alone. Fields are in order of key, unless they are very many, and
@@ -8,79 +8,17 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use foldhash::HashSet;
-use moonstep_compiler::{Name, is_name};
-use moonstep_vm::inspect::{Context, Kept, Kind, Table, Value};
+use moonstep_vm::inspect::{Context, Kind, Table, Value};
 
-use crate::preview::{Limits, compare_keys};
-use crate::text::quote;
+use crate::order::compare_keys;
+use crate::path::{Key, Path};
+use crate::preview::Limits;
 use crate::variables::{Variable, is_standard};
 
 /// The most entries in one page.
 pub(crate) const MAX_PAGE: usize = 1000;
 /// The most fields that are put in order. More would take a noticeable time.
 const MAX_SORTED: usize = 5000;
-/// The most bytes of an expression that is made for an entry.
-const MAX_EXPRESSION: usize = 1000;
-
-/// The way from a frame to a table, for [`Stopped::entries`](crate::Stopped::entries). That of a
-/// variable keeps to the table that was shown, whatever is assigned meanwhile. It is good for one stop.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Path {
-    pub(crate) root: Root,
-    pub(crate) keys: Vec<Key>,
-    /// That of the table at its end, if it is known and the program's own.
-    pub(crate) serial: Option<u64>,
-    spelling: Spelling,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Root {
-    Register(u8),
-    Upvalue(usize),
-    /// This and the rest are lists of values.
-    Varargs,
-    /// The results of code that only looks, and so can be run again.
-    Results {
-        code: Vec<u8>,
-        /// What [`fingerprint`] made of them, if they have been shown.
-        fingerprint: Option<u64>,
-    },
-    Kept(Kept),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(crate) enum Key {
-    Integer(i64),
-    /// Its bits.
-    Float(u64),
-    Boolean(bool),
-    Text(Box<[u8]>),
-    /// The serial number of an object, or of a long string.
-    Serial(u64),
-    Metatable,
-}
-
-/// How to make expressions for the entries.
-#[derive(Clone, Debug, PartialEq, Eq)]
-enum Spelling {
-    None,
-    /// This can be indexed.
-    Prefix(String),
-    Varargs,
-    /// A script's own globals, where these names mean something else.
-    Globals(Vec<Name>),
-}
-
-/// How many entries a table has.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Size {
-    /// Those of its list, which may have holes.
-    pub items: usize,
-    /// Its other keys.
-    pub fields: usize,
-    /// Whether `(metatable)` follows them.
-    pub has_metatable: bool,
-}
 
 /// Some of a table's entries.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -91,124 +29,6 @@ pub struct Page {
     pub entries: Vec<Variable>,
     /// The way to the others.
     pub path: Option<Path>,
-}
-
-impl Size {
-    pub(crate) fn of(table: Table) -> Self {
-        Self {
-            items: table.length(),
-            fields: table.fields().count(),
-            has_metatable: table.metatable().is_some(),
-        }
-    }
-
-    /// All its entries.
-    pub fn total(self) -> usize {
-        self.items + self.fields + usize::from(self.has_metatable)
-    }
-}
-
-impl Path {
-    /// The value of a read-only expression.
-    pub fn expression(text: impl Into<Vec<u8>>) -> Self {
-        let (code, fingerprint) = (text.into(), None);
-        Self::from(Root::Results { code, fingerprint }).child(Key::Integer(1))
-    }
-
-    pub(crate) fn globals(hidden: Vec<Name>) -> Self {
-        Self {
-            spelling: Spelling::Globals(hidden),
-            ..Self::expression("_ENV")
-        }
-    }
-
-    pub(crate) fn child(&self, key: Key) -> Self {
-        Self {
-            root: self.root.clone(),
-            keys: self.keys.iter().cloned().chain([key]).collect(),
-            serial: None,
-            spelling: Spelling::None,
-        }
-    }
-
-    /// The same, where `prefix` is an expression for its end that can be indexed.
-    pub(crate) fn spelled(self, prefix: Option<String>) -> Self {
-        let spelling = prefix.map_or(Spelling::None, Spelling::Prefix);
-        Self { spelling, ..self }
-    }
-
-    /// The same, kept to the table that it now leads to.
-    pub(crate) fn ending_at(self, context: &Context, table: Value) -> Self {
-        let serial = table.serial().filter(|_| context.is_programs(table));
-        Self { serial, ..self }
-    }
-
-    pub(crate) fn prefix(&self) -> Option<&str> {
-        match &self.spelling {
-            Spelling::Prefix(prefix) => Some(prefix),
-            _ => None,
-        }
-    }
-
-    fn spell(&self, key: &Key) -> Option<String> {
-        let name = match key {
-            Key::Text(text) if is_name(text) => str::from_utf8(text).ok(),
-            _ => None,
-        };
-        let prefix = match (&self.spelling, key, name) {
-            (Spelling::Prefix(prefix), ..) => prefix,
-            (Spelling::Globals(hidden), _, Some(name)) if !hidden.contains(&name.into()) => {
-                return Some(name.to_owned());
-            }
-            (Spelling::Globals(_), ..) => "_ENV",
-            (Spelling::Varargs, Key::Integer(index), _) => {
-                return Some(format!("(select({index}, ...))"));
-            }
-            (Spelling::Varargs | Spelling::None, ..) => return None,
-        };
-        let expression = match (key, name) {
-            (_, Some(name)) => format!("{prefix}.{name}"),
-            (Key::Text(text), _) => format!("{prefix}[{}]", quote(text, MAX_EXPRESSION)),
-            (Key::Integer(index), _) => format!("{prefix}[{index}]"),
-            (Key::Boolean(value), _) => format!("{prefix}[{value}]"),
-            (&Key::Float(bits), _) => {
-                let digits = format!("{:?}", f64::from_bits(bits)).replace("inf", "1e999");
-                format!("{prefix}[{digits}]")
-            }
-            (Key::Metatable, _) => format!("getmetatable({prefix})"),
-            (Key::Serial(_), _) => return None,
-        };
-        (expression.len() <= MAX_EXPRESSION).then_some(expression)
-    }
-}
-
-impl From<Root> for Path {
-    fn from(root: Root) -> Self {
-        let spelling = match root {
-            Root::Varargs => Spelling::Varargs,
-            _ => Spelling::None,
-        };
-        Self {
-            root,
-            keys: Vec::new(),
-            serial: None,
-            spelling,
-        }
-    }
-}
-
-impl Key {
-    fn of(key: Value) -> Self {
-        match key.kind() {
-            Kind::Integer(value) => Self::Integer(value),
-            Kind::Float(value) => Self::Float(value.to_bits()),
-            Kind::Boolean(value) => Self::Boolean(value),
-            Kind::String(text) if text.bytes().len() <= MAX_EXPRESSION => {
-                Self::Text(text.bytes().into())
-            }
-            _ => Self::Serial(key.serial().unwrap_or_default()),
-        }
-    }
 }
 
 /// Tells whether a read-only evaluation has given the same results again. The program's objects
@@ -271,16 +91,17 @@ impl<'a> Entries<'a> {
         let indices = (wanted.start..wanted.end.min(items)).map(|position| position as i64 + 1);
         let listed = indices.map(|index| (index.into(), self.get(&Key::Integer(index))));
         let beyond = wanted.start.saturating_sub(items)..wanted.end.saturating_sub(items);
-        let (count, fields) = table.map_or_else(Default::default, |table| match path.spelling {
-            Spelling::Globals(_) => {
+        let (count, fields) = table.map_or_else(Default::default, |table| {
+            if path.is_to_globals() {
                 let own = || {
                     table
                         .fields()
                         .filter(|&(key, value)| !is_standard(key, value))
                 };
                 some_fields(own, beyond.clone())
+            } else {
+                some_fields(|| table.fields(), beyond.clone())
             }
-            _ => some_fields(|| table.fields(), beyond.clone()),
         });
 
         let show = |name, key: Key, value, is_named: bool| {

@@ -1,7 +1,5 @@
 //! The stack as users see it: a coroutine's frames, and then its resumers'.
 
-use std::fmt;
-
 use moonstep_compiler::{InstructionIndex, Local, Origin, Proto};
 use moonstep_vm::inspect::{
     Activation, Binding, Context, FrameAddress, FunctionCode, Paused, Status, Thread,
@@ -10,22 +8,7 @@ use moonstep_vm::inspect::{
 use crate::stop_points::stop_point_at;
 use crate::text::printable;
 use crate::view::{Line, View, Views};
-use crate::{Error, Position, Source};
-
-/// A line of a source.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Location {
-    /// A path as it was loaded, or a chunk's name.
-    pub source: String,
-    /// It counts from 1.
-    pub line: u32,
-}
-
-impl fmt::Display for Location {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        write!(formatter, "{}:{}", self.source, self.line)
-    }
-}
+use crate::{Error, Location, Position, Source};
 
 /// One call that has not returned.
 #[derive(Clone, Debug, PartialEq, Eq)]

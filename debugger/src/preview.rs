@@ -1,13 +1,12 @@
 //! Showing values. It runs no Lua code, and takes bounded time and room whatever the value.
 
-use std::cmp::Ordering;
-
 use moonstep_compiler::is_name;
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 use smallvec::SmallVec;
 
 use crate::frames::defined_name;
 use crate::layout::{Outline, lay_out};
+use crate::order::compare_keys;
 use crate::text::{printable, push_ascii, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
@@ -287,22 +286,4 @@ impl<'a> Preview<'a> {
             self.out.push(']');
         }
     }
-}
-
-/// Numbers, then strings, then the rest by age: an order that does not depend on the run's seed.
-#[inline]
-pub(crate) fn compare_keys(left: Value, right: Value) -> Ordering {
-    let rank = |key: Value| match key.kind() {
-        Kind::Integer(key) => (0, key as f64),
-        Kind::Float(key) => (0, key),
-        Kind::String(_) => (1, 0.0),
-        Kind::Boolean(key) => (2, f64::from(key)),
-        _ => (3, key.serial().unwrap_or(0) as f64),
-    };
-    if let (Some(left), Some(right)) = (left.as_string(), right.as_string()) {
-        // Most keys differ at once, and are not worth a call of `memcmp`.
-        return left.bytes().iter().cmp(right.bytes());
-    }
-    let (left, right) = (rank(left), rank(right));
-    left.0.cmp(&right.0).then(left.1.total_cmp(&right.1))
 }

@@ -1,5 +1,6 @@
 //! Telling sources apart, and listing them.
 
+use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
 use std::path::{Path, PathBuf};
@@ -25,6 +26,21 @@ enum Identity {
     Chunk(Box<[u8]>),
     /// Whichever source has this digest.
     Digest(u32),
+}
+
+/// A line of a source.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Location {
+    /// A path as it was loaded, or a chunk's name.
+    pub source: String,
+    /// It counts from 1.
+    pub line: u32,
+}
+
+impl fmt::Display for Location {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        write!(formatter, "{}:{}", self.source, self.line)
+    }
 }
 
 /// One line of a listing.

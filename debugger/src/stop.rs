@@ -1,6 +1,6 @@
 //! Where and why the program has stopped.
 
-use crate::{BreakpointId, Cause, CoroutineNumber, Ending, Error, Location, Position, Write};
+use crate::{BreakpointId, CoroutineNumber, Error, Location, Position};
 
 /// Where and why the program has stopped.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -55,6 +55,41 @@ pub enum Reason {
     /// A travel has failed with this error. It is back where it was, if that can still be reached,
     /// and else at the newest moment.
     Stayed(Error),
+}
+
+/// How the function that was being stepped ended.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Ending {
+    /// It returned these values.
+    Returned(Vec<String>),
+    /// This error unwound it.
+    Unwound(String),
+}
+
+/// A write to a watched variable or field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Write {
+    /// The watch.
+    pub id: BreakpointId,
+    /// What it is for, as it was typed.
+    pub expression: String,
+    /// A preview of the value before.
+    pub old: String,
+    /// A preview of the value now, which may be the same.
+    pub new: String,
+}
+
+/// The write that gave a variable or field its value.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Cause {
+    /// What was asked about, as it was typed.
+    pub expression: String,
+    /// A preview of the value before, unless the variable or its table began here.
+    pub old: Option<String>,
+    /// A preview of the value after.
+    pub new: String,
+    /// Whether the user made the write, at a stop.
+    pub is_users: bool,
 }
 
 impl Stop {

@@ -1,10 +1,10 @@
 //! A frame's variables.
 
 use moonstep_compiler::{Constant, Storage};
-use moonstep_vm::inspect::{Context, FunctionCode, Value};
+use moonstep_vm::inspect::{Context, FunctionCode, Table, Value};
 
-use crate::entries::{Path, Root, Size};
 use crate::frames::Level;
+use crate::path::{Path, Root};
 use crate::preview::Limits;
 use crate::text::printable;
 
@@ -25,6 +25,32 @@ pub struct Variable {
     pub path: Option<Path>,
     /// How many those are.
     pub size: Size,
+}
+
+/// How many entries a table has.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Size {
+    /// Those of its list, which may have holes.
+    pub items: usize,
+    /// Its other keys.
+    pub fields: usize,
+    /// Whether `(metatable)` follows them.
+    pub has_metatable: bool,
+}
+
+impl Size {
+    pub(crate) fn of(table: Table) -> Self {
+        Self {
+            items: table.length(),
+            fields: table.fields().count(),
+            has_metatable: table.metatable().is_some(),
+        }
+    }
+
+    /// All its entries.
+    pub fn total(self) -> usize {
+        self.items + self.fields + usize::from(self.has_metatable)
+    }
 }
 
 impl Variable {

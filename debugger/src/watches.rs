@@ -12,19 +12,6 @@ use crate::frames::{Level, Marked};
 use crate::tracker::{Owner, Sighting, Tracker};
 use crate::{BreakpointId, Position};
 
-/// A write to a watched variable or field.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Write {
-    /// The watch.
-    pub id: BreakpointId,
-    /// What it is for, as it was typed.
-    pub expression: String,
-    /// A preview of the value before.
-    pub old: String,
-    /// A preview of the value now, which may be the same.
-    pub new: String,
-}
-
 pub(crate) fn watch_id(id: BreakpointId) -> WatchId {
     WatchId(id as usize)
 }

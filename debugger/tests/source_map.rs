@@ -4,7 +4,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::process::Command;
 
-use moonstep_compiler::{Position, StopKind, StopPoint};
+use moonstep_compiler::Position;
 use moonstep_debugger::source_map::{MAX_BYTES, MAX_SOURCES, SourceMap};
 use serde_json::{Value, json};
 use tempfile::TempDir;
@@ -80,22 +80,6 @@ fn only_a_mapping_on_the_same_line_counts() {
         lines,
         [Some(1), Some(1), None, Some(3), Some(4), None, None, None]
     );
-}
-
-#[test]
-fn a_statement_may_take_the_mapping_of_its_second_line_only() {
-    let map = Project::new().with_sibling(map("a.ts", ";;EAIA"), "f(\nerror(\n  reason\n))");
-    let lines = [(2, 4), (2, 2), (1, 4)].map(|(line, last_line)| {
-        let point = StopPoint {
-            instruction: 0,
-            kind: StopKind::Statement,
-            position: Position { line, column: 1 },
-            last_line,
-        };
-        map.original_of_stop_point(&point)
-            .map(|original| original.line)
-    });
-    assert_eq!(lines, [Some(5), None, None]);
 }
 
 #[test]

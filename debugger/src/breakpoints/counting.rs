@@ -1,7 +1,7 @@
 //! The tallies of all breakpoints, as a replay saves and restores them.
 
-use super::{Attention, Breakpoint, BreakpointId, Breakpoints, SavedTally, Tally};
-use crate::Position;
+use super::{Attention, Breakpoint, Breakpoints, SavedTally, Tally};
+use crate::{BreakpointId, Position};
 
 impl Breakpoints {
     pub fn heeds(&self, id: BreakpointId) -> bool {

@@ -19,10 +19,7 @@ pub(crate) use tally::{Attention, SavedTally};
 pub(crate) use trigger::{Effect, Trigger};
 
 use crate::evaluation::Compiled;
-use crate::{Error, Location, Source, printable};
-
-/// A breakpoint's number. They count from 1, and none is used twice. Watches have them too.
-pub type BreakpointId = u32;
+use crate::{BreakpointId, Error, Location, Source, printable};
 
 /// Where a breakpoint is asked for. It displays as printable text.
 #[derive(Clone, Debug, PartialEq, Eq)]

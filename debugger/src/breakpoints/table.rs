@@ -7,13 +7,10 @@ use moonstep_compiler::{InstructionIndex, Proto};
 use moonstep_vm::inspect::{Chunk, FunctionCode, Guard, Mark, Paused};
 
 use super::resolve::{is_named, resolve_functions, resolve_line};
-use super::{
-    Attention, Breakpoint, BreakpointId, Effect, Request, Resolution, Status, Tally, Target,
-    Trigger,
-};
+use super::{Attention, Breakpoint, Effect, Request, Resolution, Status, Tally, Target, Trigger};
 use crate::frames::Marked;
 use crate::view::{Line, View};
-use crate::{Error, Source};
+use crate::{BreakpointId, Error, Source};
 
 /// The most places that a function breakpoint lists.
 const MAX_LOCATIONS: usize = 10;

@@ -4,8 +4,8 @@
 //! their breakpoint was last set or changed, and those before that from the start of the history.
 //! Each checkpoint keeps the counts that are known for its moment.
 
-use super::{Breakpoint, BreakpointId};
-use crate::Position;
+use super::Breakpoint;
+use crate::{BreakpointId, Position};
 
 /// Which breakpoints and watches the program is to heed.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]

@@ -21,8 +21,8 @@ use crate::timeline::{MIN_HISTORY_BUDGET, Timeline};
 use crate::view::Views;
 use crate::watches::LocalWatch;
 use crate::{
-    Breakpoint, BreakpointId, DEFAULT_BUDGET, DEFAULT_HISTORY_BUDGET, Error, History, Position,
-    Request, Source, Target, printable,
+    Breakpoint, BreakpointId, DEFAULT_BUDGET, DEFAULT_HISTORY_BUDGET, DisplayId, Error, History,
+    Position, Request, Source, Target, printable,
 };
 
 /// Which errors stop the program.
@@ -36,9 +36,6 @@ pub enum Catch {
     /// All.
     All,
 }
-
-/// A display's number. They count from 1, and none is used twice.
-pub type DisplayId = u32;
 
 /// An expression to show at every stop.
 #[derive(Clone, Debug, PartialEq, Eq)]

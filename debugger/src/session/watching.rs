@@ -11,8 +11,8 @@ use crate::proxies::watch_field;
 use crate::scope::Scope;
 use crate::tracker::Tracker;
 use crate::watch_target::WatchTarget;
-use crate::watches::{LocalWatch, Write, watch_id};
-use crate::{BreakpointId, Error, Position, Reason, Request, Status, Target};
+use crate::watches::{LocalWatch, watch_id};
+use crate::{BreakpointId, Error, Position, Reason, Request, Status, Target, Write};
 
 /// What a watch's text stands for in a frame.
 pub(crate) enum Watched {

@@ -15,7 +15,7 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use moonstep_compiler::{Position, StopPoint};
+use moonstep_compiler::Position;
 
 use crate::bounded_file::{self, MEBIBYTE, complaint};
 use paths::Resolver;
@@ -100,17 +100,6 @@ impl SourceMap {
             .iter()
             .filter(move |segment| segment.original == Some(line));
         segments.map(|segment| segment.start)
-    }
-
-    /// Where a stop point came from. A statement whose first line has no mapping takes that of its
-    /// second, as a `throw` in a TypeScriptToLua bundle needs. Later lines do not count, or a
-    /// statement that wraps whole modules would pass for a line of one.
-    pub fn original_of_stop_point(&self, point: &StopPoint) -> Option<OriginalLine> {
-        self.original(point.position).or_else(|| {
-            let line = point.position.line + 1;
-            self.original(Position { line, column: 1 })
-                .filter(|_| line <= point.last_line)
-        })
     }
 
     fn decode(json: &[u8], map_path: &Path, text: &[u8]) -> io::Result<Self> {

@@ -14,11 +14,11 @@ use moonstep_vm::inspect::{
     Activation, Chunk, Depth, Event, FrameAddress, FunctionCode, Paused, Status, ThreadId,
 };
 
-use crate::Reason;
 use crate::frames::{Marked, levels};
 use crate::preview::{Limits, show_message};
 use crate::stop_points::{stop_point_starting, stop_points};
 use crate::view::{Line, View};
+use crate::{Ending, Reason};
 pub(crate) use marks::{Reach, Terrain};
 
 /// How far the program runs. A breakpoint or an uncaught error ends any move.
@@ -43,15 +43,6 @@ pub enum Move {
     },
     /// To a breakpoint.
     Continue,
-}
-
-/// How the function that was being stepped ended.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ending {
-    /// It returned these values.
-    Returned(Vec<String>),
-    /// This error unwound it.
-    Unwound(String),
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

@@ -4,8 +4,9 @@ use std::ops::Range;
 
 use super::Stopped;
 use crate::completion::complete;
-use crate::entries::{Key, Root, fingerprint};
+use crate::entries::fingerprint;
 use crate::evaluation::{Access, Bound, Compiled, first_result};
+use crate::path::{Key, Root};
 use crate::preview::Limits;
 use crate::variables;
 use crate::watch_target::WatchTarget;

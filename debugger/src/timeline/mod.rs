@@ -16,7 +16,7 @@ mod checkpoints;
 mod goal;
 mod journey;
 mod keeping;
-mod position;
+mod plan;
 mod run;
 mod seek;
 mod trail;
@@ -31,17 +31,15 @@ use moonstep_vm::inspect::{Context, WatchedPlace};
 
 pub(crate) use changes::{Change, Changes, REPLAYED_WATCH};
 pub(crate) use goal::{Goal, Lines};
-pub use position::Position;
+pub(crate) use plan::Plan;
 pub use run::Run;
 pub(crate) use run::SLICE;
 pub(crate) use seek::{Arrival, Purpose, Scan, Seek, Sequel};
 use trail::Trail;
-pub(crate) use travel::Plan;
 pub use travel::{Back, Travel};
-pub use why::Cause;
 pub(crate) use why::{ASKED_WATCH, Answer, Question, Writer};
 
-use crate::Error;
+use crate::{Error, Position};
 
 /// The bytes that a run's history may take.
 pub const DEFAULT_HISTORY_BUDGET: usize = 512 << 20;

@@ -1,9 +1,6 @@
-//! The ways of going back, and what each has to search for.
+//! The ways of going back.
 
-use moonstep_vm::inspect::Context;
-
-use super::{Goal, History, Position};
-use crate::Error;
+use crate::Position;
 
 /// A move back. A breakpoint, a watch or an error on the way ends it, as going forward, and so
 /// does the start of the history.
@@ -39,34 +36,4 @@ pub enum Travel {
         /// Such as `total` or `order.price`.
         expression: String,
     },
-}
-
-/// A travel, in terms that need no stopped program.
-pub(crate) enum Plan {
-    /// Finds the last place before `limit`.
-    Search {
-        goal: Goal,
-        limit: Position,
-    },
-    Goto(Position),
-    /// Replays the whole history, after showing this its start.
-    Review(Box<dyn FnOnce(&Context)>),
-}
-
-impl Plan {
-    /// `newest` is the last position that can be reached.
-    pub fn goto(target: Position, history: History, newest: Position) -> Result<Self, Error> {
-        let oldest = history.oldest;
-        if target > newest {
-            return Err(Error::Invalid(format!(
-                "the program has not been as far as {target}, only to {newest}"
-            )));
-        }
-        if target < oldest && !history.is_whole {
-            return Err(Error::Invalid(format!(
-                "{target} is no longer kept: the history starts at {oldest}"
-            )));
-        }
-        Ok(Self::Goto(target.max(oldest)))
-    }
 }

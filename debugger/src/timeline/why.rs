@@ -10,23 +10,10 @@ use crate::preview::Limits;
 use crate::provenance::Definition;
 use crate::proxies::Chain;
 use crate::tracker::{Owner, Sighting, Tracker};
-use crate::{Error, Reason, printable};
+use crate::{Cause, Error, Reason, printable};
 
 /// The machine's name for what is asked about. No breakpoint has this number.
 pub(crate) const ASKED_WATCH: WatchId = WatchId(usize::MAX);
-
-/// The write that gave a variable or field its value.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    /// What was asked about, as it was typed.
-    pub expression: String,
-    /// A preview of the value before, unless the variable or its table began here.
-    pub old: Option<String>,
-    /// A preview of the value after.
-    pub new: String,
-    /// Whether the user made the write, at a stop.
-    pub is_users: bool,
-}
 
 /// A variable or field, as any replay can find it.
 #[derive(Clone)]

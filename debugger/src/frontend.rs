@@ -1,0 +1,49 @@
+//! What a front end is told, and what it may answer.
+
+use crate::{Breakpoint, BreakpointId, Move, Session, Source, Stop, Stopped};
+
+/// Presents the debugger to a user or a client.
+pub trait Frontend {
+    /// Serves commands for as long as the program stays stopped.
+    fn stopped(&mut self, stop: &Stop, program: &mut Stopped) -> Resume;
+
+    /// A breakpoint's status has changed: a chunk has loaded, or a watched variable has gone.
+    fn breakpoint_changed(&mut self, _breakpoint: &Breakpoint) {}
+
+    /// A chunk from this source has loaded, or one that was generated from it.
+    fn loaded(&mut self, _source: &Source) {}
+
+    /// The program has passed a log point.
+    fn logged(&mut self, _id: BreakpointId, _message: &str) {}
+
+    /// Something is amiss that stops nothing, such as a source map that cannot be used.
+    fn warned(&mut self, _message: &str) {}
+
+    /// Another thread has used a [`Waker`](moonstep_vm::host::Waker) while the program runs.
+    fn woken(&mut self, _session: &mut Session) -> Wake {
+        Wake::GoOn
+    }
+}
+
+/// What a running program does after its front end has been woken.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Wake {
+    /// It runs on, and so does any step.
+    GoOn,
+    /// It stops, as for Ctrl-C.
+    Pause,
+    /// As for [`Resume::Abandon`].
+    Abandon,
+}
+
+/// How a stop ends.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Resume {
+    /// The program runs on.
+    Move(Move),
+    /// It makes the travel that [`Stopped::travel`] has planned. Only that may give this answer.
+    Travel,
+    /// The run fails with [`Halt::Abandoned`](moonstep_vm::Halt::Abandoned), and no more Lua code
+    /// runs. To restart, make a new state and [`attach_to`](crate::Debugger::attach_to) it.
+    Abandon,
+}
