@@ -11,7 +11,9 @@
 
 mod adapter;
 mod debuggee;
+mod dialect;
 mod framing;
+mod inbox;
 mod message;
 mod outbox;
 mod payload;

@@ -19,8 +19,9 @@ use serde_json::{Map, Value, json};
 use self::relay::{Relay, Reply};
 use self::remembered::Remembered;
 pub use self::start::DebuggeeCommand;
-use super::debuggee::{self, Dialect, Inbox, Visit};
+use super::dialect::Dialect;
 use super::framing::{MAX_REQUEST_BYTES, Messages};
+use super::inbox::{self, Inbox, Visit};
 use super::message::{Answer, DONE, Failure, Message, Request, Sequence, Ticket, body};
 use super::outbox::Outbox;
 use super::payload::{MAIN_THREAD, only_main_thread};
@@ -145,7 +146,7 @@ impl<R: Read> Adapter<R> {
                 self.end(&ticket, arguments.terminate_debuggee == Some(true));
                 self.is_over = true;
             }
-            command if debuggee::COMMANDS.contains(&command) => {
+            command if inbox::COMMANDS.contains(&command) => {
                 self.pass(request, Err("no program is running".into()));
             }
             other => return Err(format!("unknown command '{}'", printable(other)).into()),

@@ -9,7 +9,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value, json};
 
 use super::object;
-use crate::dap::debuggee::{Dialect, read_path};
+use crate::dap::dialect::{Dialect, read_path};
 use crate::dap::message::{Failure, Request};
 use crate::dap::socket::Socket;
 use crate::launch::{ChildCommand, Configuration, Console, Group};

@@ -8,10 +8,10 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::breakpoints::Lists;
-use super::dialect::Dialect;
-use super::inbox::Arrival;
 use super::references::References;
 use super::stack::coroutine_of;
+use crate::dap::dialect::Dialect;
+use crate::dap::inbox::Arrival;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{ALL, SourceArguments, UNCAUGHT, only_main_thread};

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use super::client::Client;
-use super::inbox::{Inbox, Incoming};
 use super::output::Output;
+use crate::dap::inbox::{Inbox, Incoming};
 use crate::dap::outbox::Category;
 use crate::{
     Breakpoint, BreakpointId, Frontend, Move, Reason, Resume, Session, Source, Stop, Stopped, Wake,

@@ -7,8 +7,8 @@ use std::sync::Arc;
 use moonstep_vm::Lua;
 
 use super::Debuggee;
-use super::inbox::{Bell, Inbox, Incoming};
 use crate::dap::adapter::Target;
+use crate::dap::inbox::{Bell, Inbox, Incoming};
 use crate::dap::port::{Port, Service};
 use crate::{Frontend, Wake};
 

@@ -2,10 +2,8 @@
 
 mod breakpoints;
 mod client;
-mod dialect;
 mod editor;
 mod embedded;
-mod inbox;
 mod output;
 mod references;
 mod running;
@@ -22,39 +20,17 @@ use moonstep_vm::runner::{Outcome, Runner, Source};
 use serde_json::json;
 
 use self::client::Client;
-pub(super) use self::dialect::{Dialect, read_path};
 use self::editor::Editor;
 pub use self::embedded::{Listener, listen};
-use self::inbox::Reader;
-pub(super) use self::inbox::{Inbox, Visit};
 use self::output::{CapturingHost, Output};
 use super::adapter::Target;
+use super::dialect::read_path;
+use super::inbox::{Inbox, Reader};
 use super::message::{Answer, DONE, Ticket, body};
 use super::port::Port;
 use crate::launch::Configuration;
 use crate::platform::{Rendezvous, take_connection};
 use crate::{Debugger, printable};
-
-/// The requests that only a debuggee can answer.
-pub(super) const COMMANDS: [&str; 17] = [
-    "completions",
-    "continue",
-    "dataBreakpointInfo",
-    "evaluate",
-    "exceptionInfo",
-    "next",
-    "pause",
-    "reverseContinue",
-    "scopes",
-    "setExpression",
-    "setVariable",
-    "source",
-    "stackTrace",
-    "stepBack",
-    "stepIn",
-    "stepOut",
-    "variables",
-];
 
 /// The debugger of a process that exists to run one program. Its owner makes a state on its
 /// [`host`](Self::host), has it [`attach_to`](Self::attach_to) that, loads the script, and has it

@@ -1,14 +1,11 @@
 //! Running a loaded script to its end, and staying there for a client that may want to go back.
 
-use moonstep_vm::Halt;
 use moonstep_vm::host::Host;
-use moonstep_vm::runner::{Failure, Outcome, Runner};
+use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner};
 
 use super::Debuggee;
 use super::editor::Editor;
 use crate::{Back, Run, Travel};
-
-const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
 
 impl Debuggee {
     /// Runs the script that `lua` has loaded. If it `waits`, that is once a client has set its

@@ -10,8 +10,8 @@ use dap::requests::{InitializeArguments, PathFormat};
 use moonstep_compiler::Position;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
-use crate::dap::message::Failure;
-use crate::dap::payload;
+use super::message::Failure;
+use super::payload;
 use crate::source_map::paths::spellings;
 use crate::{Session, Source};
 

@@ -15,13 +15,34 @@ use dap::requests::{CancelArguments, InitializeArguments};
 use moonstep_vm::host::{Waker, write_out_every_file};
 
 use super::dialect::Dialect;
-use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
-use crate::dap::lock;
-use crate::dap::message::{DONE, Failure, Message, Request, body};
-use crate::dap::outbox::Outbox;
-use crate::dap::payload::only_main_thread;
-use crate::dap::socket::Socket;
+use super::framing::{MAX_ANSWER_BYTES, Messages};
+use super::lock;
+use super::message::{DONE, Failure, Message, Request, body};
+use super::outbox::Outbox;
+use super::payload::only_main_thread;
+use super::socket::Socket;
 use crate::platform::end_own_group;
+
+/// The requests that only a debuggee can answer.
+pub const COMMANDS: [&str; 17] = [
+    "completions",
+    "continue",
+    "dataBreakpointInfo",
+    "evaluate",
+    "exceptionInfo",
+    "next",
+    "pause",
+    "reverseContinue",
+    "scopes",
+    "setExpression",
+    "setVariable",
+    "source",
+    "stackTrace",
+    "stepBack",
+    "stepIn",
+    "stepOut",
+    "variables",
+];
 
 /// The most requests that wait. The reader then waits too, and in the end so does the client.
 const MAX_WAITING: usize = 256;
@@ -191,7 +212,7 @@ impl Inbox {
                 // The adapter has already taken note of a request that configures.
                 matches!(incoming, Incoming::Request(request)
                     if Some(request.ticket.sequence.into()) == sequence
-                        && super::COMMANDS.contains(&request.command()))
+                        && COMMANDS.contains(&request.command()))
             });
             state.queue.remove(position?)
         })
