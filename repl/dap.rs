@@ -2,20 +2,19 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io;
+use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use lexopt::{Arg, Error, Parser};
-use moonstep_debugger::dap::{self, Debuggee, DebuggeeCommand};
+use moonstep_debugger::dap::{self, Debuggee, DebuggeeCommand, Port};
 use moonstep_debugger::launch::Configuration;
 use moonstep_vm::runner::{Failure, Runner, Source};
 
 use crate::conditions::Conditions;
-use crate::listen::{open_port, port_number};
-use crate::options::{Command, Run};
+use crate::options::{Run, port_number};
 use crate::run::{exit_code, message, new_host, new_state, run_preamble};
-use crate::usage;
+use crate::{terminal, usage};
 
 /// The option with which an adapter starts its debuggee. It is not for people.
 const DEBUGGEE: &str = "debuggee";
@@ -34,13 +33,13 @@ enum Role {
     Debuggee { socket: Option<PathBuf> },
 }
 
-pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+pub fn parse(words: &[OsString]) -> Result<Option<Options>, Error> {
     let mut parser = Parser::from_args(words);
     let (mut role, mut conditions) = (Role::Stdio, Conditions::default());
     while let Some(argument) = usage::DAP.next(&mut parser)? {
         match (argument, &mut role) {
-            (Arg::Long("help"), _) => return Ok(Command::Help),
-            (Arg::Long("port"), _) => role = Role::Port(port_number(&mut parser, "--port")?),
+            (Arg::Long("help"), _) => return Ok(None),
+            (Arg::Long("port"), _) => role = Role::Port(port_number(&mut parser, "port")?),
             (Arg::Long(DEBUGGEE), _) => role = Role::Debuggee { socket: None },
             (Arg::Long(name), _) => conditions.read(&String::from(name), &mut parser)?,
             (
@@ -56,7 +55,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
         .iter()
         .map(|word| word.display().to_string())
         .collect();
-    Ok(Command::Adapter(Options {
+    Ok(Some(Options {
         role,
         conditions,
         words,
@@ -64,7 +63,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
 }
 
 pub fn run(options: &Options) -> ExitCode {
-    try_run(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
+    try_run(options).unwrap_or_else(|error| terminal::fail(error.to_string().as_bytes()))
 }
 
 fn try_run(options: &Options) -> io::Result<ExitCode> {
@@ -87,6 +86,16 @@ fn try_run(options: &Options) -> io::Result<ExitCode> {
             run_launched(socket.as_deref(), debuggee.program, options.conditions)
         }
     }
+}
+
+/// Listens, and says where: the system picks the port if its number is 0.
+pub fn open_port(number: u16) -> io::Result<Port> {
+    let cannot = |error| io::Error::other(format!("cannot listen on port {number}: {error}"));
+    let port = Port::open(number).map_err(cannot)?;
+    let note = format!("moonstep: listening on {}\n", port.address()?);
+    // Clients can connect whether or not anyone reads this.
+    let _ = io::stderr().write_all(note.as_bytes());
+    Ok(port)
 }
 
 /// `Stdout` would cut each message in two, at the end of its header.

@@ -2,6 +2,7 @@
 
 #![forbid(unsafe_code)]
 
+mod command_line;
 mod conditions;
 #[cfg(feature = "dap")]
 mod dap;
@@ -17,17 +18,18 @@ mod terminal;
 mod usage;
 mod worker;
 
-use std::io;
 use std::process::ExitCode;
 
-use moonstep_vm::host::{self, FileHandle, Host, SystemHost};
+use moonstep_vm::host::{self, SystemHost};
 use moonstep_vm::runner::{Options, Runner};
 
-use crate::options::{Command, Script};
+use crate::command_line::Command;
+use crate::options::Script;
+use crate::terminal::{fail, show};
 use crate::usage::Usage;
 
 fn main() -> ExitCode {
-    let command = options::parse(std::env::args_os().collect());
+    let command = command_line::parse(std::env::args_os().collect());
     if !command.as_ref().is_ok_and(Command::has_processes_to_end) {
         host::end_process_on_broken_pipe();
     }
@@ -43,7 +45,6 @@ fn main() -> ExitCode {
         #[cfg(feature = "dap")]
         Ok(Command::Listen(run, port)) => listen::run(&run, port),
         Ok(Command::Sweep(options)) => sweep::run(&options),
-        Ok(Command::SweepWorker(conditions)) => sweep::work(&conditions),
         #[cfg(feature = "mcp")]
         Ok(Command::Tools(options)) => mcp::run(&options),
         Ok(Command::Completions(text)) => show(text.as_bytes()),
@@ -62,19 +63,4 @@ fn disassemble(script: &Script) -> ExitCode {
         Ok(proto) => show(moonstep_compiler::disassemble(&proto).as_bytes()),
         Err(failure) => run::conclude(&mut SystemHost::new(), Err(failure)),
     }
-}
-
-/// Ends a command by writing its result.
-fn show(text: &[u8]) -> ExitCode {
-    let mut host = SystemHost::new();
-    let written = host.write(FileHandle::STDOUT, &terminal::fit_for(&io::stdout(), text));
-    match written.and_then(|()| host.flush(FileHandle::STDOUT)) {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => fail(format!("cannot write the output: {error}").as_bytes()),
-    }
-}
-
-fn fail(message: &[u8]) -> ExitCode {
-    terminal::report(&mut SystemHost::new(), message);
-    ExitCode::FAILURE
 }

@@ -9,8 +9,7 @@ use lexopt::{Arg, Error, Parser};
 use moonstep_debugger::mcp::{self, Settings};
 
 use crate::conditions::{Conditions, duration};
-use crate::options::Command;
-use crate::{usage, worker};
+use crate::{terminal, usage, worker};
 
 pub struct Options {
     conditions: Conditions,
@@ -18,7 +17,7 @@ pub struct Options {
     is_worker: bool,
 }
 
-pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+pub fn parse(words: &[OsString]) -> Result<Option<Options>, Error> {
     let mut parser = Parser::from_args(words);
     let mut options = Options {
         conditions: Conditions::default(),
@@ -27,20 +26,20 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
     };
     while let Some(argument) = usage::MCP.next(&mut parser)? {
         match argument {
-            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("help") => return Ok(None),
             Arg::Long("idle") => options.idle_time = duration(&mut parser, "idle")?,
             Arg::Long(worker::OPTION) => options.is_worker = true,
             Arg::Long(name) => options.conditions.read(&String::from(name), &mut parser)?,
             other => return Err(other.unexpected()),
         }
     }
-    Ok(Command::Tools(options))
+    Ok(Some(options))
 }
 
 pub fn run(options: &Options) -> ExitCode {
     match try_run(options) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) => crate::fail(error.to_string().as_bytes()),
+        Err(error) => terminal::fail(error.to_string().as_bytes()),
     }
 }
 

@@ -1,49 +1,19 @@
-//! The command line's grammar.
+//! The options of a run.
 //!
-//! It is that of `lua5.4`, so options cannot be bundled, `-e`, `-l` and `-W` act in the order given,
-//! and everything after the script belongs to the script. A subcommand is only ever the first word.
+//! Their grammar is that of `lua5.4`, so options cannot be bundled, `-e`, `-l` and `-W` act in the
+//! order given, and everything after the script belongs to the script.
 
 use std::ffi::OsString;
 use std::io::{self, IsTerminal};
 
-use lexopt::{Arg, Error, Parser, ValueExt};
+use lexopt::{Arg, Error, Parser};
 use moonstep_vm::runner::Source;
 
 use crate::conditions::Conditions;
-use crate::{interactive, usage};
+use crate::usage;
 
 #[cfg(not(feature = "dap"))]
-const NO_ADAPTER: &str = "this build has no debug adapter: its feature 'dap' is off";
-
-/// What the command line asks for.
-pub enum Command {
-    Run(Run),
-    Debug(interactive::Options),
-    Disassemble(Script),
-    #[cfg(feature = "dap")]
-    Adapter(crate::dap::Options),
-    #[cfg(feature = "dap")]
-    Listen(Run, u16),
-    Sweep(Box<crate::sweep::Options>),
-    SweepWorker(Conditions),
-    #[cfg(feature = "mcp")]
-    Tools(crate::mcp::Options),
-    /// Writes this text, for a shell.
-    Completions(String),
-    Help,
-}
-
-impl Command {
-    /// Whether it must outlive the reader of its output, so as to end what it has started.
-    pub fn has_processes_to_end(&self) -> bool {
-        match self {
-            Self::SweepWorker(_) => true,
-            #[cfg(feature = "mcp")]
-            Self::Tools(_) => true,
-            _ => false,
-        }
-    }
-}
+pub const NO_ADAPTER: &str = "this build has no debug adapter: its feature 'dap' is off";
 
 /// Where a script comes from.
 #[derive(Clone)]
@@ -53,7 +23,7 @@ pub enum Script {
 }
 
 impl Script {
-    fn named(name: OsString) -> Self {
+    pub fn named(name: OsString) -> Self {
         if name == "-" {
             Self::Stdin
         } else {
@@ -93,62 +63,14 @@ pub struct Run {
     pub shows_version: bool,
     pub ignores_environment: bool,
     #[cfg(feature = "dap")]
-    pub listen: crate::listen::Options,
+    pub port: Option<u16>,
+    /// Whether the script waits for a client at that port.
+    #[cfg(feature = "dap")]
+    pub waits: bool,
 }
 
-/// Parses a command line that begins with the program's name.
-pub fn parse(words: Vec<OsString>) -> Result<Command, Error> {
-    match words.get(1).and_then(|word| word.to_str()) {
-        Some("debug") => interactive::parse(words),
-        #[cfg(feature = "dap")]
-        Some("dap") => crate::dap::parse(&words[2..]),
-        #[cfg(not(feature = "dap"))]
-        Some("dap") => Err(NO_ADAPTER.into()),
-        Some("sweep") => crate::sweep::parse(&words[2..]),
-        #[cfg(feature = "mcp")]
-        Some("mcp") => crate::mcp::parse(&words[2..]),
-        #[cfg(not(feature = "mcp"))]
-        Some("mcp") => Err("this build has no agent tools: its feature 'mcp' is off".into()),
-        Some("disasm") => parse_disassemble(Parser::from_args(&words[2..])),
-        Some("completions") => parse_completions(Parser::from_args(&words[2..])),
-        _ => parse_run(words),
-    }
-}
-
-fn parse_disassemble(mut parser: Parser) -> Result<Command, Error> {
-    let mut script = None;
-    while let Some(argument) = usage::DISASM.next(&mut parser)? {
-        match argument {
-            Arg::Long("help") => return Ok(Command::Help),
-            Arg::Value(name) if script.is_none() => script = Some(Script::named(name)),
-            other => return Err(other.unexpected()),
-        }
-    }
-    Ok(Command::Disassemble(
-        script.ok_or("'disasm' needs a script")?,
-    ))
-}
-
-fn parse_completions(mut parser: Parser) -> Result<Command, Error> {
-    const WANTED: &str = "'completions' needs bash, zsh or fish";
-    let mut text = None;
-    while let Some(argument) = usage::COMPLETIONS.next(&mut parser)? {
-        text = Some(match argument {
-            Arg::Long("help") => return Ok(Command::Help),
-            Arg::Long("line") => usage::answer(&parser.value()?.to_string_lossy()),
-            Arg::Value(name) if text.is_none() => {
-                let name = name.string()?;
-                let shell = usage::SHELLS.iter().find(|(shell, _)| *shell == name);
-                let (_, script) = shell.ok_or_else(|| format!("{WANTED}, not '{name}'"))?;
-                script.to_string()
-            }
-            other => return Err(other.unexpected()),
-        });
-    }
-    Ok(Command::Completions(text.ok_or(WANTED)?))
-}
-
-fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
+/// Parses a command line that has no subcommand.
+pub fn parse(words: Vec<OsString>) -> Result<Option<Run>, Error> {
     let mut parser = Parser::from_iter(&words);
     parser.set_short_equals(false);
     let mut run = Run::default();
@@ -169,12 +91,12 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
             Some(Arg::Long("version")) => run.shows_version = true,
 
             #[cfg(feature = "dap")]
-            Some(Arg::Long("listen")) => run.listen.read_port(&mut parser)?,
+            Some(Arg::Long("listen")) => run.port = Some(port_number(&mut parser, "listen")?),
             #[cfg(feature = "dap")]
-            Some(Arg::Long("wait")) => run.listen.waits = true,
+            Some(Arg::Long("wait")) => run.waits = true,
             #[cfg(not(feature = "dap"))]
             Some(Arg::Long("listen" | "wait")) => return Err(NO_ADAPTER.into()),
-            Some(Arg::Long("help")) => return Ok(Command::Help),
+            Some(Arg::Long("help")) => return Ok(None),
             Some(Arg::Long(name)) => run.conditions.read(&String::from(name), &mut parser)?,
             Some(Arg::Value(name)) => {
                 // After `--`, even `-` is the name of a file.
@@ -205,11 +127,15 @@ fn parse_run(words: Vec<OsString>) -> Result<Command, Error> {
         .into_iter()
         .map(OsString::into_encoded_bytes)
         .collect();
-    #[cfg(feature = "dap")]
-    if let Some(port) = crate::listen::port_of(&run)? {
-        return Ok(Command::Listen(run, port));
-    }
-    Ok(Command::Run(run))
+    Ok(Some(run))
+}
+
+/// The value of the option `--NAME`.
+#[cfg(feature = "dap")]
+pub fn port_number(parser: &mut Parser, name: &str) -> Result<u16, Error> {
+    crate::conditions::value(parser, name, "a port from 0 to 65535", |text| {
+        text.parse().ok()
+    })
 }
 
 /// The rest of the option's word, or else the next word if that is not an option.

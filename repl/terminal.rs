@@ -5,9 +5,10 @@ use std::env;
 use std::ffi::OsStr;
 use std::io::{self, IsTerminal};
 use std::path::Path;
+use std::process::ExitCode;
 
 use moonstep_debugger::escaped;
-use moonstep_vm::host::{FileHandle, Host};
+use moonstep_vm::host::{FileHandle, Host, SystemHost};
 
 const NAME: &str = "moonstep";
 
@@ -32,6 +33,22 @@ pub fn report_bare(host: &mut dyn Host, message: &[u8]) {
 pub fn print(host: &mut dyn Host, text: &[u8]) {
     let written = host.write(FileHandle::STDOUT, &fit_for(&io::stdout(), text));
     let _ = written.and_then(|()| host.flush(FileHandle::STDOUT));
+}
+
+/// Ends a command by writing its result.
+pub fn show(text: &[u8]) -> ExitCode {
+    let mut host = SystemHost::new();
+    let written = host.write(FileHandle::STDOUT, &fit_for(&io::stdout(), text));
+    match written.and_then(|()| host.flush(FileHandle::STDOUT)) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => fail(format!("cannot write the output: {error}").as_bytes()),
+    }
+}
+
+/// Ends a command by reporting why it has failed.
+pub fn fail(message: &[u8]) -> ExitCode {
+    report(&mut SystemHost::new(), message);
+    ExitCode::FAILURE
 }
 
 /// `text` as it may be written to `stream`: escaped for a terminal, and otherwise unchanged.

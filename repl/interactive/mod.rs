@@ -32,10 +32,11 @@ pub use self::options::{Options, parse};
 pub use self::prompt::run_with_prompt;
 use self::script::Script;
 use self::serve::{NOT_RUNNING, Program, Repl, Sequel};
+use crate::terminal;
 
 /// `moonstep debug`. It exits as the last script did.
 pub fn debug(options: Options) -> ExitCode {
-    try_to_debug(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
+    try_to_debug(options).unwrap_or_else(|error| terminal::fail(error.to_string().as_bytes()))
 }
 
 fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {

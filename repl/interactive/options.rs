@@ -10,7 +10,6 @@ use moonstep_debugger::launch::{Configuration, Surroundings};
 
 use super::input::lines_of;
 use super::launch::Launch;
-use crate::options::Command;
 use crate::usage;
 
 /// What to debug, and how.
@@ -30,7 +29,7 @@ enum Startup {
 }
 
 /// Parses a whole command line whose second word is `debug`.
-pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
+pub fn parse(words: Vec<OsString>) -> Result<Option<Options>, lexopt::Error> {
     let mut parser = Parser::from_args(&words[2..]);
     let mut options = Options::default();
     while let Some(argument) = usage::DEBUG.next(&mut parser)? {
@@ -42,7 +41,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
             Arg::Long("config") => options.configuration = Some(parser.value()?.string()?),
             Arg::Long("stdin") => options.launch.stdin = Some(parser.value()?.into()),
 
-            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("help") => return Ok(None),
             Arg::Long(name) => options
                 .launch
                 .run
@@ -58,7 +57,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Command, lexopt::Error> {
         return Err("'debug' needs a script".into());
     }
     options.launch.run.words = vec![words[0].clone().into_encoded_bytes()];
-    Ok(Command::Debug(options))
+    Ok(Some(options))
 }
 
 impl Options {

@@ -21,7 +21,7 @@ pub fn run_with_prompt(options: &Run) -> ExitCode {
     let console = Console::new(new_host(options));
     let mut repl = match Repl::new(console.clone(), Vec::new()) {
         Ok(repl) => repl,
-        Err(error) => return crate::fail(format!("cannot read stdin: {error}").as_bytes()),
+        Err(error) => return terminal::fail(format!("cannot read stdin: {error}").as_bytes()),
     };
     repl.launch.run = options.clone();
     if !matches!(options.script, Some(Script::File(_))) {

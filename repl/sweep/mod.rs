@@ -12,28 +12,25 @@ use moonstep_debugger::escaped;
 use moonstep_debugger::sweep::{self, Progress, Report, Sweep};
 use moonstep_vm::host::{self, Host, SystemHost};
 
-pub use self::options::parse;
+use crate::terminal;
+
+pub use self::options::{Options, parse};
 
 /// How often the line of progress is drawn, and so how long a sweep runs without one.
 const DRAWING_INTERVAL: Duration = Duration::from_millis(100);
 
 const ERASE_LINE: &str = "\r\x1b[K";
 
-pub struct Options {
-    sweep: Sweep,
-    is_json: bool,
-}
-
-pub fn work(conditions: &crate::conditions::Conditions) -> ExitCode {
-    crate::fail(sweep::work(conditions).to_string().as_bytes())
-}
-
 /// A sweep that finds failures has done its job, and one that is cut short has not.
 pub fn run(options: &Options) -> ExitCode {
-    try_run(options).unwrap_or_else(|error| crate::fail(error.to_string().as_bytes()))
+    let outcome = match options {
+        Options::Sweep { sweep, is_json } => try_run(sweep, *is_json),
+        Options::Worker(conditions) => Err(sweep::work(conditions).into()),
+    };
+    outcome.unwrap_or_else(|error| terminal::fail(error.to_string().as_bytes()))
 }
 
-fn try_run(Options { sweep, is_json }: &Options) -> Result<ExitCode, Box<dyn Error>> {
+fn try_run(sweep: &Sweep, is_json: bool) -> Result<ExitCode, Box<dyn Error>> {
     let (mut host, mut is_interrupted) = (SystemHost::new(), false);
     host::catch_next_interrupt();
     let mut report = run_with_progress(sweep, || {
@@ -41,12 +38,12 @@ fn try_run(Options { sweep, is_json }: &Options) -> Result<ExitCode, Box<dyn Err
         !is_interrupted
     })?;
     report.timed_out &= !is_interrupted;
-    let text = if *is_json {
+    let text = if is_json {
         as_json(&report)?
     } else {
         table::lines(sweep, &report).join("\n")
     };
-    let code = crate::show((text + "\n").as_bytes());
+    let code = terminal::show((text + "\n").as_bytes());
     let seconds = sweep.time.as_secs_f64();
     match (is_interrupted, report.timed_out) {
         (true, _) => Err("interrupted!".into()),

@@ -9,12 +9,19 @@ use moonstep_debugger::launch::Environment;
 use moonstep_debugger::split_words;
 use moonstep_debugger::sweep::{DEFAULT_TIME, Failing, Sweep, Until};
 
-use super::Options;
 use crate::conditions::{Conditions, value};
-use crate::options::Command;
 use crate::{usage, worker};
 
-pub fn parse(words: &[OsString]) -> Result<Command, Error> {
+pub enum Options {
+    Sweep {
+        sweep: Box<Sweep>,
+        is_json: bool,
+    },
+    /// This process runs the inputs of another's sweep.
+    Worker(Conditions),
+}
+
+pub fn parse(words: &[OsString]) -> Result<Option<Options>, Error> {
     let mut parser = Parser::from_args(words);
     let (mut conditions, mut journal) = (Conditions::default(), journal::Request::default());
     let (mut program, mut inputs, mut stdin) = (None, Vec::new(), None);
@@ -22,7 +29,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
     let (mut is_json, mut is_worker) = (false, false);
     while let Some(argument) = usage::SWEEP.next(&mut parser)? {
         match argument {
-            Arg::Long("help") => return Ok(Command::Help),
+            Arg::Long("help") => return Ok(None),
             Arg::Long("input") => inputs.push(split(&text(&mut parser)?)?),
             Arg::Long("inputs") => inputs.extend(read_inputs(&text(&mut parser)?)?),
             Arg::Long("stdin") => stdin = Some(parser.value()?.into()),
@@ -55,7 +62,7 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
         }
     }
     if is_worker {
-        return Ok(Command::SweepWorker(conditions));
+        return Ok(Some(Options::Worker(conditions)));
     }
     let program = program.ok_or("'sweep' needs a script")?;
     if inputs.is_empty() {
@@ -75,7 +82,8 @@ pub fn parse(words: &[OsString]) -> Result<Command, Error> {
         failing,
         until,
     };
-    Ok(Command::Sweep(Box::new(Options { sweep, is_json })))
+    let sweep = Box::new(sweep);
+    Ok(Some(Options::Sweep { sweep, is_json }))
 }
 
 fn text(parser: &mut Parser) -> Result<String, Error> {

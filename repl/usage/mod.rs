@@ -130,7 +130,7 @@ fn row(term: &str, meaning: &str) -> String {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::options::{Command, parse};
+    use crate::command_line::{Command, parse};
 
     fn usages() -> impl Iterator<Item = &'static Usage> {
         [&RUN].into_iter().chain(SUBCOMMANDS)
