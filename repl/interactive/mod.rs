@@ -8,7 +8,6 @@ mod command;
 mod completion;
 mod console;
 mod input;
-mod keeper;
 mod launch;
 mod options;
 mod prompt;

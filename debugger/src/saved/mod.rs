@@ -10,6 +10,7 @@
 mod anchor;
 mod disk;
 mod format;
+mod keeper;
 
 use std::collections::HashMap;
 use std::fmt;
@@ -23,6 +24,7 @@ use crate::project::{OWN_FOLDER, canonical, nearest_with};
 use crate::text::printable;
 use anchor::{Anchor, Lines};
 use format::{Contents, Record};
+pub use keeper::{Keeper, Notice};
 
 /// The most bytes of the file.
 pub const MAX_BYTES: usize = MEBIBYTE;

@@ -6,12 +6,14 @@ mod journal;
 mod journal_rows;
 mod listing;
 mod looking;
+mod saving;
 
 use std::collections::HashMap;
 use std::error::Error;
 use std::ops::ControlFlow;
 use std::path::Path;
 
+use moonstep_debugger::saved::{Keeper, Store};
 use moonstep_debugger::{
     Breakpoint, BreakpointId, Code, Completions, Frontend, Move, Reason, Resume, Session, Source,
     Status, Stop, Stopped, Travel,
@@ -21,7 +23,6 @@ use super::command::{Command, Listing, Motion};
 use super::completion::{Names, Question};
 use super::console::Console;
 use super::input::{Entries, Entry, Prompts};
-use super::keeper::Keeper;
 use super::launch::{Launch, Ready};
 use super::style::Palette;
 use super::{show, table};
@@ -146,7 +147,9 @@ impl Repl {
         let entries = Entries::new(console.clone(), first_lines)?;
         Ok(Self {
             console,
-            keeper: entries.is_terminal().then(Keeper::new),
+            keeper: entries
+                .is_terminal()
+                .then(|| Keeper::new(Store::find(Path::new(".")))),
             entries,
             launch: Launch::default(),
             sequel: None,
@@ -162,21 +165,6 @@ impl Repl {
             next_page: None,
             next_line: None,
         })
-    }
-
-    /// Restores what the project has saved, the first time that the user or the program needs it.
-    /// Waiting until then lets the commands of `-c` and `-x` number their breakpoints from 1.
-    pub fn restore(&mut self, session: &mut Session) {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.restore(session, &mut self.console);
-        }
-    }
-
-    /// Readies the saved breakpoints for a script that is about to be loaded afresh.
-    pub fn follow_edits(&mut self, session: &mut Session) {
-        if let Some(keeper) = &mut self.keeper {
-            keeper.follow_edits(session, &mut self.console);
-        }
     }
 
     /// The next entry. `lua` completes variables and fields.
@@ -236,9 +224,7 @@ impl Repl {
         if resume.is_some() {
             self.restore(program.session());
         }
-        if let Some(keeper) = &mut self.keeper {
-            keeper.save(program.session(), &mut self.console);
-        }
+        self.save(program.session());
         resume
     }
 

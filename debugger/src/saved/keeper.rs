@@ -5,18 +5,34 @@
 
 use std::collections::BTreeMap;
 use std::env;
-use std::path::Path;
 
-use moonstep_debugger::saved::{
-    self, EntryId, Place, SavedBreakpoint, SavedDisplay, Settings, Store, Whereabouts,
-};
-use moonstep_debugger::{
-    BreakpointId, DisplayId, Error, Request, Session, Source, Target, printable,
+use super::{EntryId, Place, SavedBreakpoint, SavedDisplay, Settings, Store, Whereabouts};
+use crate::{
+    Breakpoint, BreakpointId, Display, DisplayId, Error, Request, Session, Source, Target,
+    printable,
 };
 
-use super::console::Console;
-use super::show;
+/// What a keeper has done or failed to do, for the user to hear of.
+#[derive(Debug)]
+pub enum Notice {
+    /// The session has a saved breakpoint.
+    Restored {
+        /// As it is now.
+        breakpoint: Box<Breakpoint>,
+        /// Its line before an edit, if that has moved it.
+        moved_from: Option<u32>,
+    },
+    /// The session has a saved display.
+    RestoredDisplay(Display),
+    /// This entry cannot be used, and stays saved until it is [forgotten](Keeper::forget).
+    NotRestored(String),
+    /// A breakpoint's source has changed. The next notice says what has become of it.
+    Deleted(BreakpointId),
+    /// The file could not be read or written.
+    Failed(super::Error),
+}
 
+/// Keeps one session's breakpoints and displays in a [`Store`].
 pub struct Keeper {
     store: Store,
     has_restored: bool,
@@ -28,9 +44,10 @@ pub struct Keeper {
 }
 
 impl Keeper {
-    pub fn new() -> Self {
+    /// It saves nothing until it has [restored](Self::restore).
+    pub fn new(store: Store) -> Self {
         Self {
-            store: Store::find(Path::new(".")),
+            store,
             has_restored: false,
             breakpoints: BTreeMap::new(),
             displays: BTreeMap::new(),
@@ -39,22 +56,25 @@ impl Keeper {
     }
 
     /// Adds the saved entries to the session, once. One that it already has is not doubled.
-    pub fn restore(&mut self, session: &mut Session, console: &mut Console) {
+    pub fn restore(&mut self, session: &mut Session) -> Vec<Notice> {
+        let mut notices = Vec::new();
         if std::mem::replace(&mut self.has_restored, true) {
-            return;
+            return notices;
         }
-        let saved = reported(self.store.load(), console).unwrap_or_default();
+        let saved = reported(self.store.load(), &mut notices).unwrap_or_default();
         for breakpoint in &saved.breakpoints {
-            self.restore_breakpoint(breakpoint, session, console);
+            notices.push(self.restore_breakpoint(breakpoint, session));
         }
         for display in saved.displays {
-            self.restore_display(display, session, console);
+            notices.push(self.restore_display(display, session));
         }
-        self.save(session, console);
+        notices.extend(self.save(session));
+        notices
     }
 
     /// Moves the breakpoints whose sources have been edited, before those are loaded again.
-    pub fn follow_edits(&mut self, session: &mut Session, console: &mut Console) {
+    pub fn follow_edits(&mut self, session: &mut Session) -> Vec<Notice> {
+        let mut notices = Vec::new();
         // A file that cannot be read has been reported, or will be at the next change.
         for saved in self.store.load().unwrap_or_default().breakpoints {
             let mut known = self.breakpoints.iter();
@@ -71,20 +91,14 @@ impl Keeper {
                 && session.delete_breakpoint(id).is_ok()
             {
                 self.breakpoints.remove(&id);
-                console.say(&format!(
-                    "deleted breakpoint {id}, as its source has changed"
-                ));
-                self.restore_breakpoint(&saved, session, console);
+                notices.push(Notice::Deleted(id));
+                notices.push(self.restore_breakpoint(&saved, session));
             }
         }
+        notices
     }
 
-    fn restore_breakpoint(
-        &mut self,
-        saved: &SavedBreakpoint,
-        session: &mut Session,
-        console: &mut Console,
-    ) {
+    fn restore_breakpoint(&mut self, saved: &SavedBreakpoint, session: &mut Session) -> Notice {
         let restored = request_of(saved).and_then(|request| {
             let mut unsaved = session
                 .breakpoints()
@@ -97,32 +111,26 @@ impl Keeper {
         });
         let problem = match (restored, &saved.whereabouts) {
             (Ok(breakpoint), whereabouts) => {
-                let note = match whereabouts {
-                    Whereabouts::Moved { from } => format!(" (it was line {from} before an edit)"),
-                    _ => String::new(),
+                let moved_from = match *whereabouts {
+                    Whereabouts::Moved { from } => Some(from),
+                    _ => None,
                 };
                 self.breakpoints.insert(
                     breakpoint.id,
                     (Some(saved.id.clone()), settings_of(&breakpoint.request)),
                 );
-                return console.say(&format!("restored {}{note}", show::request(&breakpoint)));
+                return Notice::Restored {
+                    breakpoint: Box::new(breakpoint),
+                    moved_from,
+                };
             }
             (Err(_), Whereabouts::Gone(_)) => String::new(),
             (Err(error), _) => format!(": {error}"),
         };
-        self.give_up(
-            &saved.id,
-            &format!("breakpoint at {saved}{problem}"),
-            console,
-        );
+        self.give_up(&saved.id, format!("breakpoint at {saved}{problem}"))
     }
 
-    fn restore_display(
-        &mut self,
-        saved: SavedDisplay,
-        session: &mut Session,
-        console: &mut Console,
-    ) {
+    fn restore_display(&mut self, saved: SavedDisplay, session: &mut Session) -> Notice {
         let mut unsaved = session
             .displays()
             .iter()
@@ -134,23 +142,19 @@ impl Keeper {
         match known.map_or_else(|| session.add_display(&saved.expression), Ok) {
             Ok(display) => {
                 self.displays.insert(display.id, Some(saved.id));
-                console.say(&format!("restored display {}: {expression}", display.id));
+                Notice::RestoredDisplay(display)
             }
-            Err(error) => self.give_up(
-                &saved.id,
-                &format!("display {expression}: {error}"),
-                console,
-            ),
+            Err(error) => self.give_up(&saved.id, format!("display {expression}: {error}")),
         }
     }
 
-    fn give_up(&mut self, id: &EntryId, description: &str, console: &mut Console) {
+    fn give_up(&mut self, id: &EntryId, description: String) -> Notice {
         self.unusable.push(id.clone());
-        console.say(&format!("not restored: {description}; .forget drops it"));
+        Notice::NotRestored(description)
     }
 
     /// Drops the entries that could not be restored, and says how many there were.
-    pub fn forget(&mut self) -> Result<usize, saved::Error> {
+    pub fn forget(&mut self) -> Result<usize, super::Error> {
         for id in &self.unusable {
             self.store.remove(id)?;
         }
@@ -158,9 +162,10 @@ impl Keeper {
     }
 
     /// Saves what has changed. Each change is tried once, and reported if it fails.
-    pub fn save(&mut self, session: &Session, console: &mut Console) {
+    pub fn save(&mut self, session: &Session) -> Vec<Notice> {
+        let mut notices = Vec::new();
         if !self.has_restored {
-            return;
+            return notices;
         }
         let breakpoints = self
             .breakpoints
@@ -176,7 +181,7 @@ impl Keeper {
             .map(|(_, (entry, _))| entry)
             .chain(displays.map(|(_, entry)| entry));
         for entry in deleted.flatten() {
-            reported(self.store.remove(&entry), console);
+            reported(self.store.remove(&entry), &mut notices);
         }
         for breakpoint in session.breakpoints() {
             let Some(place) = place_of(&breakpoint.request) else {
@@ -189,7 +194,7 @@ impl Keeper {
                     reported(
                         self.store
                             .update_breakpoint(entry, |saved| merge(saved, before, &now)),
-                        console,
+                        &mut notices,
                     );
                     Some(entry.clone())
                 }
@@ -203,21 +208,22 @@ impl Keeper {
                         }
                         _ => None,
                     };
-                    reported(added.unwrap_or_else(|| add(None)), console)
+                    reported(added.unwrap_or_else(|| add(None)), &mut notices)
                 }
             };
             self.breakpoints.insert(breakpoint.id, (entry, now));
         }
         for display in session.displays() {
-            let add = || reported(self.store.add_display(&display.expression), console);
+            let add = || reported(self.store.add_display(&display.expression), &mut notices);
             self.displays.entry(display.id).or_insert_with(add);
         }
+        notices
     }
 }
 
-fn reported<T>(outcome: Result<T, saved::Error>, console: &mut Console) -> Option<T> {
+fn reported<T>(outcome: Result<T, super::Error>, notices: &mut Vec<Notice>) -> Option<T> {
     outcome
-        .inspect_err(|error| console.complain(&error.to_string()))
+        .map_err(|error| notices.push(Notice::Failed(error)))
         .ok()
 }
 
