@@ -13,7 +13,7 @@ use moonstep_vm::inspect::{Context, Kind, Table, Value};
 use crate::order::compare_keys;
 use crate::path::{Key, Path};
 use crate::preview::Limits;
-use crate::variables::{Variable, is_standard};
+use crate::variables::Variable;
 
 /// The most entries in one page.
 pub(crate) const MAX_PAGE: usize = 1000;
@@ -129,6 +129,20 @@ impl<'a> Entries<'a> {
             path: Some(path.clone()),
         }
     }
+}
+
+/// Whether a global is one that every state starts with.
+fn is_standard(key: Value, value: Value) -> bool {
+    const NAMES: &str = "_G _VERSION assert collectgarbage coroutine debug dofile error getmetatable io ipairs \
+        load loadfile math next os package pairs pcall print rawequal rawget rawlen rawset require select \
+        setmetatable string table tonumber tostring type utf8 warn xpcall";
+    let is_scripts = value
+        .as_function()
+        .is_some_and(|function| function.code().is_some());
+    !is_scripts
+        && key
+            .as_string()
+            .is_some_and(|key| NAMES.split(' ').any(|name| name.as_bytes() == key.bytes()))
 }
 
 /// How many fields there are, and those at some positions.

@@ -51,6 +51,7 @@ mod ids;
 pub mod journal;
 pub mod launch;
 mod layout;
+mod lock;
 #[cfg(feature = "mcp")]
 pub mod mcp;
 mod order;
@@ -101,7 +102,7 @@ pub use source::{Location, Source, SourceLine};
 pub use step::Move;
 pub use stop::{Cause, Ending, Reason, Stop, Write};
 pub use stopped::{Disassembled, Displayed, Slot, Stopped};
-pub use text::{escaped, printable};
+pub use text::{clip, escaped, printable};
 pub use timeline::{Back, DEFAULT_HISTORY_BUDGET, History, Run, Travel};
 pub use variables::{Size, Variable};
 pub use words::split_words;

@@ -21,6 +21,13 @@ pub fn escaped(bytes: impl AsRef<[u8]>) -> String {
     out
 }
 
+/// Cuts a text off after `length` characters.
+pub fn clip(text: &mut String, length: usize) {
+    if let Some((end, _)) = text.char_indices().nth(length) {
+        text.replace_range(end.., "...");
+    }
+}
+
 /// A string as Lua source spells it, cut off after `limit` characters.
 pub(crate) fn quote(bytes: &[u8], limit: usize) -> String {
     let mut out = String::new();

@@ -104,20 +104,6 @@ impl Variable {
     }
 }
 
-/// Whether a global is one that every state starts with.
-pub(crate) fn is_standard(key: Value, value: Value) -> bool {
-    const NAMES: &str = "_G _VERSION assert collectgarbage coroutine debug dofile error getmetatable io ipairs \
-        load loadfile math next os package pairs pcall print rawequal rawget rawlen rawset require select \
-        setmetatable string table tonumber tostring type utf8 warn xpcall";
-    let is_scripts = value
-        .as_function()
-        .is_some_and(|function| function.code().is_some());
-    !is_scripts
-        && key
-            .as_string()
-            .is_some_and(|key| NAMES.split(' ').any(|name| name.as_bytes() == key.bytes()))
-}
-
 pub(crate) fn locals(context: &Context, level: Level, code: &FunctionCode) -> Vec<Variable> {
     let live: Vec<_> = level.live_locals(code).collect();
     let named = live.iter().enumerate().map(|(index, local)| {

@@ -4,12 +4,12 @@ use std::process::ExitCode;
 
 use moonstep_debugger::{Debugger, complete_globals};
 use moonstep_vm::host;
-use moonstep_vm::runner::{Failure, Outcome, Runner, Source};
+use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner, Source};
 
 use super::command::Command;
 use super::console::Console;
 use super::input::{Prompts, returning};
-use super::script::{Script as Debugged, is_abandoned};
+use super::script::Script as Debugged;
 use super::serve::{Repl, Sequel};
 use super::{Wish, obey_between_runs, read_between_runs};
 use crate::options::{Run, Script};
@@ -33,7 +33,7 @@ pub fn run_with_prompt(options: &Run) -> ExitCode {
         debugger.attach_to(lua);
         host::catch_every_interrupt();
         match run::run_given(lua, options) {
-            outcome if is_abandoned(&outcome) => {}
+            outcome if outcome == ABANDONED => {}
             outcome => outcome?,
         }
         Prompt {
@@ -91,7 +91,7 @@ impl Prompt<'_> {
                     Err(Failure::Error(message)) => {
                         terminal::report_bare(&mut self.console, &message)
                     }
-                    outcome if is_abandoned(&outcome) => {}
+                    outcome if outcome == ABANDONED => {}
                     outcome => outcome?,
                 },
             }

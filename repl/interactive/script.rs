@@ -1,8 +1,7 @@
 //! Driving a debugged script from outside the VM: to its end, and back from there.
 
 use moonstep_debugger::{Debugger, Run, Travel};
-use moonstep_vm::Halt;
-use moonstep_vm::runner::{Failure, Outcome};
+use moonstep_vm::runner::{ABANDONED, Failure, Outcome};
 
 use super::launch::Ready;
 use super::serve::{NOT_RUNNING, Repl};
@@ -52,7 +51,7 @@ impl Script {
         let mut run = debugger.launch(lua, log.filter(|_| started.is_ok()));
         Repl::adopt_journal(debugger, &mut run);
         let mut finish =
-            |outcome: Outcome| (!is_abandoned(&outcome)).then(|| exit_code(&mut console, outcome));
+            |outcome: Outcome| (outcome != ABANDONED).then(|| exit_code(&mut console, outcome));
         let mut code = finish(started.and_then(|()| run.proceed()));
         if let failure @ Err(_) = run.close() {
             code = finish(failure);
@@ -86,13 +85,9 @@ impl Script {
             return debugger.frontend().console.complain(NOT_RUNNING);
         };
         match run.travel(travel) {
-            Ok(outcome) if is_abandoned(&outcome) => self.ended = None,
+            Ok(outcome) if outcome == ABANDONED => self.ended = None,
             Ok(_) => debugger.frontend().console.say(&show::exit(self.code)),
             Err(error) => debugger.frontend().console.complain(&error.to_string()),
         }
     }
-}
-
-pub fn is_abandoned(outcome: &Outcome) -> bool {
-    *outcome == Err(Failure::Halted(Halt::Abandoned))
 }

@@ -1,8 +1,8 @@
 //! A sweep's report, for a person to read.
 
 use moonstep_debugger::journal::{self, Comparison};
-use moonstep_debugger::printable;
 use moonstep_debugger::sweep::{Failure, Findings, Report, Sweep, Verdict, quoted};
+use moonstep_debugger::{clip, printable};
 
 /// The most characters of an input or an output in the table.
 const MAX_CELL: usize = 40;
@@ -22,10 +22,9 @@ pub fn lines(sweep: &Sweep, report: &Report) -> Vec<String> {
 }
 
 fn shortened(text: &str) -> String {
-    match text.char_indices().nth(MAX_CELL) {
-        Some((end, _)) => format!("{}...", &text[..end]),
-        None => text.to_owned(),
-    }
+    let mut text = text.to_owned();
+    clip(&mut text, MAX_CELL);
+    text
 }
 
 fn table(findings: &Findings) -> Vec<String> {

@@ -16,11 +16,11 @@ use moonstep_vm::host::{Waker, write_out_every_file};
 
 use super::dialect::Dialect;
 use super::framing::{MAX_ANSWER_BYTES, Messages};
-use super::lock;
 use super::message::{DONE, Failure, Message, Request, body};
 use super::outbox::Outbox;
 use super::payload::only_main_thread;
 use super::socket::Socket;
+use crate::lock::lock;
 use crate::platform::end_own_group;
 
 /// The requests that only a debuggee can answer.

@@ -27,8 +27,6 @@ use adapter::Target;
 pub use debuggee::{Debuggee, Listener, listen};
 pub use port::Port;
 
-use crate::worker::lock;
-
 /// Serves one client until it disconnects or its input ends. No program that it launched is left.
 pub fn serve(input: impl Read, output: impl Write + Send + 'static, debuggee: DebuggeeCommand) {
     adapter::converse(input, output, Target::Any(debuggee));

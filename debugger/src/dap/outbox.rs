@@ -14,8 +14,8 @@ use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
 use super::framing::frame;
-use super::lock;
 use super::message::{Answer, Body, Sequence, Ticket, body};
+use crate::lock::lock;
 
 /// The most bytes of text in one `output` event.
 const BATCH_BYTES: usize = 16 * 1024;

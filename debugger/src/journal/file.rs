@@ -7,9 +7,9 @@ use std::sync::{Arc, Mutex};
 use std::thread::Thread;
 use std::time::{Duration, SystemTime};
 
+use crate::lock::lock;
 use crate::platform::Care;
 use crate::project::{OWN_FOLDER, make_own_folder};
-use crate::worker::lock;
 use crate::{Error, printable};
 
 /// The folders from a project down to its journals.

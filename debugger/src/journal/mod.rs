@@ -58,7 +58,7 @@ pub use request::{Request, Run};
 pub use row::{Change, End, Header, Site, Symptom, VERSION};
 pub use value::{Described, Value};
 
-use crate::worker::lock;
+use crate::lock::lock;
 use crate::{Error, Position};
 use recorder::Recorder;
 

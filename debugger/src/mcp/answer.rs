@@ -3,11 +3,9 @@
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
+use super::bounds::{clip_within, json_length};
 use super::breakpoints::Shown;
 use super::stops::StopShown;
-
-/// The most bytes of one list in an answer, which an agent pays to read.
-pub const LIST_BYTES: usize = 6000;
 
 /// An answer that is longer than this has its texts cut to these lengths, until it is not.
 const MAX_BYTES: usize = 30_000;
@@ -126,45 +124,4 @@ pub fn exact_seed(seed: u64) -> Value {
 
 fn exactly<S: serde::Serializer>(seed: &Option<u64>, serializer: S) -> Result<S::Ok, S::Error> {
     seed.map(exact_seed).serialize(serializer)
-}
-
-pub fn json_length(value: &impl Serialize) -> usize {
-    serde_json::to_vec(value).map_or(0, |json| json.len())
-}
-
-/// Cuts a text off after `length` characters.
-pub fn clip(text: &mut String, length: usize) {
-    if let Some((end, _)) = text.char_indices().nth(length) {
-        text.replace_range(end.., "...");
-    }
-}
-
-fn clip_within(value: &mut Value, length: usize) {
-    match value {
-        Value::String(text) => clip(text, length),
-        Value::Array(items) => items.iter_mut().for_each(|it| clip_within(it, length)),
-        Value::Object(fields) => fields.values_mut().for_each(|it| clip_within(it, length)),
-        _ => {}
-    }
-}
-
-/// The first items, as many as fit in `bytes` of JSON, but at least one.
-pub fn fitting<T: Serialize>(items: impl IntoIterator<Item = T>, bytes: usize) -> Vec<T> {
-    let mut used = 0;
-    let fits = |item: &T| {
-        let is_first = used == 0;
-        used += json_length(item) + 1;
-        is_first || used <= bytes
-    };
-    items.into_iter().take_while(fits).collect()
-}
-
-/// The same for the last items.
-pub fn last_fitting<T: Serialize>(
-    items: impl DoubleEndedIterator<Item = T>,
-    bytes: usize,
-) -> Vec<T> {
-    let mut last = fitting(items.rev(), bytes);
-    last.reverse();
-    last
 }

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use serde::de::{Error as _, IntoDeserializer};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
 
-use super::messages::Window;
 use super::{Refusal, schema};
 use crate::launch::Environment;
 use crate::sweep::{Failing, Until};
@@ -69,6 +68,13 @@ impl From<Exceptions> for Catch {
             Exceptions::All => Self::All,
         }
     }
+}
+
+/// Which items of a list are wanted.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+pub struct Window {
+    pub start: usize,
+    pub limit: usize,
 }
 
 #[derive(Clone, Deserialize)]

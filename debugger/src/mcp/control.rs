@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::actions::Motion;
-use super::answer::{Answer, Finding, RunState, Status, json_length};
+use super::answer::{Answer, Finding, RunState, Status};
+use super::bounds::json_length;
 use super::journals::summarize;
 use super::messages::{Command, Look, Stopping};
 use super::movement::Movement;

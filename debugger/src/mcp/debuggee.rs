@@ -5,9 +5,8 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use moonstep_vm::Halt;
 use moonstep_vm::host::HostLog;
-use moonstep_vm::runner::{Failure, Outcome};
+use moonstep_vm::runner::{ABANDONED, Outcome};
 
 use super::Refusal;
 use super::answer::Finding;
@@ -83,7 +82,7 @@ fn debug(
             debugger.frontend().warned(&error.to_string());
         }
     }
-    while !is_abandoned(&outcome) {
+    while outcome != ABANDONED {
         debugger.frontend().report_exit(&exit, &debugger.session());
         outcome = loop {
             let next = debugger.frontend().next_travel(&mut debugger.session());
@@ -100,10 +99,6 @@ fn debug(
         };
     }
     Ok(())
-}
-
-fn is_abandoned(outcome: &Outcome) -> bool {
-    *outcome == Err(Failure::Halted(Halt::Abandoned))
 }
 
 struct Reporter {

@@ -7,7 +7,7 @@ use std::sync::{Condvar, Mutex, PoisonError};
 use moonstep_vm::host::Waker;
 
 use super::messages::Order;
-use crate::worker::lock;
+use crate::lock::lock;
 
 /// An order, or nothing once the server has hung up.
 pub type Delivery = Option<Order>;

@@ -4,7 +4,8 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::Refusal;
-use super::answer::{Answer, Finding, LIST_BYTES, RunState, exact_seed, last_fitting};
+use super::answer::{Answer, Finding, RunState, exact_seed};
+use super::bounds::{LIST_BYTES, last_fitting};
 use super::project::Project;
 use super::run::Run;
 use super::tools::{Call, Tools};

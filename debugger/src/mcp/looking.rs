@@ -3,8 +3,10 @@
 use serde::Serialize;
 use serde_json::json;
 
-use super::answer::{Finding, LIST_BYTES, fitting};
-use super::messages::{Look, Window};
+use super::answer::Finding;
+use super::arguments::Window;
+use super::bounds::{LIST_BYTES, fitting};
+use super::messages::Look;
 use crate::{Code, Error, Stopped, Variable};
 
 /// The most bytes of a value that a summary repeats.

@@ -4,7 +4,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Refusal;
 use super::answer::Finding;
-use super::arguments::Exceptions;
+use super::arguments::{Exceptions, Window};
 use super::breakpoints::{Shown, Wanted};
 use super::movement::Movement;
 use super::staleness::LoadedFile;
@@ -58,13 +58,6 @@ pub enum Look {
         frame: Option<usize>,
         code: String,
     },
-}
-
-/// Which items of a list are wanted.
-#[derive(Clone, Copy, Serialize, Deserialize)]
-pub struct Window {
-    pub start: usize,
-    pub limit: usize,
 }
 
 #[derive(Serialize, Deserialize)]

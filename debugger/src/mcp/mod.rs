@@ -7,6 +7,7 @@
 mod actions;
 mod answer;
 mod arguments;
+mod bounds;
 mod breakpoints;
 mod configuring;
 mod control;

@@ -17,7 +17,8 @@ use super::staleness::LoadedFile;
 use super::stops::{Cause, StopShown};
 use super::{Refusal, Settings};
 use crate::Position;
-use crate::worker::{Exit, FOREVER, GRACE_TIME, Messages, Received, Worker, lock};
+use crate::lock::lock;
+use crate::worker::{Exit, FOREVER, GRACE_TIME, Messages, Received, Worker};
 
 /// How much of the end of a program's output is kept.
 const OUTPUT_BYTES: usize = 1 << 20;

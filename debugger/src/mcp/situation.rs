@@ -1,6 +1,7 @@
 //! A run's state as an answer tells it, with what to do about it.
 
-use super::answer::{Answer, LIST_BYTES, RunState, START, last_fitting};
+use super::answer::{Answer, RunState, START};
+use super::bounds::{LIST_BYTES, last_fitting};
 use super::run::{Patience, Run, State};
 use super::stops::{Cause, StopShown};
 

@@ -14,7 +14,8 @@ use super::tools::{Call, Tools};
 use super::{Refusal, breakpoints};
 use crate::journal;
 use crate::launch::Environment;
-use crate::worker::{Job, lock, new_seed};
+use crate::lock::lock;
+use crate::worker::{Job, new_seed};
 
 /// However little time a launch has for the program to run, it has this much for it to load.
 const LOADING_TIME: Duration = Duration::from_secs(10);

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use super::answer::{fitting, last_fitting};
+use super::bounds::{fitting, last_fitting};
 use crate::{Position, Reason, Stop, Stopped, Variable};
 
 /// The most bytes of one stop's locals.

@@ -3,12 +3,14 @@
 use std::time::Instant;
 
 use super::Refusal;
-use super::answer::{Answer, Finding, LIST_BYTES, RunState, Status, clip, fitting};
+use super::answer::{Answer, Finding, RunState, Status};
+use super::bounds::{LIST_BYTES, fitting};
 use super::journals::{brief, relaunch};
 use super::project::Project;
 use super::tools::{Call, Tools};
+use crate::lock::lock;
 use crate::sweep::{Evidence, Findings, Report, Sweep, Verdict};
-use crate::worker::lock;
+use crate::text::clip;
 
 /// The most characters of an argument that an answer repeats.
 const ECHO_LENGTH: usize = 200;

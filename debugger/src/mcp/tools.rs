@@ -12,9 +12,9 @@ use super::project::Project;
 use super::run::{Patience, Run};
 use super::situation::Stops;
 use super::{Refusal, Settings, log};
+use crate::lock::lock;
 use crate::sweep::Moment;
 use crate::text::printable;
-use crate::worker::lock;
 
 /// How long a call waits, unless it says.
 const WAIT_TIME: Duration = Duration::from_secs(30);

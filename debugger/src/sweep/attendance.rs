@@ -5,7 +5,8 @@ use std::time::{Duration, Instant};
 
 use super::claims::{Answer, Claim, Claims};
 use super::work::{Order, Word};
-use crate::worker::{Cause, Exit, GRACE_TIME, Messages, Received, Worker, lock};
+use crate::lock::lock;
+use crate::worker::{Cause, Exit, GRACE_TIME, Messages, Received, Worker};
 
 pub(super) const GLANCE_TIME: Duration = Duration::from_millis(20);
 /// How long a worker gets to write out its journal and its files.

@@ -14,7 +14,8 @@ use super::claims::Claims;
 use super::trial::Trial;
 use super::{Progress, Sweep, Until, Verdict};
 use crate::journal;
-use crate::worker::{FOREVER, Job, Worker, lock};
+use crate::lock::lock;
+use crate::worker::{FOREVER, Job, Worker};
 
 /// How much of the end of a run's output its row has.
 const OUTPUT_BYTES: usize = 200;

@@ -14,7 +14,8 @@ use super::claiming::ClaimingHost;
 use super::claims::Claim;
 use crate::DEFAULT_HISTORY_BUDGET;
 use crate::journal::{End, Request};
-use crate::worker::{Exit, Interpreter, Job, Parent, leave, lock};
+use crate::lock::lock;
+use crate::worker::{Exit, Interpreter, Job, Parent, leave};
 
 /// The ticks between two looks at the size of the log.
 const SLICE: u64 = 100_000;

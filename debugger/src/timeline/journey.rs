@@ -3,9 +3,9 @@
 use std::ops::Range;
 
 use moonstep_vm::inspect::Context;
-use moonstep_vm::runner::Outcome;
+use moonstep_vm::runner::{ABANDONED, Outcome};
 
-use super::run::{ABANDONED, SLICE};
+use super::run::SLICE;
 use super::seek::{Findings, Scan};
 use super::{Arrival, Back, Errand, Goal, History, Plan, Position, Purpose, Run, Seek, Travel};
 use crate::{Error, Frontend, Reason};

@@ -4,7 +4,7 @@ use std::cell::RefMut;
 
 use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, HostLog};
-use moonstep_vm::runner::{Failure, Outcome, Runner};
+use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner};
 
 use super::checkpoints::{Pace, Saved};
 use super::{Errand, Newest, Position, Timeline};
@@ -12,8 +12,6 @@ use crate::{Debugger, Error, Frontend, Session};
 
 /// The ticks between two pauses.
 pub(crate) const SLICE: u64 = 20_000;
-
-pub(super) const ABANDONED: Outcome = Err(Failure::Halted(Halt::Abandoned));
 
 /// A program that a debugger has [launched](Debugger::launch), and its history.
 ///

@@ -11,7 +11,6 @@ mod parent;
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
 use moonstep_vm::host::{Buffering, FileHandle, Host, SystemHost};
@@ -121,8 +120,4 @@ fn send(mut connection: &Connection, message: &impl Serialize) -> io::Result<()>
     let mut line = serde_json::to_vec(message)?;
     line.push(b'\n');
     connection.write_all(&line)
-}
-
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -9,8 +9,9 @@ use std::time::{Duration, Instant};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::{Output, lock, send};
+use super::{Output, send};
 use crate::launch::{ChildCommand, Environment, Group};
+use crate::lock::lock;
 use crate::platform::{Connection, await_input, bytes_waiting};
 
 /// A worker always reads what it is sent, unless somebody has suspended its process.

@@ -14,12 +14,12 @@ use std::time::Duration;
 use serde_json::{Map, Value, json};
 
 use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
-use crate::dap::lock;
 use crate::dap::message::{Answer, Body, Message, Sequence, Ticket, body};
 use crate::dap::outbox::Outbox;
 use crate::dap::payload::{BreakpointEvent, Breakpoints};
 use crate::dap::socket::Socket;
 use crate::launch::Group;
+use crate::lock::lock;
 use crate::platform::shell_code;
 
 /// How long a debuggee has to send its last output and hang up. It takes far less unless it is stuck.

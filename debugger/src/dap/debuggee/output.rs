@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use moonstep_vm::host::{ExitStatus, FileHandle, Host, HostError, SystemHost};
 
-use crate::dap::lock;
 use crate::dap::outbox::{Category, Outbox};
+use crate::lock::lock;
 use crate::platform::{await_input, bytes_waiting, redirect_output};
 
 pub struct Output {

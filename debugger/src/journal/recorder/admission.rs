@@ -9,7 +9,7 @@ use crate::Position;
 use crate::journal::class::{Class, MAX_ANCESTORS, parent_of, serial};
 use crate::journal::gaps::Role;
 use crate::journal::{Change, Value};
-use crate::worker::lock;
+use crate::lock::lock;
 
 impl Recorder {
     /// Whether the journal is about a table. All that has joined the class by now is admitted.

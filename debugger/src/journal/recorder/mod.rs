@@ -18,8 +18,8 @@ use super::sites::Sites;
 use super::spelling::Spelling;
 use super::value::Spares;
 use super::{Change, End, Record, Request, Run, Symptom, Value};
+use crate::lock::lock;
 use crate::preview::show_message;
-use crate::worker::lock;
 use crate::{Error, Position};
 
 mod admission;

@@ -24,7 +24,7 @@ use windows_sys::Win32::System::Pipes::PeekNamedPipe;
 
 use super::check;
 use super::group::lead_own_group;
-use crate::worker::lock;
+use crate::lock::lock;
 
 /// The longest pause between two looks at a pipe, which cannot be waited on with a limit.
 const LONGEST_NAP: Duration = Duration::from_millis(10);
