@@ -84,6 +84,23 @@ fn print_breaks_only_the_tables_that_are_too_wide() {
 }
 
 #[test]
+fn print_counts_a_wide_character_as_two_columns() {
+    let scratch = project("return");
+    let (mut terminal, _) = debug(&scratch);
+    // Two of these fit the 200 columns only if characters are counted.
+    let text = format!("\"{}\"", "月".repeat(60));
+    let list = r"('\u{6708}'):rep(60), ('\u{6708}'):rep(60)";
+    assert_eq!(
+        terminal.ask(&format!(".p {list}")),
+        format!("{text},\n{text}\n")
+    );
+    assert_eq!(
+        terminal.ask(&format!(".p {{{list}}}")),
+        format!("{{\n  {text},\n  {text}\n}}\n")
+    );
+}
+
+#[test]
 fn enter_repeats_a_move_and_keys_typed_ahead_are_kept() {
     let scratch = project(PROGRAM);
     let (mut terminal, _) = debug(&scratch);

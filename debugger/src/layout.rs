@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use unicode_width::UnicodeWidthStr;
+
 /// Where a table is in a preview.
 pub(crate) struct Outline {
     /// With its braces.
@@ -39,7 +41,7 @@ impl Layout<'_> {
         let line = format!("{indent}{}{comma}", &self.text[entry.clone()]);
         let found = (self.tables).binary_search_by_key(&entry.end, |table| table.whole.end);
         let table = found.ok().map(|index| &self.tables[index]);
-        let Some(table) = table.filter(|_| line.chars().count() > self.width) else {
+        let Some(table) = table.filter(|_| line.width() > self.width) else {
             return self.lines.push(line);
         };
         let opening = &self.text[entry.start..=table.whole.start];
@@ -59,7 +61,7 @@ impl Layout<'_> {
     fn join_last_lines(&mut self) {
         if let [.., before, last] = &mut self.lines[..] {
             let joined = format!("{before} {}", last.trim_start());
-            if joined.chars().count() <= self.width {
+            if joined.width() <= self.width {
                 *before = joined;
                 self.lines.pop();
             }

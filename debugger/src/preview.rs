@@ -3,6 +3,7 @@
 use moonstep_compiler::is_name;
 use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 use smallvec::SmallVec;
+use unicode_width::UnicodeWidthStr;
 
 use crate::frames::defined_name;
 use crate::layout::{Outline, lay_out};
@@ -62,7 +63,7 @@ impl Limits {
         preview.out
     }
 
-    /// The same text as [`show`](Self::show), in lines of `width` characters where that can be.
+    /// The same text as [`show`](Self::show), in lines of `width` columns where that can be.
     pub fn show_lines(self, context: &Context, value: Value, width: usize) -> Vec<String> {
         let mut preview = self.preview(String::new(), context);
         preview.outlines = Some(Vec::new());
@@ -113,7 +114,7 @@ impl Limits {
             self.show_lines(context, value, width).join("\n")
         });
         let line = shown.join(", ");
-        let fits = !line.contains('\n') && line.chars().count() <= width;
+        let fits = !line.contains('\n') && line.width() <= width;
         let text = if fits { line } else { shown.join(",\n") };
         text.lines().map(String::from).collect()
     }

@@ -3,6 +3,7 @@
 use moonstep_debugger::journal::{self, Comparison};
 use moonstep_debugger::sweep::{Failure, Findings, Report, Sweep, Verdict, quoted};
 use moonstep_debugger::{clip, printable};
+use unicode_width::UnicodeWidthStr;
 
 /// The most characters of an input or an output in the table.
 const MAX_CELL: usize = 40;
@@ -46,10 +47,12 @@ fn table(findings: &Findings) -> Vec<String> {
     let not_run = (findings.not_run.iter())
         .map(|input| [&shortened(&quoted(input)), "not run", "", ""].map(String::from));
     let rows: Vec<_> = [heading].into_iter().chain(runs).chain(not_run).collect();
-    let width = |column: usize| rows.iter().map(|row| row[column].chars().count()).max();
+    let width = |column: usize| rows.iter().map(|row| row[column].width()).max();
     let [first, second, third] = [0, 1, 2].map(|column| width(column).unwrap_or(0));
     let lines = rows.iter().map(|[input, verdict, changes, outcome]| {
-        let line = format!("{input:first$}  {verdict:second$}  {changes:>third$}  {outcome}");
+        // A format would pad by characters, and some take two columns.
+        let padding = " ".repeat(first - input.width());
+        let line = format!("{input}{padding}  {verdict:second$}  {changes:>third$}  {outcome}");
         line.trim_end().to_owned()
     });
     lines.collect()

@@ -318,6 +318,24 @@ fn a_terminal_shows_progress_and_ctrl_c_keeps_what_is_done() {
 }
 
 #[test]
+fn the_table_lines_up_wide_characters() {
+    let scratch = Scratch::new().with("main.lua", "print(#...)");
+    let outcome = scratch.run(&[
+        "sweep",
+        "--input=月 月月",
+        "--input=abcd",
+        "--seed=1",
+        "main.lua",
+    ]);
+    outcome.prints(concat!(
+        "input    verdict  changes  outcome\n",
+        "月 月月  passed         0  printed: 3\n",
+        "abcd     passed         0  printed: 4\n",
+        "\n2 passed, 0 failed (seed 1)\n",
+    ));
+}
+
+#[test]
 fn a_wrong_command_line_says_what_would_fit() {
     let scratch = Scratch::new().with("main.lua", "").with("broken.lua", "=");
     for (line, message) in [

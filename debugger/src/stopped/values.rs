@@ -55,7 +55,7 @@ impl Stopped<'_, '_> {
     }
 
     /// Like [`evaluate`](Self::evaluate), with the results as one list, in lines that are broken to
-    /// fit `width` characters. There are none if there are no results.
+    /// fit `width` columns. There are none if there are no results.
     pub fn evaluate_to_lines(
         &mut self,
         frame: usize,
