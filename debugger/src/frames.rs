@@ -21,7 +21,7 @@ pub struct Frame {
     pub place: Option<(Source, u32)>,
     /// The best name that its function has.
     pub function: String,
-    /// Its line in an error's traceback.
+    /// Its line in an error's traceback, with the name of its definition where that has no other.
     pub description: String,
     /// Whether it took the place of its caller.
     pub is_tail_call: bool,
@@ -182,12 +182,26 @@ pub(crate) fn defined_name(code: &FunctionCode) -> Option<String> {
 pub(crate) fn function_name(code: &FunctionCode, origin: Option<Origin>) -> String {
     match code.proto().first_line {
         0 => "main chunk".to_owned(),
-        line => defined_name(code)
+        _ => defined_name(code)
             .or_else(|| origin.map(|origin| printable(origin.name)))
-            .unwrap_or_else(|| {
-                format!("function <{}:{line}>", printable(code.chunk().short_name()))
-            }),
+            .unwrap_or_else(|| nameless(code)),
     }
+}
+
+/// How a traceback shows a function for which it has no name.
+fn nameless(code: &FunctionCode) -> String {
+    let source = printable(code.chunk().short_name());
+    format!("function <{source}:{}>", code.proto().first_line)
+}
+
+/// A traceback's line, with the defined name if the traceback has found none.
+fn with_defined_name(description: String, code: &FunctionCode) -> String {
+    let named = description
+        .strip_suffix(&nameless(code))
+        .zip(defined_name(code));
+    named
+        .map(|(place, name)| format!("{place}function '{name}'"))
+        .unwrap_or(description)
 }
 
 impl Level<'_> {
@@ -266,7 +280,7 @@ impl Level<'_> {
                 (
                     function_name(&code, activation.origin()),
                     Some(view.location(line)),
-                    description,
+                    with_defined_name(description, &code),
                 )
             }
             None => {

@@ -194,6 +194,22 @@ fn frames_are_those_of_the_traceback() {
 }
 
 #[test]
+fn a_frame_that_the_traceback_cannot_name_has_its_defined_name() {
+    let program = "local M = {} function M.on() error('no') end⏎\
+        local function tail() return M.on() end⏎table.sort({1, 2}, function() tail() end)⏎●";
+    let (seen, _) = collect(program, false, |_, stop, program| {
+        let frames = program.frames(1..3).into_iter();
+        let lines: Vec<_> = frames.map(|frame| frame.description).collect();
+        ((stop.function.clone(), lines), Move::Continue)
+    });
+    assert_eq!(seen[0].0, "M.on");
+    assert_eq!(
+        seen[0].1,
+        ["test:1: in function 'M.on'", "test:3: in function <test:3>"]
+    );
+}
+
+#[test]
 fn an_overflowed_stack_can_be_looked_at() {
     let (seen, run) = collect(
         "local function f(n) return 1 + f(n + 1) end⏎f(1)⏎●",
