@@ -95,6 +95,13 @@ impl Variable {
         }
     }
 
+    pub(crate) fn of_varargs(shown: &[String], count: usize) -> Self {
+        Self {
+            expression: Some("...".to_owned()),
+            ..Self::of_values("...".to_owned(), shown, count, Some(Root::Varargs))
+        }
+    }
+
     fn named(context: &Context, name: &str, value: Value, is_shadowed: bool, root: Root) -> Self {
         let expression = (!is_shadowed).then(|| name.to_owned());
         Self {
@@ -131,10 +138,7 @@ pub(crate) fn locals(context: &Context, level: Level, code: &FunctionCode) -> Ve
     };
     let varargs = (count > 0).then(|| {
         let shown = Limits::BRIEF.show_all(context, level.activation.varargs());
-        Variable {
-            expression: Some("...".to_owned()),
-            ..Variable::of_values("...".to_owned(), &shown, count, Some(Root::Varargs))
-        }
+        Variable::of_varargs(&shown, count)
     });
     named.chain(varargs).collect()
 }

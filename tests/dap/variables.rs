@@ -23,6 +23,12 @@ fn scopes_hold_the_live_locals_the_upvalues_and_the_scripts_own_globals() {
     assert_eq!(each(&locals, "evaluateName"), json!([null, "w", "..."]));
     assert_eq!(shown(&session.open(&locals[2])), ["[1] = 7", "[2] = 8"]);
     let top = session.top();
+    for context in ["watch", "hover", "clipboard"] {
+        let asked = json!({"expression": "...", "frameId": top["id"], "context": context});
+        let all = session.ask("evaluate", asked);
+        assert_eq!(all["result"], "7, 8");
+        assert_eq!(shown(&session.open(&all)), ["[1] = 7", "[2] = 8"]);
+    }
     let [upvalues, globals] = ["Upvalues", "Globals"].map(|name| session.scope(&top, name));
     assert_eq!(named(&session.open(&upvalues), "up")["value"], "1");
     let globals = session.open(&globals);

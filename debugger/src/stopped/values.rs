@@ -100,13 +100,18 @@ impl Stopped<'_, '_> {
         Ok(self.first_result(code.as_bytes(), Some(target)))
     }
 
-    /// The first value of a read-only expression, as for a hover.
+    /// The first value of a read-only expression, as for a hover. But `...` names all its values.
     pub fn inspect(
         &mut self,
         frame: impl Into<Option<usize>>,
         expression: &[u8],
     ) -> Result<Variable, Error> {
         self.run(frame, Code::Expression(expression), Access::ReadOnly)?;
+        let count = self.paused.evaluated().count();
+        if expression.trim_ascii() == b"..." && count > 1 {
+            let shown = Limits::BRIEF.show_all(self.paused, self.paused.evaluated());
+            return Ok(Variable::of_varargs(&shown, count));
+        }
         Ok(self.first_result(expression, None))
     }
 
@@ -117,7 +122,12 @@ impl Stopped<'_, '_> {
         expression: &[u8],
     ) -> Result<Variable, Error> {
         let variable = self.inspect(frame, expression)?;
-        let value = Limits::WHOLE.show(self.paused, first_result(self.paused));
+        let value = match variable.kind {
+            "..." => Limits::WHOLE
+                .show_all(self.paused, self.paused.evaluated())
+                .join(", "),
+            _ => Limits::WHOLE.show(self.paused, first_result(self.paused)),
+        };
         Ok(Variable { value, ..variable })
     }
 
