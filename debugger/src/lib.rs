@@ -37,6 +37,7 @@ struct EmbeddingPage;
 
 mod bounded_file;
 mod breakpoints;
+mod columns;
 mod completion;
 mod coroutines;
 #[cfg(feature = "dap")]

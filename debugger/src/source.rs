@@ -98,12 +98,17 @@ impl Source {
         (hasher.finish() % i32::MAX as u64) as u32 + 1
     }
 
-    /// Stands, in a breakpoint, for the source that has this digest and is yet to load.
+    /// Stands, in a breakpoint, for the source that has this digest and is yet to load. Since
+    /// its bytes are not known, that breakpoint's column counts UTF-16 units.
     pub fn with_digest(digest: u32) -> Self {
         Self {
             name: "(a chunk of an earlier run)".to_owned(),
             identity: Identity::Digest(digest),
         }
+    }
+
+    pub(crate) fn is_digest(&self) -> bool {
+        matches!(self.identity, Identity::Digest(_))
     }
 
     /// Whether this is the other's digest, or names no file but is spelled as the end of its path.

@@ -6,7 +6,8 @@ use std::rc::{Rc, Weak};
 use moonstep_compiler::{InstructionIndex, Position, Proto, StopKind, StopPoint};
 use moonstep_vm::inspect::Chunk;
 
-use crate::source::{Source, SourceLine, list};
+use crate::columns::bytes_in;
+use crate::source::{Source, SourceLine, lines, list};
 use crate::source_map::{self, SourceMap};
 use crate::stop_points::stop_point_at;
 use crate::{Error, Location};
@@ -137,6 +138,15 @@ impl View {
         lines: RangeInclusive<u32>,
     ) -> Result<Vec<SourceLine>, Error> {
         self.with_text(source, |text| list(text, lines))
+    }
+
+    /// The byte column for one that counts UTF-16 units, if there is such a line. Both count from 1.
+    pub fn byte_column(&self, line: Line, column: u32) -> Option<u32> {
+        let bytes = |text: &[u8]| {
+            let text = lines(text).nth(line.number.checked_sub(1)? as usize)?;
+            Some(bytes_in(text, column.saturating_sub(1) as usize) as u32 + 1)
+        };
+        self.with_text(line.source, bytes).ok()?
     }
 
     pub fn with_text<T>(&self, source: usize, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {

@@ -420,6 +420,29 @@ fn a_source_reference_and_its_breakpoints_outlast_a_restart() {
 }
 
 #[test]
+fn a_column_in_a_string_chunk_keeps_its_place_through_a_restart() {
+    let before = "local a = '月😀月😀' local b = 1 ";
+    let mut session = stopped_in(&format!(
+        "local f = load([[{before}local c = 2]], '=A')\nf() --!"
+    ));
+    session.step("stepIn");
+    let source = session.top()["source"].take();
+    let column = before.encode_utf16().count() + 1;
+    let breakpoints = json!([{"line": 1, "column": column}]);
+    session.ask(
+        "setBreakpoints",
+        json!({"source": source, "breakpoints": breakpoints}),
+    );
+    session.step("continue");
+    assert_eq!(session.top()["column"], column);
+
+    session.break_at("main.lua", &[]);
+    session.ask("restart", Value::Null);
+    session.stop();
+    assert_eq!(session.top()["column"], column);
+}
+
+#[test]
 fn generated_code_is_debugged_in_its_original_unless_maps_are_off() {
     let map = json!({"version": 3, "sources": ["main.ts"], "names": [], "mappings": "AAEA;AAEA"});
     for (uses_maps, file, lines) in [(true, "main.ts", [3, 5]), (false, "main.lua", [1, 2])] {

@@ -154,10 +154,18 @@ impl Breakpoints {
                 } => {
                     let abbreviated =
                         || view.sources.iter().position(|own| source.abbreviates(own));
-                    let Some(source) = view.index_of(source).or_else(abbreviated) else {
+                    let Some(index) = view.index_of(source).or_else(abbreviated) else {
                         continue;
                     };
-                    resolve_line(chunk, view, Line { source, number }, column)
+                    let line = Line {
+                        source: index,
+                        number,
+                    };
+                    let column = match column {
+                        Some(units) if source.is_digest() => view.byte_column(line, units),
+                        bytes => bytes,
+                    };
+                    resolve_line(chunk, view, line, column)
                 }
                 Target::Function(ref name) => {
                     if let Status::Bound(locations) = &breakpoint.status {

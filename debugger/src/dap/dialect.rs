@@ -12,6 +12,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 
 use super::message::Failure;
 use super::payload;
+use crate::columns::{bytes_in, units_in};
 use crate::source_map::paths::spellings;
 use crate::{Session, Source};
 
@@ -55,26 +56,22 @@ impl Dialect {
     }
 
     /// The byte of `text`, from 0, that a client's column stands for.
-    pub fn read_offset(&self, text: &str, column: u32) -> usize {
-        let mut units = column.saturating_sub(self.first_column) as usize;
-        let mut characters = text.char_indices();
-        let beyond = characters.find(|(_, character)| {
-            let rest = units.checked_sub(character.len_utf16());
-            units = rest.unwrap_or(0);
-            rest.is_none()
-        });
-        beyond.map_or(text.len(), |(offset, _)| offset)
+    pub fn read_offset(&self, text: impl AsRef<[u8]>, column: u32) -> usize {
+        bytes_in(
+            text.as_ref(),
+            column.saturating_sub(self.first_column) as usize,
+        )
     }
 
     /// The client's column for what follows `before` on its line.
-    pub fn write_offset(&self, before: &str) -> u32 {
-        before.encode_utf16().count() as u32 + self.first_column
+    pub fn write_offset(&self, before: impl AsRef<[u8]>) -> u32 {
+        units_in(before.as_ref()) as u32 + self.first_column
     }
 
     /// `line` is already the debugger's.
     pub fn read_column(&self, session: &Session, source: &Source, line: u32, column: u32) -> u32 {
         match session.line_unless_ascii(source, line) {
-            Some(text) => self.read_offset(&one_for_one(&text), column) as u32 + 1,
+            Some(text) => self.read_offset(text, column) as u32 + 1,
             None => column.saturating_add(1 - self.first_column).max(1),
         }
     }
@@ -83,7 +80,7 @@ impl Dialect {
         let offset = at.column.saturating_sub(1);
         let text = (offset > 0).then(|| session.line_unless_ascii(source, at.line));
         match text.flatten() {
-            Some(text) => self.write_offset(&one_for_one(&text[..text.len().min(offset as usize)])),
+            Some(text) => self.write_offset(&text[..text.len().min(offset as usize)]),
             None => offset + self.first_column,
         }
     }
@@ -195,11 +192,4 @@ pub fn read_path(path: &Path) -> std::path::PathBuf {
         }
         None => path.to_owned(),
     }
-}
-
-/// Text with a `?` for each byte that is not UTF-8, so that its offsets are those of the bytes.
-fn one_for_one(bytes: &[u8]) -> String {
-    let chunks = bytes.utf8_chunks();
-    let pieces = chunks.map(|chunk| chunk.valid().to_owned() + &"?".repeat(chunk.invalid().len()));
-    pieces.collect()
 }
