@@ -9,9 +9,9 @@ use moonstep_vm::inspect::{
 use moonstep_vm::{Halt, Refusal};
 
 use crate::Error;
-use crate::preview::show_message;
-use crate::scope::Scope;
+use crate::stack::scope::Scope;
 use crate::text::printable;
+use crate::values::preview::show_message;
 
 /// The ticks that one evaluation may spend.
 pub const DEFAULT_BUDGET: u64 = 10_000_000;

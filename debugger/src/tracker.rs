@@ -9,8 +9,8 @@ use std::ops::Range;
 use moonstep_compiler::{InstructionIndex, Local, Register, Storage};
 use moonstep_vm::inspect::{Binding, Depth, FunctionCode, Paused, Status, ThreadId};
 
-use crate::frames::{Level, Marked, levels_in};
-use crate::preview::Limits;
+use crate::stack::frames::{Level, Marked, levels_in};
+use crate::values::preview::Limits;
 
 /// Tells an activation from the others of its function, in any replay.
 #[derive(Clone, Copy, PartialEq, Eq)]

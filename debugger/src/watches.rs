@@ -8,7 +8,7 @@
 use moonstep_compiler::{Capture, Instruction, InstructionIndex, Register};
 use moonstep_vm::inspect::{Binding, Paused, Status, WatchId};
 
-use crate::frames::{Level, Marked};
+use crate::stack::frames::{Level, Marked};
 use crate::tracker::{Owner, Sighting, Tracker};
 use crate::{BreakpointId, Position};
 

@@ -5,8 +5,8 @@ use moonstep_vm::inspect::{Binding, FrameAddress, FunctionCode, Guard, GuardInpu
 
 use crate::Error;
 use crate::evaluation::{Code, Compiled};
-use crate::frames::levels_in;
-use crate::scope::Scope;
+use crate::stack::frames::levels_in;
+use crate::stack::scope::Scope;
 
 pub(super) struct Probe {
     compiled: Compiled,

@@ -6,9 +6,9 @@ use moonstep_compiler::{InstructionIndex, Position, Proto, StopKind, StopPoint};
 use moonstep_vm::inspect::{Chunk, FunctionCode};
 
 use crate::Location;
-use crate::frames::function_name;
-use crate::stop_points::stop_points;
-use crate::view::{Line, View};
+use crate::chunks::stop_points::stop_points;
+use crate::chunks::view::{Line, View};
+use crate::stack::frames::function_name;
 
 /// How many lines a breakpoint may move down in an original source. A map does not tell where its
 /// functions end, so further on it may be in another.

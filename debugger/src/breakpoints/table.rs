@@ -8,8 +8,8 @@ use moonstep_vm::inspect::{Chunk, FunctionCode, Guard, Mark, Paused};
 
 use super::resolve::{is_named, resolve_functions, resolve_line};
 use super::{Attention, Breakpoint, Effect, Request, Resolution, Status, Tally, Target, Trigger};
-use crate::frames::Marked;
-use crate::view::{Line, View};
+use crate::chunks::view::{Line, View};
+use crate::stack::frames::Marked;
 use crate::{BreakpointId, Error, Source};
 
 /// The most places that a function breakpoint lists.

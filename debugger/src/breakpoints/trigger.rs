@@ -8,9 +8,9 @@ use super::message::{self, Part};
 use super::probe::Probe;
 use super::{Attention, Breakpoint, Request, Tally};
 use crate::evaluation::{Code, first_result};
-use crate::frames::Level;
-use crate::preview::show_message;
-use crate::scope::Scope;
+use crate::stack::frames::Level;
+use crate::stack::scope::Scope;
+use crate::values::preview::show_message;
 use crate::{Error, Position, printable};
 
 /// A request's condition and message, compiled for one place.

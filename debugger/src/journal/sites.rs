@@ -6,9 +6,9 @@ use moonstep_compiler::Proto;
 use moonstep_vm::inspect::{Activation, CallMark, Context};
 
 use super::Site;
-use crate::frames::function_name;
+use crate::chunks::view::Views;
 use crate::printable;
-use crate::view::Views;
+use crate::stack::frames::function_name;
 
 /// The most calls in a row's stack.
 const MAX_CALLS: usize = 12;

@@ -6,8 +6,8 @@ use std::hash::BuildHasher;
 use moonstep_vm::inspect::{self, Context, Kind};
 use serde::{Deserialize, Serialize};
 
-use crate::preview::Limits;
 use crate::text::quote;
+use crate::values::preview::Limits;
 
 /// The most bytes of a string that a row holds.
 const MAX_STRING: usize = 200;

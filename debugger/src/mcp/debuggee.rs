@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use moonstep_vm::host::HostLog;
-use moonstep_vm::runner::{ABANDONED, Outcome};
+use moonstep_vm::runner::ABANDONED;
 
 use super::Refusal;
 use super::answer::Finding;

@@ -8,10 +8,10 @@ use moonstep_vm::inspect::{Event, Paused, Verdict};
 use super::replaying::breakpoint_of;
 use super::{Catch, Notice, Session};
 use crate::breakpoints::Effect;
-use crate::frames::{Marked, Standing, innermost_lua, levels};
-use crate::preview::{Limits, show_message};
+use crate::stack::frames::{Marked, Standing, innermost_lua, levels};
 use crate::step::{Progress, Step, Terrain};
 use crate::timeline::{ASKED_WATCH, Errand, Seek};
+use crate::values::preview::{Limits, show_message};
 use crate::{BreakpointId, Frontend, Move, Position, Reason, Wake};
 
 /// It breaks if the run is abandoned: by the user, or for an errand of the driver's.

@@ -5,7 +5,7 @@ use moonstep_vm::inspect::Paused;
 use super::Session;
 use super::events::Flow;
 use crate::breakpoints::Attention;
-use crate::frames::{Marked, Standing};
+use crate::stack::frames::{Marked, Standing};
 use crate::tracker::Tracker;
 use crate::watches::LocalWatch;
 use crate::{BreakpointId, Frontend, Position};

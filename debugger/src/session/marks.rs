@@ -6,7 +6,7 @@ use moonstep_compiler::InstructionIndex;
 use moonstep_vm::inspect::{Chunk, FunctionCode, Mark, Paused};
 
 use super::{Notice, Session};
-use crate::frames::Level;
+use crate::stack::frames::Level;
 use crate::step::{Reach, Step, Terrain};
 use crate::timeline::{Purpose, Seek};
 use crate::{Breakpoint, BreakpointId, Error};

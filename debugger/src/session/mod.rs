@@ -12,13 +12,13 @@ mod watching;
 pub(crate) use watching::{Watched, evaluated_field};
 
 use crate::breakpoints::Breakpoints;
-use crate::completion::bounded;
-use crate::coroutines::Numbers;
+use crate::chunks::skips::Skips;
+use crate::chunks::view::Views;
 use crate::evaluation::{Code, Compiled};
-use crate::skips::Skips;
+use crate::stack::coroutines::Numbers;
 use crate::step::Step;
 use crate::timeline::{MIN_HISTORY_BUDGET, Timeline};
-use crate::view::Views;
+use crate::values::completion::bounded;
 use crate::watches::LocalWatch;
 use crate::{
     Breakpoint, BreakpointId, DEFAULT_BUDGET, DEFAULT_HISTORY_BUDGET, DisplayId, Error, History,

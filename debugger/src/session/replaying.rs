@@ -8,7 +8,7 @@ use moonstep_vm::inspect::{Paused, Phase, WatchId};
 use super::events::Flow;
 use super::{Notice, Session};
 use crate::breakpoints::{Attention, SavedTally};
-use crate::frames::levels;
+use crate::stack::frames::levels;
 use crate::step::Step;
 use crate::timeline::{ASKED_WATCH, Errand, Goal, Purpose, REPLAYED_WATCH, SLICE, Seek};
 use crate::{BreakpointId, Error, Move, Position, Reason};

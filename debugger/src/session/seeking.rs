@@ -5,9 +5,9 @@ use moonstep_vm::inspect::{Paused, Phase};
 use super::Session;
 use super::events::Flow;
 use crate::breakpoints::Attention;
-use crate::frames::{Marked, Standing, innermost_lua};
+use crate::chunks::stop_points::stop_point_starting;
+use crate::stack::frames::{Marked, Standing, innermost_lua};
 use crate::step::Step;
-use crate::stop_points::stop_point_starting;
 use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek, Writer};
 use crate::{Error, Frontend, Move, Position, Reason, Stopped};
 

@@ -6,10 +6,10 @@ use std::ops::RangeInclusive;
 use moonstep_compiler::{Position, Proto, compile, script_text};
 
 use super::Session;
+use crate::chunks::stop_points::stop_points;
+use crate::chunks::view::{Line, View};
 use crate::evaluation::CHUNK_NAME;
 use crate::source::{lines, list};
-use crate::stop_points::stop_points;
-use crate::view::{Line, View};
 use crate::{Error, Source, SourceLine, bounded_file, source_map};
 
 /// The most sources, or positions, in one answer.

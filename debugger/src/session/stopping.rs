@@ -6,7 +6,7 @@ use moonstep_vm::inspect::{Paused, Phase};
 
 use super::Session;
 use super::events::Flow;
-use crate::frames::{Standing, innermost_lua};
+use crate::stack::frames::{Standing, innermost_lua};
 use crate::step::Step;
 use crate::timeline::{Errand, Newest, Plan};
 use crate::{Frontend, Position, Reason, Resume, Stop, Stopped};

@@ -5,10 +5,10 @@ use moonstep_vm::inspect::FunctionCode;
 
 use super::{Move, Step};
 use crate::Reason;
-use crate::frames::Level;
-use crate::skips::Skips;
-use crate::stop_points::stop_points;
-use crate::view::{Line, View, Views};
+use crate::chunks::skips::Skips;
+use crate::chunks::stop_points::stop_points;
+use crate::chunks::view::{Line, View, Views};
+use crate::stack::frames::Level;
 
 /// What a step needs to know of the sources.
 #[derive(Clone, Copy)]

@@ -14,10 +14,10 @@ use moonstep_vm::inspect::{
     Activation, Chunk, Depth, Event, FrameAddress, FunctionCode, Paused, Status, ThreadId,
 };
 
-use crate::frames::{Marked, levels};
-use crate::preview::{Limits, show_message};
-use crate::stop_points::{stop_point_starting, stop_points};
-use crate::view::{Line, View};
+use crate::chunks::stop_points::{stop_point_starting, stop_points};
+use crate::chunks::view::{Line, View};
+use crate::stack::frames::{Marked, levels};
+use crate::values::preview::{Limits, show_message};
 use crate::{Ending, Reason};
 pub(crate) use marks::{Reach, Terrain};
 

@@ -5,9 +5,9 @@ use std::ops::RangeInclusive;
 use moonstep_compiler::{Instruction, InstructionIndex, Register, Storage};
 
 use super::Stopped;
-use crate::preview::Limits;
-use crate::stop_points::stop_point_starting;
-use crate::view::Line;
+use crate::chunks::stop_points::stop_point_starting;
+use crate::chunks::view::Line;
+use crate::values::preview::Limits;
 use crate::{Error, Source, SourceLine, printable};
 
 /// The most instructions on each side of the current one.

@@ -14,13 +14,13 @@ pub use code::{Disassembled, Slot};
 pub use values::Displayed;
 
 use crate::breakpoints::{Resolution, is_named, resolve_line};
+use crate::chunks::view::Line;
 use crate::evaluation::{Access, first_result};
-use crate::frames::{Level, Standing, levels_from};
-use crate::scope::Scope;
 use crate::session::{Watched, evaluated_field};
+use crate::stack::frames::{Level, Standing, levels_from};
+use crate::stack::scope::Scope;
 use crate::step::Step;
 use crate::timeline::Plan;
-use crate::view::Line;
 use crate::{Breakpoint, Code, Error, Move, Position, Reason, Request, Session, Target};
 
 /// A program that is stopped. Only [`evaluate`](Self::evaluate) can change it. It dereferences to

@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::Stopped;
-use crate::coroutines::listed;
-use crate::preview::Limits;
+use crate::stack::coroutines::listed;
+use crate::values::preview::Limits;
 use crate::{Coroutine, CoroutineNumber, Error, Frame};
 
 /// The most frames or coroutines in one answer.

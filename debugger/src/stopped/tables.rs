@@ -5,9 +5,9 @@ use std::ops::Range;
 use moonstep_vm::inspect::Value;
 
 use super::Stopped;
-use crate::entries::{Entries, fingerprint};
 use crate::evaluation::{Access, first_result};
-use crate::path::Root;
+use crate::values::entries::{Entries, fingerprint};
+use crate::values::path::Root;
 use crate::{Code, Error, Page, Path};
 
 impl Stopped<'_, '_> {

@@ -4,8 +4,8 @@ use moonstep_vm::inspect::{Context, Phase};
 
 use super::Stopped;
 use crate::evaluation::Bound;
-use crate::frames::Level;
 use crate::session::{Watched, evaluated_field};
+use crate::stack::frames::Level;
 use crate::timeline::{Change, Goal, Lines, Plan, Question, Sequel};
 use crate::tracker::Tracker;
 use crate::{Back, Error, Position, Resume, Travel, printable};

@@ -3,12 +3,12 @@
 use std::ops::Range;
 
 use super::Stopped;
-use crate::completion::complete;
-use crate::entries::fingerprint;
 use crate::evaluation::{Access, Bound, Compiled, first_result};
-use crate::path::{Key, Root};
-use crate::preview::Limits;
-use crate::variables;
+use crate::values::completion::complete;
+use crate::values::entries::fingerprint;
+use crate::values::path::{Key, Root};
+use crate::values::preview::Limits;
+use crate::values::variables;
 use crate::watch_target::WatchTarget;
 use crate::{Code, Completions, DisplayId, Error, Page, Path, Variable, printable};
 

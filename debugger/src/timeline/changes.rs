@@ -2,9 +2,9 @@
 
 use moonstep_vm::inspect::{Allowance, Paused, WatchId, WatchedPlace};
 
-use super::{Landmark, Position, Writer};
-use crate::Error;
+use super::{Landmark, Writer};
 use crate::evaluation::Bound;
+use crate::{Error, Position};
 
 /// The machine's name for the watch that has a replay stop where a change was made. No breakpoint
 /// has this number.

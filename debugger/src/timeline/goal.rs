@@ -6,12 +6,12 @@ use moonstep_vm::inspect::{FunctionCode, Paused};
 use super::seek::{Findings, Scan, Sequel};
 use super::trail::Stretch;
 use super::why::Question;
-use super::{Arrival, Position, Travel};
-use crate::Reason;
-use crate::frames::{Level, Marked};
-use crate::stop_points::{stop_point_at, stop_point_starting, stop_points};
+use super::{Arrival, Travel};
+use crate::chunks::stop_points::{stop_point_at, stop_point_starting, stop_points};
+use crate::chunks::view::{Line, View, Views};
+use crate::stack::frames::{Level, Marked};
 use crate::tracker::{Sighting, Tracker};
-use crate::view::{Line, View, Views};
+use crate::{Position, Reason};
 
 /// After this many stop points in a row on one line, that line is run without marks.
 const MAX_REPEATS: u32 = 64;

@@ -1,6 +1,6 @@
 //! Going back in time.
 //!
-//! A [`Run`] drives the program in slices, and between them takes checkpoints. With the log of its
+//! A [`Run`](crate::Run) drives the program in slices, and between them takes checkpoints. With the log of its
 //! host's answers, any moment since the oldest checkpoint can be had again: abandon the run, restore
 //! a checkpoint, and replay. A replay runs unmarked, at full speed, until an alarm near its target.
 //!
@@ -8,16 +8,12 @@
 //! the past with the marks that it needs, and keeps the last place at which it could stop. If there
 //! is none it scans a longer window before that. Then it *lands* on what it has found.
 //!
-//! The driver's half of this is here. The hook's half is in `session/`: `replaying.rs` and
-//! `seeking.rs`.
+//! The driver's half of this is in `run/`, and the hook's in `session/`: `replaying.rs` and
+//! `seeking.rs`. Here is what they share.
 
 mod changes;
-mod checkpoints;
 mod goal;
-mod journey;
-mod keeping;
 mod plan;
-mod run;
 mod seek;
 mod trail;
 mod travel;
@@ -32,9 +28,7 @@ use moonstep_vm::inspect::{Context, WatchedPlace};
 pub(crate) use changes::{Change, Changes, REPLAYED_WATCH};
 pub(crate) use goal::{Goal, Lines};
 pub(crate) use plan::Plan;
-pub use run::Run;
-pub(crate) use run::SLICE;
-pub(crate) use seek::{Arrival, Purpose, Scan, Seek, Sequel};
+pub(crate) use seek::{Arrival, Findings, Purpose, Scan, Seek, Sequel};
 use trail::Trail;
 pub use travel::{Back, Travel};
 pub(crate) use why::{ASKED_WATCH, Answer, Question, Writer};
@@ -45,6 +39,9 @@ use crate::{Error, Position};
 pub const DEFAULT_HISTORY_BUDGET: usize = 512 << 20;
 /// A smaller budget could not hold even an empty state.
 pub(crate) const MIN_HISTORY_BUDGET: usize = 1 << 20;
+
+/// The ticks between two pauses.
+pub(crate) const SLICE: u64 = 20_000;
 
 const MAX_STOPPED_WRITES: usize = 1000;
 
@@ -65,7 +62,7 @@ pub struct History {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) struct Landmark {
     fingerprint: [u64; 4],
-    cursor: LogCursor,
+    pub cursor: LogCursor,
 }
 
 /// The furthest that the program has been.

@@ -3,8 +3,8 @@
 use moonstep_vm::inspect::Phase;
 
 use super::why::{Question, Writer};
-use super::{Goal, Position, Travel};
-use crate::{Ending, Reason};
+use super::{Goal, Travel};
+use crate::{Ending, Position, Reason};
 
 /// The ticks that a native function may take between a write and its report, for a landing to be exact.
 const WRITE_LEAD: u64 = 2000;

@@ -3,14 +3,14 @@
 use moonstep_compiler::{Capture, Storage, UpvalueIndex};
 use moonstep_vm::inspect::{Binding, FunctionCode, Paused, Table, Value, WatchId, WatchedPlace};
 
+use super::Arrival;
 use super::seek::{Findings, Sequel};
-use super::{Arrival, Position};
-use crate::frames::{Level, Marked};
-use crate::preview::Limits;
-use crate::provenance::Definition;
 use crate::proxies::Chain;
+use crate::stack::frames::{Level, Marked};
+use crate::stack::provenance::Definition;
 use crate::tracker::{Owner, Sighting, Tracker};
-use crate::{Cause, Error, Reason, printable};
+use crate::values::preview::Limits;
+use crate::{Cause, Error, Position, Reason, printable};
 
 /// The machine's name for what is asked about. No breakpoint has this number.
 pub(crate) const ASKED_WATCH: WatchId = WatchId(usize::MAX);

@@ -16,7 +16,7 @@ use super::client::Client;
 use super::references::{Contents, FrameOf, Thing};
 use super::stack::{limit, offset};
 use crate::dap::message::{Answer, Failure, body};
-use crate::entries::MAX_PAGE;
+use crate::values::entries::MAX_PAGE;
 use crate::{Code, Ending, Page, Stop, Stopped, Variable, printable};
 
 /// The most variables in one response, however many are asked for.

@@ -19,7 +19,7 @@ use super::spelling::Spelling;
 use super::value::Spares;
 use super::{Change, End, Record, Request, Run, Symptom, Value};
 use crate::lock::lock;
-use crate::preview::show_message;
+use crate::values::preview::show_message;
 use crate::{Error, Position};
 
 mod admission;

@@ -5,8 +5,8 @@ use std::time::{Duration, Instant};
 
 use moonstep_vm::runner::Checkpoint;
 
-use super::Landmark;
 use crate::breakpoints::SavedTally;
+use crate::timeline::Landmark;
 
 /// A step back replays up to this much, unless checkpoints are dear.
 const MIN_INTERVAL: Duration = Duration::from_millis(40);

@@ -5,9 +5,9 @@ use moonstep_vm::inspect::{Context, Function, Kind, Status, Table, Value};
 use smallvec::SmallVec;
 use unicode_width::UnicodeWidthStr;
 
-use crate::frames::defined_name;
-use crate::layout::{Outline, lay_out};
-use crate::order::compare_keys;
+use super::layout::{Outline, lay_out};
+use super::order::compare_keys;
+use crate::stack::frames::defined_name;
 use crate::text::{printable, push_ascii, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.

@@ -4,8 +4,8 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use glob::{MatchOptions, Pattern};
 
+use super::view::View;
 use crate::source::{Source, from_working_directory};
-use crate::view::View;
 use crate::{Error, printable};
 
 /// The most bytes in a glob.

@@ -6,10 +6,10 @@ use std::rc::{Rc, Weak};
 use moonstep_compiler::{InstructionIndex, Position, Proto, StopKind, StopPoint};
 use moonstep_vm::inspect::Chunk;
 
+use super::stop_points::stop_point_at;
 use crate::columns::bytes_in;
 use crate::source::{Source, SourceLine, lines, list};
 use crate::source_map::{self, SourceMap};
-use crate::stop_points::stop_point_at;
 use crate::{Error, Location};
 
 /// A line of one of a chunk's sources.

@@ -3,8 +3,8 @@
 use moonstep_compiler::{Local, Name, Proto, Storage, UpvalueIndex};
 use moonstep_vm::inspect::{Binding, FunctionCode, Paused};
 
-use crate::frames::{Level, levels};
-use crate::provenance::{Definition, Maker, only_run};
+use super::frames::{Level, levels};
+use super::provenance::{Definition, Maker, only_run};
 
 pub(crate) struct Scope<'a> {
     paused: &'a Paused<'a>,

@@ -10,10 +10,10 @@ use std::ops::Range;
 use foldhash::HashSet;
 use moonstep_vm::inspect::{Context, Kind, Table, Value};
 
-use crate::order::compare_keys;
-use crate::path::{Key, Path};
-use crate::preview::Limits;
-use crate::variables::Variable;
+use super::order::compare_keys;
+use super::path::{Key, Path};
+use super::preview::Limits;
+use super::variables::Variable;
 
 /// The most entries in one page.
 pub(crate) const MAX_PAGE: usize = 1000;

@@ -4,9 +4,10 @@ use std::time::Instant;
 
 use moonstep_vm::host::HostLog;
 
+use super::Run;
 use super::checkpoints::{Saved, is_spare, least_useful};
-use super::{History, Position, Run};
-use crate::Frontend;
+use crate::timeline::History;
+use crate::{Frontend, Position};
 
 /// A checkpoint is due once the log has grown by this share of the budget, so that it can be cut.
 const LOG_SHARE: usize = 8;

@@ -1,42 +1,43 @@
 //! Driving a launched program: running it in slices, and recording it between them.
 
+mod checkpoints;
+mod journey;
+mod keeping;
+
 use std::cell::RefMut;
 
 use moonstep_vm::Halt;
 use moonstep_vm::host::{Host, HostLog};
 use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner};
 
-use super::checkpoints::{Pace, Saved};
-use super::{Errand, Newest, Position, Timeline};
-use crate::{Debugger, Error, Frontend, Session};
-
-/// The ticks between two pauses.
-pub(crate) const SLICE: u64 = 20_000;
+use self::checkpoints::{Pace, Saved};
+use crate::timeline::{Errand, Newest, SLICE, Timeline};
+use crate::{Debugger, Error, Frontend, Position, Session};
 
 /// A program that a debugger has [launched](Debugger::launch), and its history.
 ///
 /// Call [`proceed`](Self::proceed) and then [`close`](Self::close), as for a plain run. The front
 /// end can travel from any stop in either, and afterwards the owner can [`travel`](Self::travel).
 pub struct Run<F: Frontend + 'static> {
-    pub(super) debugger: Debugger<F>,
-    pub(super) lua: Runner,
+    debugger: Debugger<F>,
+    lua: Runner,
     /// The session's number for it.
-    pub(super) number: u64,
+    number: u64,
     /// The oldest first.
-    pub(super) checkpoints: Vec<Saved>,
-    pub(super) pace: Pace,
+    checkpoints: Vec<Saved>,
+    pace: Pace,
     /// A replay is to leave a checkpoint just after this tick, for the next to start from.
-    pub(super) foothold: Option<u64>,
+    foothold: Option<u64>,
     /// Whether the script has ended, and the finalizers are next.
-    pub(super) is_closing: bool,
+    is_closing: bool,
     /// After all that the script did, once it has ended.
-    pub(super) script_end: Option<Position>,
+    script_end: Option<Position>,
     /// It has been given up, and cannot go anywhere.
-    pub(super) is_over: bool,
+    is_over: bool,
     /// The log's size at the last checkpoint.
-    pub(super) log_size: usize,
+    log_size: usize,
     /// Whether the oldest checkpoint is of the start.
-    pub(super) is_whole: bool,
+    is_whole: bool,
 }
 
 impl<F: Frontend + 'static> Debugger<F> {
@@ -104,17 +105,17 @@ impl<F: Frontend + 'static> Run<F> {
             .unwrap_or_else(|error| Err(Failure::Error(error.to_string().into_bytes())))
     }
 
-    pub(super) fn session(&self) -> RefMut<'_, Session> {
+    fn session(&self) -> RefMut<'_, Session> {
         self.debugger.session()
     }
 
-    pub(super) fn timeline(&self) -> RefMut<'_, Timeline> {
+    fn timeline(&self) -> RefMut<'_, Timeline> {
         RefMut::map(self.session(), |session| &mut session.timeline)
     }
 
     /// Runs on until the hook abandons the run, the script ends for the first time, or the state
     /// has closed.
-    pub(super) fn advance(&mut self) -> Outcome {
+    fn advance(&mut self) -> Outcome {
         while !self.is_closing {
             let (slice, goal) = self.next_slice();
             let outcome = self.lua.proceed(slice);
@@ -134,7 +135,7 @@ impl<F: Frontend + 'static> Run<F> {
     }
 
     /// The script or its finalizers have ended, in one of the user's own moves.
-    pub(super) fn note_end(&mut self, outcome: &Outcome) -> Result<(), Error> {
+    fn note_end(&mut self, outcome: &Outcome) -> Result<(), Error> {
         let (ticks, mut session) = (self.lua.ticks(), self.debugger.session());
         let (timeline, end) = (&mut session.timeline, Position::start_of(ticks + 1));
         self.lua.inspect(|paused| timeline.verify(None, paused))?;

@@ -5,9 +5,9 @@ use moonstep_vm::inspect::{
     Activation, Binding, Context, FrameAddress, FunctionCode, Paused, Status, Thread,
 };
 
-use crate::stop_points::stop_point_at;
+use crate::chunks::stop_points::stop_point_at;
+use crate::chunks::view::{Line, View, Views};
 use crate::text::printable;
-use crate::view::{Line, View, Views};
 use crate::{Error, Location, Position, Source};
 
 /// One call that has not returned.

@@ -12,8 +12,8 @@ use moonstep_compiler::{
 };
 use moonstep_vm::inspect::{Context, FunctionCode, Thread};
 
-use crate::frames::{Level, levels_around};
-use crate::stop_points::stop_point_at;
+use super::frames::{Level, levels_around};
+use crate::chunks::stop_points::stop_point_at;
 
 /// The instruction that makes a function's closures.
 pub(crate) struct Definition {

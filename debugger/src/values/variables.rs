@@ -3,9 +3,9 @@
 use moonstep_compiler::{Constant, Storage};
 use moonstep_vm::inspect::{Context, FunctionCode, Table, Value};
 
-use crate::frames::Level;
-use crate::path::{Path, Root};
-use crate::preview::Limits;
+use super::path::{Path, Root};
+use super::preview::Limits;
+use crate::stack::frames::Level;
 use crate::text::printable;
 
 /// A local variable, an upvalue, `...`, or an entry of a table.

@@ -5,10 +5,11 @@ use std::ops::Range;
 use moonstep_vm::inspect::Context;
 use moonstep_vm::runner::{ABANDONED, Outcome};
 
-use super::run::SLICE;
-use super::seek::{Findings, Scan};
-use super::{Arrival, Back, Errand, Goal, History, Plan, Position, Purpose, Run, Seek, Travel};
-use crate::{Error, Frontend, Reason};
+use super::Run;
+use crate::timeline::{
+    Arrival, Back, Errand, Findings, Goal, History, Plan, Purpose, SLICE, Scan, Seek, Travel,
+};
+use crate::{Error, Frontend, Position, Reason};
 
 /// The ticks in a search's first window, and how many times as many are in each next one.
 const FIRST_WINDOW: u64 = 32;
