@@ -14,15 +14,11 @@ use super::file::JournalFile;
 use super::kept::Kept;
 use super::row::{Row, Tally};
 use super::value::Spares;
-use super::{Change, End, Header, Record, Site, SiteCount, Symptom};
+use super::{Change, End, Header, MAX_BYTES, MAX_ROWS, Record, Site, SiteCount, Symptom};
 use crate::Error;
 
 /// The most rows for one line, unless a request says otherwise.
 pub const DEFAULT_SITE_CAP: u64 = 1000;
-/// After this many rows, only failures get any more.
-pub const MAX_ROWS: u64 = 100_000;
-/// The same for the bytes in those rows.
-pub const MAX_BYTES: u64 = 64 << 20;
 /// How many changes before a failure get rows past a cap.
 const RECENT_CHANGES: usize = 10;
 /// How many failures of each kind are shown so.

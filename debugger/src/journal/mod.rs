@@ -50,12 +50,12 @@ use moonstep_vm::inspect::{Context, Follower, Sighting};
 
 pub use compare::{Comparison, Difference, Parting, compare};
 pub use file::{check_run_id, make_folder, new_run_id, path};
-pub use keeper::{DEFAULT_SITE_CAP, MAX_BYTES, MAX_ROWS};
+pub use keeper::DEFAULT_SITE_CAP;
 pub use lead::{Goal, Lead};
 pub use record::Record;
-pub use report::{Report, SiteCount};
+pub use report::Report;
 pub use request::{Request, Run};
-pub use row::{Change, End, Header, Site, Symptom, VERSION};
+pub use row::{Change, End, Header, MAX_BYTES, MAX_ROWS, Site, SiteCount, Symptom, VERSION};
 pub use value::{Described, Value};
 
 use crate::lock::lock;

@@ -4,28 +4,15 @@ use std::cmp::Reverse;
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::{Change, Record, Symptom};
+use super::{Change, Record, SiteCount, Symptom};
 use crate::printable;
 
 /// The most lines that a report lists.
 pub(super) const LISTED_LINES: usize = 10;
 /// The most capped lines that a note names.
 const NAMED_LINES: usize = 3;
-
-/// How often one line has written the field.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
-pub struct SiteCount {
-    /// Its source.
-    pub file: Arc<str>,
-    /// Its number.
-    pub line: u32,
-    /// All its changes.
-    pub changes: u64,
-    /// Those of them that have no row.
-    pub omitted: u64,
-}
 
 /// What a journal comes to. The counts include what the caps have left out.
 #[derive(Clone, Debug, PartialEq, Serialize)]

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 
-use super::{SiteCount, Value};
+use super::Value;
 use crate::{Position, printable};
 
 /// The version of the file's format.
@@ -25,6 +25,11 @@ pub(super) enum Row<'a> {
     #[serde(other)]
     Unknown,
 }
+
+/// After this many rows, only failures get any more.
+pub const MAX_ROWS: u64 = 100_000;
+/// The same for the bytes in those rows.
+pub const MAX_BYTES: u64 = 64 << 20;
 
 /// The first row: all that it takes to run the same again, and what was asked.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -89,6 +94,19 @@ pub struct Change {
     /// Why the check was neither true nor false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check_error: Option<Arc<str>>,
+}
+
+/// How often one line has written the field.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct SiteCount {
+    /// Its source.
+    pub file: Arc<str>,
+    /// Its number.
+    pub line: u32,
+    /// All its changes.
+    pub changes: u64,
+    /// Those of them that have no row.
+    pub omitted: u64,
 }
 
 /// An error that the program raised.

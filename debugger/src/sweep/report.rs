@@ -1,11 +1,10 @@
 //! What a sweep has found.
 
 use std::collections::BTreeMap;
-use std::fmt;
 
 use serde::Serialize;
 
-use super::trial::Trial;
+use super::trial::{Row, Trial, Verdict};
 use super::{Diagnosis, Moment, Sweep};
 use crate::journal::{Lead, Record};
 use crate::text::printable;
@@ -17,39 +16,6 @@ const MAX_NOTES: usize = 5;
 
 /// The version of the report as JSON.
 const VERSION: u32 = 1;
-
-/// How a run is judged. It displays as a word.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub enum Verdict {
-    /// It came to its end, and did not fail.
-    Passed,
-    /// It failed, whether or not it came to its end.
-    Failed,
-    /// It was ended before it did either, or its journal cannot tell which.
-    Unfinished,
-}
-
-/// One run.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Row {
-    /// Its arguments.
-    pub input: Vec<String>,
-    /// Names its journal.
-    pub run_id: String,
-    /// How it is judged.
-    pub verdict: Verdict,
-    /// What made it fail, or else how it ended.
-    pub outcome: String,
-    /// Nothing if it was ended before it came to one.
-    pub exit_code: Option<i32>,
-    /// How often it changed the field.
-    pub changes: u64,
-    /// The end of what it wrote, as printable lines.
-    #[serde(skip_serializing_if = "String::is_empty")]
-    pub output: String,
-}
 
 /// The first run that failed, or else the first that never seemed to end.
 #[derive(Clone, Debug, Serialize)]
@@ -254,14 +220,4 @@ fn notes(subject: Option<&Trial>, trials: &[Trial]) -> Vec<String> {
         ));
     }
     notes
-}
-
-impl fmt::Display for Verdict {
-    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.pad(match self {
-            Self::Passed => "passed",
-            Self::Failed => "failed",
-            Self::Unfinished => "unfinished",
-        })
-    }
 }

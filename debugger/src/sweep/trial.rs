@@ -1,11 +1,57 @@
 //! How one input's run is judged.
 
+use std::fmt;
 use std::time::Duration;
 
+use serde::Serialize;
+
 use super::attendance::Ending;
-use super::{Failing, Moment, Row, Sweep, Verdict};
+use super::{Failing, Moment, Sweep};
 use crate::journal::{self, Record};
 use crate::worker::{Cause, Exit};
+
+/// How a run is judged. It displays as a word.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub enum Verdict {
+    /// It came to its end, and did not fail.
+    Passed,
+    /// It failed, whether or not it came to its end.
+    Failed,
+    /// It was ended before it did either, or its journal cannot tell which.
+    Unfinished,
+}
+
+impl fmt::Display for Verdict {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.pad(match self {
+            Self::Passed => "passed",
+            Self::Failed => "failed",
+            Self::Unfinished => "unfinished",
+        })
+    }
+}
+
+/// One run.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    /// Its arguments.
+    pub input: Vec<String>,
+    /// Names its journal.
+    pub run_id: String,
+    /// How it is judged.
+    pub verdict: Verdict,
+    /// What made it fail, or else how it ended.
+    pub outcome: String,
+    /// Nothing if it was ended before it came to one.
+    pub exit_code: Option<i32>,
+    /// How often it changed the field.
+    pub changes: u64,
+    /// The end of what it wrote, as printable lines.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub output: String,
+}
 
 /// A run that has ended.
 pub(super) struct Trial {
