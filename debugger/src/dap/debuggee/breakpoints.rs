@@ -1,21 +1,17 @@
 //! Breakpoints, which a client always sets a whole list at a time.
 
 use std::collections::HashMap;
-use std::process;
 
-use dap::requests::DataBreakpointInfoArguments;
-use dap::responses::DataBreakpointInfoResponse;
-use dap::types::DataBreakpointAccessType;
 use serde_json::json;
 
 use super::client::Client;
-use super::references::References;
+use super::data_ids::{NOT_OF_THIS_STOP, Setting, Within, read_data_id};
 use crate::dap::message::{self, Answer, Failure, body};
 use crate::dap::payload::{
     self, BreakpointEvent, BreakpointLocationsArguments, BreakpointNumber, Breakpoints,
     SetBreakpoints, Wish,
 };
-use crate::{Breakpoint, BreakpointId, Request, Session, Source, Status, Stop, Stopped, Target};
+use crate::{Breakpoint, BreakpointId, Request, Session, Source, Status, Target};
 
 /// Which of a client's lists a request replaces.
 #[derive(Clone, PartialEq)]
@@ -48,77 +44,6 @@ impl Lists {
         for id in self.0.into_keys() {
             let _ = session.delete_breakpoint(id);
         }
-    }
-}
-
-/// Where a breakpoint's names are read.
-#[derive(Clone, Copy)]
-pub enum Within {
-    /// The innermost frame, if there is one.
-    Top,
-    Globals,
-    /// The frame that has this reference.
-    Frame(i64),
-}
-
-/// Where breakpoints are set: at a stop, which gives names a frame, or else just in the session.
-pub trait Setting {
-    fn session(&mut self) -> &mut Session;
-
-    fn add(
-        &mut self,
-        request: Request,
-        within: Within,
-        references: &mut References,
-    ) -> Result<Breakpoint, Failure>;
-}
-
-/// Starts a `dataId` that is of no frame.
-const GLOBAL: &str = "global";
-
-const NOT_OF_THIS_STOP: &str = "a data breakpoint can only be set at the stop where it was chosen";
-
-impl Setting for Session {
-    fn session(&mut self) -> &mut Session {
-        self
-    }
-
-    fn add(
-        &mut self,
-        request: Request,
-        within: Within,
-        _: &mut References,
-    ) -> Result<Breakpoint, Failure> {
-        match within {
-            Within::Frame(_) => Err(NOT_OF_THIS_STOP.into()),
-            Within::Top | Within::Globals => Ok(self.add_breakpoint(request)?),
-        }
-    }
-}
-
-impl Setting for Stopped<'_, '_> {
-    fn session(&mut self) -> &mut Session {
-        self
-    }
-
-    fn add(
-        &mut self,
-        request: Request,
-        within: Within,
-        references: &mut References,
-    ) -> Result<Breakpoint, Failure> {
-        let frame = match within {
-            Within::Top => Some(self.innermost_lua_frame()),
-            Within::Globals => None,
-            Within::Frame(id) => {
-                references
-                    .get(id, self)
-                    .map_err(|_| NOT_OF_THIS_STOP)?
-                    .0
-                    .number
-            }
-        };
-        Ok(self.add_breakpoint_in(frame, request)?)
     }
 }
 
@@ -316,41 +241,6 @@ impl Client {
         let places = places.map(|(line, column)| json!({"line": line, "column": column}));
         Ok(body(json!({"breakpoints": places.collect::<Vec<_>>()})))
     }
-
-    pub(super) fn data_breakpoint_info(
-        &mut self,
-        arguments: DataBreakpointInfoArguments,
-        stop: &Stop,
-        program: &mut Stopped,
-    ) -> Answer {
-        let named = match arguments.variables_reference.filter(|&number| number != 0) {
-            Some(reference) => self.member(reference, &arguments.name, program),
-            None => (self.frame_or_global(arguments.frame_id, stop, program))
-                .map(|frame| (frame, arguments.name)),
-        };
-        let named = named.and_then(|(frame, expression)| {
-            program.check_watch(frame.number, &expression)?;
-            Ok((frame, expression))
-        });
-        Ok(body(match named {
-            Ok((frame, expression)) => {
-                let place = match frame.number {
-                    Some(_) => format!("{} {}", process::id(), self.references.add_frame(frame)?),
-                    None => GLOBAL.to_owned(),
-                };
-                DataBreakpointInfoResponse {
-                    data_id: Some(format!("{place} {expression}")),
-                    description: expression,
-                    access_types: Some(vec![DataBreakpointAccessType::Write]),
-                    can_persist: Some(false),
-                }
-            }
-            Err(failure) => DataBreakpointInfoResponse {
-                description: failure.explanation().to_owned(),
-                ..DataBreakpointInfoResponse::default()
-            },
-        }))
-    }
 }
 
 fn request_for(target: Target, wish: &Wish) -> Result<Request, Failure> {
@@ -386,18 +276,6 @@ fn revise(id: BreakpointId, wish: &Wish, session: &mut Session) -> Result<Breakp
         session.change_breakpoint(id, |request| request.is_enabled = false)?;
     }
     revised
-}
-
-/// Where an expression is read, and the expression. The process's number keeps out the frames of
-/// other runs.
-fn read_data_id(id: &str) -> Option<(Within, &str)> {
-    let (origin, rest) = id.split_once(' ')?;
-    if origin == GLOBAL {
-        return Some((Within::Globals, rest));
-    }
-    let (reference, expression) = rest.split_once(' ')?;
-    let within = Within::Frame(reference.parse().ok()?);
-    (origin.parse() == Ok(process::id())).then_some((within, expression))
 }
 
 fn unverified(reason: &str, message: &str) -> payload::Breakpoint {

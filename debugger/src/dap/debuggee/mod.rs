@@ -2,6 +2,7 @@
 
 mod breakpoints;
 mod client;
+mod data_ids;
 mod editor;
 mod embedded;
 mod output;
