@@ -21,7 +21,7 @@ fn a_suspended_coroutine_can_be_looked_at_and_changed() {
     let output = assert_session(
         JOBS,
         "until 6 | coroutine 2 | bt | locals | p step = {name} | p collectgarbage() | p step = step[1] | n | locals",
-        "1 | 6 | [C]: in function 'coroutine.yield', 2: in function <test:1> | name=\"b\" step=1 |  | 0 |  | 3 | name=\"b\" step=\"b\"",
+        "1 | 6 | [C]: in function 'coroutine.yield', 2: in function 'job' | name=\"b\" step=1 |  | 0 |  | 3 | name=\"b\" step=\"b\"",
     );
     assert_eq!(output, "a\t1\nb\tb\n");
 }
