@@ -7,12 +7,13 @@
 use std::cell::Cell;
 use std::rc::Rc;
 
+use crate::engine::hints::likely;
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
 
 /// Later tables cannot be ignored, which holds a set of them to 128 MiB.
 const MAX_SERIAL: u64 = 1 << 30;
-/// How many more objects can be made before the follower is asked again whether to pass them over.
+/// How many more objects can be passed over, at least, before the follower is asked again.
 const PASSING_SERIALS: u64 = 1 << 16;
 
 /// A bit for each serial. Clones share their bits, until one has to grow.
@@ -28,7 +29,8 @@ impl Serials {
 
     #[inline(always)]
     fn has(&self, serial: u64) -> bool {
-        (self.place(serial)).is_some_and(|(word, bit)| word.get() & bit != 0)
+        (self.0.get((serial / 64) as usize))
+            .is_some_and(|word| word.get() >> (serial % 64) & 1 != 0)
     }
 
     #[inline(always)]
@@ -61,24 +63,28 @@ impl Serials {
 #[derive(Clone, Default)]
 pub struct Sieve {
     ignored: Serials,
+    /// The same set while new tables are passed over, and otherwise an empty one.
+    passed: Serials,
     /// The metatables with which a table can still be passed over.
     classes: Serials,
+    /// The last of those, which is quicker to test for.
+    last_class: u64,
     /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
     horizon: u64,
-    /// Only tables after the horizon, and before this, are passed over.
-    passing_end: u64,
 }
 
 impl Sieve {
     #[inline(always)]
     fn allows(&self, metatable: Option<Gc<TableObject>>) -> bool {
-        metatable.is_none_or(|metatable| self.classes.has(metatable.header.serial()))
+        let serial = metatable.map(|metatable| metatable.header.serial());
+        serial.is_none_or(|serial| likely(serial == self.last_class) || self.classes.has(serial))
     }
 }
 
 #[derive(Default)]
 pub struct Strangers {
     sieve: Sieve,
+    is_passing: bool,
     /// No ignored table has a lower serial. Nothing if there is none.
     oldest_ignored: Option<u64>,
     /// The tables that have lost stores, beside those that are ignored.
@@ -106,12 +112,13 @@ impl Strangers {
 
     pub fn ignore_class(&mut self, serial: u64) {
         self.sieve.classes.add(serial);
+        self.sieve.last_class = serial;
     }
 
     pub fn allow_passing(&mut self) {
         self.note_ignoring_from(self.sieve.horizon);
-        self.sieve.passing_end = MAX_SERIAL.min(self.sieve.horizon + PASSING_SERIALS);
-        self.sieve.ignored.make_room(self.sieve.passing_end - 1);
+        self.is_passing = true;
+        (self.sieve.ignored).make_room((self.sieve.horizon + PASSING_SERIALS).min(MAX_SERIAL - 1));
     }
 
     #[inline(always)]
@@ -136,7 +143,8 @@ impl Strangers {
     }
 
     pub fn heed_all(&mut self) {
-        (self.sieve.passing_end, self.sieve.classes) = (0, self.nothing.clone());
+        self.is_passing = false;
+        (self.sieve.last_class, self.sieve.classes) = (0, self.nothing.clone());
         if let Some(oldest) = self.oldest_ignored.take() {
             let ignored = &self.sieve.ignored.0;
             self.lost
@@ -159,6 +167,8 @@ impl Machine {
         self.sieve = strangers.sieve.clone();
         if self.is_in_hook {
             self.sieve.ignored = strangers.nothing.clone();
+        } else if strangers.is_passing {
+            self.sieve.passed = self.sieve.ignored.clone();
         }
     }
 
@@ -172,18 +182,16 @@ impl Machine {
     pub fn pass_over(&self, table: Gc<TableObject>, metatable: Option<Gc<TableObject>>) -> bool {
         let (sieve, serial) = (&self.sieve, table.header.serial());
         serial > sieve.horizon
-            && serial < sieve.passing_end
             && table.lacks(Metamethod::Index)
             && sieve.allows(metatable)
-            && sieve.ignored.try_add(serial)
+            && sieve.passed.try_add(serial)
     }
 
     /// Whether the follower may want to hear that this table has a new link.
     #[inline(always)]
     pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
         let (sieve, serial) = (&self.sieve, table.header.serial());
-        serial <= sieve.horizon
-            || (serial < sieve.passing_end && (self.is_in_hook || self.is_ignored(table)))
+        serial <= sieve.horizon || sieve.passed.has(serial) || self.is_in_hook
     }
 
     /// Whether the follower may want to hear that this table has just been given its metatable.
@@ -193,9 +201,9 @@ impl Machine {
         table: Gc<TableObject>,
         metatable: Option<Gc<TableObject>>,
     ) -> bool {
-        let (sieve, serial) = (&self.sieve, table.header.serial());
-        let is_passed_over = serial < sieve.passing_end && sieve.allows(metatable);
-        serial <= sieve.horizon
-            || (!is_passed_over && (self.may_follower_know(table) || self.is_followed_proxy(table)))
+        if table.header.serial() > self.sieve.horizon && self.sieve.allows(metatable) {
+            return false;
+        }
+        self.may_follower_know(table) || self.is_followed_proxy(table)
     }
 }

@@ -189,18 +189,18 @@ define_bodies! {
 
     /// The same for one that mostly gives new tables of other classes their first value.
     PassingField(state) {
-        if B::value(state).as_table().is_some_and(|it| state.machine().pass_over(it, it.metatable.get())) {
-            return SetField::<B>::run(state);
+        match writable(state, B::value(state)) {
+            Some(table) if state.machine().pass_over(table, table.metatable.get()) => AddField::<B>::run(state),
+            _ => Flow::Via(Opcode::FollowedField),
         }
-        Flow::Via(Opcode::FollowedField)
     }
 
     /// The same for an `InitField`, whose table has no metatable yet.
     PassingInit(state) {
-        if B::value(state).as_table().is_some_and(|it| state.machine().pass_over(it, None)) {
-            return InitField::run(state);
+        match writable(state, B::value(state)) {
+            Some(table) if state.machine().pass_over(table, None) => init_field(state, table),
+            _ => Flow::Slow(set_observed),
         }
-        Flow::Slow(set_observed)
     }
 
     /// A `SetField` of a link between classes. Many constructors set `__index` anew on each call.

@@ -12,7 +12,7 @@ use crate::engine::value::{Raw, Slot, Tag};
 
 /// The value as a table that needs no barrier.
 #[inline(always)]
-fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
+pub(super) fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
     table_without(|| state.machine().barrier, value)
 }
 
@@ -85,6 +85,15 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
         return Flow::Next;
     }
     set_slowly::<Table, Field>()
+}
+
+/// Stores a constructor's field.
+#[inline(always)]
+pub(super) fn init_field(state: &State, table: Gc<TableObject>) -> Flow {
+    if table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get()) {
+        return Flow::Next;
+    }
+    set_slowly::<B, Field>()
 }
 
 /// Clears an item, or stores to an entry, if that takes no call. The key is a plain one.
@@ -200,12 +209,8 @@ define_bodies! {
     }
 
     InitField(state) {
-        if let Some(table) = writable(state, B::value(state))
-            && table.try_add_field(state.pc.key(), state.pc.filter_bit(), state.a().get())
-        {
-            return Flow::Next;
-        }
-        set_slowly::<B, Field>()
+        let Some(table) = writable(state, B::value(state)) else { return set_slowly::<B, Field>() };
+        init_field(state, table)
     }
 
     /// The table is register `a`, and the constant says how many items are stored already.
