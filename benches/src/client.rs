@@ -27,13 +27,21 @@ impl Client {
         arguments: &[String],
         lines: &[u32],
     ) -> Result<Self> {
-        let mut command = Command::new(moonstep);
-        command
-            .arg("dap")
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped());
-        let cannot = || format!("cannot start {}", moonstep.display());
-        let mut adapter = command.spawn().with_context(cannot)?;
+        let mut client = Self::start(Command::new(moonstep).arg("dap"))?;
+        client.ask("launch", json!({"program": script, "args": arguments}))?;
+        client.ask(
+            "setBreakpoints",
+            json!({"source": {"path": script}, "lines": lines}),
+        )?;
+        client.ask("configurationDone", json!({}))?;
+        Ok(client)
+    }
+
+    /// Starts the adapter that `command` runs, and initializes it.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let adapter = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn();
+        let cannot = || format!("cannot start {}", command.get_program().display());
+        let mut adapter = adapter.with_context(cannot)?;
         let input = BufReader::new(adapter.stdout.take().context("it has no output")?);
         let mut client = Self {
             adapter,
@@ -41,12 +49,6 @@ impl Client {
             sent: 0,
         };
         client.ask("initialize", json!({"adapterID": "moonstep"}))?;
-        client.ask("launch", json!({"program": script, "args": arguments}))?;
-        client.ask(
-            "setBreakpoints",
-            json!({"source": {"path": script}, "lines": lines}),
-        )?;
-        client.ask("configurationDone", json!({}))?;
         Ok(client)
     }
 

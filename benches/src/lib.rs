@@ -6,7 +6,6 @@ pub mod debugging;
 pub mod generator;
 pub mod hook;
 pub mod interpreter;
-pub mod latency;
 
 use std::fs;
 use std::path::Path;
