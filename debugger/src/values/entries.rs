@@ -6,6 +6,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use moonstep_vm::inspect::{Context, Kind, Table, Value};
@@ -136,13 +137,12 @@ fn is_standard(key: Value, value: Value) -> bool {
     const NAMES: &str = "_G _VERSION assert collectgarbage coroutine debug dofile error getmetatable io ipairs \
         load loadfile math next os package pairs pcall print rawequal rawget rawlen rawset require select \
         setmetatable string table tonumber tostring type utf8 warn xpcall";
+    static SET: LazyLock<HashSet<&[u8]>> =
+        LazyLock::new(|| NAMES.split(' ').map(str::as_bytes).collect());
     let is_scripts = value
         .as_function()
         .is_some_and(|function| function.code().is_some());
-    !is_scripts
-        && key
-            .as_string()
-            .is_some_and(|key| NAMES.split(' ').any(|name| name.as_bytes() == key.bytes()))
+    !is_scripts && key.as_string().is_some_and(|key| SET.contains(key.bytes()))
 }
 
 /// How many fields there are, and those at some positions.
