@@ -8,8 +8,6 @@ use moonstep_vm::runner::Runner;
 
 /// The most candidates in one answer.
 const MAX_CANDIDATES: usize = 1000;
-/// The most keys of one table that are looked at.
-const MAX_KEYS: usize = 100_000;
 /// How many tables of an `__index` chain are looked at.
 const MAX_CHAIN: usize = 16;
 
@@ -66,7 +64,7 @@ pub(crate) fn complete<'a>(
             )
         }
     };
-    let keys = tables_behind(context, owner).flat_map(|table| table.pairs().take(MAX_KEYS));
+    let keys = tables_behind(context, owner).flat_map(|table| table.fields());
     let keys = keys
         .filter(|(_, value)| !is_method || matches!(value.kind(), Kind::Function(_)))
         .filter_map(|(key, _)| key.as_string().map(|key| key.bytes()))
@@ -96,10 +94,14 @@ fn tables_behind<'a>(context: &'a Context, value: Value<'a>) -> impl Iterator<It
 
 /// The first names in order, each once.
 pub(crate) fn bounded<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
-    names
-        .collect::<BTreeSet<_>>()
-        .into_iter()
-        .take(MAX_CANDIDATES)
-        .map(crate::printable)
-        .collect()
+    let mut first = BTreeSet::new();
+    for name in names {
+        if first.len() < MAX_CANDIDATES || first.last() > Some(&name) {
+            first.insert(name);
+        }
+        if first.len() > MAX_CANDIDATES {
+            first.pop_last();
+        }
+    }
+    first.into_iter().map(crate::printable).collect()
 }

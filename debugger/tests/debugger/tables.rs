@@ -1,8 +1,8 @@
 //! Pages of tables, globals, slots, instructions and completion.
 
-use moonstep_debugger::{Page, Path, Stopped};
+use moonstep_debugger::{Move, Page, Path, Stopped};
 
-use crate::harness::assert_sees;
+use crate::harness::{assert_sees, collect};
 use crate::recorder::assert_session;
 
 fn summary(page: &Page) -> String {
@@ -130,4 +130,16 @@ fn completion_finds_variables_and_fields_and_runs_no_code() {
             &format!("1 | 4 | {candidates}"),
         );
     }
+}
+
+#[test]
+fn completion_looks_at_every_key_and_gives_the_first_in_order() {
+    let program = "local t = {} for i = 2500, 1001, -1 do t['k' .. i] = i end \
+        for i = 1, 100001 do t[-i] = i end t.last = 1⏎●x = 1";
+    let (stops, _) = collect(program, false, |_, _, program| {
+        let found = ["t.l", "t.k"].map(|text| program.complete(0, text).candidates);
+        (found, Move::Continue)
+    });
+    let first: Vec<_> = (1001..=2000).map(|number| format!("k{number}")).collect();
+    assert_eq!(stops, [[vec!["last".to_owned()], first]]);
 }
