@@ -325,3 +325,22 @@ fn a_full_file_takes_no_more_but_can_be_emptied() {
         store.add_display("x").unwrap();
     }
 }
+
+#[test]
+fn several_entries_are_removed_in_one_change() {
+    let (folder, store) = project();
+    assert!(!store.remove_all(&[]).unwrap());
+    assert!(!folder.path().join(".moonstep").exists());
+
+    let [first, _, last] = ["f", "g", "h"].map(|name| {
+        let place = Place::Function(name.into());
+        store
+            .add_breakpoint(&place, Settings::default(), None)
+            .unwrap()
+    });
+    let gone = [first, last, store.add_display("x").unwrap()];
+    assert!(store.remove_all(&gone).unwrap());
+    assert_eq!(described(&store), ["g"]);
+    assert_eq!(store.load().unwrap().displays, []);
+    assert!(!store.remove_all(&gone).unwrap());
+}

@@ -155,9 +155,7 @@ impl Keeper {
 
     /// Drops the entries that could not be restored, and says how many there were.
     pub fn forget(&mut self) -> Result<usize, super::Error> {
-        for id in &self.unusable {
-            self.store.remove(id)?;
-        }
+        self.store.remove_all(&self.unusable)?;
         Ok(std::mem::take(&mut self.unusable).len())
     }
 
@@ -180,9 +178,8 @@ impl Keeper {
         let deleted = breakpoints
             .map(|(_, (entry, _))| entry)
             .chain(displays.map(|(_, entry)| entry));
-        for entry in deleted.flatten() {
-            reported(self.store.remove(&entry), &mut notices);
-        }
+        let deleted: Vec<_> = deleted.flatten().collect();
+        reported(self.store.remove_all(&deleted), &mut notices);
         for breakpoint in session.breakpoints() {
             let Some(place) = place_of(&breakpoint.request) else {
                 continue;

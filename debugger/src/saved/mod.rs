@@ -1,7 +1,7 @@
 //! The breakpoints and displays that a project keeps in `.moonstep/breakpoints.json`.
 //!
-//! A [`Store`] holds nothing in memory. Each change takes a lock, reads the file, changes one
-//! entry and replaces the file whole, so debuggers that share a project keep each other's entries,
+//! A [`Store`] holds nothing in memory. Each change takes a lock, reads the file, changes its own
+//! entries and replaces the file whole, so debuggers that share a project keep each other's entries,
 //! and a file that cannot be read is never written.
 //!
 //! Saved text comes from a file that anyone may have written. It is returned as it is: evaluate it
@@ -12,7 +12,7 @@ mod disk;
 mod format;
 mod keeper;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
@@ -260,10 +260,23 @@ impl Store {
 
     /// Removes a breakpoint or a display, and says whether it was still there.
     pub fn remove(&self, id: &EntryId) -> Result<bool, Error> {
+        self.remove_all(std::slice::from_ref(id))
+    }
+
+    /// Removes several in one change, and says whether any was still there.
+    pub fn remove_all(&self, ids: &[EntryId]) -> Result<bool, Error> {
+        if ids.is_empty() {
+            return Ok(false);
+        }
+        let ids: HashSet<_> = ids.iter().collect();
         self.change(|contents| {
             let count = contents.ids().count();
-            contents.breakpoints.retain(|record| record.id != *id);
-            contents.displays.retain(|display| display.id != *id);
+            contents
+                .breakpoints
+                .retain(|record| !ids.contains(&record.id));
+            contents
+                .displays
+                .retain(|display| !ids.contains(&display.id));
             contents.ids().count() < count
         })
     }
