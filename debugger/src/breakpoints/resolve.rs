@@ -78,9 +78,17 @@ pub(crate) fn is_named(proto: &Proto, asked: &str) -> bool {
 
 type Sites = Vec<(FunctionCode, InstructionIndex)>;
 
+/// The functions that a line is part of.
+fn functions_at(chunk: &Rc<Chunk>, line: u32) -> impl Iterator<Item = FunctionCode> {
+    chunk.functions().filter(move |code| {
+        let proto = code.proto();
+        proto.first_line == 0 || (proto.first_line..=proto.last_line).contains(&line)
+    })
+}
+
 fn in_own_source(chunk: &Rc<Chunk>, line: u32) -> Result<(u32, Sites), String> {
     let mut sites = Vec::new();
-    for code in chunk.functions() {
+    for code in functions_at(chunk, line) {
         if let Some(first) = first_position(code.proto(), |start| start == line) {
             sites.extend(sites_from(&code, first));
         }
@@ -90,14 +98,7 @@ fn in_own_source(chunk: &Rc<Chunk>, line: u32) -> Result<(u32, Sites), String> {
     }
 
     // Each function comes before those within it.
-    let around = chunk.functions().filter(|code| {
-        let Proto {
-            first_line,
-            last_line,
-            ..
-        } = **code.proto();
-        first_line == 0 || (first_line < line && line <= last_line)
-    });
+    let around = functions_at(chunk, line).filter(|code| code.proto().first_line < line);
     // A binary chunk may hold only one function of its source.
     let Some(code) = around.last() else {
         return Ok((line, Vec::new()));
@@ -120,7 +121,7 @@ fn in_own_source(chunk: &Rc<Chunk>, line: u32) -> Result<(u32, Sites), String> {
 /// The last stop point of the line that starts at the column or before, in any function.
 fn at_column(chunk: &Rc<Chunk>, line: u32, column: u32) -> Option<Sites> {
     let is_begun = |position: &Position| position.line == line && position.column <= column;
-    let candidates = chunk.functions().filter_map(|code| {
+    let candidates = functions_at(chunk, line).filter_map(|code| {
         let last = stop_points(code.proto())
             .map(|point| point.position)
             .filter(is_begun)
