@@ -217,13 +217,18 @@ impl Breakpoints {
         changed
     }
 
+    fn sites_in(&self, proto: &Proto) -> impl Iterator<Item = &Site> {
+        let sites = self.sites.get(&std::ptr::from_ref(proto));
+        sites.into_iter().flat_map(|sites| &sites.list)
+    }
+
+    pub fn is_bound_in(&self, id: BreakpointId, proto: &Proto) -> bool {
+        self.sites_in(proto).any(|site| site.id == id)
+    }
+
     /// The marks of the breakpoints that are heeded in a function.
     pub fn marks(&self, proto: &Proto) -> impl Iterator<Item = Mark> {
-        let sites = self
-            .sites
-            .get(&std::ptr::from_ref(proto))
-            .into_iter()
-            .flat_map(|sites| &sites.list);
+        let sites = self.sites_in(proto);
         sites.filter(|site| self.heeds(site.id)).map(|site| Mark {
             instruction: site.instruction,
             guard: site.guard.clone(),

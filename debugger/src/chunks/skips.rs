@@ -4,7 +4,7 @@ use std::path::{MAIN_SEPARATOR, Path};
 
 use glob::{MatchOptions, Pattern};
 
-use super::view::View;
+use super::view::{Line, View};
 use crate::source::{Source, from_working_directory};
 use crate::{Error, printable};
 
@@ -48,10 +48,11 @@ impl Skips {
 
     /// Whether one of a view's sources is skipped. A generated file takes its originals with it.
     pub fn cover(&self, view: &View, source: usize) -> bool {
-        !self.0.is_empty()
-            && [0, source]
-                .iter()
-                .any(|&index| self.matches(&view.sources[index]))
+        let is_skipped = |index: usize| {
+            let mut verdicts = view.skipped.borrow_mut();
+            *(verdicts.entry(index)).or_insert_with(|| self.matches(&view.sources[index]))
+        };
+        !self.0.is_empty() && (is_skipped(Line::OWN) || is_skipped(source))
     }
 
     /// A glob stands for a file or a directory, at any depth below the working directory. Only

@@ -1,5 +1,6 @@
 //! A loaded chunk as the user sees it: its source, or the originals that it was generated from.
 
+use std::cell::RefCell;
 use std::ops::RangeInclusive;
 use std::rc::{Rc, Weak};
 
@@ -37,6 +38,9 @@ pub(crate) struct View {
     chunk: Weak<Chunk>,
     /// The chunk's own, and then those of its map.
     pub sources: Vec<Source>,
+    /// Whether the present globs match each of those that has been asked about. Matching is slow,
+    /// and a step asks at every stop point.
+    pub skipped: RefCell<foldhash::HashMap<usize, bool>>,
     map: Option<SourceMap>,
 }
 
@@ -45,6 +49,7 @@ impl View {
         Self {
             chunk: Rc::downgrade(chunk),
             sources: vec![Source::of(chunk)],
+            skipped: RefCell::default(),
             map: None,
         }
     }

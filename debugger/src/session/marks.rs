@@ -45,8 +45,31 @@ impl Session {
         for (chunk, view) in self.views.live() {
             self.breakpoints.bind(&chunk, view, id);
         }
-        self.mark_all();
+        self.mark_each(self.functions_of(id));
         self.breakpoint(id).cloned()
+    }
+
+    /// The functions whose marks a breakpoint or a watch has a part in.
+    pub(super) fn functions_of(&self, id: BreakpointId) -> Vec<FunctionCode> {
+        let watches = || self.local_watches.iter().filter(|watch| watch.id == id);
+        let is_watch = watches().next().is_some();
+        let has_part = |code: &FunctionCode| {
+            self.breakpoints.is_bound_in(id, code.proto())
+                || (is_watch && watches().any(|watch| watch.tracker.is_in(code)))
+        };
+        let mut functions = Vec::new();
+        for (chunk, _) in self.views.live() {
+            functions.extend(chunk.functions().filter(has_part));
+        }
+        functions
+    }
+
+    /// The globs have changed.
+    pub(super) fn review_skips(&self) {
+        for (_, view) in self.views.live() {
+            view.skipped.borrow_mut().clear();
+        }
+        self.mark_all();
     }
 
     /// Returns the old step, whose marks are gone.
@@ -60,6 +83,10 @@ impl Session {
             }
         }
         old
+    }
+
+    pub(super) fn mark_each(&self, functions: Vec<FunctionCode>) {
+        functions.iter().for_each(|code| self.mark(code));
     }
 
     pub(super) fn mark_all(&self) {

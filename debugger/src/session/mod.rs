@@ -155,7 +155,7 @@ impl Session {
         breakpoint.request = request;
         self.breakpoints.recompile(id);
         self.restart_tally(id)?;
-        self.mark_all();
+        self.mark_each(self.functions_of(id));
         self.breakpoint(id).cloned()
     }
 
@@ -174,12 +174,13 @@ impl Session {
 
     /// Takes a breakpoint or a watch away.
     pub fn delete_breakpoint(&mut self, id: BreakpointId) -> Result<(), Error> {
+        let functions = self.functions_of(id);
         self.breakpoints.remove(id)?;
         self.local_watches.retain(|watch| watch.id != id);
         self.global_watches.retain(|&other| other != id);
         self.notices
             .retain(|notice| !matches!(notice, Notice::Changed(changed) if changed.id == id));
-        self.mark_all();
+        self.mark_each(functions);
         Ok(())
     }
 
@@ -254,12 +255,15 @@ impl Session {
     /// Has steps pass through the files, or the directories, that a glob matches the end of.
     /// Breakpoints and errors still stop there.
     pub fn add_skip(&mut self, glob: &str) -> Result<(), Error> {
-        self.skips.add(glob)
+        self.skips.add(glob)?;
+        self.review_skips();
+        Ok(())
     }
 
     /// Undoes that.
     pub fn remove_skip(&mut self, glob: &str) -> Result<(), Error> {
         let is_removed = self.skips.remove(glob);
+        self.review_skips();
         is_removed
             .then_some(())
             .ok_or_else(|| Error::Invalid(format!("'{}' is not skipped", printable(glob))))

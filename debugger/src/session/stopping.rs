@@ -52,7 +52,7 @@ impl Session {
         }
         self.timeline.newest.take_if(|it| it.position <= now);
         paused.unwatch_all();
-        let ending = self.replace_step(Step::none()).ending;
+        let ending = self.replace_step(self.step.at_rest()).ending;
         self.adopt_unknown(paused);
         self.arm_global_watches(paused);
         self.review_watches(now, paused);
@@ -81,10 +81,14 @@ impl Session {
             }
             Resume::Travel => {
                 let plan = program.take_plan().expect("a travel has been planned");
+                self.replace_step(Step::none());
                 self.leave(plan, position, now, paused);
                 Flow::Break(())
             }
-            Resume::Abandon => Flow::Break(()),
+            Resume::Abandon => {
+                self.replace_step(Step::none());
+                Flow::Break(())
+            }
         }
     }
 

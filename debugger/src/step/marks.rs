@@ -41,6 +41,16 @@ impl Step {
         self.kind == Move::Into && self.reason == Reason::Step && self.goals.is_none()
     }
 
+    /// What stands in for it while the program is stopped. One step into calls is often followed by
+    /// another, so the marks that it has all over the program stay.
+    pub fn at_rest(&self) -> Self {
+        if self.is_plainly_into() {
+            Self::unanchored(Move::Into, Reason::Step)
+        } else {
+            Self::none()
+        }
+    }
+
     /// Where its marks may differ from those of the `other`, and differ because of it.
     pub fn reach(&self, other: &Self) -> Reach {
         match (self.kind, &self.code) {
@@ -55,6 +65,25 @@ impl Step {
 
     /// The instructions of `code` at which the step may stop.
     pub fn marks(&self, code: &FunctionCode, terrain: Terrain) -> Vec<InstructionIndex> {
+        self.marks_among(stop_points(code.proto()), code, terrain)
+    }
+
+    pub(super) fn has_mark(
+        &self,
+        point: &StopPoint,
+        code: &FunctionCode,
+        terrain: Terrain,
+    ) -> bool {
+        (self.marks_among([point].into_iter(), code, terrain)).contains(&point.instruction)
+    }
+
+    /// Those of its marks in `code` that are goals, or are at one of `points`.
+    fn marks_among<'a>(
+        &self,
+        points: impl Iterator<Item = &'a StopPoint>,
+        code: &FunctionCode,
+        terrain: Terrain,
+    ) -> Vec<InstructionIndex> {
         let is_followed = self.code.as_ref() == Some(code);
         let is_in_reach = match self.kind {
             Move::Into => true,
@@ -74,22 +103,23 @@ impl Step {
         }
         let view = terrain.views.of(code.chunk());
         let own_line = self.from.filter(|_| is_followed).and_then(|from| from.line);
-        let mut last = None;
-        let mut is_skipped = |source| match last {
-            Some((known, is_skipped)) if known == source => is_skipped,
-            _ => last.insert((source, self.skips(terrain, &view, source))).1,
-        };
-        let points = stop_points(code.proto()).filter_map(|point| {
+        let line_of = |point: &StopPoint| {
             let line = self.line_to_stop_at(point, &view, own_line)?;
-            (is_followed || !is_skipped(line.source)).then_some((point.instruction, line))
-        });
+            (is_followed || !self.skips(terrain, &view, line.source)).then_some(line)
+        };
         // On its own line a step stops only in a new activation, which starts at the first point.
-        points
-            .enumerate()
-            .filter(|&(index, (_, line))| {
-                Some(line) != own_line || (self.kind == Move::Into && index == 0)
+        let is_first = |point: &StopPoint| {
+            let first = stop_points(code.proto()).find(|point| line_of(point).is_some());
+            first.is_some_and(|first| first.instruction == point.instruction)
+        };
+        let stops = |point: &&StopPoint| {
+            line_of(point).is_some_and(|line| {
+                Some(line) != own_line || (self.kind == Move::Into && is_first(point))
             })
-            .map(|(_, (instruction, _))| instruction)
+        };
+        points
+            .filter(stops)
+            .map(|point| point.instruction)
             .collect()
     }
 

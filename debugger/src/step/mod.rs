@@ -205,7 +205,7 @@ impl Step {
         let at = Marked::of(paused);
         // The mark may be only a breakpoint's or a watch's.
         let Some(point) = stop_point_starting(at.code.proto(), at.instruction)
-            .filter(|_| self.marks(&at.code, terrain).contains(&at.instruction))
+            .filter(|point| self.has_mark(point, &at.code, terrain))
         else {
             return Progress::Unchanged;
         };

@@ -104,6 +104,20 @@ fn steps_pass_through_what_is_skipped() {
 }
 
 #[test]
+fn a_change_to_the_globs_holds_from_the_next_step() {
+    assert_session(
+        LIBRARY,
+        "skip vendor | s | unskip vendor | s",
+        "1 | 2 | each.lua:2",
+    );
+    assert_session(
+        LIBRARY,
+        "skip other | n | s | s | skip vendor | s | s",
+        "1 | 2 | each.lua:2 | 3 | 4 | 3()",
+    );
+}
+
+#[test]
 fn skipped_code_still_stops_at_a_breakpoint_and_is_stepped_from_there() {
     assert_session(
         LIBRARY,
