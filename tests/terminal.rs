@@ -42,6 +42,20 @@ fn assert_has(text: &str, part: &str) {
 }
 
 #[test]
+fn a_command_without_its_dot_is_pointed_out() {
+    let scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    let hint = |name| format!("that was read as Lua; did you mean .{name}?\n");
+    assert_eq!(terminal.ask("bt"), format!("nil\n{}", hint("backtrace")));
+    assert_has(&terminal.ask("break 3"), &hint("break"));
+    assert_eq!(terminal.ask("n = 5"), "");
+    assert_eq!(terminal.ask("n"), "5\n");
+    assert_eq!(terminal.ask("other"), "nil\n");
+    terminal.ask(".continue");
+    assert_has(&terminal.ask("exit"), &hint("quit"));
+}
+
+#[test]
 fn tab_completes_commands_files_functions_variables_and_fields() {
     let scratch = project(PROGRAM).with("main\x1b[2J", "");
     let (mut terminal, _) = debug(&scratch);

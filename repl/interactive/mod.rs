@@ -83,7 +83,11 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
                 };
                 match read_between_runs(&debugger, &Prompts::default(), nothing) {
                     Some(Wish::Command(command)) => obey_between_runs(&debugger, command),
-                    Some(Wish::Lua(_)) => debugger.frontend().console.complain(NOT_RUNNING),
+                    Some(Wish::Lua(text)) => {
+                        let mut repl = debugger.frontend();
+                        repl.console.complain(NOT_RUNNING);
+                        repl.suggest_dot(&text);
+                    }
                     None => {}
                 }
             }

@@ -220,12 +220,24 @@ pub fn find(word: &str) -> Result<&'static Entry, String> {
     }
 }
 
+/// The command that a line of Lua would be if it had a dot.
+pub fn without_dot(line: &[u8]) -> Option<&'static str> {
+    let word = str::from_utf8(line).ok()?.split_whitespace().next()?;
+    let shorts = entries().filter_map(|entry| Some((entry.short?, entry.name)));
+    let (_, name) = (spellings().chain(shorts)).find(|&(spelling, _)| spelling == word)?;
+    Some(name)
+}
+
+/// Each name and synonym, with the name that it stands for.
+fn spellings() -> impl Iterator<Item = (&'static str, &'static str)> {
+    entries()
+        .map(|entry| (entry.name, entry.name))
+        .chain(SYNONYMS)
+}
+
 fn likeliest(word: &str) -> Option<&'static str> {
     let word = word.to_lowercase();
-    let spellings = entries()
-        .map(|entry| (entry.name, entry.name))
-        .chain(SYNONYMS);
-    let scores = spellings
+    let scores = spellings()
         .filter(|(spelling, _)| word.len() <= 2 * spelling.len())
         .map(|(spelling, name)| {
             (

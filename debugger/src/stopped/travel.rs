@@ -100,7 +100,8 @@ impl Stopped<'_, '_> {
             };
         if is_first_value || question.is_born_at(self.paused, self.now()) {
             let expression = question.expression;
-            let refusal = format!("'{expression}' got its first value here");
+            let refusal =
+                format!("'{expression}' got its first value here; step back to its source");
             return Err(Error::Invalid(refusal));
         }
         Ok(question)

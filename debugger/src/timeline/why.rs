@@ -10,6 +10,7 @@ use crate::stack::frames::{Level, Marked};
 use crate::stack::provenance::Definition;
 use crate::tracker::{Owner, Sighting, Tracker};
 use crate::values::preview::Limits;
+use crate::watch_target::WatchTarget;
 use crate::{Cause, Error, Position, Reason, printable};
 
 /// The machine's name for what is asked about. No breakpoint has this number.
@@ -19,6 +20,8 @@ pub(crate) const ASKED_WATCH: WatchId = WatchId(usize::MAX);
 #[derive(Clone)]
 pub(crate) struct Question {
     pub expression: String,
+    /// Whether it is a bare name that no variable in scope has.
+    is_global: bool,
     /// Where the machine sees the writes.
     places: Vec<WatchedPlace>,
     /// The serial number of the table or upvalue that holds it.
@@ -53,6 +56,7 @@ impl Question {
         paused.unwatch_writes(ASKED_WATCH);
         Self {
             expression: printable(text.trim()),
+            is_global: false,
             places,
             object,
             tracker,
@@ -72,7 +76,10 @@ impl Question {
         for &table in &tables {
             paused.watch_field(ASKED_WATCH, table, key);
         }
-        Self::new(text, paused, Value::from(tables[0]).serial(), None)
+        Self {
+            is_global: matches!(WatchTarget::parse(text), Ok(WatchTarget::Name(_))),
+            ..Self::new(text, paused, Value::from(tables[0]).serial(), None)
+        }
     }
 
     /// `level` is the frame that `variable` is a register or an upvalue of.
@@ -120,10 +127,12 @@ impl Question {
 
     pub fn unanswered(&self, is_history_whole: bool) -> Error {
         let expression = &self.expression;
+        // The user may have meant a local that is out of scope here.
+        let kind = if self.is_global { "the global " } else { "" };
         Error::Invalid(if is_history_whole {
-            format!("nothing wrote '{expression}' before this")
+            format!("nothing wrote {kind}'{expression}' before this")
         } else {
-            format!("nothing wrote '{expression}' in the history that is kept")
+            format!("nothing wrote {kind}'{expression}' in the history that is kept")
         })
     }
 

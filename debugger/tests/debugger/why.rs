@@ -20,7 +20,8 @@ fn a_local_is_traced_to_its_declaration_in_its_own_call() {
         "local function f(n)⏎local x = n⏎while x < n + 2 do⏎x = x + 1⏎end⏎return x⏎end⏎f(10) f(20)",
         "b 6 | c | c | why x | why x | why x | p x | why x | why n | why n | abandon",
         "1 | 6#1 | 6#1 | <4 21 => 22 | <4 20 => 21 | <2 new => 20 | 20 | \
-         !'x' got its first value here | <2 new => 20 | !'n' got its first value here",
+         !'x' got its first value here; step back to its source | <2 new => 20 | \
+         !'n' got its first value here; step back to its source",
     );
 }
 
@@ -68,7 +69,8 @@ fn it_is_asked_after_the_end() {
         "total = 1⏎local last = 0⏎total = 2⏎last = 5",
         "c | why total | why total | c | why last | c | why nothing | why 1 + 1",
         "1 | end | <3 1 => 2 | <1 nil => 1 | end | <4 0 => 5 | \
-         end | !nothing wrote 'nothing' before this | end | !'1 + 1' is not a variable or a field",
+         end | !nothing wrote the global 'nothing' before this | end | \
+         !'1 + 1' is not a variable or a field",
     );
 }
 

@@ -35,7 +35,8 @@ impl Repl {
                 );
             }
             Look::Print(text) => {
-                if !self.evaluate(program.stopped()?, Code::Expression(text.as_bytes()))? {
+                let code = Code::Expression(text.as_bytes());
+                if self.evaluate(program.stopped()?, code)?.is_empty() {
                     self.console.say("no values");
                 }
             }
@@ -68,13 +69,13 @@ impl Repl {
         Ok(())
     }
 
-    /// Shows the results, and says whether there were any. A program that reads them gets one line.
-    pub(super) fn evaluate(&mut self, program: &mut Stopped, code: Code) -> Result<bool> {
+    /// Shows the results, and gives their lines. A program that reads them gets one line.
+    pub(super) fn evaluate(&mut self, program: &mut Stopped, code: Code) -> Result<Vec<String>> {
         let width = self.entries.width().unwrap_or(usize::MAX);
         let lines = program.evaluate_to_lines(self.selected, code, width)?;
         let palette = self.palette;
         self.say_each(lines.iter().map(|line| palette.lua(line)));
-        Ok(!lines.is_empty())
+        Ok(lines)
     }
 
     pub(super) fn show_displays(&mut self, program: &mut Stopped) {

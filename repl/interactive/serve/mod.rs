@@ -192,6 +192,14 @@ impl Repl {
         self.report(table::parse(line).map_err(Into::into))
     }
 
+    /// Helps whoever types `quit` or `bt`, as in other debuggers, once that has come to nothing as Lua.
+    pub fn suggest_dot(&mut self, line: &[u8]) {
+        if let Some(name) = table::without_dot(line).filter(|_| self.entries.is_terminal()) {
+            self.console
+                .say(&format!("that was read as Lua; did you mean .{name}?"));
+        }
+    }
+
     fn serve_entry(&mut self, program: &mut Stopped) -> Option<Resume> {
         if !self.entries.has_queue() {
             self.restore(program);
@@ -203,7 +211,17 @@ impl Repl {
             Entry::Command(line) => self.parse(&line)?,
             Entry::Lua(text) => {
                 let outcome = self.evaluate(program, Code::Line(&text));
+                let is_senseless = match &outcome {
+                    Ok(lines) => lines == &["nil"],
+                    Err(error) => matches!(
+                        error.downcast_ref(),
+                        Some(moonstep_debugger::Error::Syntax(_))
+                    ),
+                };
                 self.report(outcome);
+                if is_senseless {
+                    self.suggest_dot(&text);
+                }
                 return None;
             }
             Entry::Enter => self.last_move.clone()?,
