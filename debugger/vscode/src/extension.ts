@@ -3,6 +3,7 @@
 import * as vscode from "vscode";
 import { configurations, DEBUG_TYPE } from "./configurations";
 import { inlineValues } from "./inline-values";
+import { silentRuns } from "./silent-runs";
 
 const adapters: vscode.DebugAdapterDescriptorFactory = {
   createDebugAdapterDescriptor({ workspaceFolder }, bundled) {
@@ -30,6 +31,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, {
       createDebugAdapterTracker: () => failures,
     }),
+    vscode.debug.registerDebugAdapterTrackerFactory(DEBUG_TYPE, silentRuns),
     vscode.debug.registerDebugConfigurationProvider(DEBUG_TYPE, configurations),
     vscode.languages.registerInlineValuesProvider("lua", inlineValues),
   );

@@ -107,6 +107,30 @@ test("F5 debugs the open file with no launch.json, forwards and back", LIMIT, as
   });
 });
 
+test("F5 in a module says why nothing happened, and stops there from main", LIMIT, async () => {
+  const folder = path.join(scratch, "project");
+  writeFiles(folder, {
+    "double.lua": "return function(n)\n  return 2 * n\nend",
+    "main.lua": 'print(require("double")(21))',
+  });
+
+  await inWindow(folder, async (window) => {
+    await window.openLuaFile("double.lua");
+    await window.setBreakpoint("return 2 * n", 2);
+    await window.page.keyboard.press("F5");
+    await window.shows(".repl .monaco-list-row", "double.lua ended without stopping or printing");
+    await window.hasEndedSession();
+    await window.page.keyboard.press("Control+Shift+E");
+    await window.openLuaFile("main.lua");
+    await window.shows(".editor-instance .view-line", "require");
+    await window.page.keyboard.press("F5");
+    await window.isStoppedAt(2, 3);
+    await window.hasVariable(/^n =\s*21$/);
+    await window.page.keyboard.press("Shift+F5");
+    await window.hasEndedSession();
+  });
+});
+
 test("launch.json runs a script in a terminal, with the binary of the setting", LIMIT, async () => {
   const folder = path.join(scratch, "a greeter");
   const launch = {
