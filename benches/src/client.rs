@@ -17,18 +17,19 @@ pub struct Client {
 impl Client {
     /// Starts an adapter, and has it run `script` with a breakpoint on each of `lines`.
     pub fn launch(moonstep: &Path, script: &Path, lines: &[u32]) -> Result<Self> {
-        Self::launch_with(moonstep, script, &[], lines)
+        Self::launch_with(moonstep, script, json!({}), lines)
     }
 
-    /// The same, with arguments for the script.
+    /// The same, with more `arguments` for the request.
     pub fn launch_with(
         moonstep: &Path,
         script: &Path,
-        arguments: &[String],
+        mut arguments: Value,
         lines: &[u32],
     ) -> Result<Self> {
         let mut client = Self::start(Command::new(moonstep).arg("dap"))?;
-        client.ask("launch", json!({"program": script, "args": arguments}))?;
+        arguments["program"] = json!(script);
+        client.ask("launch", arguments)?;
         client.ask(
             "setBreakpoints",
             json!({"source": {"path": script}, "lines": lines}),

@@ -80,7 +80,7 @@ impl fmt::Display for Error {
             Self::RefusedMemory => write!(formatter, "a read-only evaluation cannot allocate more than {} MiB, garbage included", EVALUATION_MEMORY >> 20),
             Self::InNativeWork => formatter.write_str("the program is paused inside a native function, and can only be looked at; step first"),
             Self::InThePast => formatter.write_str("the past is read-only; go forward to the newest moment to change the program"),
-            Self::NoHistory => formatter.write_str("this run is not recorded, so it cannot go back; only a script that the debugger has launched is"),
+            Self::NoHistory => formatter.write_str("this run is not recorded, so it cannot go back; only a script that the debugger has launched, with a history, is"),
             Self::SearchInterrupted => formatter.write_str("the search was interrupted"),
             Self::Diverged(difference) => write!(formatter, "a fault in Moonstep, not in your program: {difference}; the history before that has been dropped"),
             Self::Syntax(message) | Self::Raised(message) | Self::Invalid(message) => formatter.write_str(message),

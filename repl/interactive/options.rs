@@ -40,7 +40,7 @@ pub fn parse(words: Vec<OsString>) -> Result<Option<Options>, lexopt::Error> {
             Arg::Short('x') => options.startup.push(Startup::File(parser.value()?.into())),
             Arg::Long("config") => options.configuration = Some(parser.value()?.string()?),
             Arg::Long("stdin") => options.launch.stdin = Some(parser.value()?.into()),
-
+            Arg::Long("no-history") => options.launch.keeps_no_history = true,
             Arg::Long("help") => return Ok(None),
             Arg::Long(name) => options
                 .launch
@@ -99,7 +99,7 @@ impl Options {
             .transpose()?
             .or(configuration.stdin.clone());
         launch.run.conditions.seed = launch.run.conditions.seed.or(configuration.seed);
-        launch.keeps_no_history = configuration.history_budget().is_none();
+        launch.keeps_no_history |= configuration.history_budget().is_none();
         launch.variables = configuration.env.clone();
         if let Some(folder) = &configuration.cwd {
             env::set_current_dir(folder)

@@ -73,6 +73,7 @@ With --config, FILE is the configuration's ${file}.",
             "-x" = File, "run the commands in FILE first";
             "--config" = Text("NAME"), "take the script and its settings from .vscode/launch.json";
             "--stdin" = File, "give the script FILE as its standard input";
+            "--no-history", "do not record the run, so that it cannot go back";
         },
         CONDITIONS,
         TIMEOUT,

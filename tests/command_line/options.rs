@@ -160,3 +160,17 @@ fn the_command_reaches_globals_through_their_metamethods() {
     of_length("-1").prints("\n");
     of_length("1e9").fails_with("moonstep: stack overflow (too many arguments to script)");
 }
+
+#[test]
+fn a_run_with_no_history_cannot_go_back() {
+    let scratch = Scratch::new().with("main.lua", "local a = 1\nlocal b = 2");
+    let outcome = scratch.run(&["debug", "--no-history", "-c.next", "-c.back", "main.lua"]);
+    assert!(
+        outcome.stdout.contains("stopped at main.lua:2"),
+        "{outcome:?}"
+    );
+    assert!(
+        outcome.stderr.contains("this run is not recorded"),
+        "{outcome:?}"
+    );
+}

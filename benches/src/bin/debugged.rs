@@ -74,7 +74,7 @@ impl Bench {
         self.take_time()
     }
 
-    fn in_repl(&self, case: Case) -> Result<f64> {
+    fn in_repl(&self, case: Case, is_recorded: bool) -> Result<f64> {
         let (until, after) = (format!(".until {RUN}"), format!(".break {AFTER}"));
         let commands = match case {
             Case::Breakpoint => vec![&*after, ".continue"],
@@ -84,6 +84,7 @@ impl Bench {
         let commands = commands.into_iter().chain([".continue"]);
         let options: Vec<_> = ["debug"]
             .into_iter()
+            .chain((!is_recorded).then_some("--no-history"))
             .chain(commands.flat_map(|command| ["-c", command]))
             .collect();
         let output = self.output_of(&options)?;
@@ -94,8 +95,13 @@ impl Bench {
         self.take_time()
     }
 
-    fn in_adapter(&self, case: Case) -> Result<f64> {
-        let mut client = Client::launch(&self.moonstep, &self.wrapper(), &[RUN])?;
+    fn in_adapter(&self, case: Case, is_recorded: bool) -> Result<f64> {
+        let arguments = if is_recorded {
+            json!({})
+        } else {
+            json!({"historyMegabytes": 0})
+        };
+        let mut client = Client::launch_with(&self.moonstep, &self.wrapper(), arguments, &[RUN])?;
         client.wait_for("stopped")?;
         let movement = match case {
             Case::Breakpoint => {
@@ -132,6 +138,7 @@ fn measure() -> Result<()> {
     if let [flag, moonstep, script, arguments @ ..] = &words[..]
         && flag == "--adapter"
     {
+        let arguments = json!({"args": arguments});
         let mut client = Client::launch_with(moonstep.as_ref(), script.as_ref(), arguments, &[])?;
         let code = &client.wait_for("exited")?["exitCode"];
         ensure!(code == 0, "the script exited with {code}");
@@ -146,22 +153,29 @@ fn measure() -> Result<()> {
     };
     fs::write(bench.wrapper(), WRAPPER)?;
     fs::write(bench.folder.path().join("words"), words[2..].join("\n"))?;
-    let (mut plain, mut best) = (f64::INFINITY, [[f64::INFINITY; 2]; CASES.len()]);
+    let (mut plain, mut best) = (f64::INFINITY, [[[f64::INFINITY; 2]; 2]; CASES.len()]);
     for _ in 0..rounds.parse::<std::num::NonZeroU32>()?.get() {
         plain = plain.min(bench.plain()?);
-        for ([repl, adapter], (_, case)) in best.iter_mut().zip(CASES) {
-            *repl = repl.min(bench.in_repl(case)?);
-            *adapter = adapter.min(bench.in_adapter(case)?);
+        for (times, (_, case)) in best.iter_mut().zip(CASES) {
+            for ([repl, adapter], is_recorded) in times.iter_mut().zip([false, true]) {
+                *repl = repl.min(bench.in_repl(case, is_recorded)?);
+                *adapter = adapter.min(bench.in_adapter(case, is_recorded)?);
+            }
         }
     }
     let rows = CASES.iter().zip(best).map(|((name, _), times)| {
-        let [repl, adapter] = times.map(|time| format!("{:.3}", time / plain));
-        vec![name.to_string(), repl, adapter]
+        let ratios = times
+            .into_iter()
+            .flatten()
+            .map(|time| format!("{:.3}", time / plain));
+        [name.to_string()].into_iter().chain(ratios).collect()
     });
     let header = [
         format!("against {:.0} ms", plain * 1000.0),
         "REPL".into(),
         "DAP".into(),
+        "REPL, recorded".into(),
+        "DAP, recorded".into(),
     ];
     println!("{}", table(header.into(), rows.collect()));
     Ok(())
