@@ -7,6 +7,7 @@ mod resolve;
 mod table;
 mod tally;
 mod trigger;
+mod writers;
 
 use std::fmt;
 use std::str::FromStr;
@@ -16,7 +17,8 @@ pub(crate) use resolve::{Resolution, is_named, resolve_line};
 pub(crate) use table::Breakpoints;
 use tally::Tally;
 pub(crate) use tally::{Attention, SavedTally};
-pub(crate) use trigger::{Effect, Trigger};
+pub(crate) use trigger::Effect;
+use trigger::Trigger;
 
 use crate::evaluation::Compiled;
 use crate::{BreakpointId, Error, Location, Source, printable};

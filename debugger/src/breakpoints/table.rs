@@ -7,9 +7,10 @@ use moonstep_compiler::{InstructionIndex, Proto};
 use moonstep_vm::inspect::{Chunk, FunctionCode, Guard, Mark, Paused};
 
 use super::resolve::{is_named, resolve_functions, resolve_line};
+use super::writers::Writers;
 use super::{Attention, Breakpoint, Effect, Request, Resolution, Status, Tally, Target, Trigger};
 use crate::chunks::view::{Line, View};
-use crate::stack::frames::Marked;
+use crate::stack::frames::{Level, Marked};
 use crate::{BreakpointId, Error, Source};
 
 /// The most places that a function breakpoint lists.
@@ -46,6 +47,7 @@ pub(crate) struct Breakpoints {
     pub attention: Attention,
     last_id: BreakpointId,
     sites: foldhash::HashMap<*const Proto, Sites>,
+    writers: Writers,
     /// The functions that breakpoints name by a variable, and not as their definitions do.
     aliases: foldhash::HashMap<BreakpointId, Definition>,
 }
@@ -104,6 +106,7 @@ impl Breakpoints {
         self.list.remove(position);
         self.tallies.remove(position);
         self.aliases.remove(&id);
+        self.writers.forget(id);
         for sites in self.sites.values_mut() {
             sites.list.retain(|site| site.id != id);
         }
@@ -112,6 +115,7 @@ impl Breakpoints {
 
     /// Drops what was compiled from a request that has changed.
     pub fn recompile(&mut self, id: BreakpointId) {
+        self.writers.forget(id);
         let sites = self.sites.values_mut().flat_map(|sites| &mut sites.list);
         for site in sites.filter(|site| site.id == id) {
             (site.trigger, site.guard) = (None, None);
@@ -121,6 +125,7 @@ impl Breakpoints {
     /// Keeps only the requests, for a new run.
     pub fn reset(&mut self) {
         self.sites.clear();
+        self.writers = Writers::default();
         self.tallies.fill_with(Tally::default);
         self.attention = Attention::All;
         for breakpoint in &mut self.list {
@@ -287,6 +292,17 @@ impl Breakpoints {
             }
         });
         has_new_guard
+    }
+
+    /// What a watch does when this Lua frame writes.
+    pub fn trigger_of_write(
+        &mut self,
+        id: BreakpointId,
+        paused: &Paused,
+        level: Level,
+    ) -> Result<Rc<Trigger>, Error> {
+        let request = &self.list[position(&self.list, id)?].request;
+        Ok(self.writers.trigger(id, request, paused, level))
     }
 
     #[cfg(test)]

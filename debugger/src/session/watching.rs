@@ -4,7 +4,6 @@ use moonstep_vm::inspect::{Binding, Paused, Table, Value};
 
 use super::locals::LEFT_SCOPE;
 use super::{Notice, Session};
-use crate::breakpoints::Trigger;
 use crate::evaluation::{Bound, Code};
 use crate::proxies::watch_field;
 use crate::stack::frames::{Level, Standing, innermost_lua};
@@ -172,16 +171,15 @@ impl Session {
         paused: &mut Paused,
     ) -> Option<Reason> {
         let attention = self.breakpoints.attention;
-        let Ok((watch, tally)) = self.breakpoints.with_tally(id) else {
+        let Ok(watch) = self.breakpoints.get(id) else {
             // It was deleted, perhaps while there was no program to tell.
             paused.unwatch_writes(watch_id(id));
             return None;
         };
         let (_, level) = innermost_lua(paused).filter(|_| attention.heeds(watch))?;
-        let (trigger, address) = (
-            Trigger::new(&watch.request, paused, Level { standing, ..level }),
-            level.address,
-        );
+        let (address, level) = (level.address, Level { standing, ..level });
+        let trigger = self.breakpoints.trigger_of_write(id, paused, level).ok()?;
+        let (watch, tally) = self.breakpoints.with_tally(id).ok()?;
         let effect = trigger.pull((watch, tally), attention, paused, address, self.budget);
         let expression = watch.request.target.to_string();
         self.settle(vec![(id, effect)]).map(|reason| match reason {

@@ -270,3 +270,13 @@ fn what_cannot_be_watched_is_refused() {
         );
     }
 }
+
+#[test]
+fn a_condition_reads_its_names_at_each_write_and_can_be_changed() {
+    let program = "local t, n = {}, 0⏎for i = 1, 4 do⏎t.k = i⏎local n = i⏎t.k = -i⏎end";
+    assert_session(
+        program,
+        "n | watch t.k | if 1 n == 2 | c | if 1 n == 0 and i == 4 | c",
+        "1 | 2 | 5 t.k: 2 -> -2 | 3 t.k: -3 -> 4",
+    );
+}
