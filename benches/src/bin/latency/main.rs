@@ -10,6 +10,7 @@
 mod adapter;
 mod cases;
 mod command_line;
+#[cfg(unix)]
 mod prompt;
 mod tools;
 
@@ -26,7 +27,6 @@ use tempfile::TempDir;
 use adapter::{Adapter, Start};
 use cases::{FEW, FOLDER, Scene, Step};
 use command_line::CommandLine;
-use prompt::Prompt;
 use tools::Tools;
 
 /// How long a program runs before each pause, which is enough for a flood to fill every pipe.
@@ -49,9 +49,13 @@ trait Interface {
 
 type Open = fn(Place) -> Box<dyn Interface + '_>;
 
-const INTERFACES: [(&str, Open); 7] = [
-    ("pipe", |place| Box::new(Prompt::new(place, false))),
-    ("terminal", |place| Box::new(Prompt::new(place, true))),
+const INTERFACES: &[(&str, Open)] = &[
+    #[cfg(unix)]
+    ("pipe", |place| Box::new(prompt::Prompt::new(place, false))),
+    #[cfg(unix)]
+    ("terminal", |place| {
+        Box::new(prompt::Prompt::new(place, true))
+    }),
     ("dap", |place| Box::new(Adapter::new(place, Start::Launch))),
     ("listen", |place| {
         Box::new(Adapter::new(place, Start::Listen))
@@ -119,10 +123,13 @@ fn time<'a>(
     Ok(Some(times[times.len() / 2].as_secs_f64() * 1e3))
 }
 
+/// The times of each interface: first the small, then the large.
+type Cells = BTreeMap<&'static str, Vec<String>>;
+
 #[derive(Default)]
 struct Report {
-    /// Each feature and input, with the times of each interface: first the small, then the large.
-    rows: Vec<([String; 2], BTreeMap<&'static str, Vec<String>>)>,
+    /// Each is of a feature and an input.
+    rows: Vec<([String; 2], Cells)>,
     faults: Vec<String>,
 }
 
@@ -165,16 +172,22 @@ impl Report {
     }
 
     fn table(&self) -> String {
-        let names = INTERFACES.map(|(name, _)| name);
+        let names = INTERFACES.iter().map(|&(name, _)| name);
         let rows = self.rows.iter().map(|(title, cells)| {
             let cell = |name| {
                 cells
                     .get(name)
                     .map_or(String::new(), |times| times.join(" / "))
             };
-            title.iter().cloned().chain(names.map(cell)).collect()
+            title
+                .iter()
+                .cloned()
+                .chain(names.clone().map(cell))
+                .collect()
         });
-        let header = ["ms, small / large", "input"].into_iter().chain(names);
+        let header = ["ms, small / large", "input"]
+            .into_iter()
+            .chain(names.clone());
         table(header.map(String::from).collect(), rows.collect())
     }
 }
@@ -184,7 +197,7 @@ fn measure(moonstep: &Path, filter: &str) -> Result<()> {
     for scene in cases::read()? {
         let is_wanted =
             |(name, _): &(&str, Open)| format!("{}/{name}", scene.name).contains(filter);
-        let wanted: Vec<_> = INTERFACES.into_iter().filter(is_wanted).collect();
+        let wanted: Vec<_> = INTERFACES.iter().copied().filter(is_wanted).collect();
         for size in scene.sizes.into_iter().filter(|_| !wanted.is_empty()) {
             let scratch = TempDir::new().context("cannot make a scratch folder")?;
             let folder = &scratch.path().canonicalize()?;
