@@ -194,6 +194,8 @@ fn ctrl_c_ends_an_evaluation_in_any_wait() {
     let scratch = project("local unused\n");
     scratch.shell("mkfifo idle full").prints("");
     let (mut terminal, _) = debug(&scratch);
+    // Made ahead, so that Ctrl-C cannot come before the write that fills the pipe.
+    terminal.ask("text = ('x'):rep(1 << 20)");
     terminal.ask("full, child = io.open('full', 'r+'), io.popen('cat idle')");
     for wait in [
         "io.open('idle'):read()",
@@ -202,7 +204,7 @@ fn ctrl_c_ends_an_evaluation_in_any_wait() {
         "package.searchpath('idle', '?')",
         "loadfile('full')",
         "child:close()",
-        "full:write(('x'):rep(1 << 20))",
+        "full:write(text)",
         "full:flush()",
         "full:seek()",
         "full:close()",
