@@ -91,3 +91,12 @@ fn forgotten_files_do_not_use_up_descriptors() {
         .shell(r#"ulimit -n 32 && "$0" main.lua"#)
         .prints("done\n");
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_closed_standard_stream_fails() {
+    let scratch = Scratch::new();
+    (scratch.shell(r#""$0" -e 'print(io.read())' <&-"#)).prints("nil\tBad file descriptor\t9\n");
+    let write = r#""$0" -e 'io.stderr:write((select(2, io.write("x"):flush())))' 2>&1 >&-"#;
+    scratch.shell(write).prints("Bad file descriptor");
+}

@@ -1,6 +1,8 @@
 //! The system calls of Linux and macOS.
 
 mod clocks;
+#[cfg(all(target_os = "linux", not(miri)))]
+mod closed_streams;
 mod descriptor;
 mod directory;
 mod error;
