@@ -43,7 +43,7 @@ fn whatever_grows_is_refused_and_the_script_goes_on() {
         "kept = 'x' .. ('[yz]?'):rep(10000)
          local function nest() return (('x'):gsub(kept, nest)) end nest()",
         "kept = { ('x'):rep(900000):byte(1, -1) }",
-        "kept = ('x'):rep(MiB) warn(kept, kept, kept, kept, kept)",
+        "kept = ('x'):rep(MiB) warn('@on') warn(kept, kept, kept, kept, kept)",
         "kept = ('x'):rep(MiB) .. '.'
          local function nest() return (kept:gsub('%.', nest)) end nest()",
         "error(select(2, load(('x = {} '):rep(200000))), 0)",

@@ -58,7 +58,7 @@ fn long_work_spends_the_same_ticks_each_time() {
         "chain.absent",
         "grow(600)",
         "copy(long:byte(1, 1000))",
-        "warn(long)",
+        "warn('@on') warn(long)",
         "digits:sub(1, -2):packsize()",
     ] {
         let code = format!("local _ = {code}");
