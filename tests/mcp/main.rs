@@ -8,6 +8,7 @@ mod bad_input;
 mod book;
 #[cfg(feature = "mcp")]
 mod cancelling;
+#[cfg(feature = "mcp")]
 mod client;
 #[cfg(feature = "mcp")]
 mod going_back;
@@ -17,6 +18,7 @@ mod journals;
 mod lifetimes;
 #[cfg(feature = "mcp")]
 mod protocol;
+#[cfg(feature = "mcp")]
 mod runs;
 #[allow(dead_code, reason = "other tests use the rest")]
 #[path = "../support/mod.rs"]
