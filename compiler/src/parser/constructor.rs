@@ -80,6 +80,7 @@ impl Parser<'_> {
     fn is_data_file(&self) -> bool {
         let code = &self.function.code;
         (code.instructions.len() + self.tree.size() > MAX_UNPACKED || !code.data.is_empty())
+            && self.may_pack
             && self.enclosing.is_empty()
             && self.function.heads.is_empty()
             && self.unit.definition.form == Form::Main

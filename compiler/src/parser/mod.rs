@@ -45,6 +45,8 @@ struct Parser<'a> {
     bindings: Vec<Option<u32>>,
     /// Whether it works in the thread's [`Workspace`].
     is_small: bool,
+    /// Whether it may pack a data file.
+    may_pack: bool,
     environment: Symbol,
     nesting: usize,
     unit: &'a Unit,
@@ -59,13 +61,24 @@ struct Parser<'a> {
 
 /// Compiles a function.
 pub fn parse(unit: &Unit, budget: Budget) -> std::result::Result<Arc<Proto>, CompileError> {
-    run(unit, budget, None).map(|(proto, _)| proto)
+    run(unit, budget, None, true).map(|(proto, _)| proto)
 }
 
 /// The names whose spelling matters to what a function does, in order: those of globals, fields,
 /// methods and attributes.
 pub fn significant_names(unit: &Unit, budget: Budget) -> Result<Vec<Range<u32>>> {
-    Ok(run(unit, budget, Some(Vec::new()))?.1)
+    Ok(run(unit, budget, Some(Vec::new()), true)?.1)
+}
+
+/// A data loop takes more registers than the instructions that it stands for, which may yet fit.
+#[cold]
+#[inline(never)]
+fn run_unpacked(
+    unit: &Unit,
+    budget: Budget,
+    significant: Option<Vec<Range<u32>>>,
+) -> std::result::Result<(Arc<Proto>, Vec<Range<u32>>), CompileError> {
+    run(unit, budget, significant, false)
 }
 
 #[inline(always)]
@@ -73,6 +86,7 @@ fn run(
     unit: &Unit,
     mut budget: Budget,
     significant: Option<Vec<Range<u32>>>,
+    may_pack: bool,
 ) -> std::result::Result<(Arc<Proto>, Vec<Range<u32>>), CompileError> {
     let text = unit.definition.text();
     if text.len() > MAX_SOURCE {
@@ -98,6 +112,7 @@ fn run(
         variables: workspace.variables,
         bindings: workspace.bindings,
         is_small,
+        may_pack,
         nesting: 0,
         unit,
         meter: Meter::new(budget),
@@ -115,11 +130,14 @@ fn run(
     };
     // The work since the last poll counts too, or failing again and again would be free.
     let (work, is_final) = (parser.unmeasured(), !parser.lexer.has_seen_end());
+    let has_packed = !parser.function.code.data.is_empty();
+    let significant = parser.significant.as_ref().map(|_| Vec::new());
     drop(parser);
     let error = match failure {
         Failure::Error(error) if error.kind() == ErrorKind::Stopped => return Err(error),
         _ if !(budget.poll)(work) => return Err(CompileError::of_kind(ErrorKind::Stopped)),
         Failure::Error(error) => error,
+        Failure::OutOfRegisters(_) if has_packed => return run_unpacked(unit, budget, significant),
         Failure::OutOfRegisters(position) => new_lexer(Symbols::for_source(text.len()))
             .error_after(position, "function or expression needs too many registers"),
     };

@@ -187,3 +187,11 @@ fn flat_chains() {
         );
     });
 }
+
+#[test]
+fn a_data_file_has_all_the_registers() {
+    let filler = format!("x = {{{}}} ", "0,".repeat(17_000));
+    let call = |count| format!("{filler} f({}{{a = 1, b = 2, c = 3}})", "x, ".repeat(count));
+    assert!(compile(call(250).as_bytes()).is_ok());
+    assert!(message(call(255)).contains("too many registers"));
+}
