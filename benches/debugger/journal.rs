@@ -1,30 +1,8 @@
-//! Times journalled runs beside plain ones, and one recorded change.
-
-use std::time::{Duration, Instant};
+//! Times one change that a journal records.
 
 use criterion::{Criterion, SamplingMode, Throughput};
-use moonstep_benches::hook::{execute, new_state};
-use moonstep_debugger::journal::{End, Journal, MAX_ROWS, Request, Run, new_run_id};
-
-/// The only writes to the fields. They come before each program, so that it runs with the class and
-/// its key known, and after it, to prove that the journal was still on.
-const WRITES: &str = "\nlocal Shelf = {} setmetatable({count = 1, [-1] = 1, [20000] = 1}, Shelf)";
-const FIELDS: [(&str, &str); 4] = [
-    ("any_table", "count"),
-    ("class", "Shelf.count"),
-    ("index", "[-1]"),
-    ("item", "[20000]"),
-];
-
-const PROGRAMS: [(&str, &str); 4] = [
-    (
-        "records",
-        concat!(include_str!("../hook/tables.lua"), "work(500000, 0)"),
-    ),
-    ("words", include_str!("words.lua")),
-    ("sieve", include_str!("sieve.lua")),
-    ("vectors", include_str!("vectors.lua")),
-];
+use moonstep_benches::journal::time;
+use moonstep_debugger::journal::{MAX_ROWS, Request};
 
 /// As many changes as a journal has rows for, each three calls deep.
 const CHANGES: &str = "
@@ -48,88 +26,6 @@ const DEEP: &str = "
       split(count - count // 2)
     end
     split(100000)";
-
-/// Times a run in a new state, with its journal's file. That must count this many changes.
-fn time(source: &str, request: Option<&Request>, changes: u64) -> Duration {
-    let project = tempfile::tempdir().expect("there is a temporary folder");
-    let mut lua = new_state().expect("there is memory");
-    let start = Instant::now();
-    let journal = request.map(|request| {
-        let run = Run {
-            id: new_run_id(),
-            ..Run::default()
-        };
-        let context = lua.idle_context().expect("nothing runs");
-        let journal = Journal::start(request, run, context, Some(project.path()));
-        // Sweeps and the debugger do the same, and would replay a run that left a gap.
-        (journal.inspect(Journal::count_on_replays)).expect("it is valid")
-    });
-    execute(&mut lua, "@measured.lua", source).expect("it runs");
-    let end = End {
-        outcome: "exited with code 0".to_owned(),
-        is_failure: false,
-    };
-    journal
-        .iter()
-        .for_each(|journal| journal.finish(end.clone()));
-    let elapsed = start.elapsed();
-    if let Some(journal) = journal {
-        assert!(!journal.has_gap());
-        assert_eq!(journal.record().changes.len() as u64, changes);
-    }
-    elapsed
-}
-
-/// A field that the hot code does not write.
-pub fn unwritten(criterion: &mut Criterion) {
-    for (name, program) in PROGRAMS {
-        let source = [WRITES, "\n", program, WRITES].concat();
-        let mut group = criterion.benchmark_group(format!("journal_{name}"));
-        group.sampling_mode(SamplingMode::Flat).sample_size(30);
-        let requests = FIELDS.map(|(name, field)| (name, Some(Request::new(field))));
-        for (name, request) in [("plain", None)].into_iter().chain(requests) {
-            group.bench_function(name, |bencher| {
-                bencher
-                    .iter_custom(|runs| (0..runs).map(|_| time(&source, request.as_ref(), 2)).sum())
-            });
-        }
-        group.finish();
-    }
-}
-
-/// A class's field whose key the hot code writes, but in other tables.
-pub fn elsewhere(criterion: &mut Criterion) {
-    for (name, body) in [
-        (
-            "old",
-            "local box = boxes[index % 100 + 1] box.count = box.count + 1",
-        ),
-        ("new", "boxes[1] = setmetatable({ count = index }, Box)"),
-        (
-            "filled",
-            "local box = setmetatable({}, Box) box.count = index boxes[1] = box",
-        ),
-    ] {
-        let source = format!(
-            "{WRITES}
-            local Box, boxes = {{}}, {{}}
-            for index = 1, 100 do boxes[index] = setmetatable({{ count = 0 }}, Box) end
-            for index = 1, 5000000 do {body} end {WRITES}"
-        );
-        let mut group = criterion.benchmark_group(format!("journal_{name}_strangers"));
-        group.sampling_mode(SamplingMode::Flat).sample_size(10);
-        for (name, request) in [
-            ("plain", None),
-            ("class", Some(Request::new("Shelf.count"))),
-        ] {
-            group.bench_function(name, |bencher| {
-                bencher
-                    .iter_custom(|runs| (0..runs).map(|_| time(&source, request.as_ref(), 2)).sum())
-            });
-        }
-        group.finish();
-    }
-}
 
 /// The whole run, in which every change to the class gets a row in the file.
 pub fn recorded(criterion: &mut Criterion) {

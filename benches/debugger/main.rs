@@ -96,8 +96,6 @@ criterion_group!(
     benches,
     runs,
     answers,
-    journal::unwritten,
-    journal::elsewhere,
     journal::recorded,
     recording::checkpoints,
     recording::host_calls

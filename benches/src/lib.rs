@@ -6,6 +6,8 @@ pub mod debugging;
 pub mod generator;
 pub mod hook;
 pub mod interpreter;
+#[cfg(feature = "hook")]
+pub mod journal;
 
 use std::fs;
 use std::path::Path;

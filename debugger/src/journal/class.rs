@@ -176,6 +176,13 @@ impl Class {
         !self.strangers.contains_key(&serial(table)) && self.search(table, context)
     }
 
+    /// Remembers a table as an ancestor, unless it leads to the class.
+    pub fn learn_of<'a>(&mut self, table: Table<'a>, context: &'a Context) {
+        if !self.strangers.contains_key(&serial(table)) {
+            self.search(table, context);
+        }
+    }
+
     fn is_named_class(&mut self, table: u64) -> bool {
         if !self.candidates.is_empty() && self.candidates.contains(&table) {
             self.add(table);

@@ -1,19 +1,26 @@
 //! Changes that a journal lets go, and the tables that turn out to have needed them.
 //!
 //! Hot code may write the key in other tables, any of which could yet join the class. Holding all
-//! those changes would take too much time and memory. So old ones are dropped, and their tables and
-//! lines are no longer followed. If such a table does join, the journal has a *gap*. It is then
+//! those changes would take too much time and memory. So past a line's share they are dropped, and their
+//! tables and lines are no longer followed. If such a table does join, the journal has a *gap*. It is then
 //! kept afresh in a replay that *foresees* the table, and takes it for a member from the start.
-
-use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::Site;
+use super::held::Room;
+use super::row::Place;
+use super::{MAX_ROWS, Site};
 
-/// How many changes are held, if a replay can get the others back, and if not.
-const FEW_HELD: usize = 2_000;
-const MAX_HELD: usize = 10_000;
+/// How many changes are held for good, if a replay can get the others back.
+const LITTLE_ROOM: Room = Room {
+    for_a_line: 1_000,
+    in_all: 100_000,
+};
+/// The same if not. A line then loses a change only once it has made more than can get rows.
+const AMPLE_ROOM: Room = Room {
+    for_a_line: MAX_ROWS as usize,
+    in_all: 250_000,
+};
 /// The most tables that are foreseen.
 const MAX_FORESEEN: usize = 1_000_000;
 /// The most lines that are known to be hot.
@@ -45,7 +52,7 @@ pub(super) struct Gaps {
     joinings: Joinings,
     has_found_more: bool,
     /// The lines whose changes have been dropped.
-    hot_lines: HashSet<(Arc<str>, u32)>,
+    hot_lines: HashSet<Place>,
 }
 
 impl Gaps {
@@ -58,10 +65,10 @@ impl Gaps {
         }
     }
 
-    pub fn room_to_hold(&self) -> usize {
+    pub fn room_for_good(&self) -> Room {
         match self.counts_on_replays {
-            true => FEW_HELD,
-            false => MAX_HELD,
+            true => LITTLE_ROOM,
+            false => AMPLE_ROOM,
         }
     }
 
@@ -100,12 +107,11 @@ impl Gaps {
 
     pub fn note_hot(&mut self, site: &Site) {
         if self.counts_on_replays && self.hot_lines.len() < MAX_HOT_LINES {
-            self.hot_lines.insert((Arc::clone(&site.file), site.line));
+            self.hot_lines.insert(site.place());
         }
     }
 
     pub fn is_hot(&self, site: &Site) -> bool {
-        !self.hot_lines.is_empty()
-            && (self.hot_lines).contains(&(Arc::clone(&site.file), site.line))
+        !self.hot_lines.is_empty() && self.hot_lines.contains(&site.place())
     }
 }

@@ -12,7 +12,7 @@ use std::sync::Arc;
 use super::encoder::Encoder;
 use super::file::JournalFile;
 use super::kept::Kept;
-use super::row::{Row, Tally};
+use super::row::{Place, Row, Tally};
 use super::value::Spares;
 use super::{Change, End, Header, MAX_BYTES, MAX_ROWS, Record, Site, SiteCount, Symptom};
 use crate::Error;
@@ -40,7 +40,7 @@ pub(super) struct Keeper {
     file: Option<JournalFile>,
     /// The text of a file that is to [take another's place](Self::replace).
     draft: Option<Vec<u8>>,
-    lines: foldhash::HashMap<(Arc<str>, u32), Line>,
+    lines: foldhash::HashMap<Place, Line>,
     /// The newest changes that a cap has left out.
     recent: VecDeque<Change>,
     bytes: u64,
@@ -117,7 +117,7 @@ impl Keeper {
 
     /// Changes a line's counts, and returns them. A full journal takes on no new lines.
     fn count(&mut self, site: &Site, update: impl FnOnce(&mut Line)) -> Line {
-        let (key, mut spare) = ((Arc::clone(&site.file), site.line), Line::default());
+        let (key, mut spare) = (site.place(), Line::default());
         let line = if self.is_full() {
             self.lines.get_mut(&key).unwrap_or(&mut spare)
         } else {

@@ -153,7 +153,14 @@ pub struct End {
     pub is_failure: bool,
 }
 
+/// A file and a line.
+pub(super) type Place = (Arc<str>, u32);
+
 impl Site {
+    pub(super) fn place(&self) -> Place {
+        (Arc::clone(&self.file), self.line)
+    }
+
     /// The calls that led to the function of its line, the nearest first.
     pub fn callers(&self) -> &[Arc<str>] {
         let own = format!("{}:{} ", self.file, self.line);

@@ -6,6 +6,7 @@ use moonstep_compiler::Proto;
 use moonstep_vm::inspect::{Activation, CallMark, Context};
 
 use super::Site;
+use super::row::Place;
 use crate::chunks::view::Views;
 use crate::printable;
 use crate::stack::frames::function_name;
@@ -18,7 +19,7 @@ const MAX_KNOWN: usize = 4096;
 struct Described {
     text: Arc<str>,
     /// Nothing for native code.
-    place: Option<(Arc<str>, u32)>,
+    place: Option<Place>,
     /// Keeps the function's address from being used for another.
     _function: Weak<Proto>,
 }

@@ -8,6 +8,7 @@ use super::{DIVERTED, Recorder};
 use crate::Position;
 use crate::journal::class::{Class, MAX_ANCESTORS, parent_of, serial};
 use crate::journal::gaps::Role;
+use crate::journal::held::MAX_RECENT;
 use crate::journal::{Change, Value};
 use crate::lock::lock;
 
@@ -79,7 +80,7 @@ impl Recorder {
             return self.make_room(context);
         }
         let owners = (serial(table), parent_of(table, context));
-        if let Some(dropped) = self.held.add(owners, change, self.gaps.room_to_hold()) {
+        if let Some(dropped) = self.held.add(owners, change, self.gaps.room_for_good()) {
             dropped.owners().for_each(|owner| context.note_loss(owner));
             self.gaps.note_hot(&dropped.change.site);
             if may_ignore {
@@ -92,9 +93,12 @@ impl Recorder {
     /// Notes that the class of a table that has lost changes would have a gap too.
     fn give_up_class<'a>(&mut self, table: Table<'a>, context: &'a Context) {
         parent_of(table, context).inspect(|&parent| context.note_loss(parent));
-        if let Some(metatable) = table.metatable().map(serial) {
-            context.note_loss(metatable);
-            context.ignore_class(metatable);
+        let metatable = table.metatable();
+        // The metatable may be the table's own, and then only its `__index` comes again.
+        let index = metatable.and_then(|metatable| context.index_of(metatable).as_table());
+        for class in index.into_iter().chain(metatable).map(serial) {
+            context.note_loss(class);
+            context.ignore_class(class);
         }
     }
 
@@ -107,7 +111,7 @@ impl Recorder {
 
     pub(super) fn heed_all(&mut self, context: &Context) {
         context.heed_all_tables();
-        self.gaps.heeds_until = self.held.total + self.gaps.room_to_hold() as u64;
+        self.gaps.heeds_until = self.held.total + MAX_RECENT as u64;
     }
 
     /// Follows a table from now on, and notes the gap if it has lost changes.
@@ -197,6 +201,10 @@ impl Recorder {
             self.held.set_parent(own, parent_of(table, context));
             if loss != Loss::None {
                 self.give_up_class(table, context);
+                // It may be a metatable that was passed over, whose next link must count.
+                self.class
+                    .iter_mut()
+                    .for_each(|class| class.learn_of(table, context));
             }
             self.make_room(context);
         }

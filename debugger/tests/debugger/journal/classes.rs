@@ -186,6 +186,10 @@ fn a_table_that_hot_code_has_written_can_still_join() {
     for (join, expected) in [
         ("setmetatable(t, Shelf)", "Shelf#1 10100>-1"),
         ("Box.__index = Shelf", "Shelf#1 10100>-1"),
+        (
+            ";(function() Box.__index = Shelf end)()",
+            "Shelf#1 10100>-1",
+        ),
         ("Shelf = t", "Shelf#1 10100>-1"),
         (
             "t = setmetatable({}, {__index = Shelf, __newindex = t})",
@@ -198,13 +202,25 @@ fn a_table_that_hot_code_has_written_can_still_join() {
         );
         let record = record(&program, &Request::new("Shelf.count"));
         assert_eq!(rows(&record).pop(), Some(format!("2 {expected}")), "{join}");
-        let is_noted = record
-            .report()
-            .notes
-            .concat()
-            .contains("some changes are missing");
-        assert_eq!(is_noted, expected.starts_with("Shelf"), "{join}");
+        let report = record.report();
+        // The target of a `__newindex` does not join, so only the store that it is passed counts.
+        let changes = if expected.starts_with("Shelf") {
+            10101
+        } else {
+            1
+        };
+        assert_eq!(report.changes, changes, "{join}");
+        assert!(!report.notes.concat().contains("missing"), "{join}");
     }
+}
+
+#[test]
+fn a_link_in_a_constructor_or_of_an_upvalue_brings_earlier_changes() {
+    let program = "local Shelf, Box = {}, {}⏎setmetatable({count = 1}, Box)⏎\
+        local function link() Box.__index = Shelf end link()⏎\
+        local Sub = {count = 2, __index = Shelf}";
+    let record = record(program, &Request::new("Shelf.count"));
+    assert_eq!(rows(&record), ["2 Shelf#1 nil>1", "4 Shelf#2 nil>2"]);
 }
 
 #[test]

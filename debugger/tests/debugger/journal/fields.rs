@@ -46,12 +46,28 @@ fn a_class_has_its_own_field_its_subclasses_and_what_came_before_its_name() {
 }
 
 #[test]
-fn a_first_value_that_is_long_gone_is_made_up_for_and_noted() {
+fn a_hot_line_drops_no_first_value_of_another() {
     let program = "local Shelf, t, noise = {}, {count = 4}, {}⏎\
         for i = 1, 10001 do noise.count = i end⏎setmetatable(t, Shelf)⏎t.count = 5";
     let record = record(program, &Request::new("Shelf.count"));
-    assert_eq!(rows(&record), ["3 Shelf#1 nil>4", "4 Shelf#1 4>5"]);
-    assert!(record.report().notes[0].starts_with("some changes are missing"));
+    assert_eq!(rows(&record), ["1 Shelf#1 nil>4", "4 Shelf#1 4>5"]);
+    assert!(record.report().notes.is_empty());
+}
+
+#[test]
+fn with_no_replay_a_line_loses_a_change_only_past_its_share() {
+    for (count, has_gap) in [(102_000, false), (102_001, true)] {
+        let program = format!(
+            "local Shelf, all = {{}}, {{}} for i = 1, {count} do all[i] = {{count = i}} end⏎\
+            setmetatable(all[100000], Shelf) setmetatable(all[100001], Shelf)"
+        );
+        let record = record(&program, &Request::new("Shelf.count"));
+        // Where the first value is gone, a row at the joining stands for it.
+        let second = format!("{} Shelf#2 nil>100001", 1 + u8::from(has_gap));
+        assert_eq!(rows(&record), ["1 Shelf#1 nil>100000", &second]);
+        let notes = record.report().notes.concat();
+        assert_eq!(notes.contains("some changes are missing"), has_gap);
+    }
 }
 
 #[test]

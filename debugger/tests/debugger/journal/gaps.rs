@@ -7,10 +7,10 @@ use super::{rows, start};
 use crate::harness::{new_state, run_to_end};
 
 /// A finished journal that counts on replays, and the run's output.
-fn skim(program: &str, project: Option<&std::path::Path>) -> (Journal, String) {
+fn skim(field: &str, program: &str, project: Option<&std::path::Path>) -> (Journal, String) {
     let request = Request {
         site_cap: Some(MAX_ROWS),
-        ..Request::new("Shelf.count")
+        ..Request::new(field)
     };
     let (mut lua, output) = new_state(false);
     let journal = start(&mut lua, &request, project);
@@ -41,28 +41,39 @@ fn mend(journal: &Journal, program: &str) -> usize {
 const PRELUDE: &str = "
     local Shelf, Box, Crate, Base = {}, {}, {}, {}
     Crate.__index = Base
+    local key = 'count'
     local written, olds, pool, backing, v = {}, {}, {{}, {}, {}, {}}, {}, 0
     local function note(t, old) written[v], olds[v] = t, old return t end
     local function write(t) local old = t.count v = v + 1 t.count = v return note(t, old) end
     local function built(class) v = v + 1 return note(setmetatable({count = v}, class)) end
     local function filled(class) local t = setmetatable({}, class) v = v + 1 t.count = v return note(t) end
     local function bare(class) local t = {} v = v + 1 t.count = v return note(setmetatable(t, class)) end
+    local function copied(class) local t = setmetatable({}, class) v = v + 1 t[key] = v return note(t) end
+    local function raw(class) local t = {} v = v + 1 rawset(t, key, v) return note(setmetatable(t, class)) end
+    local function own(class) return class and {__index = class} end
     local function twice(class) return write(filled(class)) end
     local function cleared(class) local t = built(class) v = v + 1 rawset(t, 'count', v) return note(t, v - 1) end
     local function move(t, class)
       local own = getmetatable(t)
       if (own == nil or own == Box) and not backing[t] then setmetatable(t, class) end
+    end
+    local function relink(t)
+      local own = getmetatable(t)
+      if own and own.__index == Box then own.__index = Shelf end
+    end
+    local function leads(class)
+      return class and (class == Shelf or leads(rawget(class, '__index')))
     end";
 const EPILOGUE: &str = "
     for value, t in ipairs(written) do
       local class = getmetatable(t)
-      if class == Shelf or backing[t] or rawget(t, '__index') or (class == Crate and Base.__index) then
+      if leads(class) or backing[t] or leads(t) then
         print(tostring(olds[value]) .. '>' .. value)
       end
     end";
 const HOT: &[&str] = &[
-    "for i = 1, 2300 do local t = MAKE(CLASS) if i == 9 or i == 2200 then pool[i % 4 + 1] = t end end",
-    "for i = 1, 2300 do write(TABLE) end",
+    "for i = 1, 3300 do local t = MAKE(CLASS) if i == 9 or i == 3200 then pool[i % 4 + 1] = t end end",
+    "for i = 1, 3300 do write(TABLE) end",
 ];
 const COLD: &[&str] = &[
     "write(TABLE)",
@@ -72,32 +83,44 @@ const COLD: &[&str] = &[
     "move(TABLE, Shelf)",
     "move(TABLE, CLASS)",
     "Base.__index = Shelf",
+    "relink(TABLE)",
     "TABLE.__index = Shelf",
     "backing[TABLE] = setmetatable({}, {__index = TABLE, __newindex = error, __class = Shelf})",
 ];
 
-fn generate(seed: u64) -> String {
+/// A field, and a program that writes it.
+fn generate(seed: u64) -> (&'static str, String) {
     let mut random = Rng::with_seed(seed);
     let statements = (0..10).map(|index| {
         let mut pick = |choices: &[&'static str]| *random.choice(choices).unwrap();
         (pick(if index % 5 == 1 { HOT } else { COLD }))
             .replace(
                 "MAKE",
-                pick(&["built", "filled", "bare", "twice", "cleared"]),
+                pick(&[
+                    "built", "filled", "bare", "twice", "cleared", "copied", "raw",
+                ]),
             )
-            .replace("CLASS", pick(&["Box", "Crate", "nil"]))
+            .replace(
+                "CLASS",
+                pick(&["Box", "Crate", "nil", "own(Box)", "own(Base)"]),
+            )
             .replace("TABLE", pick(&["pool[1]", "pool[2]"]))
     });
-    [PRELUDE, &Vec::from_iter(statements).join(";\n"), EPILOGUE].join("\n")
+    let program = [PRELUDE, &Vec::from_iter(statements).join(";\n"), EPILOGUE].join("\n");
+    if seed.is_multiple_of(3) {
+        let program = program.replace("count = v}", "v}").replace(".count", "[1]");
+        return ("Shelf[1]", program.replace("'count'", "1"));
+    }
+    ("Shelf.count", program)
 }
 
 #[test]
 fn no_write_to_a_late_joiner_is_missed_and_none_is_invented() {
-    const SEEDS: u64 = 16;
+    const SEEDS: u64 = 18;
     let mut with_gaps = 0;
     for seed in 0..SEEDS {
-        let program = generate(seed);
-        let (journal, output) = skim(&program, None);
+        let (field, program) = generate(seed);
+        let (journal, output) = skim(field, &program, None);
         let replays = mend(&journal, &program);
         with_gaps += u64::from(replays > 0);
         assert!(
@@ -126,7 +149,7 @@ const HOT_BOXES: &str = "local Shelf, Box, box = {}, {}⏎\
 
 #[test]
 fn hot_code_of_another_class_takes_no_replay() {
-    let (journal, _) = skim(HOT_BOXES, None);
+    let (journal, _) = skim("Shelf.count", HOT_BOXES, None);
     assert_eq!(mend(&journal, HOT_BOXES), 0);
     assert_eq!(
         rows(&journal.record()),
@@ -138,7 +161,7 @@ fn hot_code_of_another_class_takes_no_replay() {
 fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
     let project = tempfile::tempdir().unwrap();
     let program = format!("{HOT_BOXES}⏎setmetatable(box, Shelf)");
-    let (journal, _) = skim(&program, Some(project.path()));
+    let (journal, _) = skim("Shelf.count", &program, Some(project.path()));
     let read = || Record::read(journal.path().unwrap()).unwrap();
     assert!(journal.mend(|_| false).is_err());
     assert!(
@@ -162,12 +185,12 @@ fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
 
 #[test]
 fn the_table_behind_a_function_gets_its_whole_history() {
-    let program = "local data = {} for i = 1, 3000 do data.count = i end⏎\
+    let program = "local data = {} for i = 1, 4000 do data.count = i end⏎\
         local Shelf = {__index = function(_, k) return data[k] end, __newindex = function(_, k, v) data[k] = v end}⏎\
         setmetatable({}, Shelf).count = -1";
-    let (journal, _) = skim(program, None);
+    let (journal, _) = skim("Shelf.count", program, None);
     mend(&journal, program);
     let rows = rows(&journal.record());
-    assert_eq!((rows.len(), &*rows[0]), (3001, "1 table#1 nil>1"));
-    assert_eq!(rows[3000], "2 table#1 3000>-1");
+    assert_eq!((rows.len(), &*rows[0]), (4001, "1 table#1 nil>1"));
+    assert_eq!(rows[4000], "2 table#1 4000>-1");
 }

@@ -33,8 +33,10 @@ impl Code {
                 Err(_) => interest.and_then(|interest| self.followed_opcode(index, interest)),
             };
             let wanted = wanted.unwrap_or_else(|| match opcode.get() {
-                Named | FollowedStore | FollowedField | FollowedLink | FollowedIndex
-                | FollowedList | PassingField | PassingInit => self.own_opcode(index),
+                Named | FollowedStore | FollowedField | FollowedUpvalueField | FollowedInteger
+                | FollowedLink | FollowedUpvalueLink | FollowedInitLink | FollowedIndex
+                | FollowedList | PassingField | PassingInteger | PassingIndex | PassingList
+                | PassingListOpen | PassingInit => self.own_opcode(index),
                 own => own,
             });
             has_changed |= opcode.replace(wanted) != wanted;
@@ -55,6 +57,12 @@ impl Code {
         };
         opcode.set(match (opcode.get(), self.proto.instructions[index]) {
             (Opcode::FollowedField, _) => Opcode::PassingField,
+            (Opcode::FollowedInteger, _) => Opcode::PassingInteger,
+            (Opcode::SetIndex | Opcode::FollowedIndex, _) => Opcode::PassingIndex,
+            (Opcode::FollowedList, _) => match self.own_opcode(index) {
+                Opcode::SetList => Opcode::PassingList,
+                _ => Opcode::PassingListOpen,
+            },
             (Opcode::FollowedStore, Instruction::InitField { key, .. })
                 if is_only_key(key) && self.own_opcode(index) == Opcode::InitField =>
             {
@@ -73,29 +81,35 @@ impl Code {
             .unwrap_or_else(|| self.own_opcode(index))
     }
 
-    /// The opcode for an instruction that may store to the key, or to a field with the name.
+    /// The opcode for an instruction that may store to the key, to a link, or to a field with the name.
     fn followed_opcode(&self, index: usize, interest: &Interest) -> Option<Opcode> {
-        let is_followed = |constant: u32| {
+        let for_constant = |constant: u32| {
+            use Opcode::*;
             let key = self.constants[constant as usize];
-            (interest.key.is(key) || interest.has_name(key)).then_some(Opcode::FollowedStore)
+            let (is_key, is_link) = (interest.key.is(key), interest.has_link(key));
+            if interest.has_name(key) || (is_key && interest.name.is_none()) {
+                return Some(FollowedStore);
+            }
+            // With a name, the follower may ignore tables, and wants to hear of links.
+            (is_key || is_link).then(|| match (self.own_opcode(index), is_key, is_link) {
+                (SetField, _, false) => FollowedField,
+                (SetUpvalueField, _, false) => FollowedUpvalueField,
+                (SetInteger, _, false) => FollowedInteger,
+                (SetField, false, _) => FollowedLink,
+                (SetUpvalueField, false, _) => FollowedUpvalueLink,
+                (InitField, false, _) => FollowedInitLink,
+                _ => FollowedStore,
+            })
         };
         match (self.proto.instructions[index], &interest.key) {
-            (Instruction::SetField { key: constant, .. }, _) => {
-                let key = self.constants[constant as usize];
-                let is_plain = self.own_opcode(index) == Opcode::SetField
-                    && interest.name.is_some()
-                    && !interest.has_name(key);
-                match (interest.key.is(key), interest.has_link(key)) {
-                    (true, false) if is_plain => Some(Opcode::FollowedField),
-                    (false, true) if is_plain => Some(Opcode::FollowedLink),
-                    _ => is_followed(constant),
-                }
-            }
-            (Instruction::SetUpvalueField { key, .. } | Instruction::InitField { key, .. }, _) => {
-                is_followed(key)
-            }
+            (
+                Instruction::SetField { key, .. }
+                | Instruction::SetUpvalueField { key, .. }
+                | Instruction::InitField { key, .. },
+                _,
+            ) => for_constant(key),
             (Instruction::SetIndex { key, .. }, &FollowedKey::Index(index)) => match key {
-                Operand::Constant(key) => is_followed(key.get()),
+                Operand::Constant(key) => for_constant(key.get()),
                 // Only a store to the list gets past `key_barrier`.
                 Operand::Register(_) => (index > 0).then_some(Opcode::FollowedIndex),
             },

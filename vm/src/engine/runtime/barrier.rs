@@ -75,7 +75,9 @@ impl Machine {
     #[inline(never)]
     pub fn set_singled_out(&mut self, table: Gc<TableObject>, key: Raw, new: Raw) -> Result<()> {
         self.pass_barrier(table.into())?;
-        if !table.header.has(flags::WATCHED) && self.key_barrier == self.barrier {
+        if !table.header.has(flags::WATCHED)
+            && (self.key_barrier == self.barrier || self.spares(table, key))
+        {
             return table.set(&mut self.heap, key, new);
         }
         let old = table.get(key);

@@ -44,6 +44,8 @@ pub struct Following {
     /// links and of `__newindex`. The rest are 0.
     hashes: [u32; 8],
     filter: Filter,
+    /// The first of them, if there is a name and no other is the same.
+    only_hash: Option<u32>,
     pub index: i64,
     pub turn: Turn,
 }
@@ -108,6 +110,10 @@ impl Machine {
                     self.following.filter.0[self.following.filter.place(hash)] = true;
                 }
             }
+            let [own, others @ ..] = self.following.hashes;
+            let is_short = text.is_some_and(|text| text.len() <= MAX_SHORT_STRING);
+            let is_only = is_short && name.is_some() && !others.contains(&own);
+            self.following.only_hash = is_only.then_some(own);
         }
         for chunk in self.heap.chunks.all().to_vec() {
             self.follow_in(&chunk);
@@ -135,22 +141,41 @@ impl Machine {
 
     /// See [`Context::pass_over_here`].
     pub fn pass_over_here(&self) {
-        if let Some(((_, at), interest)) = self.frame.instruction().zip(self.interest()) {
+        let Some(interest) = self.interest() else {
+            return;
+        };
+        let mut strangers = self.outside.strangers.borrow_mut();
+        if let Some((_, at)) = self.frame.instruction() {
             let code = Self::closure_at(self.frame.base.get()).code();
             code.pass_over_at(at as usize, &interest);
-            self.outside.strangers.borrow_mut().allow_passing();
+        } else if self.frame.is_function() {
+            strangers.add_passing_call(self.frame.below().pc.get());
         }
+        strangers.allow_passing();
     }
 
     /// Whether a store must leave the fast paths, for the collector or for an observer.
     #[inline(always)]
     pub fn is_singled_out(&self, table: Gc<TableObject>, key: Raw) -> bool {
         unlikely(table.header.has(self.key_barrier))
-            && (table.header.has(self.barrier) || self.may_follow(key))
+            && (table.header.has(self.barrier)
+                || (self.may_follow(key) && !(self.is_only_key(key) && self.is_ignored(table))))
+    }
+
+    /// Whether the follower can want a store to this key only if it does not ignore the table. That
+    /// is true of its own key, and may be of one that it has no interest in.
+    #[inline(always)]
+    pub fn is_only_key(&self, key: Raw) -> bool {
+        match key.as_string() {
+            Some(text) if key.tag == Tag::ShortString => {
+                Some(text.short_hash()) == self.following.only_hash
+            }
+            _ => key.tag == Tag::Integer && key.payload as i64 == self.following.index,
+        }
     }
 
     #[inline(always)]
-    fn may_follow(&self, key: Raw) -> bool {
+    pub(super) fn may_follow(&self, key: Raw) -> bool {
         match key.as_string() {
             Some(text) if key.tag == Tag::ShortString => {
                 // With no early exit, these are one or two vector comparisons.
@@ -273,7 +298,9 @@ impl Machine {
         keys: Range<i64>,
         change: impl FnOnce(&mut Self) -> Result<T>,
     ) -> Result<T> {
-        let index = self.followed_index().filter(|index| keys.contains(index));
+        let is_wanted =
+            |index: &i64| keys.contains(index) && !self.spares(table, Raw::integer(*index));
+        let index = self.followed_index().filter(is_wanted);
         let old = index.map(|index| table.get_integer(index));
         let outcome = change(self)?;
         if let Some((index, old)) = index.zip(old) {

@@ -8,13 +8,19 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::engine::hints::likely;
+use crate::engine::interpreter::Pc;
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
+use crate::engine::value::Raw;
 
 /// Later tables cannot be ignored, which holds a set of them to 128 MiB.
 const MAX_SERIAL: u64 = 1 << 30;
 /// How many more objects can be passed over, at least, before the follower is asked again.
 const PASSING_SERIALS: u64 = 1 << 16;
+/// How many calls of native functions can pass over tables.
+const PASSING_CALLS: usize = 4;
+/// The most fields of a metatable that is passed over with its table.
+const MAX_OWN_FIELDS: usize = 8;
 
 /// A bit for each serial. Clones share their bits, until one has to grow.
 #[derive(Clone, Default)]
@@ -69,6 +75,8 @@ pub struct Sieve {
     classes: Serials,
     /// The last of those, which is quicker to test for.
     last_class: u64,
+    /// The ops whose native callees pass over tables. They are only compared, so they may be gone.
+    calls: [Option<Pc>; PASSING_CALLS],
     /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
     horizon: u64,
 }
@@ -113,6 +121,14 @@ impl Strangers {
     pub fn ignore_class(&mut self, serial: u64) {
         self.sieve.classes.add(serial);
         self.sieve.last_class = serial;
+    }
+
+    /// Has the native function that this op calls pass over tables, in place of the oldest such.
+    pub fn add_passing_call(&mut self, call: Pc) {
+        if !self.sieve.calls.contains(&Some(call)) {
+            self.sieve.calls.rotate_right(1);
+            self.sieve.calls[0] = Some(call);
+        }
     }
 
     pub fn allow_passing(&mut self) {
@@ -187,6 +203,55 @@ impl Machine {
             && sieve.passed.try_add(serial)
     }
 
+    /// The same, for a table whose metatable may be its own too.
+    #[inline(always)]
+    pub fn pass_over_any(&self, table: Gc<TableObject>) -> bool {
+        let metatable = table.metatable.get();
+        self.pass_over(table, metatable)
+            || (table.header.serial() > self.sieve.horizon
+                && metatable.is_some_and(|it| self.pass_over_metatable(it))
+                && self.pass_over(table, None))
+    }
+
+    /// Ignores a new metatable that leads only to an ignored class, such as `{ __index = Box }`.
+    /// If it gets the name or another link, it is then known to have lost its tables' stores.
+    #[inline(always)]
+    fn pass_over_metatable(&self, metatable: Gc<TableObject>) -> bool {
+        let (sieve, serial) = (&self.sieve, metatable.header.serial());
+        let index = Raw::from(self.names.metamethod(Metamethod::Index));
+        let (mut leads_astray, fields) = (false, metatable.all_entries());
+        if serial <= sieve.horizon
+            || metatable.metatable.get().is_some()
+            || fields.len() > MAX_OWN_FIELDS
+        {
+            return false;
+        }
+        for field in fields {
+            let (key, value) = (field.key(), field.value());
+            if key.payload == index.payload && key.tag == index.tag {
+                let class = value.as_table().filter(|&class| class != metatable);
+                leads_astray = !value.is_nil() && sieve.allows(class);
+            } else if self.may_follow(key) {
+                return false;
+            }
+        }
+        leads_astray && sieve.passed.try_add(serial)
+    }
+
+    /// Whether a store by native code or a slow path can go untold. It may pass over the table.
+    #[inline]
+    pub fn spares(&self, table: Gc<TableObject>, key: Raw) -> bool {
+        let is_passing_call = || {
+            self.frame.pc.get().stub().is_some()
+                && (self.sieve.calls).contains(&Some(self.frame.below().pc.get()))
+        };
+        self.is_only_key(key)
+            && (self.is_ignored(table)
+                || (self.sieve.calls[0].is_some()
+                    && is_passing_call()
+                    && self.pass_over_any(table)))
+    }
+
     /// Whether the follower may want to hear that this table has a new link.
     #[inline(always)]
     pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
@@ -204,6 +269,15 @@ impl Machine {
         if table.header.serial() > self.sieve.horizon && self.sieve.allows(metatable) {
             return false;
         }
-        self.may_follower_know(table) || self.is_followed_proxy(table)
+        if self.may_follower_know(table) {
+            return !self.stays_passed_over(table);
+        }
+        self.is_followed_proxy(table)
+    }
+
+    #[inline(never)]
+    fn stays_passed_over(&self, table: Gc<TableObject>) -> bool {
+        table.header.serial() > self.sieve.horizon
+            && (table.metatable.get()).is_some_and(|it| self.pass_over_metatable(it))
     }
 }

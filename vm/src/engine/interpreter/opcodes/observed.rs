@@ -4,7 +4,7 @@
 //! nil, and it never collects. So an observed store is made just as it would be otherwise, by the
 //! same bodies, and told of afterwards.
 
-use super::operands::{B, C, Extent, Field, Fixed, Integer, Key, Open, Source, UpvalueB};
+use super::operands::{B, C, Extent, Field, Fixed, Holder, Integer, Key, Open, Source, UpvalueB};
 use super::writes::*;
 use super::{Opcode, define_bodies};
 use crate::engine::hints::unlikely;
@@ -124,14 +124,20 @@ fn finish_diverted(machine: &mut Machine, _: Pc, _: Slot) -> Step {
 
 /// Whether the op's table is one whose stores the follower has no use for.
 #[inline(always)]
-fn is_ignored(state: &State) -> bool {
-    (B::value(state).as_table()).is_some_and(|table| state.machine().is_ignored(table))
+fn is_ignored<Table: Source>(state: &State) -> bool {
+    (Table::value(state).as_table()).is_some_and(|table| state.machine().is_ignored(table))
+}
+
+/// Has the op's table ignored from now on, if it is one that may be passed over.
+#[inline(always)]
+fn pass_over(state: &State) -> bool {
+    (B::value(state).as_table()).is_some_and(|table| state.machine().pass_over_any(table))
 }
 
 /// Whether the op's store may give a table that the follower knows another class.
 #[inline(always)]
-fn may_relink(state: &State) -> bool {
-    B::value(state).as_table().is_some_and(|table| {
+fn may_relink<Table: Source>(state: &State) -> bool {
+    Table::value(state).as_table().is_some_and(|table| {
         let old = table.field_at(state.pc.hint(), state.pc.key());
         let (old, new) = (old.map_or(Raw::NIL, |it| it.value()), state.a().get());
         state.machine().may_follower_know(table)
@@ -180,22 +186,54 @@ define_bodies! {
     }
 
     /// The same for a `SetField`, if the follower may ignore tables.
-    FollowedField(state) {
-        if is_ignored(state) {
-            return SetField::<B>::run(state);
+    FollowedField<Table: Holder>(state) {
+        if is_ignored::<Table>(state) {
+            return SetField::<Table>::run(state);
         }
         Flow::Slow(set_observed)
     }
 
-    /// The same for one that mostly gives new tables of other classes their first value.
+    /// The same for a `SetInteger`.
+    FollowedInteger(state) {
+        if is_ignored::<B>(state) {
+            return SetIndex::<Integer>::run(state);
+        }
+        Flow::Slow(set_observed)
+    }
+
+    /// A `FollowedField` that mostly gives new tables of other classes their first value.
     PassingField(state) {
         match writable(state, B::value(state)) {
             Some(table) if state.machine().pass_over(table, table.metatable.get()) => AddField::<B>::run(state),
-            _ => Flow::Via(Opcode::FollowedField),
+            _ => Flow::Via(Opcode::PassingAnyField),
         }
     }
 
-    /// The same for an `InitField`, whose table has no metatable yet.
+    /// What that goes on as.
+    PassingAnyField(state) {
+        Flow::Via(if pass_over(state) { Opcode::SetField } else { Opcode::FollowedField })
+    }
+
+    /// The same for a `FollowedInteger`.
+    PassingInteger(state) {
+        Flow::Via(if pass_over(state) { Opcode::SetInteger } else { Opcode::FollowedInteger })
+    }
+
+    /// The same for a store with a computed key.
+    PassingIndex(state) {
+        let is_passed = state.machine().is_only_key(C::value(state)) && pass_over(state);
+        Flow::Via(if is_passed { Opcode::SetIndex } else { Opcode::FollowedIndex })
+    }
+
+    /// The same for a `FollowedList`, whose table has no metatable yet.
+    PassingList<Values: Extent>(state) {
+        match state.a().get().as_table() {
+            Some(table) if state.machine().pass_over(table, None) => SetList::<Values>::run(state),
+            _ => Flow::Slow(set_list_observed),
+        }
+    }
+
+    /// The same for an `InitField`.
     PassingInit(state) {
         match writable(state, B::value(state)) {
             Some(table) if state.machine().pass_over(table, None) => init_field(state, table),
@@ -204,11 +242,19 @@ define_bodies! {
     }
 
     /// A `SetField` of a link between classes. Many constructors set `__index` anew on each call.
-    FollowedLink(state) {
-        if may_relink(state) {
+    FollowedLink<Table: Holder>(state) {
+        if may_relink::<Table>(state) {
             return Flow::Slow(set_observed);
         }
-        SetField::<B>::run(state)
+        SetField::<Table>::run(state)
+    }
+
+    /// An `InitField` of one, which may come after that of the key.
+    FollowedInitLink(state) {
+        match writable(state, B::value(state)) {
+            Some(table) if !state.machine().may_follower_know(table) => init_field(state, table),
+            _ => Flow::Slow(set_observed),
+        }
     }
 
     /// Ends the stub of a `__newindex` for the followed key.
@@ -224,7 +270,7 @@ define_bodies! {
     /// What that goes on as.
     FollowedEntry(state) {
         if C::tag(state) == Tag::Integer && unlikely(FollowedC::is_followed(state)) {
-            return Flow::Via(if is_ignored(state) { Opcode::SetIndex } else { Opcode::FollowedStore });
+            return Flow::Via(if is_ignored::<B>(state) { Opcode::SetIndex } else { Opcode::FollowedStore });
         }
         SetEntry::<C>::run(state)
     }

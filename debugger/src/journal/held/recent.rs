@@ -1,7 +1,4 @@
-//! Changes to tables that may yet join the class.
-//!
-//! A table often gets its field before its metatable, and a class before its name. So a change to
-//! any other table is held for a while.
+//! The newest changes that are held.
 //!
 //! Most are never asked for, or only at once, when their new table gets its metatable. A table's
 //! changes are no older than its serial, so a look at the newest few answers that. They are counted
@@ -12,14 +9,16 @@ use std::collections::hash_map::Entry;
 
 use foldhash::HashMap;
 
-use super::Change;
+use crate::journal::Change;
 
+/// How many there are at most.
+pub const MAX_RECENT: usize = 2_000;
 /// The most changes that are looked through in place of being counted.
 const MAX_UNCOUNTED: usize = 8;
 
-pub(super) struct HeldChange {
+pub struct HeldChange {
     pub table: u64,
-    parent: Option<u64>,
+    pub(super) parent: Option<u64>,
     /// No table or parent of this change, or of an older one, has a higher serial.
     highest: u64,
     pub change: Change,
@@ -51,34 +50,29 @@ impl HeldChange {
     }
 }
 
-/// The newest changes to tables that were not of the class.
 #[derive(Default)]
-pub(super) struct Held {
+pub(super) struct Recent {
     changes: VecDeque<HeldChange>,
     /// How many of the oldest are in `counts`.
     counted: usize,
     /// How many of those each table is the table or the parent of.
     counts: HashMap<u64, usize>,
-    /// How many there have been.
-    pub total: u64,
 }
 
-impl Held {
-    /// Gives the change that has had to make way, if there were `room` already.
+impl Recent {
+    /// Gives the change that has had to make way, if any.
     #[inline(always)]
     pub fn add(
         &mut self,
         (table, parent): (u64, Option<u64>),
         change: Change,
-        room: usize,
     ) -> Option<HeldChange> {
-        self.total += 1;
-        if self.total == 1 {
+        if self.changes.capacity() == 0 {
             // Growing by steps would touch three times the memory. Room that stays unused is free.
-            self.changes.reserve_exact(room);
+            self.changes.reserve_exact(MAX_RECENT);
         }
         let mut dropped = None;
-        if self.changes.len() >= room {
+        if self.changes.len() >= MAX_RECENT {
             self.release(0);
             dropped = self.changes.pop_front();
         }
