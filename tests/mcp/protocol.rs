@@ -1,17 +1,76 @@
-//! The protocol around the tools: versions, pages, and lines that are no messages.
+//! The protocol around the tools: versions, batches, pages, and lines that are no messages.
 
-use serde_json::json;
+use serde_json::{Value, json};
 
 use crate::Expect;
 use crate::client::Client;
 use crate::support::Scratch;
 
 #[test]
-fn the_version_that_requires_batches_is_not_agreed_to() {
-    for (asked, agreed) in [("2025-03-26", "2024-11-05"), ("2025-11-25", "2025-11-25")] {
+fn a_known_version_is_agreed_to_and_any_other_gets_the_latest_that_has_a_greeting() {
+    for asked in ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"] {
         let mut client = Client::spawn(Scratch::new(), &[]);
-        assert_eq!(client.greet(asked)["protocolVersion"], agreed);
+        assert_eq!(client.greet(asked)["protocolVersion"], asked);
     }
+    let mut client = Client::spawn(Scratch::new(), &[]);
+    assert_eq!(client.greet("2025-01-01")["protocolVersion"], "2025-11-25");
+}
+
+fn ping(id: u64) -> Value {
+    json!({"jsonrpc": "2.0", "id": id, "method": "ping"})
+}
+
+/// The id and the error code of each answer in the next list, in order of id.
+fn batch_answers(client: &mut Client) -> Value {
+    let list = client.response(0);
+    let answers = list.as_array().expect("a list").iter();
+    let mut answers: Vec<_> = answers
+        .map(|it| [&it["id"], &it["error"]["code"]])
+        .collect();
+    answers.sort_by_key(|[id, _]| id.as_u64());
+    json!(answers)
+}
+
+#[test]
+fn a_batch_gets_one_list_of_answers() {
+    let mut client = Client::spawn(Scratch::new(), &[]);
+    client.greet("2025-03-26");
+    let note = json!({"jsonrpc": "2.0", "method": "notifications/roots/list_changed"});
+    let unknown = json!({"jsonrpc": "2.0", "id": 12, "method": "nothing"});
+    let greeting = json!({"jsonrpc": "2.0", "id": 13, "method": "initialize", "params": {
+        "protocolVersion": "2025-03-26", "capabilities": {}, "clientInfo": {"name": "", "version": ""},
+    }});
+    client.write(&json!([note]).to_string());
+    client.write(&json!([ping(11), note, unknown, greeting, 1]).to_string());
+    assert_eq!(
+        batch_answers(&mut client),
+        json!([[null, -32600], [11, null], [12, -32601], [13, -32600]])
+    );
+    client.write("[[]]");
+    assert_eq!(batch_answers(&mut client), json!([[null, -32600]]));
+    let too_many = json!(vec![1; 10_001]).to_string();
+    for (line, code) in [("[]", -32600), ("[{},", -32700), (&too_many, -32600)] {
+        client.write(line);
+        assert_eq!(client.response(0)["error"]["code"], code);
+    }
+}
+
+#[test]
+fn a_batch_holds_up_nothing_else_and_does_not_wait_for_a_cancelled_call() {
+    let mut client = Client::spawn(Scratch::new().with("main.lua", "while true do end"), &[]);
+    client.greet("2025-03-26");
+    client.session("launch", json!({}));
+    let arguments = json!({"action": "continue", "timeoutMs": 100_000});
+    let call = json!({"name": "debug_control", "arguments": arguments});
+    let call = json!({"jsonrpc": "2.0", "id": 90, "method": "tools/call", "params": call});
+    client.write(&json!([ping(91), call]).to_string());
+    client.write(&json!([ping(90), ping(92)]).to_string());
+    assert_eq!(
+        batch_answers(&mut client),
+        json!([[90, -32600], [92, null]])
+    );
+    client.cancel(90);
+    assert_eq!(batch_answers(&mut client), json!([[91, null]]));
 }
 
 #[test]

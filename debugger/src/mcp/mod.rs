@@ -7,6 +7,7 @@
 mod actions;
 mod answer;
 mod arguments;
+mod batches;
 mod bounds;
 mod breakpoints;
 mod configuring;
@@ -29,7 +30,6 @@ mod stops;
 mod sweeping;
 mod tools;
 mod transport;
-mod versions;
 
 use std::time::Duration;
 

@@ -1,13 +1,12 @@
 //! The protocol's side of the server, which is all that is asynchronous.
 
-use std::borrow::Cow;
 use std::io;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ProtocolVersion, ServerCapabilities, ServerConfig,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -18,7 +17,6 @@ use super::answer::Status;
 use super::schema::TOOLS;
 use super::tools::Tools;
 use super::transport::Lines;
-use super::versions;
 use crate::text::printable;
 
 const INSTRUCTIONS: &str = "A debugger for Lua 5.4 programs, which can also go back in time. \
@@ -70,10 +68,6 @@ impl ServerHandler for Server {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
             .with_server_info(Implementation::new("moonstep", env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
-    }
-
-    fn supported_protocol_versions(&self) -> Cow<'static, [ProtocolVersion]> {
-        versions::supported().into()
     }
 
     async fn list_tools(

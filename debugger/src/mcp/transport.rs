@@ -1,4 +1,4 @@
-//! Messages on standard input and output, one a line.
+//! Messages on standard input and output, one or a batch a line.
 //!
 //! The SDK's own reader passes over a line that it cannot parse, so the client would wait for ever.
 //! This one answers it, with its id wherever that can be read.
@@ -10,29 +10,41 @@ use std::time::Instant;
 
 use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
-use rmcp::transport::async_rw::AsyncRwTransport;
 use rmcp::{ErrorData, RoleServer};
 use serde::de::IgnoredAny;
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::Value;
-use tokio::io::{Empty, Stdout};
+use serde_json::value::RawValue;
+use tokio::io::{AsyncWriteExt, Stdout};
+use tokio::sync::Mutex;
 use tokio::sync::mpsc::{Receiver, Sender, channel};
 use tokio::task::JoinHandle;
 
-use super::versions::avoid_batches;
+use super::batches::{Batches, Item, MAX_MESSAGES, invalid};
 use crate::text::printable;
 
 /// The most bytes of one message, with its newline.
 const MAX_LINE_BYTES: u64 = 16 << 20;
 
-/// A message, or the answer to a line that is none.
-type Line = Result<ClientJsonRpcMessage, Box<ServerJsonRpcMessage>>;
+enum Line {
+    One(Box<Item>),
+    Batch(Vec<Item>),
+}
+
+/// A line of output.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Reply {
+    One(Box<ServerJsonRpcMessage>),
+    Batch(Vec<ServerJsonRpcMessage>),
+}
 
 pub struct Lines {
     input: Receiver<Line>,
-    output: AsyncRwTransport<RoleServer, Empty, Stdout>,
-    /// The sending of such an answer, which goes on when the wait for a message is given up.
-    refusal: Option<JoinHandle<io::Result<()>>>,
+    output: Arc<Mutex<Stdout>>,
+    batches: Batches,
+    /// The sending of a reply of our own, which goes on when the wait for a message is given up.
+    sending: Option<JoinHandle<io::Result<()>>>,
 }
 
 impl Lines {
@@ -45,8 +57,41 @@ impl Lines {
         });
         Self {
             input,
-            output: AsyncRwTransport::new(tokio::io::empty(), tokio::io::stdout()),
-            refusal: None,
+            output: Arc::new(Mutex::new(tokio::io::stdout())),
+            batches: Batches::default(),
+            sending: None,
+        }
+    }
+
+    /// The next message to serve, or else what must be replied first.
+    async fn next(&mut self) -> Option<Result<ClientJsonRpcMessage, Reply>> {
+        loop {
+            if let Some(message) = self.batches.next_message() {
+                return Some(Ok(message));
+            }
+            if let Some(answers) = self.batches.take_finished() {
+                return Some(Err(Reply::Batch(answers)));
+            }
+            match self.input.recv().await? {
+                Line::One(item) => return Some(item.map_err(Reply::One)),
+                Line::Batch(items) => {
+                    if let Err(rejection) = self.batches.begin(items) {
+                        return Some(Err(Reply::One(rejection)));
+                    }
+                }
+            }
+        }
+    }
+
+    fn write(&self, reply: Option<Reply>) -> impl Future<Output = io::Result<()>> + use<> {
+        let output = Arc::clone(&self.output);
+        async move {
+            let Some(reply) = reply else { return Ok(()) };
+            let mut line = serde_json::to_vec(&reply)?;
+            line.push(b'\n');
+            let mut output = output.lock().await;
+            output.write_all(&line).await?;
+            output.flush().await
         }
     }
 }
@@ -58,25 +103,32 @@ impl Transport<RoleServer> for Lines {
         &mut self,
         message: ServerJsonRpcMessage,
     ) -> impl Future<Output = io::Result<()>> + Send + 'static {
-        self.output.send(message)
+        let reply = match self.batches.hold(message) {
+            Some(message) => Some(Reply::One(message.into())),
+            None => self.batches.take_finished().map(Reply::Batch),
+        };
+        self.write(reply)
     }
 
     async fn receive(&mut self) -> Option<ClientJsonRpcMessage> {
         loop {
-            if let Some(sending) = &mut self.refusal {
+            if let Some(sending) = &mut self.sending {
                 let outcome = sending.await;
-                self.refusal = None;
+                self.sending = None;
                 outcome.ok()?.ok()?;
             }
-            match self.input.recv().await? {
-                Ok(message) => return Some(avoid_batches(message)),
-                Err(refusal) => self.refusal = Some(tokio::spawn(self.output.send(*refusal))),
+            match self.next().await? {
+                Ok(message) => {
+                    self.batches.note_cancellation(&message);
+                    return Some(message);
+                }
+                Err(reply) => self.sending = Some(tokio::spawn(self.write(Some(reply)))),
             }
         }
     }
 
     async fn close(&mut self) -> io::Result<()> {
-        self.output.close().await
+        self.output.lock().await.flush().await
     }
 }
 
@@ -88,7 +140,9 @@ fn read_all(input: &mut impl BufRead, sender: &Sender<Line>) -> Option<()> {
         let is_whole = bytes.ends_with(b"\n") || (count as u64) < MAX_LINE_BYTES;
         let mut rest = RestOfLine { input, is_whole };
         let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes);
-        let line = read_line(text.trim_ascii_start(), &mut rest);
+        let text = text.trim_ascii_start();
+        let line = read_batch(text, &mut rest)
+            .or_else(|| Some(Line::One(read_item(text, &mut rest)?.into())));
         io::copy(&mut rest, &mut io::sink()).ok()?;
         if let Some(line) = line {
             sender.blocking_send(line).ok()?;
@@ -96,8 +150,20 @@ fn read_all(input: &mut impl BufRead, sender: &Sender<Line>) -> Option<()> {
     }
 }
 
+/// There is nothing unless the whole line is a list.
+fn read_batch(text: &[u8], rest: &mut RestOfLine<impl BufRead>) -> Option<Line> {
+    let parts: Vec<&RawValue> = serde_json::from_slice(text).ok()?;
+    if !(1..=MAX_MESSAGES).contains(&parts.len()) {
+        let why = format!("a batch has from 1 to {MAX_MESSAGES} messages");
+        return Some(Line::One(Err(invalid(why, None)).into()));
+    }
+    let is_whole = rest.is_whole;
+    let items = (parts.iter()).filter_map(|part| read_item(part.get().as_bytes(), rest));
+    is_whole.then(|| Line::Batch(items.collect()))
+}
+
 /// There is nothing for an empty line, or for a bad message that is not to be answered.
-fn read_line(start: &[u8], rest: &mut RestOfLine<impl BufRead>) -> Option<Line> {
+fn read_item(start: &[u8], rest: &mut RestOfLine<impl BufRead>) -> Option<Item> {
     let invalid = |why: String| ErrorData::invalid_request(why, None);
     let error = match serde_json::from_slice(start) {
         _ if !rest.is_whole => invalid(format!("a message has at most {MAX_LINE_BYTES} bytes")),
