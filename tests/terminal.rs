@@ -379,6 +379,23 @@ fn breakpoints_displays_and_history_last_from_one_run_to_the_next() {
 }
 
 #[test]
+fn a_breakpoint_with_a_column_is_saved_and_keeps_to_its_statement() {
+    let line = "x = 1; x = 2; x = 3\n";
+    let scratch = project(line);
+    let (mut terminal, _) = debug(&scratch);
+    terminal.ask(".b 1:8");
+    assert_eq!(terminal.finish(), Some(0));
+
+    let (mut terminal, greeting) = debug(&scratch);
+    assert_has(&greeting, "restored breakpoint 1 at main.lua:1:8\n");
+    assert_has(&terminal.ask(".c"), "(breakpoint 1)");
+    assert_eq!(terminal.ask("x"), "1\n");
+    let _scratch = scratch.with("main.lua", format!("        {line}"));
+    assert_has(&terminal.ask(".run"), "(breakpoint 2)");
+    assert_eq!(terminal.ask("x"), "1\n");
+}
+
+#[test]
 fn a_breakpoint_set_after_an_edit_is_on_the_line_that_was_listed() {
     let scratch = project(PROGRAM);
     let (mut terminal, _) = debug(&scratch);

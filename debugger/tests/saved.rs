@@ -29,6 +29,7 @@ fn at(store: &Store, file: impl AsRef<Path>, line: u32) -> Place {
     Place::Line {
         file: store.root().join(file),
         line,
+        column: None,
     }
 }
 
@@ -64,6 +65,54 @@ fn version_1_opens() {
     assert_eq!(display.expression, "self.sum");
     assert!(store.remove(&display.id).unwrap());
     assert_eq!(described(&store), expected);
+}
+
+/// Every later release must pass this, with the fixture as it is.
+#[test]
+fn version_2_opens_and_a_column_follows_its_indentation() {
+    let (_folder, store) = project();
+    write(
+        store.path(),
+        include_str!("fixtures/breakpoints-version-2.json"),
+    );
+    for (source, expected) in [
+        ("do\n  f(); g()\nend", "a.lua:2:8"),
+        ("do\nf(); g()\nend", "a.lua:2:6"),
+        ("\ndo\n\t\t\tf(); g()\nend", "a.lua:3:9 (moved from line 2)"),
+        ("", "a.lua:2:8 (its line is gone: f(); g())"),
+    ] {
+        write(store.root().join("a.lua"), source);
+        assert_eq!(described(&store), [expected, "b.lua:20:3"]);
+    }
+}
+
+/// The fixture is what a release that had only version 1 wrote.
+#[test]
+fn a_file_has_version_2_only_while_it_has_a_column_and_loses_nothing_either_way() {
+    let (_folder, store) = project();
+    let (file, old) = (
+        store.root().join("main.lua"),
+        include_str!("fixtures/breakpoints-version-1-as-written.json"),
+    );
+    write(store.path(), old);
+    write(
+        &file,
+        "local total = 0\nlocal function add(n)\n  total = total + n; print(total)\nend\nadd(1)\n",
+    );
+    let (line, column) = (3, Some(22));
+    let place = Place::Line { file, line, column };
+    let id = store.add_breakpoint(&place, Settings::default(), None);
+    let expected = [
+        "main.lua:3 if n > 0 hits >=2",
+        "add (disabled)",
+        "main.lua:5 log total is {total}",
+        "main.lua:3:22",
+    ];
+    assert_eq!(described(&store), expected);
+    let text = || fs::read_to_string(store.path()).unwrap();
+    assert!(text().contains("\"version\": 2"));
+    store.remove(&id.unwrap()).unwrap();
+    assert_eq!(text(), old);
 }
 
 #[test]
@@ -266,8 +315,8 @@ fn a_damaged_or_newer_file_is_reported_and_left() {
         ("[".repeat(100_000), "damaged"),
         (with_displays(1, "x")[..40].to_owned(), "damaged"),
         (
-            json!({"version": 2, "breakpoints": 0}).to_string(),
-            "version 2, from a newer Moonstep",
+            json!({"version": 3, "breakpoints": 0}).to_string(),
+            "version 3, from a newer Moonstep",
         ),
         (
             with(json!([{"id": "a", "function": "f", "\x1b": 1}])),
@@ -276,6 +325,10 @@ fn a_damaged_or_newer_file_is_reported_and_left() {
         (
             with(json!([{"id": "a", "file": "a.lua"}])),
             "a file and a line",
+        ),
+        (
+            with(json!([{"id": "a", "function": "f", "column": 1}])),
+            "either a function",
         ),
         (
             with(json!([{"id": "a", "file": "a.lua", "line": 0}])),

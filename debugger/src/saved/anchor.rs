@@ -29,11 +29,16 @@ pub(super) struct Anchor {
     rival: u8,
     /// Which of the lines with this text it was, from 0, and how many there were.
     copy: (usize, usize),
+    /// How many bytes of space the line began with, if a column depends on that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    indent: Option<u32>,
 }
 
 /// A source's lines, without the space around them.
 pub(super) struct Lines {
     texts: Vec<String>,
+    /// How many bytes of space each began with.
+    indents: Vec<u32>,
     /// The indices of those that are not blank.
     filled: Vec<usize>,
 }
@@ -43,13 +48,20 @@ impl Lines {
         let source = String::from_utf8_lossy(source);
         let lines = crate::source::lines(source.trim_start_matches('\u{feff}').as_bytes())
             .map(String::from_utf8_lossy);
-        let texts: Vec<String> = lines
-            .map(|line| line.trim().chars().take(MAX_TEXT).collect())
-            .collect();
+        let (texts, indents): (Vec<String>, _) = lines
+            .map(|line| {
+                let text: String = line.trim().chars().take(MAX_TEXT).collect();
+                (text, (line.len() - line.trim_start().len()) as u32)
+            })
+            .unzip();
         let filled = (0..texts.len())
             .filter(|&index| !texts[index].is_empty())
             .collect();
-        Self { texts, filled }
+        Self {
+            texts,
+            indents,
+            filled,
+        }
     }
 
     /// Those before a line, and those after it.
@@ -77,7 +89,7 @@ impl Lines {
 
 impl Anchor {
     /// None if there is no such line.
-    pub fn new(lines: &Lines, line: u32) -> Option<Self> {
+    pub fn new(lines: &Lines, line: u32, has_column: bool) -> Option<Self> {
         let index = line.checked_sub(1)? as usize;
         let text = lines.texts.get(index)?.clone();
         let [before, after] = lines.neighbours(index).map(|side| side.map(str::to_owned));
@@ -89,6 +101,7 @@ impl Anchor {
             after,
             rival: 0,
             copy,
+            indent: has_column.then(|| lines.indents[index]),
         };
         let others = (0..lines.texts.len()).filter(|&other| other != index);
         let rival = others
@@ -122,6 +135,13 @@ impl Anchor {
             }
         };
         u32::try_from(index + 1).ok()
+    }
+
+    /// The present column of what was at `column`, now that the line is at `line`.
+    pub fn follow_column(&self, lines: &Lines, line: u32, column: u32) -> u32 {
+        let now = lines.indents[line as usize - 1];
+        let before = self.indent.unwrap_or(now);
+        column.saturating_add(now).saturating_sub(before).max(1)
     }
 
     fn score(&self, lines: &Lines, index: usize) -> u8 {

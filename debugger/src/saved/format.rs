@@ -1,7 +1,8 @@
 //! The JSON of the saved state. The book's page on stored formats describes it.
 //!
 //! An unknown field is damage, since writing the file again would drop it. So any new field
-//! needs a new version.
+//! needs a new version. A file has the oldest version that holds its contents, so that the
+//! releases before go on reading it for as long as they can.
 
 use std::collections::HashSet;
 use std::io;
@@ -16,7 +17,9 @@ use super::anchor::Anchor;
 use super::{EntryId, MAX_BYTES, MAX_ENTRIES, Place, SavedDisplay, Settings};
 use crate::bounded_file;
 
-const VERSION: u64 = 1;
+const FIRST_VERSION: u64 = 1;
+/// The newest version, which adds columns.
+const VERSION: u64 = 2;
 
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -26,7 +29,7 @@ pub(super) struct Contents {
     pub displays: Vec<SavedDisplay>,
 }
 
-/// A breakpoint. It has either a function, or a file and a line.
+/// A breakpoint. It has either a function, or a file, a line and perhaps a column.
 #[derive(Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct Record {
@@ -37,6 +40,8 @@ pub(super) struct Record {
     pub file: Option<StoredPath>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub line: Option<NonZeroU32>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub column: Option<NonZeroU32>,
     #[serde(skip_serializing_if = "Option::is_none")]
     condition: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -59,7 +64,7 @@ pub(super) enum StoredPath {
 impl Contents {
     pub fn empty() -> Self {
         Self {
-            version: VERSION,
+            version: FIRST_VERSION,
             breakpoints: Vec::new(),
             displays: Vec::new(),
         }
@@ -77,11 +82,11 @@ impl Contents {
             .map_err(damaged)?
             .version
         {
-            VERSION => {}
+            FIRST_VERSION..=VERSION => {}
             0 => return Err(damaged("there is no version 0")),
             newer => {
                 return Err(io::Error::other(format!(
-                    "it has version {newer}, from a newer Moonstep; this one reads version {VERSION}"
+                    "it has version {newer}, from a newer Moonstep; this one reads up to version {VERSION}"
                 )));
             }
         }
@@ -91,7 +96,9 @@ impl Contents {
     }
 
     /// Refuses whatever reading would refuse.
-    pub fn encode(&self) -> io::Result<Vec<u8>> {
+    pub fn encode(&mut self) -> io::Result<Vec<u8>> {
+        let has_column = self.breakpoints.iter().any(|it| it.column.is_some());
+        self.version = if has_column { VERSION } else { FIRST_VERSION };
         self.check().map_err(io::Error::other)?;
         let mut bytes = serde_json::to_vec_pretty(self)?;
         bytes.push(b'\n');
@@ -118,8 +125,8 @@ impl Contents {
             return Err(format!("two entries have the id {id}"));
         }
         for record in &self.breakpoints {
-            match (&record.function, &record.file, record.line) {
-                (Some(_), None, None) | (None, Some(_), Some(_)) => {}
+            match (&record.function, &record.file, record.line, record.column) {
+                (Some(_), None, None, None) | (None, Some(_), Some(_), _) => {}
                 _ => {
                     let id = &record.id.0;
                     return Err(format!(
@@ -144,6 +151,7 @@ impl Record {
             function: None,
             file: None,
             line: None,
+            column: None,
             condition: None,
             hit_count: None,
             log_message: None,
@@ -165,6 +173,7 @@ impl Record {
         Place::Line {
             file,
             line: line.get(),
+            column: self.column.map(NonZeroU32::get),
         }
     }
 

@@ -248,10 +248,11 @@ fn place_of(request: &Request) -> Option<Place> {
         Target::Line {
             source,
             line,
-            column: None,
+            column,
         } => Some(Place::Line {
             file: source.path()?.into(),
             line: *line,
+            column: *column,
         }),
         Target::Function(name) => Some(Place::Function(name.clone())),
         _ => None,
@@ -271,11 +272,15 @@ fn request_of(saved: &SavedBreakpoint) -> Result<Request, Error> {
     let plain = match (&saved.place, &saved.whereabouts) {
         (_, Whereabouts::Gone(reason)) => return Err(Error::Invalid(reason.clone())),
         (Place::Function(name), _) => Request::new(Target::Function(name.clone())),
-        (Place::Line { file, line }, _) => {
+        (Place::Line { file, line, column }, _) => {
             let near = env::current_dir()
                 .ok()
                 .and_then(|folder| file.strip_prefix(folder).ok());
-            Request::line(Source::file(near.unwrap_or(file)), *line)
+            Request::new(Target::Line {
+                source: Source::file(near.unwrap_or(file)),
+                line: *line,
+                column: *column,
+            })
         }
     };
     let settings = saved.settings.clone();

@@ -54,6 +54,8 @@ pub enum Place {
         file: PathBuf,
         /// It counts from 1.
         line: u32,
+        /// A byte of the line, from 1, which picks a later statement.
+        column: Option<u32>,
     },
     /// A function, by the name that the user gave.
     Function(String),
@@ -159,19 +161,20 @@ impl Store {
 
         let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
         for (breakpoint, record) in breakpoints.iter_mut().zip(&contents.breakpoints) {
-            if let (Place::Line { file, line }, Some(anchor)) =
+            if let (Place::Line { file, line, column }, Some(anchor)) =
                 (&mut breakpoint.place, &record.anchor)
             {
                 by_file.entry(&*file).or_default().push((
                     anchor,
                     line,
+                    column,
                     &mut breakpoint.whereabouts,
                 ));
             }
         }
         for (file, entries) in by_file {
             let lines = bounded_file::read(file, MAX_SOURCE_BYTES).map(|text| Lines::new(&text));
-            for (anchor, line, whereabouts) in entries {
+            for (anchor, line, column, whereabouts) in entries {
                 *whereabouts = match lines.as_ref().map(|lines| anchor.follow(lines, *line)) {
                     Ok(Some(now)) if now == *line => Whereabouts::Unmoved,
                     Ok(Some(now)) => Whereabouts::Moved {
@@ -184,6 +187,11 @@ impl Store {
                         Whereabouts::Gone(format!("its file cannot be read: {problem}"))
                     }
                 };
+                if let (Ok(lines), Some(column)) = (&lines, column)
+                    && !matches!(whereabouts, Whereabouts::Gone(_))
+                {
+                    *column = anchor.follow_column(lines, *line, *column);
+                }
             }
         }
         Ok(Saved {
@@ -204,16 +212,18 @@ impl Store {
         let mut record = Record::new(id.clone(), settings);
         match place {
             Place::Function(name) => record.function = Some(name.clone()),
-            Place::Line { file, line } => {
+            Place::Line { file, line, column } => {
                 let file = canonical(file);
                 let lines = text.map(Lines::new).or_else(|| {
                     Some(Lines::new(
                         &bounded_file::read(&file, MAX_SOURCE_BYTES).ok()?,
                     ))
                 });
-                record.anchor = lines.and_then(|lines| Anchor::new(&lines, *line));
+                record.anchor =
+                    lines.and_then(|lines| Anchor::new(&lines, *line, column.is_some()));
                 record.file = Some(file.strip_prefix(&self.root).unwrap_or(&file).into());
                 record.line = NonZeroU32::new(*line);
+                record.column = column.and_then(NonZeroU32::new);
             }
         }
         self.change(|contents| {
@@ -314,11 +324,11 @@ impl Default for Settings {
 impl fmt::Display for SavedBreakpoint {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         match &self.place {
-            Place::Line { file, line } => write!(
-                formatter,
-                "{}:{line}",
-                printable(file.as_os_str().as_encoded_bytes())
-            )?,
+            Place::Line { file, line, column } => {
+                let file = printable(file.as_os_str().as_encoded_bytes());
+                write!(formatter, "{file}:{line}")?;
+                column.map_or(Ok(()), |column| write!(formatter, ":{column}"))?;
+            }
             Place::Function(name) => formatter.write_str(&printable(name))?,
         }
         let Settings {
