@@ -181,3 +181,79 @@ fn a_run_keeps_its_project_after_a_sweep_in_another() {
         3
     );
 }
+
+#[test]
+fn every_run_of_a_sweep_is_judged_by_its_rule() {
+    let mut client = Client::of("n = 1\nif arg[1] ~= 'ok' then n = 2 pcall(error) end\nn = 3");
+    let arguments = json!({"inputs": ["ok", "b", "c"], "journal": "n", "failing": "anySymptom"});
+    let ids = column(&client.session("sweep", arguments)["runs"], "runId");
+    client.session("sweep", json!({"inputs": ["ok"]}));
+    client
+        .inspect("compare", json!({"runId": ids[0], "otherRunId": ids[2]}))
+        .has(json!({"runId": ids[2], "suspect": {"line": 2}}));
+    let lead = client.inspect("leadingTo", json!({"runId": ids[2]}));
+    assert_eq!(
+        column(&lead["leadingTo"]["changes"], "after"),
+        json!([1, 2])
+    );
+}
+
+#[test]
+fn only_runs_of_one_program_are_compared_however_it_was_named() {
+    let scratch = Scratch::new()
+        .with("main.lua", STOCKROOM)
+        .with("other.lua", "count = 1");
+    let mut client = Client::start(scratch, &[]);
+    let mut compare = |program, args, run| {
+        let launch =
+            json!({"program": program, "args": args, "run": run, "journal": "count", "seed": 1});
+        client.session("launch", launch);
+        client.inspect("compare", json!({}))
+    };
+    compare("./main.lua", json!([4, 4, 2]), json!("toEnd"));
+    compare("main.lua", json!([4, 4, 4]), json!("toEnd")).has(json!({"suspect": {"line": 18}}));
+    compare("main.lua", json!([4, 4, 2]), json!(null)).says("notes", "failed and unfinished");
+    compare("other.lua", json!([]), json!("toEnd")).says("summary", "different programs");
+}
+
+#[test]
+fn the_default_journal_is_that_of_the_run_last_acted_on() {
+    let scratch = Scratch::new()
+        .with("main.lua", "n = 1")
+        .with("other/main.lua", "n = 1 n = 2");
+    let mut client = Client::start(scratch, &[]);
+    let sweep = json!({"projectDir": "other", "inputs": [[]], "journal": "n"});
+    let changes = |count| json!({"report": {"changes": count}});
+    client.session("launch", json!({"journal": "n"}));
+    client.session("sweep", sweep.clone());
+    client.control("continue", json!({}));
+    client.inspect("report", json!({})).has(changes(1));
+    client.session("sweep", sweep);
+    client.session("launch", json!({}));
+    client.inspect("report", json!({})).has(changes(2));
+}
+
+#[cfg(unix)]
+#[test]
+fn a_run_that_is_ended_in_a_long_call_has_a_whole_journal() {
+    let mut client = Client::of("for i = 1, 5000 do n = i end os.execute('echo >ready; sleep 60')");
+    client.session("launch", json!({"journal": "n"}));
+    while !client.scratch.path().join("ready").exists() {
+        client.control("continue", json!({"timeoutMs": 20}));
+    }
+    client.session("terminate", json!({}));
+    let report = client.inspect("report", json!({}));
+    report.has(json!({"report": {"changes": 5000}}));
+    let notes = report["notes"].to_string();
+    assert!(
+        !notes.contains("written") && !notes.contains("so far"),
+        "{notes}"
+    );
+}
+
+#[test]
+fn advice_never_has_arguments_that_were_changed_for_showing() {
+    let mut client = Client::of("n = 1 error()");
+    let swept = client.session("sweep", json!({"inputs": [["\u{7f}"]], "journal": "n"}));
+    swept.says("nextStep", "with args as in that run");
+}

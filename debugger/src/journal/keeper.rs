@@ -106,6 +106,10 @@ impl Keeper {
         self.record.end.as_ref()
     }
 
+    pub fn has_flushed_notes(&self) -> bool {
+        !self.notes.is_empty()
+    }
+
     fn has_ended(&self) -> bool {
         self.end().is_some()
     }
@@ -273,7 +277,12 @@ impl Keeper {
         self.flush_rows();
     }
 
-    /// Finishes it for a recorder that cannot be asked for its notes.
+    /// Flushes it for a recorder that cannot be asked for its notes.
+    pub fn flush_again(&mut self) {
+        self.flush(self.notes.clone());
+    }
+
+    /// Finishes it in the same way.
     pub fn cut_short(&mut self, end: End) {
         self.finish(end, self.notes.clone());
     }

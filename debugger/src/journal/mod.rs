@@ -44,7 +44,7 @@ mod value;
 use std::cell::RefCell;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use moonstep_vm::inspect::{Context, Follower, Sighting};
 
@@ -60,11 +60,28 @@ pub use value::{Described, Value};
 
 use crate::lock::lock;
 use crate::{Error, Position};
+use keeper::Keeper;
 use recorder::Recorder;
 
 /// A journal that is being kept. Clones are handles to the same one.
 #[derive(Clone)]
 pub struct Journal(Rc<RefCell<Recorder>>);
+
+/// Brings a journal's file up to date from another thread, wherever the program is.
+#[derive(Clone)]
+pub struct Remote(Arc<Mutex<Keeper>>);
+
+impl Remote {
+    /// See [`Journal::flush`].
+    pub fn flush(&self) {
+        lock(&self.0).flush_again();
+    }
+
+    /// See [`Journal::finish`].
+    pub fn finish(&self, end: End) {
+        lock(&self.0).cut_short(end);
+    }
+}
 
 impl Journal {
     /// Starts a journal in a state, in place of any other. It covers what the state runs from now
@@ -105,10 +122,9 @@ impl Journal {
         self.0.borrow_mut().finish(end);
     }
 
-    /// What [finishes](Self::finish) it from another thread, wherever the program is.
-    pub fn finisher(&self) -> impl Fn(End) + Send + use<> {
-        let keeper = Arc::clone(&self.0.borrow().keeper);
-        move |end| lock(&keeper).cut_short(end)
+    /// A handle for another thread.
+    pub fn remote(&self) -> Remote {
+        Remote(Arc::clone(&self.0.borrow().keeper))
     }
 
     /// All that it has so far.

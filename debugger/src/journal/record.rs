@@ -1,6 +1,7 @@
 //! A journal's contents, and reading them from its file.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
@@ -46,6 +47,20 @@ impl Record {
                 path.display()
             )))
         })
+    }
+
+    /// Gives the file of its program another name in the places of its changes.
+    pub fn rename_program(&mut self, name: &str) {
+        let (old, new) = (
+            std::mem::replace(&mut self.header.program, name.to_owned()),
+            Arc::from(name),
+        );
+        let changes = self.changes.iter_mut().chain(&mut self.tally.recent);
+        let files = changes.map(|change| &mut Arc::make_mut(&mut change.site).file);
+        let files = files.chain(self.tally.capped.iter_mut().map(|site| &mut site.file));
+        files
+            .filter(|file| ***file == *old)
+            .for_each(|file| *file = Arc::clone(&new));
     }
 
     fn decode(bytes: &[u8]) -> Result<Self, String> {

@@ -47,6 +47,15 @@ impl Nearest {
     }
 }
 
+/// How much of a run a journal covers.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stretch {
+    Whole,
+    SoFar,
+    /// Not its start.
+    Late,
+}
+
 /// What the program's code has that is like a field.
 pub(super) struct Spelling {
     field: Field,
@@ -107,10 +116,17 @@ impl Spelling {
 
     /// `has_holder` says whether any table has had the holder's name, and `is_elsewhere` whether
     /// other tables have had the key written.
-    pub fn note(&self, has_holder: bool, is_elsewhere: bool, has_ended: bool) -> String {
+    pub fn note(&self, has_holder: bool, is_elsewhere: bool, stretch: Stretch) -> String {
         let may_have_holder = has_holder || self.field.holder.is_none() || self.is_holder_named;
-        if !has_ended && !is_elsewhere && self.is_assigned && may_have_holder {
-            return format!("'{}' has not been written yet", self.field.spelling());
+        let (within, unwritten) = match stretch {
+            Stretch::Whole => ("", None),
+            Stretch::SoFar => (" so far", Some("yet")),
+            Stretch::Late => (" since then", Some("since then")),
+        };
+        if let Some(when) =
+            unwritten.filter(|_| !is_elsewhere && self.is_assigned && may_have_holder)
+        {
+            return format!("'{}' has not been written {when}", self.field.spelling());
         }
         let (field, mut meant) = (&self.field, Vec::new());
         let with = |holder: Option<&str>, key: &FollowedKey| {
@@ -138,8 +154,7 @@ impl Spelling {
                 )
             }));
         }
-        let so_far = if has_ended { "" } else { " so far" };
-        let mut note = format!("nothing matches '{}'{so_far}: {why}", field.spelling());
+        let mut note = format!("nothing matches '{}'{within}: {why}", field.spelling());
         if !meant.is_empty() {
             note += &format!("; did you mean '{}'?", meant.join("' or '"));
         }

@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::io::{self, Write};
 use std::path::PathBuf;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
+use std::thread;
 
 use moonstep_vm::host::HostLog;
 use moonstep_vm::runner::ABANDONED;
@@ -12,14 +13,15 @@ use super::Refusal;
 use super::answer::Finding;
 use super::breakpoints::Shown;
 use super::configuring::{Configurable, configure};
-use super::inbox::Inbox;
+use super::inbox::{Delivery, Inbox};
 use super::looking::{look, refusal};
 use super::messages::{Command, Event, Launch, Order};
 use super::movement::Course;
 use super::staleness::LoadedFile;
 use super::stops::StopShown;
-use crate::journal::Journal;
-use crate::worker::{Cause, Exit, Interpreter, Parent, leave};
+use crate::journal::{End, Journal, Remote};
+use crate::lock::lock;
+use crate::worker::{Cause, Exit, GRACE_TIME, Interpreter, Parent, leave};
 use crate::{
     BreakpointId, Catch, Debugger, Error, Frontend, Move, Reason, Resume, Session, Source, Stop,
     Stopped, Travel, Wake, printable,
@@ -65,6 +67,7 @@ fn debug(
         configure(&mut *debugger.session(), stopping).map_err(|error| error.to_string())
     })?;
     debugger.frontend().journal = journal.clone();
+    *lock(&debugger.frontend().remote) = journal.as_ref().map(Journal::remote);
     if !debugger.frontend().await_beginning(&mut debugger.session()) {
         return Ok(());
     }
@@ -101,10 +104,33 @@ fn debug(
     Ok(())
 }
 
+/// The program may be stuck in one long step, so this thread sees to the journal's file as well.
+fn deliver(delivery: Delivery, inbox: &Inbox, journal: &Mutex<Option<Remote>>) {
+    let journal = lock(journal).clone();
+    match (&delivery, journal) {
+        (Some(order), Some(journal))
+            if matches!(order.command, Command::CatchUp | Command::Pause) =>
+        {
+            journal.flush();
+        }
+        (None, Some(journal)) => drop(thread::spawn(move || {
+            thread::sleep(GRACE_TIME / 2);
+            journal.finish(End {
+                outcome: "ended in the middle of a long call".to_owned(),
+                is_failure: true,
+            });
+        })),
+        _ => {}
+    }
+    inbox.push(delivery);
+}
+
 struct Reporter {
     parent: Parent,
     inbox: Arc<Inbox>,
     journal: Option<Journal>,
+    /// The same, for the thread that takes the orders.
+    remote: Arc<Mutex<Option<Remote>>>,
     /// The stop to report once the run has been replayed for the journal.
     put_off: Option<StopShown>,
     runs_to_end: bool,
@@ -119,12 +145,15 @@ struct Reporter {
 impl Reporter {
     fn connect() -> io::Result<(Self, Launch)> {
         let inbox = Arc::new(Inbox::new()?);
-        let shared = Arc::clone(&inbox);
-        let (parent, launch): (_, Launch) = Parent::connect(move |order| shared.push(order))?;
+        let remote = Arc::default();
+        let shared = (Arc::clone(&inbox), Arc::clone(&remote));
+        let (parent, launch): (_, Launch) =
+            Parent::connect(move |order| deliver(order, &shared.0, &shared.1))?;
         let reporter = Self {
             parent,
             inbox,
             journal: None,
+            remote,
             put_off: None,
             runs_to_end: launch.runs_to_end,
             passed: 0,

@@ -11,7 +11,7 @@ use super::run::Run;
 use super::tools::{Call, Tools};
 use crate::journal::{self, Goal, Record};
 use crate::printable;
-use crate::sweep::{Diagnosis, Evidence, Moment};
+use crate::sweep::{Diagnosis, Evidence, Moment, Verdict};
 
 /// How many changes `leadingTo` gives by default.
 const DEFAULT_CHANGES: usize = 10;
@@ -93,7 +93,9 @@ pub fn brief(findings: impl Serialize) -> Value {
 
 /// The call that runs a journal's run again, with the same positions.
 pub fn relaunch(args: &[String], seed: u64) -> String {
-    let args = printable(Value::from(args).to_string());
+    // What is cut or escaped for showing would not be the same arguments.
+    let args = Some(Value::from(args).to_string()).filter(|args| printable(args) == *args);
+    let args = args.as_deref().unwrap_or("as in that run");
     let seed = exact_seed(seed);
     format!(
         "debug_session launch with args {args}, seed {seed}, run toEnd, and any projectDir, program, env and stdin as before"
@@ -110,11 +112,17 @@ impl Tools {
         if let Some(run) = memory.run.as_ref().filter(|run| run.id == *id) {
             run.catch_up(call.patience);
         }
-        let project = match (&call.arguments.project_dir, memory.project_of(Some(id))) {
-            (None, Some(project)) => project,
-            (folder, _) => Project::open(folder.as_deref())?,
-        };
-        read(&project, id).map_err(|refusal| format!("{name}: {refusal}"))
+        read(&self.project_of(call, id)?, id).map_err(|refusal| format!("{name}: {refusal}"))
+    }
+
+    fn project_of(&self, call: &Call, id: &str) -> Result<Project, Refusal> {
+        match (
+            &call.arguments.project_dir,
+            self.remembered().project_of(Some(id)),
+        ) {
+            (None, Some(project)) => Ok(project),
+            (folder, _) => Project::open(folder.as_deref()),
+        }
     }
 
     fn subject(&self, call: &Call) -> Result<Record, Refusal> {
@@ -126,15 +134,44 @@ impl Tools {
         self.record(call, id.as_ref(), "runId")
     }
 
-    /// When a run failed, if the last sweep has said.
+    /// When a run failed, if a sweep has said that it did not pass.
     fn judged(&self, record: &Record) -> Option<Moment> {
-        let (id, moment) = self.remembered().failure?;
-        (id == record.header.run_id).then_some(moment)
+        let (verdict, moment) = self.remembered().judgement_of(&record.header.run_id)?;
+        (verdict != Verdict::Passed).then_some(moment)
     }
 
-    fn has_failed(&self, record: &Record) -> bool {
-        let has_ended_badly = record.end.as_ref().is_some_and(|end| end.is_failure);
-        self.judged(record).is_some() || Moment::of(record) != Moment::End || has_ended_badly
+    fn verdict(&self, record: &Record) -> Verdict {
+        let judgement = self.remembered().judgement_of(&record.header.run_id);
+        match (judgement, &record.end) {
+            (Some((verdict, _)), _) => verdict,
+            _ if Moment::of(record) != Moment::End => Verdict::Failed,
+            (_, Some(end)) if end.is_failure => Verdict::Failed,
+            (_, Some(_)) => Verdict::Passed,
+            (_, None) => Verdict::Unfinished,
+        }
+    }
+
+    /// Refuses two runs that cannot be compared, and has both call their program by one name.
+    fn align(&self, call: &Call, one: &Record, other: &mut Record) -> Result<(), Refusal> {
+        if one.header.field != other.header.field {
+            return Err(
+                "the two runs journalled different fields; give two of one field".to_owned(),
+            );
+        }
+        let file = |Record { header, .. }: &Record| {
+            let project = self.project_of(call, &header.run_id).ok()?;
+            project.file(header.program.as_ref()).ok()
+        };
+        if one.header.program != other.header.program {
+            if file(one).is_none() || file(one) != file(other) {
+                return Err(printable(format!(
+                    "the two runs are of different programs, {} and {}; give two of one program",
+                    one.header.program, other.header.program
+                )));
+            }
+            other.rename_program(&one.header.program);
+        }
+        Ok(())
     }
 
     /// An answer about a journal's run, which need not be the launched one.
@@ -221,14 +258,12 @@ impl Tools {
         let default = other.filter(is_another).or(last.filter(is_another));
         let other = call.arguments.other_run_id.clone().or(default);
         let mut passing = self.record(call, other.as_ref(), "otherRunId")?;
-        if self.has_failed(&passing) && !self.has_failed(&failing) {
+        let mut verdicts = [&failing, &passing].map(|record| self.verdict(record));
+        if verdicts[1] == Verdict::Failed && verdicts[0] != Verdict::Failed {
             std::mem::swap(&mut failing, &mut passing);
+            verdicts.reverse();
         }
-        if failing.header.field != passing.header.field {
-            return Err(
-                "the two runs journalled different fields; give two of one field".to_owned(),
-            );
-        }
+        self.align(call, &failing, &mut passing)?;
         let diagnosis = Diagnosis::new(
             &failing,
             self.judged(&failing).unwrap_or(Moment::of(&failing)),
@@ -255,6 +290,13 @@ impl Tools {
             .with("otherRunId", printable(&passing.header.run_id))
             .with("suspect", &diagnosis.suspect)
             .with("comparison", brief(&diagnosis.comparison));
+        if let [one, other] = verdicts
+            && verdicts != [Verdict::Failed, Verdict::Passed]
+        {
+            finding.notes.push(format!(
+                "runId and otherRunId are taken as the failing and the passing run, though their verdicts are {one} and {other}"
+            ));
+        }
         if failing.header.seed != passing.header.seed {
             finding
                 .notes

@@ -10,7 +10,7 @@ use super::messages::{Command, Launch, Stopping};
 use super::project::Project;
 use super::run::Run;
 use super::situation::Stops;
-use super::tools::{Call, Tools};
+use super::tools::{Call, Known, Tools};
 use super::{Refusal, breakpoints};
 use crate::journal;
 use crate::launch::Environment;
@@ -117,10 +117,13 @@ impl Tools {
     fn replace_run(&self, run: &std::sync::Arc<Run>) -> u64 {
         let mut memory = lock(&self.memory);
         (memory.project, memory.seed) = (Some(run.project.clone()), Some(run.seed));
-        if run.has_journal {
-            memory.journals = (Some(run.id.clone()), memory.journals.0.take());
-        }
         let last = memory.run.replace(run.clone());
+        let known = Known {
+            project: run.project.clone(),
+            judgement: None,
+        };
+        memory.learn([(run.id.clone(), known)]);
+        memory.turn_to_launch();
         drop(memory);
         last.map_or(0, |last| {
             last.end("by another launch");

@@ -7,7 +7,7 @@ use super::answer::{Answer, Finding, RunState, Status};
 use super::bounds::{LIST_BYTES, fitting};
 use super::journals::{brief, relaunch};
 use super::project::Project;
-use super::tools::{Call, Tools};
+use super::tools::{Call, Known, Tools};
 use crate::lock::lock;
 use crate::sweep::{Evidence, Findings, Report, Sweep, Verdict};
 use crate::text::clip;
@@ -59,8 +59,14 @@ impl Tools {
     fn remember_sweep(&self, project: Project, report: &Report) {
         let Findings { runs, failure, .. } = &report.findings;
         let mut memory = lock(&self.memory);
+        memory.learn(runs.iter().map(|row| {
+            let known = Known {
+                project: project.clone(),
+                judgement: Some((row.verdict, row.moment)),
+            };
+            (row.run_id.clone(), known)
+        }));
         (memory.project, memory.seed) = (Some(project), Some(report.seed));
-        memory.failure = failure.as_ref().map(|it| (it.run_id.clone(), it.moment));
         memory.journals = match failure {
             Some(failure) => (Some(failure.run_id.clone()), failure.passing_run_id.clone()),
             None => (runs.first().map(|row| row.run_id.clone()), None),

@@ -1,5 +1,6 @@
 //! What the server remembers from call to call, and which code serves each action.
 
+use std::collections::HashMap;
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use super::run::{Patience, Run};
 use super::situation::Stops;
 use super::{Refusal, Settings, log};
 use crate::lock::lock;
-use crate::sweep::Moment;
+use crate::sweep::{Moment, Verdict};
 use crate::text::printable;
 
 /// How long a call waits, unless it says.
@@ -21,6 +22,9 @@ const WAIT_TIME: Duration = Duration::from_secs(30);
 
 /// The same for a move. An agent that has set an endless loop going soon wants its turn again.
 const MOVE_TIME: Duration = Duration::from_secs(5);
+
+/// Past this many, the runs that are known are forgotten.
+const MAX_KNOWN: usize = 100_000;
 
 pub struct Tools {
     pub settings: Settings,
@@ -37,18 +41,46 @@ pub struct Memory {
     pub seed: Option<u64>,
     /// The ids of the journal that a call means by default, and of the one to compare it with.
     pub journals: (Option<String>, Option<String>),
-    /// The id of the last sweep's failing run, and when that failed.
-    pub failure: Option<(String, Moment)>,
+    /// By id, the runs whose journals the client has heard of.
+    known: Arc<HashMap<String, Known>>,
+}
+
+/// What a journal does not say of its run.
+#[derive(Clone)]
+pub struct Known {
+    pub project: Project,
+    /// How a sweep judged it, and by which moment.
+    pub judgement: Option<(Verdict, Moment)>,
 }
 
 impl Memory {
-    /// The project of a run, which unless it is the launched one is taken to be the latest.
+    /// The project of a run, which for one that is not known is taken to be the latest.
     pub fn project_of(&self, id: Option<&str>) -> Option<Project> {
-        let launched = self.run.as_ref().filter(|run| Some(&*run.id) == id);
-        launched
-            .map(|run| &run.project)
-            .or(self.project.as_ref())
-            .cloned()
+        let known = id.and_then(|id| self.known.get(id));
+        (known.map(|run| &run.project).or(self.project.as_ref())).cloned()
+    }
+
+    pub fn judgement_of(&self, id: &str) -> Option<(Verdict, Moment)> {
+        self.known.get(id)?.judgement
+    }
+
+    pub fn learn(&mut self, runs: impl IntoIterator<Item = (String, Known)>) {
+        let known = Arc::make_mut(&mut self.known);
+        if known.len() > MAX_KNOWN {
+            let launched = self.run.as_ref().map(|run| &run.id);
+            known.retain(|id, _| Some(id) == launched);
+        }
+        known.extend(runs);
+    }
+
+    /// Makes the launched run's journal the one that a call means by default.
+    pub fn turn_to_launch(&mut self) {
+        let id = (self.run.as_ref())
+            .filter(|run| run.has_journal)
+            .map(|run| run.id.clone());
+        if id.is_some() && id != self.journals.0 {
+            self.journals = (id, self.journals.0.take());
+        }
     }
 }
 
@@ -123,7 +155,8 @@ impl Tools {
             patience: patience.for_time(arguments.timeout_or(time)),
             arguments,
         };
-        let run = || self.current_run(call);
+        // The answer will be about that run, and so will its advice.
+        let run = || (self.current_run(call)).inspect(|_| lock(&self.memory).turn_to_launch());
         match action {
             Action::Launch => self.launch(call),
             Action::Sweep => self.sweep(call),

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::trial::{Row, Trial, Verdict};
-use super::{Diagnosis, Moment, Sweep};
+use super::{Diagnosis, Sweep};
 use crate::journal::{Lead, Record};
 use crate::text::printable;
 
@@ -34,9 +34,6 @@ pub struct Failure {
     pub diagnosis: Diagnosis,
     /// Its last changes before it failed.
     pub leading_to: Lead,
-    /// When that was.
-    #[serde(skip)]
-    pub moment: Moment,
 }
 
 /// The runs, and what sets the failing ones apart.
@@ -186,7 +183,7 @@ impl Failure {
         let (rows, passing) = judged(Verdict::Passed);
         let diagnosis = Diagnosis::new(
             record,
-            subject.moment,
+            subject.row.moment,
             &judged(subject.row.verdict).1,
             &passing,
         );
@@ -197,8 +194,7 @@ impl Failure {
             passing_input: closest.map(|row| row.input.clone()),
             passing_run_id: closest.map(|row| row.run_id.clone()),
             diagnosis,
-            leading_to: subject.moment.lead(record, None, LEADING_CHANGES),
-            moment: subject.moment,
+            leading_to: subject.row.moment.lead(record, None, LEADING_CHANGES),
         })
     }
 }

@@ -51,12 +51,14 @@ pub struct Row {
     /// The end of what it wrote, as printable lines.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
+    /// When it failed, or else its end.
+    #[serde(skip)]
+    pub moment: Moment,
 }
 
 /// A run that has ended.
 pub(super) struct Trial {
     pub row: Row,
-    pub moment: Moment,
     /// For how many of its changes the check could not be evaluated.
     pub unchecked: u64,
     /// Nothing if it cannot be read, or there is no room for it.
@@ -102,10 +104,10 @@ impl Trial {
             exit_code: exit.code,
             changes: report.as_ref().map_or(0, |report| report.changes),
             output,
+            moment,
         };
         Self {
             row,
-            moment,
             unchecked: report.as_ref().map_or(0, |report| report.check_errors),
             notes: match (&record, report) {
                 (Err(error), _) if exit.code.is_some() => vec![error.to_string()],

@@ -13,7 +13,7 @@ use serde::{Deserialize, Serialize};
 use super::claiming::ClaimingHost;
 use super::claims::Claim;
 use crate::DEFAULT_HISTORY_BUDGET;
-use crate::journal::{End, Request};
+use crate::journal::{End, Remote, Request};
 use crate::lock::lock;
 use crate::worker::{Exit, Interpreter, Job, Parent, leave};
 
@@ -44,7 +44,7 @@ pub(super) enum Order {
 }
 
 /// Finishes the journal, once there is one.
-type Finisher = Arc<Mutex<Option<Box<dyn Fn(End) + Send>>>>;
+type Finisher = Arc<Mutex<Option<Remote>>>;
 
 /// Is the process that a [`Sweep`](super::Sweep) has started for one input. It returns only if there
 /// is no sweep.
@@ -58,7 +58,7 @@ pub fn work(interpreter: &dyn Interpreter) -> io::Error {
             Some(Order::Stop(end)) => end,
             None => Exit::abandoned().as_last_row(),
         };
-        lock(&shared).take().inspect(|finish| finish(end));
+        lock(&shared).take().inspect(|journal| journal.finish(end));
         leave()
     };
     let (parent, job): (_, Job) = match Parent::connect(obey) {
@@ -93,7 +93,7 @@ fn run(
     let (journal, started) = job.start(interpreter, &mut lua, || Ok(()))?;
     let journal = journal.expect("each run of a sweep has one");
     journal.count_on_replays();
-    *lock(finisher) = Some(Box::new(journal.finisher()));
+    *lock(finisher) = Some(journal.remote());
 
     // A log that has outgrown its budget takes no more calls, and then there is no replay.
     let mut aside = None;

@@ -133,6 +133,13 @@ impl Recorder {
         let class = self.class.as_ref().filter(|_| role == Role::Member);
         change.object = self.labels.of(table, class, context);
         lock(&self.keeper).add_change(change, self.labels.count(), &mut self.spares);
+        // The file must not go on saying that nothing matches.
+        if self.spelling.is_some() && self.keeper().change_count() > 0 {
+            self.spelling = None;
+            if self.keeper().has_flushed_notes() {
+                self.flush();
+            }
+        }
     }
 
     fn admit_backing(&mut self, table: u64, context: &Context) {

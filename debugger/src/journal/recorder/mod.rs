@@ -15,7 +15,7 @@ use super::held::Held;
 use super::keeper::Keeper;
 use super::labels::Labels;
 use super::sites::Sites;
-use super::spelling::Spelling;
+use super::spelling::{Spelling, Stretch};
 use super::value::Spares;
 use super::{Change, End, Record, Request, Run, Symptom, Value};
 use crate::lock::lock;
@@ -47,6 +47,7 @@ pub(super) struct Recorder {
     labels: Labels,
     sites: Sites,
     spares: Spares,
+    /// Until the first change.
     spelling: Option<Spelling>,
 }
 
@@ -145,11 +146,7 @@ impl Recorder {
             }
             Sighting::Entered(chunk) => {
                 self.class.iter_mut().for_each(|class| class.read(chunk));
-                if self.change_count() == 0
-                    && let Some(spelling) = &mut self.spelling
-                {
-                    spelling.read(chunk);
-                }
+                self.spelling.iter_mut().for_each(|it| it.read(chunk));
             }
             _ if !self.is_live(context) => {}
             Sighting::Diverting { table, value } if self.includes(table, context) => {
@@ -238,11 +235,14 @@ impl Recorder {
         let late = (self.late_start)
             .map(|start| format!("the journal starts at {start}: nothing earlier was recorded"));
         let mut notes = Vec::from_iter(late);
-        if let Some(spelling) = &self.spelling
-            && self.change_count() == 0
-        {
+        if let Some(spelling) = &self.spelling {
             let has_holder = self.class.as_ref().is_some_and(Class::exists);
-            notes.push(spelling.note(has_holder, self.held.total > 0, has_ended));
+            let stretch = match (self.late_start, has_ended) {
+                (Some(_), _) => Stretch::Late,
+                (None, false) => Stretch::SoFar,
+                (None, true) => Stretch::Whole,
+            };
+            notes.push(spelling.note(has_holder, self.held.total > 0, stretch));
         }
         if let Some(class @ Class { name, .. }) = &self.class {
             if self.gaps.has_any {

@@ -16,9 +16,9 @@ use crate::host::{
 
 impl Host for SystemHost {
     fn seed(&mut self) -> u64 {
-        *self
-            .seed
-            .get_or_insert_with(|| RandomState::new().hash_one(()))
+        // It may be written as JSON, whose readers often have only floats.
+        let random = || RandomState::new().hash_one(()) % (1 << f64::MANTISSA_DIGITS);
+        *self.seed.get_or_insert_with(random)
     }
 
     fn open(&mut self, path: &[u8], mode: OpenMode) -> Result<FileHandle, HostError> {
