@@ -31,8 +31,8 @@ impl Tree {
         }
     }
 
-    /// Whether the items from `first` on are constant, and make the same table if each is simply
-    /// stored in its turn.
+    /// Whether the items from `first` on are constant, and give the same keys the same values if
+    /// each is simply stored in its turn.
     pub fn are_constant(&self, first: Option<NodeId>) -> bool {
         let is_constant = |node: NodeId| match self[node].kind {
             Kind::Literal(_) => true,

@@ -2,7 +2,7 @@
 //!
 //! Before `main`, Rust's runtime opens `/dev/null` in its place, so that no file gets its number.
 //! A script's writes would then seem to succeed. This gets there first, and opens it the wrong way
-//! round. Rust's own streams take the error that results for success, so a host sees no difference.
+//! round. That also holds for the process's children, so only a whole program asks for it.
 
 #![allow(unsafe_code)]
 

@@ -1,7 +1,7 @@
 //! The system calls of Linux and macOS.
 
 mod clocks;
-#[cfg(all(target_os = "linux", not(miri)))]
+#[cfg(all(feature = "closed-streams", target_os = "linux", not(miri)))]
 mod closed_streams;
 mod descriptor;
 mod directory;

@@ -39,11 +39,13 @@ pub fn open(context: &Context, libraries: StdLib, ignores_environment: bool) -> 
         } else {
             path::from_environment(context, variable, default)
         };
-        context.set_field(
-            package,
-            field,
-            context.new_string(path::expand(chosen.as_deref().unwrap_or(default))?)?,
-        )?;
+        let path = chosen.as_deref().unwrap_or(default);
+        // A script that has no files must not learn where the executable is.
+        let path = match libraries.contains(StdLib::SYSTEM) {
+            true => path::expand(path)?,
+            false => path.into(),
+        };
+        context.set_field(package, field, context.new_string(path)?)?;
     }
 
     let search_native = if libraries.contains(StdLib::MODULES) {
