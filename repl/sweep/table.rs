@@ -31,7 +31,7 @@ fn shortened(text: &str) -> String {
 fn table(findings: &Findings) -> Vec<String> {
     let heading = ["input", "verdict", "changes", "outcome"].map(String::from);
     let runs = findings.runs.iter().map(|row| {
-        let last_line = row.output.lines().next_back();
+        let last_line = row.output.lines().rfind(|line| !line.trim().is_empty());
         let outcome = match last_line.filter(|_| row.verdict == Verdict::Passed) {
             Some(line) if row.exit_code == Some(0) => format!("printed: {}", shortened(line)),
             _ => row.outcome.clone(),

@@ -250,6 +250,91 @@ fn runs_that_use_the_same_files_do_not_meet_in_them() {
 }
 
 #[test]
+fn a_run_that_has_had_an_effect_is_never_started_again() {
+    const PRELUDE: &str = "local me, other = ...
+        local function log() io.open('log' .. me, 'a'):write('once'):close() end
+        local function pause() require('system.core').sleep(0.05) end";
+    for body in [
+        "log() pause() io.open('log' .. other)",
+        "log() pause() os.execute('true')",
+        "io.open('log' .. other) pause() log()",
+    ] {
+        let source = format!("{PRELUDE} {body} assert(io.lines('log' .. me)() == 'once')");
+        sweep(&source, &["a b", "b a"], &[]).says("summary", "2 passed, 0 failed");
+    }
+}
+
+#[test]
+fn runs_that_count_in_one_file_lose_no_count() {
+    let source = "local file = io.open('count') local count = file and file:read('n') or 0
+        io.open('count', 'w'):write(count + 1):close() io.write(count)";
+    let counts = |until| {
+        let report = sweep(source, &[""; 8], &["--until", until]);
+        serde_json::from_value::<Vec<String>>(column(&report["runs"], "output")).unwrap()
+    };
+    let mut in_any_order = counts("all");
+    in_any_order.sort();
+    assert_eq!(in_any_order.concat(), "01234567");
+    assert_eq!(counts("firstFailure").concat(), "01234567");
+}
+
+#[test]
+fn a_source_does_not_change_under_a_run() {
+    let source = "local sleep = require('system.core').sleep
+        local function read() return select(2, pcall(dofile, 'module.lua')) end
+        if arg[1] then sleep(0.05) return os.execute(arg[1]) end
+        local first = read() sleep(0.15) assert(read() == first)";
+    let inputs = [
+        "--input=",
+        "--input='echo return 22 >module.lua'",
+        "--seed=1",
+    ];
+    for name in ["module.lua", "other.lua"] {
+        let scratch = Scratch::new()
+            .with("main.lua", source)
+            .with(name, "return 1");
+        let outcome = scratch.run(&[&["sweep", "main.lua"], &inputs[..]].concat());
+        assert!(outcome.stdout.contains("2 passed, 0 failed"), "{outcome:?}");
+    }
+}
+
+#[test]
+fn the_first_failure_is_waited_for_and_later_inputs_have_no_effect() {
+    let scratch = Scratch::new().with("main.lua", RUNNER);
+    let outcome = scratch.run(&[
+        "sweep",
+        "main.lua",
+        "--until=firstFailure",
+        "--json",
+        "--input='require[[system.core]].sleep(1.2) error()'",
+        "--input='io.open([[late]], [[w]])'",
+        "--input=error()",
+    ]);
+    let report: Value = outcome.stdout.parse().unwrap();
+    assert_eq!(column(&report["runs"], "verdict"), json!(["failed"]));
+    assert!(!scratch.path().join("late").exists());
+}
+
+#[test]
+fn every_run_reads_the_same_input() {
+    let scratch = Scratch::new()
+        .with("main.lua", "print(io.read()) print()")
+        .with("typed", "in");
+    let sweep = format!(
+        "'{}' sweep main.lua --stdin /dev/stdin --input a --input b --seed 1",
+        env!("CARGO_BIN_EXE_moonstep")
+    );
+    for line in [format!("echo in | {sweep}"), format!("{sweep} <typed")] {
+        scratch.shell(&line).prints(concat!(
+            "input  verdict  changes  outcome\n",
+            "a      passed         0  printed: in\n",
+            "b      passed         0  printed: in\n",
+            "\n2 passed, 0 failed (seed 1)\n",
+        ));
+    }
+}
+
+#[test]
 fn a_run_that_never_ends_does_not_keep_a_file_from_the_others() {
     let source = "io.open('out', 'w'):close() while arg[1] == 'loop' do end";
     let report = sweep(source, &["loop", "end", "end"], &["--timeout", "3"]);
@@ -353,6 +438,10 @@ fn a_wrong_command_line_says_what_would_fit() {
         (
             "main.lua --input 1 --check after",
             "a check needs a field to journal",
+        ),
+        (
+            "main.lua --input 1 --stdin .",
+            "cannot read .: Is a directory (os error 21)",
         ),
         (
             "absent.lua --input 1",

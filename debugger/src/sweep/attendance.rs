@@ -18,16 +18,17 @@ pub(super) struct Wishes {
     pub deadline: Instant,
     /// The inputs from here on are not wanted.
     pub end: usize,
-    /// A run that lasts longer is ended.
-    pub patience: Duration,
+    /// None is wanted any more.
+    pub is_over: bool,
 }
 
 /// What the schedule shares with the threads that attend its runs.
 pub(super) struct Commons {
     pub wishes: Mutex<Wishes>,
     pub claims: Claims,
-    /// A run that lasts longer is ended if another waits for its files.
-    pub longest_hold: Duration,
+    /// A run that lasts longer is ended if another waits for it. With none, the earlier input
+    /// always comes first, and the later one waits or gives way.
+    pub longest_hold: Option<Duration>,
 }
 
 /// How a run has ended.
@@ -39,7 +40,7 @@ pub(super) struct Ending {
     pub is_out_of_time: bool,
 }
 
-/// Why a run has no ending.
+/// Why a run has no ending. It has had no effect.
 pub(super) enum Lapse {
     /// The program cannot be started, for this reason.
     Refused(String),
@@ -57,6 +58,7 @@ pub(super) struct Attendance<'a> {
     /// It moves on by the time that the run waits.
     start: Instant,
     is_out_of_time: bool,
+    has_had_effect: bool,
 }
 
 impl<'a> Attendance<'a> {
@@ -68,6 +70,7 @@ impl<'a> Attendance<'a> {
             messages,
             start: Instant::now(),
             is_out_of_time: false,
+            has_had_effect: false,
         }
     }
 
@@ -79,7 +82,10 @@ impl<'a> Attendance<'a> {
     pub fn await_end(&mut self) -> Result<Ending, Lapse> {
         let outcome = self.attend();
         self.worker.end();
-        self.commons.claims.release(self.index);
+        let has_given_way = matches!(outcome, Err(Lapse::GaveWay));
+        if !self.commons.claims.release(self.index, has_given_way) {
+            return Err(Lapse::GaveWay);
+        }
         outcome.map(|(exit, has_gap)| Ending {
             is_out_of_time: self.is_out_of_time || exit.cause == Cause::TimedOut,
             duration: self.start.elapsed(),
@@ -93,8 +99,9 @@ impl<'a> Attendance<'a> {
         let exit = loop {
             match self.messages.receive(Instant::now() + GLANCE_TIME) {
                 Received::Message(Word::Claim(claim)) => {
-                    self.grant(&claim)
-                        .inspect_err(|_| self.stop(&Exit::abandoned()))?;
+                    if let Err(lapse) = self.grant(&claim) {
+                        break self.give_up(lapse)?;
+                    }
                 }
                 Received::Message(Word::Refusal(why)) => return Err(Lapse::Refused(why)),
                 Received::Message(Word::Mending(exit)) => mending = Some(exit),
@@ -102,7 +109,10 @@ impl<'a> Attendance<'a> {
                 Received::Closed => break Exit::of_process(self.worker.end()),
                 Received::TimedOut => {}
             }
-            if let Some(exit) = self.reason_to_stop() {
+            if self.commons.longest_hold.is_none() && self.commons.claims.blocks_writer(self.index)
+            {
+                break self.give_up(Lapse::GaveWay)?;
+            } else if let Some(exit) = self.reason_to_stop() {
                 self.stop(&exit);
                 break exit;
             }
@@ -111,8 +121,16 @@ impl<'a> Attendance<'a> {
         Ok((mending.unwrap_or(exit), has_gap))
     }
 
+    /// A run that has had an effect must be reported as one that was run.
+    fn give_up(&mut self, lapse: Lapse) -> Result<Exit, Lapse> {
+        let exit = Exit::halted("still waiting for another run's files when the sweep ended");
+        self.stop(&exit);
+        self.is_out_of_time = true;
+        self.has_had_effect.then_some(exit).ok_or(lapse)
+    }
+
     fn is_wanted(&self, wishes: Wishes) -> bool {
-        self.index < wishes.end && self.start.elapsed() < wishes.patience
+        self.index < wishes.end && !wishes.is_over
     }
 
     fn reason_to_stop(&mut self) -> Option<Exit> {
@@ -121,11 +139,11 @@ impl<'a> Attendance<'a> {
             Some(Exit::abandoned())
         } else if Instant::now() > wishes.deadline + GRACE_TIME {
             Some(Exit::TIMED_OUT)
-        } else if self.start.elapsed() > commons.longest_hold
+        } else if (commons.longest_hold).is_some_and(|hold| self.start.elapsed() > hold)
             && commons.claims.is_waited_for(self.index)
         {
             self.is_out_of_time = true;
-            let reason = "still running after half the time, while other runs waited for its files";
+            let reason = "still running after half the time, while other runs waited for it";
             Some(Exit::halted(reason))
         } else {
             None
@@ -138,6 +156,7 @@ impl<'a> Attendance<'a> {
             match self.commons.claims.ask(self.index, claim, GLANCE_TIME) {
                 Answer::Granted => break,
                 Answer::GiveWay => return Err(Lapse::GaveWay),
+                Answer::Never => return Err(Lapse::KeptWaiting),
                 Answer::NotYet => self.start += asked.elapsed(),
             }
             let wishes = *lock(&self.commons.wishes);
@@ -145,6 +164,7 @@ impl<'a> Attendance<'a> {
                 return Err(Lapse::KeptWaiting);
             }
         }
+        self.has_had_effect |= claim.1.has_effect();
         self.worker.send(&Order::Granted);
         Ok(())
     }

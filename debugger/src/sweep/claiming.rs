@@ -7,6 +7,22 @@ use moonstep_vm::host::{Access, Host, OpenMode, SystemHost};
 
 use super::claims::{Claim, Use};
 
+/// The devices that are a run's own, or that keep nothing of what is done with them.
+const HARMLESS_DEVICES: [&str; 12] = [
+    "/dev/null",
+    "/dev/zero",
+    "/dev/full",
+    "/dev/random",
+    "/dev/urandom",
+    "/dev/stdin",
+    "/dev/stdout",
+    "/dev/stderr",
+    "/dev/fd/0",
+    "/dev/fd/1",
+    "/dev/fd/2",
+    "NUL",
+];
+
 pub(super) struct ClaimingHost {
     system: SystemHost,
     granted: BTreeSet<Claim>,
@@ -24,24 +40,24 @@ impl ClaimingHost {
     }
 
     fn claim_resolved(&mut self, path: &Path, wanted: Use) {
-        // Some file systems take two cases for one.
-        let claim = Claim(path.to_string_lossy().to_lowercase().into(), wanted);
-        if self.granted.insert(claim.clone()) {
+        let claim = Claim(path.to_string_lossy().into_owned().into(), wanted);
+        // A source that comes and goes again leaves no trace, so it is looked at each time.
+        if (wanted == Use::Load && !path.exists()) || self.granted.insert(claim.clone()) {
             (self.ask)(claim);
         }
     }
 
-    fn claim(&mut self, path: &[u8], wanted: Use) {
+    fn locate(&mut self, path: &[u8]) -> PathBuf {
         let of_bytes = |bytes: &[u8]| PathBuf::from(&*String::from_utf8_lossy(bytes));
         let folder = self.system.moved_directory();
-        let path = of_bytes(folder.as_deref().unwrap_or(b".")).join(of_bytes(path));
-        match path.metadata() {
-            // Nothing stays in a device or a pipe for another run to find.
-            Ok(file) if !file.is_file() && !file.is_dir() => return,
-            // `require` tries many paths.
-            Err(_) if wanted == Use::Load => return,
-            _ => {}
+        of_bytes(folder.as_deref().unwrap_or(b".")).join(of_bytes(path))
+    }
+
+    fn claim(&mut self, path: &[u8], wanted: Use) {
+        if (HARMLESS_DEVICES.iter()).any(|name| name.as_bytes() == path) {
+            return;
         }
+        let path = self.locate(path);
         self.claim_resolved(&resolved(&path), wanted);
         if let Some((folder, link)) = path.parent().zip(path.file_name())
             && path.is_symlink()
@@ -50,13 +66,25 @@ impl ClaimingHost {
         }
     }
 
+    /// Reading from a pipe or a device takes what it has read away.
+    fn claim_to_read(&mut self, path: &[u8], wanted: Use) {
+        let file = self.locate(path).metadata();
+        let is_used_up = file.is_ok_and(|file| !file.is_file() && !file.is_dir());
+        self.claim(path, if is_used_up { Use::Write } else { wanted });
+    }
+
     fn claim_to_open(&mut self, path: &[u8], mode: OpenMode) {
-        let wanted = match mode == Access::Read.into() {
-            true if path.ends_with(b".lua") => Use::Load,
-            true => Use::Read,
-            false => Use::Write,
-        };
-        self.claim(path, wanted);
+        match mode == Access::Read.into() {
+            true => self.claim_to_read(path, look_at(path)),
+            false => self.claim(path, Use::Write),
+        }
+    }
+}
+
+fn look_at(path: &[u8]) -> Use {
+    match path.ends_with(b".lua") {
+        true => Use::Load,
+        false => Use::Read,
     }
 }
 
@@ -64,7 +92,7 @@ impl ClaimingHost {
 fn resolved(path: &Path) -> PathBuf {
     let resolve = |start: &Path| {
         let rest = path.strip_prefix(start).ok()?;
-        Some(start.canonicalize().ok()?.join(rest))
+        Some(start.canonicalize().ok()?.iter().chain(rest).collect())
     };
     (path.ancestors().find_map(resolve)).unwrap_or_else(|| path.to_owned())
 }
@@ -75,7 +103,7 @@ macro_rules! claim_for {
         $host.claim_to_open($path, $mode)
     };
     ($host:ident, read_source($path:ident, $limit:ident)) => {
-        ($path.into_iter()).for_each(|path| $host.claim(path, Use::Load))
+        ($path.into_iter()).for_each(|path| $host.claim_to_read(path, Use::Load))
     };
     ($host:ident, rename($from:ident, $to:ident)) => {
         ([$from, $to].into_iter()).for_each(|path| $host.claim(path, Use::Write))
@@ -96,7 +124,14 @@ macro_rules! claim_for {
         $host.claim($path, Use::Write)
     };
     ($host:ident, file_status($path:ident, $links:ident)) => {
-        $host.claim_to_open($path, Access::Read.into())
+        $host.claim($path, look_at($path))
+    };
+    ($host:ident, set_working_directory($path:ident)) => {
+        $host.claim($path, Use::Read)
+    };
+    ($host:ident, temporary_name()) => {
+        // Its name is not known yet, and no other run will use it.
+        $host.claim_resolved(&std::env::temp_dir().join("(new)"), Use::Write)
     };
     ($host:ident, read_link($path:ident)) => {
         $host.claim($path, Use::Read)

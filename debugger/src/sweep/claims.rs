@@ -1,23 +1,27 @@
 //! Keeping runs that go on side by side from meeting in the files that they share.
 //!
 //! A run claims each path before it uses it, and holds the claim to its end. It waits while another
-//! run's is in the way, so the runs see what they would one after the other. Of runs that wait for
-//! each other, one gives way and starts again.
+//! run's is in the way, so the runs see what they would one after the other.
+//!
+//! Two runs that had both changed something could come to wait for each other, and neither could be
+//! undone. So only one at a time, the *writer*, may change anything. The others wait only for the
+//! writer. One that it waits for in turn has done nothing yet, and gives way to start again.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::{Condvar, Mutex, PoisonError};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::{Deserialize, Serialize};
 
+use super::sources::Sources;
 use crate::lock::lock;
 
 /// What a run wants to do. Each takes in those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) enum Use {
-    /// Read Lua code. Every run does, so if a process had to wait for that, none could be beside it.
+    /// Read one of the [`Sources`].
     Load,
     Read,
     Write,
@@ -26,6 +30,10 @@ pub(super) enum Use {
 }
 
 impl Use {
+    pub fn has_effect(self) -> bool {
+        self >= Self::Write
+    }
+
     fn excludes(self, other: Self) -> bool {
         match (self.max(other), self.min(other)) {
             (Self::Start, lesser) => lesser != Self::Load,
@@ -38,6 +46,12 @@ impl Use {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(super) struct Claim(pub PathBuf, pub Use);
 
+impl Claim {
+    fn meets(&self, Self(path, wanted): &Self) -> bool {
+        self.1.excludes(*wanted) && (self.0.starts_with(path) || path.starts_with(&self.0))
+    }
+}
+
 #[derive(Default)]
 struct Paths(BTreeMap<PathBuf, Use>);
 
@@ -47,61 +61,90 @@ impl Paths {
         *known = wanted.max(*known);
     }
 
-    /// Those that are in the way of a claim.
-    fn against<'a>(&'a self, Claim(path, wanted): &'a Claim) -> impl Iterator<Item = Claim> {
+    fn exclude(&self, Claim(path, wanted): &Claim) -> bool {
         let above = path.ancestors().chain([Path::new("")]);
         let beneath = (self.0).range::<Path, _>((Bound::Excluded(&**path), Bound::Unbounded));
         (above.filter_map(|it| self.0.get_key_value(it)))
-            .chain(beneath.take_while(move |(other, _)| other.starts_with(path)))
-            .filter(|(_, held)| held.excludes(*wanted))
-            .map(|(path, &held)| Claim(path.clone(), held))
+            .chain(beneath.take_while(|(other, _)| other.starts_with(path)))
+            .any(|(_, held)| held.excludes(*wanted))
     }
+}
+
+struct Wait {
+    claim: Claim,
+    since: Instant,
 }
 
 #[derive(Default)]
 struct Claimant {
     held: Paths,
-    awaited: Option<Claim>,
-    has_written: bool,
+    loaded: BTreeSet<PathBuf>,
+    wait: Option<Wait>,
+}
+
+/// Which runs may become the writer.
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
+pub(super) enum Writers {
+    #[default]
+    Any,
+    /// This one, which no other may keep waiting.
+    Only(usize),
+    None,
 }
 
 #[derive(Default)]
 struct State {
     /// By the places of their inputs.
     runs: BTreeMap<usize, Claimant>,
-    /// What runs have had to give way for. It is claimed in full from the first read on.
-    contested: Paths,
+    writer: Option<usize>,
+    writers: Writers,
+    /// The runs that have asked to be the writer. One that starts again becomes it before it reads.
+    candidates: BTreeSet<usize>,
+    sources: Sources,
 }
 
 impl State {
-    fn blockers(&self, run: usize) -> impl Iterator<Item = usize> {
-        let awaited = self.runs.get(&run).and_then(|it| it.awaited.as_ref());
-        let blocks = move |other: &Claimant| {
-            awaited.is_some_and(|claim| other.held.against(claim).next().is_some())
-        };
-        let others = self.runs.iter().filter(move |(other, _)| **other != run);
-        others.filter_map(move |(&index, other)| blocks(other).then_some(index))
+    fn awaited(&self, run: usize) -> Option<&Claim> {
+        Some(&self.runs.get(&run)?.wait.as_ref()?.claim)
     }
 
-    /// The runs that one waits for, directly or not.
-    fn all_blockers(&self, run: usize) -> Vec<usize> {
-        let (mut found, mut pending) = (Vec::new(), vec![run]);
-        while let Some(next) = pending.pop() {
-            for blocker in self.blockers(next) {
-                if !found.contains(&blocker) {
-                    found.push(blocker);
-                    pending.push(blocker);
-                }
+    fn holds_against(&self, run: usize, claim: &Claim) -> bool {
+        (self.runs.get(&run)).is_some_and(|it| it.held.exclude(claim))
+    }
+
+    fn blocks_writer(&self, run: usize) -> bool {
+        let awaited = (self.writer).and_then(|it| self.awaited(it).filter(|_| it != run));
+        awaited.is_some_and(|claim| self.holds_against(run, claim))
+    }
+
+    fn is_next_writer(&self, run: usize) -> bool {
+        let is_waiting = |&other: &usize| self.awaited(other).is_some();
+        let first = || self.candidates.iter().copied().find(is_waiting);
+        self.writer.is_none()
+            && match self.writers {
+                Writers::Any => first() == Some(run),
+                writers => writers == Writers::Only(run),
             }
-        }
-        found
     }
 
-    /// Of the runs that wait for each other, it is the last of those that have changed least.
-    fn must_give_way(&self, run: usize) -> bool {
-        let blockers = self.all_blockers(run).into_iter();
-        let circle = blockers.filter(|&other| self.all_blockers(other).contains(&run));
-        circle.max_by_key(|other| (!self.runs[other].has_written, *other)) == Some(run)
+    fn must_wait(&self, run: usize, claim: &Claim) -> bool {
+        match self.writer {
+            Some(writer) if writer == run => self.runs.keys().any(|&it| self.blocks_writer(it)),
+            _ if self.candidates.contains(&run) => true,
+            // New readers must not keep the writer waiting for ever.
+            Some(writer) => {
+                self.holds_against(writer, claim)
+                    || (self.awaited(writer).is_some_and(|it| it.meets(claim))
+                        && !self.blocks_writer(run))
+            }
+            None => false,
+        }
+    }
+
+    /// Whether a process of the writer's has changed a source under it.
+    fn is_stale(&self, run: usize) -> bool {
+        let claimant = self.runs.get(&run).filter(|_| self.writer != Some(run));
+        claimant.is_some_and(|it| self.sources.has_any_changed(&it.loaded))
     }
 }
 
@@ -109,6 +152,7 @@ pub(super) enum Answer {
     Granted,
     NotYet,
     GiveWay,
+    Never,
 }
 
 /// The claims of all the runs that are going on.
@@ -119,39 +163,86 @@ pub(super) struct Claims {
 }
 
 impl Claims {
-    /// Waits for `time` at most.
-    pub fn ask(&self, run: usize, claim: &Claim, time: Duration) -> Answer {
-        let mut state = lock(&self.state);
-        let contested = state.contested.against(claim).filter(|it| it.1 > claim.1);
-        let wanted = Vec::from_iter(contested.chain([claim.clone()]));
-        for wanted in wanted {
-            state.runs.entry(run).or_default().awaited = Some(wanted.clone());
-            if state.must_give_way(run) {
-                state.contested.add(wanted);
-                return Answer::GiveWay;
-            } else if state.blockers(run).next().is_some() {
-                drop(
-                    (self.changed.wait_timeout(state, time))
-                        .unwrap_or_else(PoisonError::into_inner),
-                );
-                return Answer::NotYet;
-            }
-            state.runs.entry(run).or_default().held.add(wanted);
+    pub fn allow(&self, writers: Writers) {
+        if std::mem::replace(&mut lock(&self.state).writers, writers) != writers {
+            self.changed.notify_all();
         }
+    }
+
+    /// Waits for `time` at most.
+    pub fn ask(&self, run: usize, Claim(path, wanted): &Claim, time: Duration) -> Answer {
+        let mut state = lock(&self.state);
+        let wanted = match *wanted {
+            Use::Load if !state.sources.admit(path) => Use::Read,
+            wanted => wanted,
+        };
+        // Some file systems take two cases for one.
+        let claim = Claim(path.to_string_lossy().to_lowercase().into(), wanted);
+        let wait = &mut state.runs.entry(run).or_default().wait;
+        *wait = Some(Wait {
+            claim: claim.clone(),
+            since: wait.as_ref().map_or_else(Instant::now, |it| it.since),
+        });
+        if wanted.has_effect() {
+            if state.writers == Writers::None {
+                return Answer::Never;
+            }
+            state.candidates.insert(run);
+        }
+        if state.candidates.contains(&run) && state.is_next_writer(run) {
+            if state.is_stale(run) {
+                return Answer::GiveWay;
+            }
+            state.writer = Some(run);
+        }
+        if state.must_wait(run, &claim) {
+            if state.blocks_writer(run) {
+                return Answer::GiveWay;
+            } else if state.writer == Some(run) {
+                self.changed.notify_all();
+            }
+            drop((self.changed.wait_timeout(state, time)).unwrap_or_else(PoisonError::into_inner));
+            return Answer::NotYet;
+        }
+        state.sources.may_change |= wanted == Use::Start;
         let claimant = state.runs.entry(run).or_default();
-        claimant.awaited = None;
-        claimant.has_written |= claim.1 >= Use::Write;
+        claimant.wait = None;
+        claimant.held.add(claim);
+        (claimant.loaded).extend((wanted == Use::Load).then(|| path.clone()));
         Answer::Granted
+    }
+
+    pub fn has_waited(&self, run: usize, time: Duration) -> bool {
+        let state = lock(&self.state);
+        let wait = state.runs.get(&run).and_then(|it| it.wait.as_ref());
+        wait.is_some_and(|wait| wait.since.elapsed() > time)
     }
 
     pub fn is_waited_for(&self, run: usize) -> bool {
         let state = lock(&self.state);
-        (state.runs.keys()).any(|&other| state.blockers(other).any(|it| it == run))
+        match state.writer == Some(run) {
+            true => state.runs.values().any(|it| it.wait.is_some()),
+            false => state.blocks_writer(run),
+        }
     }
 
-    /// Call it once the run's processes are gone.
-    pub fn release(&self, run: usize) {
-        lock(&self.state).runs.remove(&run);
+    pub fn blocks_writer(&self, run: usize) -> bool {
+        lock(&self.state).blocks_writer(run)
+    }
+
+    /// Call it once the run's processes are gone. Says whether what the run has seen stands. If not,
+    /// it has changed nothing.
+    pub fn release(&self, run: usize, may_return: bool) -> bool {
+        let mut state = lock(&self.state);
+        let is_stale = state.is_stale(run);
+        state.runs.remove(&run);
+        if !may_return {
+            state.candidates.remove(&run);
+        }
+        if state.writer.take_if(|it| *it == run).is_some() {
+            state.sources.drop_changed();
+        }
         self.changed.notify_all();
+        !is_stale
     }
 }

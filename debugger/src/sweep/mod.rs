@@ -10,17 +10,20 @@ mod diagnosis;
 mod moment;
 mod report;
 mod schedule;
+mod sources;
+mod stdin;
 mod trial;
 mod work;
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde::Deserialize;
 
 pub use self::diagnosis::{Diagnosis, Evidence, Suspect};
 pub use self::moment::Moment;
 pub use self::report::{Failure, Findings, Report, quoted};
+use self::stdin::Stdin;
 pub use self::trial::{Row, Verdict};
 pub use self::work::work;
 use crate::launch::{ChildCommand, Environment};
@@ -72,7 +75,7 @@ pub struct Sweep {
     pub shared_arguments: Vec<String>,
     /// Changes to the environment.
     pub environment: Environment,
-    /// The file that each run reads as its input, which is otherwise empty.
+    /// The file or pipe that each run reads as its input, which is otherwise empty.
     pub stdin: Option<PathBuf>,
     /// The one seed of all the runs; by default, a random one.
     pub seed: Option<u64>,
@@ -101,7 +104,16 @@ impl Sweep {
     pub fn run(&self, mut goes_on: impl FnMut(Progress) -> bool) -> Result<Report, Error> {
         self.check()?;
         let seed = self.seed.unwrap_or_else(worker::new_seed);
-        let trials = schedule::run_all(self, seed, &mut goes_on).map_err(Error::Invalid)?;
+        let deadline = Instant::now() + self.time.min(worker::FOREVER);
+        let has_time = || goes_on(Progress::default()) && Instant::now() < deadline;
+        let stdin = (self.stdin.as_ref()).map(|path| Stdin::new(&self.project, path, has_time));
+        let stdin = stdin.transpose().map_err(Error::Invalid)?;
+        let sweep = Self {
+            stdin: stdin.as_ref().map(|stdin| stdin.path().to_owned()),
+            ..self.clone()
+        };
+        let trials = schedule::run_all(&sweep, seed, deadline, &mut goes_on);
+        let trials = trials.map_err(Error::Invalid)?;
         Ok(Report::new(self, seed, trials))
     }
 

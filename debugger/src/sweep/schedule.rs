@@ -1,7 +1,8 @@
 //! Sharing the cores and the time among the inputs.
 //!
 //! There is one run for each core. A run that has used up its share of the time goes on, but gives
-//! up its place, so an input that never ends does not keep the later ones from their turn.
+//! up its place, so an input that never ends does not keep the later ones from their turn. So does
+//! one that is kept waiting.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::mpsc::{self, Sender};
@@ -10,12 +11,12 @@ use std::thread::{self, Scope};
 use std::time::{Duration, Instant};
 
 use super::attendance::{Attendance, Commons, GLANCE_TIME, Lapse, Wishes};
-use super::claims::Claims;
+use super::claims::{Claims, Writers};
 use super::trial::Trial;
 use super::{Progress, Sweep, Until, Verdict};
 use crate::journal;
 use crate::lock::lock;
-use crate::worker::{FOREVER, Job, Worker};
+use crate::worker::{Job, Worker};
 
 /// How much of the end of a run's output its row has.
 const OUTPUT_BYTES: usize = 200;
@@ -25,11 +26,6 @@ const MAX_OVERDUE: usize = 16;
 
 /// The most rows of journals that are kept to be compared, beside the first run of each verdict.
 const MAX_ROWS: usize = 200_000;
-
-/// Once an input has failed, those before it may take this many times as long as it did, or else
-/// [`MIN_WAIT`].
-const MAX_SLOWNESS: u32 = 4;
-const MIN_WAIT: Duration = Duration::from_secs(1);
 
 struct Running {
     start: Instant,
@@ -57,16 +53,17 @@ type Ended = (usize, Result<Trial, Lapse>);
 pub(super) fn run_all(
     sweep: &Sweep,
     seed: u64,
+    deadline: Instant,
     goes_on: &mut dyn FnMut(Progress) -> bool,
 ) -> Result<BTreeMap<usize, Trial>, String> {
     let commons = Commons {
         wishes: Mutex::new(Wishes {
-            deadline: Instant::now() + sweep.time.min(FOREVER),
+            deadline,
             end: sweep.inputs.len(),
-            patience: Duration::MAX,
+            is_over: false,
         }),
         claims: Claims::default(),
-        longest_hold: sweep.time / 2,
+        longest_hold: (sweep.until == Until::All).then_some(sweep.time / 2),
     };
     thread::scope(|scope| {
         let mut schedule = Schedule {
@@ -86,6 +83,7 @@ pub(super) fn run_all(
             if !goes_on(schedule.progress) {
                 schedule.end_all();
             }
+            commons.claims.allow(schedule.writers());
             while schedule.has_room() {
                 schedule.start_next(scope, sender.clone())?;
             }
@@ -114,9 +112,21 @@ impl<'a> Schedule<'a> {
         lock(&self.commons.wishes)
     }
 
+    /// An input that comes after the first failure is reported as not run, so it must have no effect.
+    fn writers(&self) -> Writers {
+        let first = self.running.keys().chain(self.pending.first()).min();
+        match (self.sweep.until, first) {
+            (Until::All, _) => Writers::Any,
+            (_, Some(&first)) if first < self.wishes().end => Writers::Only(first),
+            _ => Writers::None,
+        }
+    }
+
     fn has_room(&self) -> bool {
         let Wishes { deadline, end, .. } = *self.wishes();
-        let in_place = (self.running.values()).filter(|run| run.start.elapsed() < run.share);
+        let in_place = self.running.iter().filter(|&(&index, run)| {
+            run.start.elapsed() < run.share && !self.commons.claims.has_waited(index, GLANCE_TIME)
+        });
         self.pending.first().is_some_and(|&next| next < end)
             && Instant::now() < deadline
             && in_place.count() < self.cores
@@ -172,9 +182,6 @@ impl<'a> Schedule<'a> {
             && index < wishes.end
         {
             wishes.end = index + 1;
-            wishes.patience = wishes
-                .patience
-                .min(MIN_WAIT.max(trial.duration * MAX_SLOWNESS));
         }
         drop(wishes);
         let is_first = || (self.trials.range(..index)).all(|(_, it)| it.row.verdict != verdict);
@@ -188,7 +195,7 @@ impl<'a> Schedule<'a> {
 
     fn end_all(&self) {
         let mut wishes = self.wishes();
-        (wishes.deadline, wishes.patience) = (Instant::now(), Duration::ZERO);
+        (wishes.deadline, wishes.is_over) = (Instant::now(), true);
     }
 
     /// A run may have been ended before it had one.

@@ -11,7 +11,7 @@ use moonstep_vm::runner::{Failure, Outcome, Runner};
 use serde::{Deserialize, Serialize};
 
 use super::claiming::ClaimingHost;
-use super::claims::Claim;
+use super::claims::{Claim, Use};
 use crate::DEFAULT_HISTORY_BUDGET;
 use crate::journal::{End, Remote, Request};
 use crate::lock::lock;
@@ -71,6 +71,9 @@ pub fn work(interpreter: &dyn Interpreter) -> io::Error {
         asked.send(&Word::Claim(claim));
         grants.recv().unwrap_or_else(|_| leave());
     };
+    if let Some(path) = &job.stdin {
+        ask(Claim(path.clone(), Use::Load));
+    }
     let host = job.host().map(|system| ClaimingHost::new(system, ask));
     let word = host.and_then(|host| run(&job, host, interpreter, (&parent, &finisher)));
     parent.send(&word.unwrap_or_else(Word::Refusal));
