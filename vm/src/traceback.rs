@@ -21,6 +21,11 @@ fn shortened(name: &[u8]) -> &[u8] {
 }
 
 impl Context {
+    /// What `package.loaded` has under a name.
+    pub fn loaded_module(&self, name: &[u8]) -> Value<'_> {
+        self.field(crate::library::loaded_modules(self), name)
+    }
+
     /// A function's name in the module that exports it, such as `string.rep` or `print`.
     pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
         let function = Value::from(function);

@@ -6,7 +6,6 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
-use std::sync::LazyLock;
 
 use foldhash::HashSet;
 use moonstep_vm::inspect::{Context, Kind, Table, Value};
@@ -97,7 +96,7 @@ impl<'a> Entries<'a> {
                 let own = || {
                     table
                         .fields()
-                        .filter(|&(key, value)| !is_standard(key, value))
+                        .filter(|&(key, value)| !is_standard(context, key, value))
                 };
                 some_fields(own, beyond.clone())
             } else {
@@ -132,17 +131,21 @@ impl<'a> Entries<'a> {
     }
 }
 
-/// Whether a global is one that every state starts with.
-fn is_standard(key: Value, value: Value) -> bool {
-    const NAMES: &str = "_G _VERSION assert collectgarbage coroutine debug dofile error getmetatable io ipairs \
-        load loadfile math next os package pairs pcall print rawequal rawget rawlen rawset require select \
-        setmetatable string table tonumber tostring type utf8 warn xpcall";
-    static SET: LazyLock<HashSet<&[u8]>> =
-        LazyLock::new(|| NAMES.split(' ').map(str::as_bytes).collect());
-    let is_scripts = value
-        .as_function()
-        .is_some_and(|function| function.code().is_some());
-    !is_scripts && key.as_string().is_some_and(|key| SET.contains(key.bytes()))
+/// Whether a global is one that every state starts with, and still has the library's value.
+fn is_standard(context: &Context, key: Value, value: Value) -> bool {
+    const FUNCTIONS: &str = "assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs \
+        pcall print rawequal rawget rawlen rawset require select setmetatable tonumber tostring type warn xpcall";
+    const MODULES: &str = "_G coroutine debug io math os package string table utf8";
+    let Some(name) = key.as_string().map(|key| key.bytes()) else {
+        return false;
+    };
+    let is_among = |names: &str| names.split(' ').any(|it| it.as_bytes() == name);
+    match value.kind() {
+        Kind::Function(function) => function.code().is_none() && is_among(FUNCTIONS),
+        Kind::Table(_) => context.loaded_module(name) == value && is_among(MODULES),
+        Kind::String(text) => name == b"_VERSION" && text.bytes() == b"Lua 5.4",
+        _ => false,
+    }
 }
 
 /// How many fields there are, and those at some positions.

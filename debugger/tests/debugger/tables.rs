@@ -76,6 +76,11 @@ fn globals_are_the_scripts_own() {
         "n | globals | n | globals",
         "1 | 2 | a={}, b=1, print=function print <test:1> | 3 | z=1",
     );
+    assert_session(
+        "debug, type, os, _VERSION = true, 'big', {}, 'mine'⏎y = 2",
+        "n | globals",
+        "1 | 2 | _VERSION=\"mine\", debug=true, os={}, type=\"big\"",
+    );
 }
 
 #[test]
