@@ -1,9 +1,10 @@
-//! How lists and maps convert. They are copied, and no metamethod is called.
+//! How lists and maps convert. They are copied raw: `__len` and `__pairs` are called only to
+//! tell a proxy.
 
 use std::collections::{BTreeMap, HashMap};
 use std::hash::{BuildHasher, Hash};
 
-use super::{Error, FromLua, IntoLua, Lua, Result, Table, Value};
+use super::{Error, FromLua, Function, IntoLua, Lua, Result, Table, Value};
 
 impl<T: IntoLua> IntoLua for Vec<T> {
     fn into_lua(self, lua: &Lua) -> Result<Value> {
@@ -37,25 +38,56 @@ impl Table {
                 "list expected, got a table with other keys",
             ));
         }
-        self.raw_len()
+        let length = self.raw_len()?;
+        if self.metamethod("__len")?.is_some() && self.len()? != length as i64 {
+            return Err(proxy_error("__len"));
+        }
+        Ok(length)
     }
 
-    /// A table to copy from. A proxy is refused, as its copy would be empty.
+    /// A table to copy from. A proxy is refused, as its copy would be empty, or of its insides.
     pub(super) fn to_copy(value: Value, lua: &Lua) -> Result<Self> {
         let table = Self::from_lua(value, lua)?;
-        if let Some(metatable) = table.metatable()?
-            && table.pairs::<Value, Value>().next().is_none()
+        let is_empty = || table.pairs::<Value, Value>().next().is_none();
+        if table.metamethod("__len")?.is_some() && is_empty() {
+            return Err(proxy_error("__len"));
+        }
+        if let Some(handler) = table.metamethod("__pairs")?
+            && (is_empty() || !table.gives_own_pairs(Function::from_lua(handler, lua)?)?)
         {
-            for name in ["__len", "__pairs"] {
-                if metatable.raw_get(name)? {
-                    return Err(Error::conversion(format!(
-                        "cannot copy a proxy, whose contents only its {name} knows"
-                    )));
-                }
-            }
+            return Err(proxy_error("__pairs"));
         }
         Ok(table)
     }
+
+    fn metamethod(&self, name: &str) -> Result<Option<Value>> {
+        (self.metatable()?).map_or(Ok(None), |metatable| metatable.raw_get(name))
+    }
+
+    /// Whether its `__pairs` gives just what it holds, in any order.
+    fn gives_own_pairs(&self, handler: Function) -> Result<bool> {
+        let (next, state, mut key): (Function, Value, Value) = handler.call(self.clone())?;
+        let mut left = self.pairs::<Value, Value>().count();
+        loop {
+            let value: Value;
+            (key, value) = next.call((state.clone(), key))?;
+            if key.is_nil() || left == 0 {
+                return Ok(key.is_nil() && left == 0);
+            }
+            let own: Value = self.raw_get(key.clone())?;
+            let is_nan = |value: &Value| matches!(value, Value::Number(it) if it.is_nan());
+            if own != value && !(is_nan(&own) && is_nan(&value)) {
+                return Ok(false);
+            }
+            left -= 1;
+        }
+    }
+}
+
+fn proxy_error(metamethod: &str) -> Error {
+    Error::conversion(format!(
+        "cannot copy a proxy, whose contents only its {metamethod} knows"
+    ))
 }
 
 /// The items from 1 to the table's raw length, with nil for a hole. Any other key is an error.

@@ -92,6 +92,17 @@ fn a_copy_that_would_lose_data_is_refused() {
         assert_eq!(refusal::<Vec<i32>>(&lua, &code), expected);
         assert_eq!(refusal::<HashMap<i32, i32>>(&lua, &code), expected);
     }
+    let longer = "setmetatable({1}, {__index = {1, 2}, __len = function() return 2 end})";
+    assert!(refusal::<Vec<i32>>(&lua, longer).ends_with("only its __len knows"));
+    let showing = |shown| {
+        format!("setmetatable({{a = 1, b = 2}}, {{__pairs = function() return next, {shown} end}})")
+    };
+    for shown in ["{a = 1}", "{a = 1, b = 3}", "{a = 1, b = 2, c = 3}"] {
+        let refusal = refusal::<HashMap<String, i32>>(&lua, &showing(shown));
+        assert!(refusal.ends_with("only its __pairs knows"), "{shown}");
+    }
+    let ordered: HashMap<String, i32> = eval(&lua, &showing("{b = 2, a = 1}")).unwrap();
+    assert_eq!((ordered["a"], ordered["b"]), (1, 2));
 }
 
 #[test]
