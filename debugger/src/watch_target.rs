@@ -49,4 +49,12 @@ impl<'a> WatchTarget<'a> {
                 ))
             })
     }
+
+    /// The two expressions for its table and its key. A name is taken for a global.
+    pub fn table_and_key(&self) -> String {
+        match self {
+            Self::Name(name) => format!("_ENV, '{name}'"),
+            Self::Field { table, key } => format!("({table}\n), ({key}\n)"),
+        }
+    }
 }

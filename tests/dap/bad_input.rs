@@ -110,8 +110,10 @@ fn a_frame_may_be_as_large_as_the_limit_and_no_larger() {
         client.send_frame(&(" ".repeat(size - json.len()) + &json));
     }
     assert_eq!(client.response(901)["success"], true);
-    assert!(client.unclaimed.is_empty());
-    assert!(client.output("console").contains("'4194305'"));
+    // No event may come before the response to `initialize`.
+    assert!(client.unclaimed.is_empty() && client.printed.is_empty());
+    client.initialize(json!({}));
+    client.wait_for_output("console", "'4194305'");
 }
 
 #[test]

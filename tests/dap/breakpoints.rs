@@ -333,6 +333,108 @@ fn the_data_id_of_a_global_is_good_at_any_time() {
 }
 
 #[test]
+fn the_data_id_of_a_field_in_the_global_scope_is_good_at_any_time() {
+    let source = "game = {}
+        game.player = {}
+        game.player.score = 1
+        repeat until io.open('go')
+        game.player.score = 2
+        print()";
+    let mut session = launch(script(source), json!({"stopOnEntry": true}));
+    session.break_at("main.lua", &[3]);
+    session.go();
+    session.stop();
+    session.step("continue");
+    session.break_at("main.lua", &[]);
+    let info = session.ask("dataBreakpointInfo", json!({"name": "game.player.score"}));
+    assert_eq!(info["canPersist"], true);
+    let wanted = json!({"breakpoints": [{"dataId": info["dataId"]}]});
+    let set = |client: &mut Client| {
+        let set = client.ask("setDataBreakpoints", wanted.clone());
+        assert_eq!(set["breakpoints"][0]["verified"], true);
+    };
+    let expect_write = |client: &mut Client, command: &str, write: &str| {
+        client.resume(command);
+        assert_eq!(client.stop()["text"], format!("game.player.score {write}"));
+    };
+
+    // While the program runs.
+    session.step("next");
+    session.resume("continue");
+    set(&mut session);
+    std::fs::write(session.path("go"), "").unwrap();
+    assert_eq!(session.stop_at(), "data breakpoint 5");
+
+    // In the next run, before its tables are made, with a move back while it waits for them.
+    session.ask("restart", Value::Null);
+    assert_eq!(session.stop_at(), "entry 1");
+    assert_eq!([session.step("next"), session.step("stepBack")], [2, 1]);
+    expect_write(&mut session, "continue", "was nil, is 1");
+    expect_write(&mut session, "continue", "was 1, is 2");
+    expect_write(&mut session, "reverseContinue", "was nil, is 1");
+
+    // At a stop in the past at which there is no table.
+    session.ask("setDataBreakpoints", json!({"breakpoints": []}));
+    assert_eq!(session.step("reverseContinue"), 1);
+    set(&mut session);
+    expect_write(&mut session, "continue", "was nil, is 1");
+
+    // In another session, before its launch.
+    let mut client = Client::start(&session.scratch);
+    client.initialize(json!({}));
+    client.ask("setDataBreakpoints", wanted.clone());
+    client.ask("launch", json!({"program": "main.lua"}));
+    client.go();
+    assert_eq!(client.stop_at(), "data breakpoint 3");
+}
+
+#[test]
+fn every_location_and_every_source_is_listed() {
+    let scratch = script("all = {} for i = 1, 10001 do all[i] = load('--' .. i) end\nprint()");
+    let scratch = scratch.with("long.lua", "x = 'é' y = 1\n".repeat(5001));
+    let mut session = launch(scratch, json!({}));
+    let source = json!({"path": session.path("long.lua")});
+    let asked = json!({"source": source, "line": 1, "endLine": 5001});
+    let places = session.ask("breakpointLocations", asked)["breakpoints"].take();
+    assert_eq!(places[10_001], json!({"line": 5001, "column": 9}));
+    session.break_at("main.lua", &[2]);
+    session.go();
+    // The client would search all the events that it has put by, for each one that comes.
+    while session
+        .unclaimed
+        .pop_front()
+        .is_none_or(|it| it["event"] != "stopped")
+    {
+        assert!(!session.unclaimed.is_empty() || session.receive());
+    }
+    let sources = session.ask("loadedSources", Value::Null)["sources"].take();
+    assert_eq!(sources.as_array().unwrap().len(), 10_002);
+}
+
+#[test]
+fn events_follow_the_set_of_loaded_sources() {
+    let source = "local f = load('return', '=A')\nf = nil collectgarbage()\nprint()";
+    let mut session = launch(script(source), json!({"historyMegabytes": 0}));
+    let next = |client: &mut Client| {
+        let event = client.event("loadedSource");
+        [&event["reason"], &event["source"]["name"]]
+            .map(text)
+            .join(" ")
+    };
+    session.break_at("main.lua", &[2]);
+    session.go();
+    session.stop();
+    assert_eq!(
+        [next(&mut session), next(&mut session)],
+        ["new main.lua", "new A"]
+    );
+    session.step("next");
+    assert_eq!(next(&mut session), "removed A");
+    session.evaluate("repl", "g = load('return', '=B')");
+    assert_eq!(next(&mut session), "new B");
+}
+
+#[test]
 fn a_column_breakpoint_tells_where_it_stops() {
     let mut session = launch(script("  local a=1; local b=2; local c=3"), json!({}));
     let wanted = [1, 17, 200].map(|column| json!({"line": 1, "column": column}));

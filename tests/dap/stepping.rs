@@ -131,6 +131,18 @@ fn coroutines_are_threads_with_frames_and_variables_of_their_own() {
 }
 
 #[test]
+fn every_coroutine_is_listed() {
+    let mut session = stopped_in(
+        "local all = {} for i = 1, 1500 do all[i] = coroutine.create(print) end\nprint() --!",
+    );
+    let threads = session.ask("threads", Value::Null)["threads"].take();
+    assert_eq!(threads.as_array().unwrap().len(), 1501);
+    assert_eq!(threads[1500]["name"], "coroutine 1500 (suspended)");
+    session.thread = threads[1500]["id"].clone();
+    assert_eq!(session.frames(), json!([]));
+}
+
+#[test]
 fn a_deep_stack_is_paged_and_each_frame_has_its_own_values() {
     let source = "local function walk(n)\n  if n == 0 then\n    return 0 --!\n  end\n  return 1 + walk(n - 1)\nend\nwalk(50000)";
     let mut session = stopped_in(source);

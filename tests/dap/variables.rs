@@ -142,9 +142,63 @@ fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
     );
     assert_eq!(shown(&long)[2000..], ["[2006] = 2006"]);
 
-    let more = session.open(&list)[1000].take();
-    assert_eq!([&more["name"], &more["value"]], ["(more)", "999002 more"]);
-    assert_eq!(shown(&session.open(&more))[0], "[1001] = 1001");
+    let ranges = session.open(&list);
+    assert_eq!(ranges.as_array().unwrap().len(), 1002);
+    let names = [0, 999, 1000, 1001].map(|row| &ranges[row]["name"]);
+    assert_eq!(names, ["[1..1000]", "[999001..1000000]", "me", "name"]);
+    for (row, ends) in [
+        (0, ["[1] = 1", "[1000] = 1000"]),
+        (999, ["[999001] = 999001", "[1000000] = 1000000"]),
+    ] {
+        let rows = shown(&session.open(&ranges[row]));
+        assert_eq!((rows.len(), [&*rows[0], &*rows[999]]), (1000, ends));
+    }
+    session.ask("setVariable", setting(&ranges[1], "[1500]", "0"));
+    session.ask("setVariable", setting(&set, "k29000", "0"));
+    assert_eq!(session.watch("list[1500] + set.k29000"), "0");
+
+    let longer = session.evaluate("repl", "table.insert(list, 'last') return list");
+    let ranges = session.page(&longer, json!({"filter": "indexed"}));
+    assert_eq!(
+        each(&ranges, "name"),
+        json!(["[1..1000000]", "[1000001..1000001]"])
+    );
+    assert_eq!(session.open(&ranges[0])[1]["name"], "[1001..2000]");
+    assert_eq!(shown(&session.open(&ranges[1])), ["[1000001] = \"last\""]);
+}
+
+#[test]
+fn with_no_count_every_child_is_given() {
+    let scratch = script(
+        "arg = nil for i = 1, 10000 do _ENV['g' .. i] = i end
+        local list = {} for i = 1, 10001 do list[i] = i end
+        print()",
+    );
+    for (pages, rows) in [(true, 10_001), (false, 11)] {
+        let mut client = Client::start(&scratch);
+        client.initialize(json!({"supportsVariablePaging": pages}));
+        client.ask("launch", json!({"program": "main.lua"}));
+        client.break_at("main.lua", &[3]);
+        client.go();
+        client.stop();
+        let list = named(&client.locals(), "list");
+        assert_eq!(shown(&client.open(&list)).len(), rows);
+        let top = client.top();
+        let globals = client.scope(&top, "Globals");
+        assert_eq!(globals["indexedVariables"], 10_000);
+        assert_eq!(shown(&client.open(&globals))[9999..], ["g10000 = 10000"]);
+    }
+}
+
+#[test]
+fn what_was_returned_counts_in_a_page_of_locals() {
+    let mut session = stopped_in("local a, b = 1, function()\nreturn 2 --!\nend\nb()");
+    session.step("stepOut");
+    let scope = session.locals_scope();
+    for (start, name) in ["(returned)", "a", "b"].into_iter().enumerate() {
+        let page = session.page(&scope, json!({"start": start, "count": 1}));
+        assert_eq!(each(&page, "name"), json!([name]));
+    }
 }
 
 #[test]

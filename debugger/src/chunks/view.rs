@@ -173,6 +173,7 @@ pub(crate) struct Views {
     by_chunk: foldhash::HashMap<*const Chunk, Rc<View>>,
     /// How many were left when the dead were last dropped.
     survivors: usize,
+    added: u64,
 }
 
 impl Views {
@@ -197,6 +198,7 @@ impl Views {
         let view = Rc::new(view);
         self.by_chunk.insert(Rc::as_ptr(chunk), Rc::clone(&view));
         self.oldest_first.push(view);
+        self.added += 1;
         outcome
     }
 
@@ -213,6 +215,12 @@ impl Views {
             self.by_chunk.shrink_to(4 * self.survivors);
         }
         is_due
+    }
+
+    /// How many chunks there have been, and how many there are. It changes whenever they do.
+    #[cfg(feature = "dap")]
+    pub fn census(&self) -> (u64, usize) {
+        (self.added, self.live().count())
     }
 
     /// The oldest first.

@@ -13,6 +13,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
 use super::message::Failure;
 use super::payload;
 use crate::columns::{bytes_in, units_in};
+use crate::source::lines;
 use crate::source_map::paths::spellings;
 use crate::{Session, Source};
 
@@ -28,6 +29,8 @@ pub struct Dialect {
     first_column: u32,
     uses_uris: bool,
     pub shows_types: bool,
+    /// Whether it asks for a big table a part at a time.
+    pub pages: bool,
     /// The client's own words for files, so that one behind a link does not open a second time.
     spelled: Vec<(Source, String)>,
     /// The sources that are not files. A reference is a source's digest, so it outlasts a restart,
@@ -42,6 +45,7 @@ impl Dialect {
             first_column: client.columns_start_at1.unwrap_or(true).into(),
             uses_uris: matches!(client.path_format, Some(PathFormat::Uri)),
             shows_types: client.supports_variable_type == Some(true),
+            pages: client.supports_variable_paging == Some(true),
             spelled: Vec::new(),
             referenced: HashMap::new(),
         }
@@ -77,9 +81,24 @@ impl Dialect {
     }
 
     pub fn write_column(&self, session: &Session, source: &Source, at: Position) -> u32 {
+        let text = (at.column > 1).then(|| session.line_unless_ascii(source, at.line));
+        self.write_column_in(text.flatten().as_deref(), at)
+    }
+
+    /// The same for many, in one look at the source.
+    pub fn write_columns(&self, session: &Session, source: &Source, all: &[Position]) -> Vec<u32> {
+        let write = |text: &[u8]| {
+            let lines = Vec::from_iter(lines(text).map(|line| (!line.is_ascii()).then_some(line)));
+            let line_of = |at: Position| *lines.get((at.line as usize).checked_sub(1)?)?;
+            Vec::from_iter(all.iter().map(|&at| self.write_column_in(line_of(at), at)))
+        };
+        (session.with_text(source, write)).unwrap_or_else(|_| write(b""))
+    }
+
+    /// With no text for the line, each byte is a character.
+    fn write_column_in(&self, line: Option<&[u8]>, at: Position) -> u32 {
         let offset = at.column.saturating_sub(1);
-        let text = (offset > 0).then(|| session.line_unless_ascii(source, at.line));
-        match text.flatten() {
+        match line {
             Some(text) => self.write_offset(&text[..text.len().min(offset as usize)]),
             None => offset + self.first_column,
         }
@@ -119,6 +138,13 @@ impl Dialect {
             reference = reference % i32::MAX as u32 + 1;
         }
         reference
+    }
+
+    /// Lets go of a source that is no longer loaded, which may hold a long text.
+    pub fn forget(&mut self, source: &payload::Source) {
+        source
+            .reference()
+            .and_then(|it| self.referenced.remove(&it));
     }
 
     fn read_source(&mut self, source: &payload::Source) -> Result<Source, Failure> {

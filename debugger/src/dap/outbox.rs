@@ -13,12 +13,15 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::framing::frame;
+use super::framing::{MAX_ANSWER_BYTES, frame};
 use super::message::{Answer, Body, Sequence, Ticket, body};
 use crate::lock::lock;
 
 /// The most bytes of text in one `output` event.
 const BATCH_BYTES: usize = 16 * 1024;
+
+/// Leaves room in a frame for the rest of a response.
+const MAX_BODY_BYTES: usize = MAX_ANSWER_BYTES - 1024;
 
 /// How long text waits for more.
 const BATCH_TIME: Duration = Duration::from_millis(10);
@@ -118,7 +121,7 @@ impl Outbox {
     }
 
     pub fn respond(&self, ticket: &Ticket, answer: Answer) {
-        let (body, failure) = match answer {
+        let (body, failure) = match answer.and_then(within_limit) {
             Ok(body) => (body, None),
             Err(failure) => (body(json!({"error": failure.structured()})), Some(failure)),
         };
@@ -169,6 +172,14 @@ impl Outbox {
 impl Drop for Sender {
     fn drop(&mut self) {
         self.timer.iter().for_each(Thread::unpark);
+    }
+}
+
+/// The adapter would skip a longer frame, and the request would never be answered.
+fn within_limit(body: Body) -> Answer {
+    match body.as_ref().map_or(0, |json| json.get().len()) {
+        ..=MAX_BODY_BYTES => Ok(body),
+        size => Err(format!("the answer would have {size} bytes; ask for less at a time").into()),
     }
 }
 

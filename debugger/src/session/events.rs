@@ -179,6 +179,12 @@ impl Session {
             Event::Error { is_caught: false } => {
                 (self.catch != Catch::None).then(|| Reason::Error(error(paused)))
             }
+            Event::Written(watch)
+                if breakpoint_of(watch).is_some_and(|id| self.awaited_watches.contains(&id)) =>
+            {
+                self.arm_awaited_watches(paused);
+                None
+            }
             Event::Written(watch) => {
                 let (old, new) = paused.written()?;
                 let [old, new] = [old, new].map(|value| Limits::BRIEF.show(paused, value));

@@ -1,5 +1,6 @@
 //! All that the debugger remembers from one event to the next, and the commands that change it.
 
+mod awaited;
 mod events;
 mod locals;
 mod marks;
@@ -62,6 +63,8 @@ pub struct Session {
     /// The watches on globals, which mean the same in any run.
     global_watches: Vec<BreakpointId>,
     has_unarmed_globals: bool,
+    /// The watches on fields whose tables have yet to be found.
+    awaited_watches: Vec<BreakpointId>,
     pub(crate) views: Views,
     skips: Skips,
     step: Step,
@@ -94,6 +97,7 @@ impl Session {
             local_watches: Vec::new(),
             global_watches: Vec::new(),
             has_unarmed_globals: false,
+            awaited_watches: Vec::new(),
             views: Views::default(),
             skips: Skips::default(),
             step: Step::none(),
@@ -178,6 +182,7 @@ impl Session {
         self.breakpoints.remove(id)?;
         self.local_watches.retain(|watch| watch.id != id);
         self.global_watches.retain(|&other| other != id);
+        self.awaited_watches.retain(|&other| other != id);
         self.notices
             .retain(|notice| !matches!(notice, Notice::Changed(changed) if changed.id == id));
         self.mark_each(functions);

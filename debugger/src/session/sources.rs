@@ -12,9 +12,6 @@ use crate::evaluation::CHUNK_NAME;
 use crate::source::{lines, list};
 use crate::{Error, Source, SourceLine, bounded_file, source_map};
 
-/// The most sources, or positions, in one answer.
-const MAX_ITEMS: usize = 10_000;
-
 impl Session {
     /// The sources of the chunks that are loaded, and their originals, the oldest first. Those
     /// that were evaluated at a stop are left out.
@@ -25,8 +22,7 @@ impl Session {
             .live()
             .filter(|(_, view)| view.chunk().is_some_and(|chunk| chunk.name() != CHUNK_NAME));
         let all = of_program.flat_map(|(_, view)| &view.sources);
-        let distinct = all.filter(|&source| seen.insert(source));
-        distinct.take(MAX_ITEMS).cloned().collect()
+        all.filter(|&source| seen.insert(source)).cloned().collect()
     }
 
     /// A binary chunk may hold only a part of its source, and so cannot stand for it.
@@ -97,7 +93,6 @@ impl Session {
         positions.retain(|position| lines.contains(&position.line));
         positions.sort();
         positions.dedup();
-        positions.truncate(MAX_ITEMS);
         positions
     }
 }

@@ -22,21 +22,14 @@ pub(crate) enum Watched {
 
 impl Watched {
     pub fn find(scope: &Scope, text: &str) -> Result<Self, Error> {
-        let (table, key) = match WatchTarget::parse(text)? {
-            WatchTarget::Name(name) if scope.names().iter().any(|known| &**known == name) => {
-                return scope
-                    .binding(name)
-                    .map(Self::Variable)
-                    .ok_or_else(|| Error::NotCaptured(name.to_owned()));
-            }
-            WatchTarget::Name(name) => ("_ENV", format!("'{name}'")),
-            WatchTarget::Field { table, key } => (table, key),
-        };
-        Bound::new(
-            scope,
-            Code::Expression(format!("({table}\n), ({key}\n)").as_bytes()),
-        )
-        .map(Self::Field)
+        match WatchTarget::parse(text)? {
+            WatchTarget::Name(name) if scope.names().iter().any(|known| &**known == name) => scope
+                .binding(name)
+                .map(Self::Variable)
+                .ok_or_else(|| Error::NotCaptured(name.to_owned())),
+            field => Bound::new(scope, Code::Expression(field.table_and_key().as_bytes()))
+                .map(Self::Field),
+        }
     }
 }
 
@@ -87,12 +80,16 @@ impl Session {
             Value::from(table) == paused.globals().into() && global_name(&request).is_some();
         let id = self.breakpoints.add(request);
         let gap = watch_field(paused, watch_id(id), (table, key), self.budget);
+        self.warn_of_gap(id, gap);
+        self.global_watches.extend(is_global.then_some(id));
+        Ok(id)
+    }
+
+    pub(super) fn warn_of_gap(&mut self, id: BreakpointId, gap: Option<&str>) {
         self.notices.extend(gap.map(|gap| {
             let advice = "so it may miss a change; watch the field where the value is stored";
             Notice::Warning(format!("watch {id}: {gap}, {advice}"))
         }));
-        self.global_watches.extend(is_global.then_some(id));
-        Ok(id)
     }
 
     /// With no frame to look in, a name is a global. It is armed as the program starts, is woken,
@@ -109,7 +106,8 @@ impl Session {
         Ok(id)
     }
 
-    pub(crate) fn arm_global_watches(&mut self, paused: &Paused) {
+    pub(crate) fn arm_global_watches(&mut self, paused: &mut Paused) {
+        self.arm_awaited_watches(paused);
         if !std::mem::take(&mut self.has_unarmed_globals) {
             return;
         }

@@ -101,6 +101,14 @@ impl<'a, 'program> Stopped<'a, 'program> {
         self.session.bind_newest(id)
     }
 
+    /// Like [`Session::await_watch`], and armed now if it can be.
+    #[cfg(feature = "dap")]
+    pub(crate) fn await_watch(&mut self, request: Request) -> Result<Breakpoint, Error> {
+        let id = self.session.await_watch(request)?.id;
+        self.session.arm_global_watches(self.paused);
+        self.breakpoint(id).cloned()
+    }
+
     /// Fails unless `text` names a variable or a field that can be watched.
     pub fn check_watch(
         &mut self,

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use moonstep_vm::inspect::Status;
+
 use super::Stopped;
 use crate::stack::coroutines::listed;
 use crate::values::preview::Limits;
@@ -36,6 +38,12 @@ impl Stopped<'_, '_> {
     /// How many coroutines there are, the main thread included.
     pub fn coroutine_count(&self) -> usize {
         listed(self.paused).count()
+    }
+
+    /// The number and the status of every coroutine, the oldest first.
+    pub fn each_coroutine(&mut self) -> impl Iterator<Item = (CoroutineNumber, Status)> {
+        let (numbers, paused) = (&mut self.session.coroutines, &*self.paused);
+        listed(paused).map(move |thread| (numbers.number_of(paused, thread), thread.status()))
     }
 
     /// Those at some positions in the list of coroutines, up to a thousand. The oldest is first.

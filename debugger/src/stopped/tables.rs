@@ -6,20 +6,30 @@ use moonstep_vm::inspect::Value;
 
 use super::Stopped;
 use crate::evaluation::{Access, first_result};
-use crate::values::entries::{Entries, fingerprint};
+use crate::values::entries::{Entries, MAX_PAGE, fingerprint};
 use crate::values::path::Root;
 use crate::{Code, Error, Page, Path};
 
 impl Stopped<'_, '_> {
-    /// A page of the table that a path from this frame leads to. Positions count from 0. The entries
-    /// have no expressions once the table's own has come to mean something else.
+    /// Up to a thousand entries of the table that a path from this frame leads to. Positions count
+    /// from 0. The entries have no expressions once the table's own has come to mean something else.
     pub fn entries(
         &mut self,
         frame: impl Into<Option<usize>>,
         path: &Path,
         positions: Range<usize>,
     ) -> Result<Page, Error> {
-        let frame = frame.into();
+        let end = positions.end.min(positions.start.saturating_add(MAX_PAGE));
+        self.all_entries(frame.into(), path, positions.start..end)
+    }
+
+    /// The same with no limit, in one walk of the table.
+    pub(crate) fn all_entries(
+        &mut self,
+        frame: Option<usize>,
+        path: &Path,
+        positions: Range<usize>,
+    ) -> Result<Page, Error> {
         let path = &self.respell(frame, path);
         let rerun = self.rerun(frame, &path.root);
         let followed = rerun.and_then(|()| self.follow(frame, path));

@@ -39,8 +39,12 @@ impl Stopped<'_, '_> {
     /// A page of the globals that a frame sees, without those of the standard library. All of them
     /// are the [`entries`](Self::entries) of `_ENV`.
     pub fn globals(&mut self, frame: usize, positions: Range<usize>) -> Result<Page, Error> {
-        let path = Path::globals(self.scope(frame)?.names());
+        let path = self.path_to_globals(frame)?;
         self.entries(frame, &path, positions)
+    }
+
+    pub(crate) fn path_to_globals(&self, frame: usize) -> Result<Path, Error> {
+        Ok(Path::globals(self.scope(frame)?.names()))
     }
 
     /// Runs code on a frame's own variables, and shows its results. No breakpoint fires in it. Code

@@ -25,7 +25,7 @@ const MAX_SORTED: usize = 5000;
 pub struct Page {
     /// How many the table has.
     pub total: usize,
-    /// Those that were asked for, up to a thousand.
+    /// Those that were asked for, up to the limit of a page.
     pub entries: Vec<Variable>,
     /// The way to the others.
     pub path: Option<Path>,
@@ -82,8 +82,7 @@ impl<'a> Entries<'a> {
     }
 
     /// The entries at some positions. `path` leads here.
-    pub fn page(&self, context: &'a Context, path: &Path, positions: Range<usize>) -> Page {
-        let wanted = positions.start..positions.end.min(positions.start.saturating_add(MAX_PAGE));
+    pub fn page(&self, context: &'a Context, path: &Path, wanted: Range<usize>) -> Page {
         let (items, table) = match self {
             Self::Table(table) => (table.length(), Some(*table)),
             Self::Values(values) => (values.len(), None),

@@ -50,6 +50,7 @@ pub fn converse(input: impl Read, output: impl Write + Send + 'static, target: T
         client: Outbox::new(output),
         target,
         introduction: Map::new(),
+        ignored: None,
         terminal: None,
         remembered: Remembered::default(),
         is_configured: false,
@@ -77,6 +78,8 @@ struct Adapter<R> {
     target: Target,
     /// The arguments of `initialize`.
     introduction: Map<String, Value>,
+    /// What was wrong with a message, until the client can be told.
+    ignored: Option<String>,
     /// How the client writes paths, if it can open a terminal.
     terminal: Option<Dialect>,
     remembered: Remembered,
@@ -104,8 +107,18 @@ impl<R: Read> Adapter<R> {
                 }
             }
             Message::Malformed(ticket, failure) => self.client.respond(&ticket, Err(failure)),
-            Message::Unusable(why) => self.client.say(&format!("a message was ignored: {why}")),
+            Message::Unusable(why) => {
+                self.ignored.get_or_insert(why);
+                self.name_ignored();
+            }
             Message::Response { .. } | Message::Event { .. } => {}
+        }
+    }
+
+    /// No event may come before the response to `initialize`.
+    fn name_ignored(&mut self) {
+        if let Some(why) = self.ignored.take_if(|_| !self.introduction.is_empty()) {
+            self.client.say(&format!("a message was ignored: {why}"));
         }
     }
 
@@ -167,6 +180,7 @@ impl<R: Read> Adapter<R> {
         let capabilities = body(capabilities::all());
         self.client.respond(&request.ticket, Ok(capabilities));
         self.client.event("initialized", None);
+        self.name_ignored();
         Ok(())
     }
 

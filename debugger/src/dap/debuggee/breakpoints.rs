@@ -52,7 +52,7 @@ impl Client {
     pub(super) fn set_breakpoints(
         &mut self,
         request: &message::Request,
-        setting: &mut impl Setting,
+        mut setting: Setting,
     ) -> Answer {
         let arguments: SetBreakpoints = request.decode()?;
         let list = match request.command() {
@@ -85,7 +85,7 @@ impl Client {
             let known = old.get_mut(&key).and_then(Vec::pop);
             let set = match known {
                 Some(id) => revise(id, &wanted.wish, setting.session()),
-                None => self.add(&list, &wanted.wish, setting),
+                None => self.add(&list, &wanted.wish, &mut setting),
             };
             if let Some(id) = set.as_ref().map(|it| it.id).ok().or(known) {
                 let column = self.column_of(id, setting.session());
@@ -116,7 +116,7 @@ impl Client {
         &mut self,
         list: &List,
         wish: &Wish,
-        setting: &mut impl Setting,
+        setting: &mut Setting,
     ) -> Result<Breakpoint, Failure> {
         let mut within = Within::Top;
         let target = match list {
@@ -190,7 +190,7 @@ impl Client {
             }
             Status::Bound(_) | Status::Watching => verified,
             Status::Pending if is_of_line => unverified("pending", "its file is not loaded yet"),
-            // A global's watch is armed before the program goes on.
+            // A watch in the global scope is armed before the program can write to it.
             Status::Pending if matches!(breakpoint.request.target, Target::Watch(_)) => verified,
             Status::Pending => unverified("pending", "no such function is loaded yet"),
             Status::Unverified(why) | Status::Gone(why) => unverified("failed", why),
@@ -232,11 +232,9 @@ impl Client {
             arguments.end_column.unwrap_or(u32::MAX),
         );
         let lines = self.dialect.read_line(start.0)..=self.dialect.read_line(end.0);
-        let positions = session.stop_positions(&source, lines).into_iter();
-        let places = positions.map(|position| {
-            let column = self.dialect.write_column(session, &source, position);
-            (self.dialect.write_line(position.line), column)
-        });
+        let positions = session.stop_positions(&source, lines);
+        let lines = positions.iter().map(|it| self.dialect.write_line(it.line));
+        let places = lines.zip(self.dialect.write_columns(session, &source, &positions));
         let places = places.filter(|place| (start..=end).contains(place));
         let places = places.map(|(line, column)| json!({"line": line, "column": column}));
         Ok(body(json!({"breakpoints": places.collect::<Vec<_>>()})))

@@ -1,6 +1,5 @@
 //! All that the debuggee knows of one client, and which function answers each of its requests.
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use dap::requests::{NextArguments, SetExceptionBreakpointsArguments};
@@ -8,14 +7,16 @@ use serde::Deserialize;
 use serde_json::json;
 
 use super::breakpoints::Lists;
+use super::data_ids::Setting;
 use super::references::References;
+use super::sources::Announced;
 use super::stack::coroutine_of;
 use crate::dap::dialect::Dialect;
 use crate::dap::inbox::Arrival;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
-use crate::dap::payload::{ALL, SourceArguments, UNCAUGHT, only_main_thread};
-use crate::{Back, Catch, Error, Move, Resume, Session, Source, Stop, Stopped, Travel};
+use crate::dap::payload::{ALL, UNCAUGHT, only_main_thread};
+use crate::{Back, Catch, Error, Move, Resume, Session, Stop, Stopped, Travel};
 
 pub struct Client {
     pub outbox: Arc<Outbox>,
@@ -26,8 +27,7 @@ pub struct Client {
     is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
-    /// The files that it has been told are loaded.
-    files: HashSet<Source>,
+    pub(super) announced: Announced,
     pub(super) lists: Lists,
     pub(super) references: References,
 }
@@ -55,7 +55,7 @@ impl Client {
             is_configured: false,
             is_debugging: true,
             is_in_past: false,
-            files: HashSet::new(),
+            announced: Announced::default(),
             lists: Lists::default(),
             references: References::default(),
         }
@@ -70,15 +70,6 @@ impl Client {
         session.set_catch(Catch::default());
     }
 
-    /// Chunks that are no files are left to `loadedSources`, as a program may make any number.
-    pub fn announce_source(&mut self, source: &Source) {
-        if !self.files.contains(source) && source.path().is_some_and(|path| path.is_file()) {
-            self.files.insert(source.clone());
-            let event = json!({"reason": "new", "source": self.dialect.write_source(source)});
-            self.outbox.event("loadedSource", body(event));
-        }
-    }
-
     /// Answers a request while the program is not stopped, or one to which that is all the same.
     pub fn answer(&mut self, request: &Request, session: &mut Session) -> Answer {
         match request.command() {
@@ -87,15 +78,11 @@ impl Client {
                 DONE
             }
             "setBreakpoints" | "setFunctionBreakpoints" | "setDataBreakpoints" => {
-                self.set_breakpoints(request, session)
+                self.set_breakpoints(request, Setting::Running(session))
             }
             "setExceptionBreakpoints" => set_catch(request.decode()?, session),
             "breakpointLocations" => self.breakpoint_locations(request.decode()?, session),
-            "loadedSources" => {
-                let sources = session.sources().into_iter();
-                let sources: Vec<_> = sources.map(|it| self.dialect.write_source(&it)).collect();
-                Ok(body(json!({"sources": sources})))
-            }
+            "loadedSources" => self.loaded_sources(session),
             "source" => self.source(request.decode()?, session),
             "threads" => Ok(body(only_main_thread())),
             "pause" => DONE,
@@ -153,7 +140,7 @@ impl Client {
 
     fn look(&mut self, request: &Request, stop: &Stop, program: &mut Stopped) -> Answer {
         match request.command() {
-            "threads" => super::stack::threads(stop, program),
+            "threads" => super::stack::threads(program),
             "stackTrace" => self.stack_trace(request.decode()?, program),
             "exceptionInfo" => self.exception_info(stop, program),
             "scopes" => self.scopes(request.decode()?, program),
@@ -164,20 +151,10 @@ impl Client {
             "completions" => self.completions(request.decode()?, stop, program),
             "dataBreakpointInfo" => self.data_breakpoint_info(request.decode()?, stop, program),
             "setFunctionBreakpoints" | "setDataBreakpoints" => {
-                self.set_breakpoints(request, program)
+                self.set_breakpoints(request, Setting::Stopped(program))
             }
             _ => self.answer(request, program),
         }
-    }
-
-    fn source(&mut self, arguments: SourceArguments, session: &Session) -> Answer {
-        let mut source = arguments.source.unwrap_or_default();
-        if source.reference().is_none() {
-            source.source_reference = arguments.source_reference;
-        }
-        let source = self.dialect.find_source(&source, session)?;
-        let content = session.with_text(&source, |text| String::from_utf8_lossy(text).into_owned());
-        Ok(body(json!({"content": content?})))
     }
 }
 

@@ -28,58 +28,36 @@ pub const NOT_OF_THIS_STOP: &str =
     "a data breakpoint can only be set at the stop where it was chosen";
 
 /// Where breakpoints are set: at a stop, which gives names a frame, or else just in the session.
-pub trait Setting {
-    fn session(&mut self) -> &mut Session;
-
-    fn add(
-        &mut self,
-        request: Request,
-        within: Within,
-        references: &mut References,
-    ) -> Result<Breakpoint, Failure>;
+pub enum Setting<'a, 'stop, 'program> {
+    Running(&'a mut Session),
+    Stopped(&'a mut Stopped<'stop, 'program>),
 }
 
-impl Setting for Session {
-    fn session(&mut self) -> &mut Session {
-        self
-    }
-
-    fn add(
-        &mut self,
-        request: Request,
-        within: Within,
-        _: &mut References,
-    ) -> Result<Breakpoint, Failure> {
-        match within {
-            Within::Frame(_) => Err(NOT_OF_THIS_STOP.into()),
-            Within::Top | Within::Globals => Ok(self.add_breakpoint(request)?),
+impl Setting<'_, '_, '_> {
+    pub fn session(&mut self) -> &mut Session {
+        match self {
+            Self::Running(session) => session,
+            Self::Stopped(program) => program,
         }
     }
-}
 
-impl Setting for Stopped<'_, '_> {
-    fn session(&mut self) -> &mut Session {
-        self
-    }
-
-    fn add(
+    pub fn add(
         &mut self,
         request: Request,
         within: Within,
         references: &mut References,
     ) -> Result<Breakpoint, Failure> {
-        let frame = match within {
-            Within::Top => Some(self.innermost_lua_frame()),
-            Within::Globals => None,
-            Within::Frame(id) => {
-                references
-                    .get(id, self)
-                    .map_err(|_| NOT_OF_THIS_STOP)?
-                    .0
-                    .number
+        Ok(match (self, within) {
+            (Self::Running(session), Within::Top) => session.add_breakpoint(request)?,
+            (Self::Stopped(program), Within::Top) => program.add_breakpoint(request)?,
+            (Self::Running(session), Within::Globals) => session.await_watch(request)?,
+            (Self::Stopped(program), Within::Globals) => program.await_watch(request)?,
+            (Self::Running(_), Within::Frame(_)) => return Err(NOT_OF_THIS_STOP.into()),
+            (Self::Stopped(program), Within::Frame(id)) => {
+                let (frame, _) = references.get(id, program).map_err(|_| NOT_OF_THIS_STOP)?;
+                program.add_breakpoint_in(frame.number, request)?
             }
-        };
-        Ok(self.add_breakpoint_in(frame, request)?)
+        })
     }
 }
 
@@ -109,7 +87,7 @@ impl Client {
                     data_id: Some(format!("{place} {expression}")),
                     description: expression,
                     access_types: Some(vec![DataBreakpointAccessType::Write]),
-                    can_persist: Some(false),
+                    can_persist: Some(frame.number.is_none()),
                 }
             }
             Err(failure) => DataBreakpointInfoResponse {

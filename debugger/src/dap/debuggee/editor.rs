@@ -111,6 +111,7 @@ impl Editor {
             let (answer, resumption) = client.answer_at_stop(&request, stop, program);
             let outbox = Arc::clone(&client.outbox);
             if request.command() == "evaluate" {
+                client.review_sources(program);
                 self.catch_up();
             }
             outbox.respond(&request.ticket, answer);
@@ -165,7 +166,7 @@ impl Frontend for Editor {
 
     fn loaded(&mut self, source: &Source) {
         if let Some(client) = &mut self.client {
-            client.announce_source(source);
+            client.announce_file(source);
         }
     }
 

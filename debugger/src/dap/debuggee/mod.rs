@@ -8,9 +8,11 @@ mod embedded;
 mod output;
 mod references;
 mod running;
+mod sources;
 mod stack;
 mod stops;
 mod values;
+mod variables;
 
 use std::path::Path;
 use std::sync::Arc;

@@ -3,12 +3,13 @@
 //! No number is used twice, so one from an earlier stop fails, and never means something else.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
 use crate::dap::message::Failure;
 use crate::{CoroutineNumber, Path, Stopped};
 
 /// The most numbers at one stop, which bounds what a client can make the debuggee remember.
-const MAX_REFERENCES: usize = 1 << 20;
+pub const MAX_REFERENCES: usize = 1 << 20;
 
 /// A frame of any coroutine.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -30,16 +31,33 @@ pub enum Thing {
     Frame,
     Locals,
     Upvalues,
-    Globals,
-    /// A value's entries.
+    /// The entries of a value, or the globals.
     Value(Contents),
+}
+
+impl Thing {
+    /// Those of its children, which may end sooner.
+    pub fn positions(&self) -> Range<usize> {
+        match self {
+            Self::Value(contents) => contents.range.clone(),
+            _ => 0..usize::MAX,
+        }
+    }
+
+    /// Where its named children start.
+    pub fn indexed(&self) -> usize {
+        match self {
+            Self::Value(contents) => contents.indexed,
+            _ => 0,
+        }
+    }
 }
 
 #[derive(Clone)]
 pub struct Contents {
     pub path: Path,
     /// Which positions it has.
-    pub range: std::ops::Range<usize>,
+    pub range: Range<usize>,
     /// The positions before this are the ones that a client pages through.
     pub indexed: usize,
 }

@@ -33,14 +33,8 @@ pub fn coroutine_of(thread: i64) -> Result<CoroutineNumber, Failure> {
     number.map_err(|_| format!("there is no thread {thread}").into())
 }
 
-/// The oldest coroutines, and the running one however many there are.
-pub fn threads(stop: &Stop, program: &mut Stopped) -> Answer {
-    let coroutines = program.coroutines(0..usize::MAX).into_iter();
-    let mut listed: Vec<_> = coroutines.map(|it| (it.number, it.status)).collect();
-    if !listed.iter().any(|&(number, _)| number == stop.coroutine) {
-        listed.push((stop.coroutine, Status::Running));
-    }
-    let threads = listed.into_iter().map(|(number, status)| Thread {
+pub fn threads(program: &mut Stopped) -> Answer {
+    let threads = program.each_coroutine().map(|(number, status)| Thread {
         id: thread_of(number),
         name: match (number, status) {
             (0, _) => "main".to_owned(),
@@ -81,8 +75,7 @@ impl Client {
     ) -> Answer {
         let coroutine = coroutine_of(arguments.thread_id)?;
         if let Err(failure) = self.references.select(coroutine, program) {
-            let mut listed = program.coroutines(0..usize::MAX).into_iter();
-            let has_not_started = listed.any(|listed| listed.number == coroutine);
+            let has_not_started = program.each_coroutine().any(|it| it.0 == coroutine);
             let empty = json!({"stackFrames": [], "totalFrames": 0});
             return has_not_started.then(|| body(empty)).ok_or(failure);
         }

@@ -13,6 +13,7 @@ impl Client {
     /// Tells the client of a stop, from which on no earlier reference is good.
     pub fn announce(&mut self, stop: &Stop, is_at_exit: bool, session: &Session) {
         self.references.begin_stop(stop.coroutine);
+        self.review_sources(session);
         // Not every client shows a stop's description.
         if std::mem::replace(&mut self.is_in_past, stop.is_past) != stop.is_past {
             self.outbox.say(match stop.is_past {

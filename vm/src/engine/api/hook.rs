@@ -130,7 +130,7 @@ impl Context {
         let machine = self.machine();
         let top = machine.offset_of(machine.top);
         machine.cover_frame();
-        let result = look(&mut Paused::new(machine, 0..0));
+        let result = self.unheard(|context| look(&mut Paused::new(context.machine(), 0..0)));
         self.machine().top = self.machine().slot_at(top);
         result
     }
