@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::BTreeMap;
 use std::ffi::OsStr;
-use std::fs::File;
+use std::fs::{self, File};
 use std::path::PathBuf;
 
 use moonstep_vm::host::os_text;
@@ -53,8 +53,11 @@ impl Launch {
 
     /// Refuses a script that cannot start, before a stopped program is given up for it.
     pub fn check(&self) -> Result<(), String> {
-        self.file()
-            .ok_or("there is no script yet; use .run SCRIPT")?;
+        let file = (self.file()).ok_or("there is no script yet; use .run SCRIPT")?;
+        // What a pipe holds can be read only once, and that is for the run.
+        if fs::metadata(file).is_ok_and(|it| !it.is_file() && !it.is_dir()) {
+            return Ok(());
+        }
         let compiled = new_state(&self.run, Box::new(SystemHost::new()))
             .and_then(|mut lua| lua.compile(self.script()));
         compiled.map(drop).map_err(describe)

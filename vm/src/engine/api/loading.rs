@@ -141,6 +141,11 @@ impl Context {
         let most = MAX_SOURCE.min(self.memory_left() / 2);
         let mut file = self.host().read_source(path, most + 1);
         while file.as_ref().is_err_and(|error| error.is_interrupt()) {
+            // While the script itself is awaited, a debugger has nothing to pause.
+            let is_idle = (self.activations(self.main_thread())).all(|it| it.code().is_none());
+            if is_idle && self.host().take_interrupt() {
+                return Err(self.error("interrupted!"));
+            }
             self.check_interrupt()?;
             file = self.host().read_source(path, most + 1);
         }
