@@ -53,6 +53,15 @@ fn a_command_without_its_dot_is_pointed_out() {
     assert_eq!(terminal.ask("other"), "nil\n");
     terminal.ask(".continue");
     assert_has(&terminal.ask("exit"), &hint("quit"));
+
+    let (mut terminal, _) = start(&scratch, &[]);
+    assert_eq!(terminal.ask("help"), format!("nil\n{}", hint("help")));
+    assert!(terminal.ask("break x.lua:3").ends_with(&hint("break")));
+    assert_eq!(terminal.ask("n = 5"), "");
+    assert_eq!(terminal.ask("n"), "5\n");
+    assert_eq!(terminal.ask("other"), "nil\n");
+    let piped = scratch.run_with_input(&["-i"], "help\nbreak x.lua:3\n");
+    assert!(!(piped.stdout + &piped.stderr).contains("did you mean"));
 }
 
 #[test]
@@ -216,6 +225,23 @@ fn ctrl_c_ends_an_evaluation_in_any_wait() {
     }
     scratch.shell(": >idle").prints("");
     assert_eq!(terminal.ask("(child:close())"), "true\n");
+}
+
+#[test]
+fn ctrl_c_ends_the_wait_for_a_script_that_is_a_pipe() {
+    let scratch = project(PROGRAM);
+    scratch.shell("mkfifo pipe").prints("");
+    let mut terminal = Terminal::start(&scratch, &["debug", "pipe"], &[("NO_COLOR", "1")]);
+    // This returns once the pipe has its reader.
+    let writer = fs::File::create(scratch.path().join("pipe")).unwrap();
+    terminal.press("\x03");
+    terminal.wait_for("moonstep: interrupted!");
+    drop(writer);
+
+    let (mut terminal, _) = debug(&scratch);
+    terminal.enter(".run pipe");
+    fs::write(scratch.path().join("pipe"), "print(6 * 7)").unwrap();
+    assert_has(&terminal.wait_for_prompt(), "42\nexited with code 0\n");
 }
 
 #[test]

@@ -84,18 +84,23 @@ impl Prompt<'_> {
                     self.debugged.travel(self.debugger, travel);
                     self.take_console();
                 }
-                None => match self.serve_entry() {
-                    Err(Failure::Load(error)) => {
-                        terminal::report_bare(&mut self.console, &error.message)
-                    }
-                    Err(Failure::Error(message)) => {
-                        terminal::report_bare(&mut self.console, &message)
-                    }
-                    outcome if outcome == ABANDONED => {}
-                    outcome => outcome?,
-                },
+                None => {
+                    let outcome = self.serve_entry();
+                    self.report(outcome)?;
+                }
             }
         }
+    }
+
+    /// Shows an error, and gives back only what ends the session.
+    fn report(&mut self, outcome: Outcome) -> Outcome {
+        match outcome {
+            Err(Failure::Load(error)) => terminal::report_bare(&mut self.console, &error.message),
+            Err(Failure::Error(message)) => terminal::report_bare(&mut self.console, &message),
+            outcome if outcome == ABANDONED => {}
+            outcome => outcome?,
+        }
+        Ok(())
     }
 
     fn take_console(&mut self) {
@@ -144,11 +149,24 @@ impl Prompt<'_> {
         let is_expression = !(is_transcript && text.contains(&b'\n'))
             && moonstep_compiler::compile(&[&*expression, b";"].concat()).is_ok();
         self.debugger.frontend().passes_errors = true;
-        let text = if is_expression { &expression } else { text };
-        self.lua.run_and_print(Source::Text {
+        let outcome = self.lua.run_and_print(Source::Text {
             name: b"=stdin",
-            text,
-        })
+            text: if is_expression { &expression } else { text },
+        });
+        let is_senseless = matches!(outcome, Err(Failure::Load(_)))
+            || (!is_transcript && self.is_unset_global(text));
+        self.report(outcome)?;
+        if is_senseless {
+            self.debugger.frontend().suggest_dot(text);
+        }
+        Ok(())
+    }
+
+    /// This runs no Lua code.
+    fn is_unset_global(&mut self, text: &[u8]) -> bool {
+        let name = String::from_utf8_lossy(text.trim_ascii()).into_owned();
+        moonstep_compiler::is_name(name.as_bytes())
+            && !complete_globals(self.lua, &name).candidates.contains(&name)
     }
 
     /// Serves a command at an unseen stop in an empty chunk, from where the globals are in view.
