@@ -51,8 +51,6 @@ pub mod launch;
 mod lock;
 #[cfg(feature = "mcp")]
 pub mod mcp;
-#[cfg_attr(unix, path = "platform/unix/mod.rs")]
-#[cfg_attr(windows, path = "platform/windows/mod.rs")]
 mod platform;
 mod position;
 mod project;

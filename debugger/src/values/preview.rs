@@ -26,30 +26,21 @@ pub(crate) struct Limits {
 
 impl Limits {
     /// For one value among many.
-    pub const BRIEF: Self = Self {
-        depth: 2,
-        entries: 10,
-        length: 120,
-    };
+    pub const BRIEF: Self = Self::new(2, 10, 120);
     /// For a journal's rows, of which there are many.
-    pub const GLANCE: Self = Self {
-        depth: 1,
-        entries: 6,
-        length: 80,
-    };
+    pub const GLANCE: Self = Self::new(1, 6, 80);
     /// For a value that was asked for.
-    pub const FULL: Self = Self {
-        depth: 4,
-        entries: 100,
-        length: 2000,
-    };
-
+    pub const FULL: Self = Self::new(4, 100, 2000);
     /// For a value that is copied to use elsewhere.
-    pub const WHOLE: Self = Self {
-        depth: 16,
-        entries: 10_000,
-        length: 1 << 20,
-    };
+    pub const WHOLE: Self = Self::new(16, 10_000, 1 << 20);
+
+    const fn new(depth: usize, entries: usize, length: usize) -> Self {
+        Self {
+            depth,
+            entries,
+            length,
+        }
+    }
 
     pub fn show(self, context: &Context, value: Value) -> String {
         self.show_in(String::new(), context, value)

@@ -79,8 +79,7 @@ impl Host for SystemHost {
         limit: usize,
         into: &mut Vec<u8>,
     ) -> Result<(), HostError> {
-        let (stream, prompt) = self.files.input(file)?;
-        stream.read(limit, None, into, prompt)
+        self.files.read(file, limit, None, into)
     }
 
     #[inline]
@@ -90,8 +89,7 @@ impl Host for SystemHost {
         limit: usize,
         into: &mut Vec<u8>,
     ) -> Result<(), HostError> {
-        let (stream, prompt) = self.files.input(file)?;
-        stream.read(limit, Some(b'\n'), into, prompt)
+        self.files.read(file, limit, Some(b'\n'), into)
     }
 
     fn peek(&mut self, file: FileHandle, into: &mut [u8]) -> Result<usize, HostError> {

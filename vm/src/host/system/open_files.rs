@@ -97,6 +97,19 @@ impl OpenFiles {
         Ok((&mut input.stream, Some(&mut output.stream)))
     }
 
+    /// Reads up to `limit` bytes, and no further than any `end`.
+    #[inline]
+    pub fn read(
+        &mut self,
+        file: FileHandle,
+        limit: usize,
+        end: Option<u8>,
+        into: &mut Vec<u8>,
+    ) -> Result<(), HostError> {
+        let (stream, prompt) = self.input(file)?;
+        stream.read(limit, end, into, prompt)
+    }
+
     pub fn standard_devices(&mut self) -> Result<[&Device; 3], HostError> {
         Ok(self.slots.first_three()?.map(|file| &file.stream.device))
     }
