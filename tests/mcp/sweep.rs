@@ -142,6 +142,81 @@ fn a_check_that_never_evaluates_passes_no_run_that_it_was_tried_on() {
 }
 
 #[test]
+fn a_check_passes_only_a_run_whose_changes_it_has_all_judged() {
+    let source = "local LIMIT, hidden, reads = 3, {}, 0
+        local function proxy(read) return setmetatable({}, {
+          __index = function() read() return hidden[1] end,
+          __newindex = function(_, _, value) hidden[1] = value end }) end
+        plain, counting = proxy(function() end), proxy(function() reads = reads + 1 end)
+        load(arg[1])()";
+    let judge = |check, inputs: &[&str]| {
+        sweep(
+            source,
+            inputs,
+            &["--journal=n", "--site-cap=2", "--check", check],
+        )
+    };
+    let cases = [
+        ("'n=1 n=2'", "passed", "code 0"),
+        ("m=1", "passed", "code 0"),
+        ("'plain.n=1 plain.n=1/0'", "passed", "code 0"),
+        ("'plain.n=1 plain.n=0/0'", "failed", "1 -> nan"),
+        ("'n=1 n=nil'", "unfinished", "1 -> nil"),
+        ("n={}", "unfinished", "nil -> {}"),
+        (
+            "'for i=1,50 do n=i~=20 and i end'",
+            "unfinished",
+            "19 -> false",
+        ),
+        ("'plain.n={}'", "unfinished", "only plain values"),
+        ("counting.n=1", "unfinished", "may be missing"),
+    ];
+    let report = judge("after >= before", &cases.map(|case| case.0));
+    for (index, (_, verdict, outcome)) in cases.into_iter().enumerate() {
+        let row = &report["runs"][index];
+        row.says("verdict", verdict).says("outcome", outcome);
+    }
+    report.says("notes", "input `'counting.n=1'`: 1 of the assignments");
+    report.says("notes", "such as 1 -> nil");
+
+    judge("after ~= LIMIT", &["n=3"])["runs"][0]
+        .says("verdict", "unfinished")
+        .says("outcome", "'LIMIT' is a local");
+    judge("after ~= _G.LIMIT", &["n=3"]).says("summary", "1 passed");
+    judge("after ~= LIMIT", &["'LIMIT=3 n=3'"]).says("summary", "1 failed");
+    judge("after > 0", &["m=1"]).says("summary", "0 passed, 0 failed, 1 unfinished");
+}
+
+#[test]
+fn a_parting_past_the_cap_is_found_unless_that_would_repeat_an_effect() {
+    let source = "if arg[2] then io.open('log' .. arg[1], 'a'):write('once'):close() end
+        for i = 1, 1200 do n = i == tonumber(arg[1]) or i end
+        if arg[2] then io.write(io.lines('log' .. arg[1])()) end assert(arg[1] == '0')";
+    sweep(source, &["0", "1100"], &["--journal=n"]).has(json!({
+        "failure": {"suspect": {"number": 1100, "after": true}, "comparison": {"unseen": 0}},
+    }));
+    let advice = "the changes 1025 to 1152, which a cap has left out: give a check, or raise the cap to 1152";
+    sweep(source, &["0", "1100"], &["--journal=n", "--site-cap=1000"]).says("summary", advice);
+    sweep(source, &["0 log", "1100 log"], &["--journal=n"])
+        .says("summary", advice)
+        .has(json!({"runs": [{"output": "once"}, {"output": "once"}]}));
+}
+
+#[test]
+fn no_difference_is_claimed_only_of_what_was_compared() {
+    let concludes = |value: &str, words| {
+        let source = format!("local word = arg[1] n = {value} assert(word == 'a')");
+        sweep(&source, &["a", "b"], &["--journal=n"]).says("summary", words);
+    };
+    concludes("{{}}", "The journals show no difference");
+    concludes("{{word}}", "main.lua:1 is the first to write another value");
+    concludes(
+        "function() return word end",
+        "may differ in the value of change 1",
+    );
+}
+
+#[test]
 fn a_run_whose_journal_is_lost_does_not_pass_its_check() {
     let source = "n = -1 os.execute('rm -r .moonstep')";
     let report = sweep(source, &[""], &["--journal", "n", "--check", "after > 0"]);

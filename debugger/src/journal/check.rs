@@ -1,7 +1,9 @@
 //! The expression that every change should make true.
 
-use moonstep_compiler::{Name, Proto, Sealed, compile_in_scope};
-use moonstep_vm::inspect::{Context, Guard, GuardInput, Snippet, Value};
+use std::rc::Rc;
+
+use moonstep_compiler::{Constant, Instruction, Name, Proto, Sealed, compile_in_scope};
+use moonstep_vm::inspect::{Chunk, Context, Guard, GuardInput, Snippet, Value};
 
 use crate::evaluation::{CHUNK_NAME, Compiled, explain};
 use crate::{DEFAULT_BUDGET, Error, printable};
@@ -10,12 +12,34 @@ const NAMES: [&str; Guard::VALUES] = ["before", "after"];
 /// A check that has run out of ticks this often is given up, or it would hold the program still.
 const MAX_OVERRUNS: u32 = 3;
 
+/// Whether a change breaks the check.
+pub(super) type Judgement = Result<bool, Unjudged>;
+
+pub(super) struct Unjudged {
+    pub error: Error,
+    /// Whether a first value's nil `before` is all that is wrong.
+    pub is_excused: bool,
+}
+
+impl From<Error> for Unjudged {
+    fn from(error: Error) -> Self {
+        Self {
+            error,
+            is_excused: false,
+        }
+    }
+}
+
 pub(super) struct Check {
     /// Returns `true` if the check is broken.
     main: Sealed,
     source: String,
     guard: Option<Guard>,
     overruns: u32,
+    /// The globals that it reads, but for the `locals`.
+    globals: Vec<String>,
+    /// Those whose names the program has for local variables.
+    locals: Vec<String>,
 }
 
 impl Check {
@@ -31,36 +55,62 @@ impl Check {
         });
         Ok(Self {
             guard: Guard::for_values(&main, &inputs.collect::<Vec<_>>()),
+            globals: globals_of(&main),
+            locals: Vec::new(),
             main,
             source,
             overruns: 0,
         })
     }
 
-    /// Whether a change from the first value to the second breaks it.
-    pub fn is_broken<'a>(
-        &mut self,
-        values: [Value<'a>; 2],
-        context: &'a Context,
-    ) -> Result<bool, Error> {
+    /// Learns the names of a chunk's locals.
+    pub fn read(&mut self, chunk: &Rc<Chunk>) {
+        let declares = |name: &mut String| {
+            (chunk.functions()).any(|code| code.proto().locals.iter().any(|it| *it.name == **name))
+        };
+        self.locals.extend(self.globals.extract_if(.., declares));
+    }
+
+    /// Judges a change from the first value to the second.
+    pub fn judge<'a>(&mut self, values: [Value<'a>; 2], context: &'a Context) -> Judgement {
+        self.refuse_locals(context)?;
         if (self.guard.as_ref()).is_some_and(|guard| context.refutes(guard, values)) {
             return Ok(false);
         }
-        self.run(self.main.clone(), values, context)
+        let outcome = self.run(self.main.clone(), values, context);
+        excuse(outcome, values[0].is_nil(), || {
+            self.run(self.main.clone(), [values[1]; 2], context)
+        })
     }
 
     /// The same for values that only a row has, and that are therefore given as literals.
-    pub fn is_broken_by_copies(
+    pub fn judge_copies(
         &mut self,
         [before, after]: &[super::Value; 2],
         context: &Context,
-    ) -> Result<bool, Error> {
-        let source = format!("local before, after = {before}, {after} {}", self.source);
-        let is_literal = |value| !matches!(value, &super::Value::Described(_));
-        let main = compile_in_scope(source.as_bytes(), &[]).ok();
-        let main = main.filter(|_| is_literal(before) && is_literal(after));
-        let refusal = || Error::Invalid("a check sees only plain values of a getter".to_owned());
-        self.run(main.ok_or_else(refusal)?, [Value::NIL; 2], context)
+    ) -> Judgement {
+        self.refuse_locals(context)?;
+        let mut run = |before: &super::Value| {
+            let main = (before.literal().zip(after.literal())).and_then(|(before, after)| {
+                let source = format!("local before, after = {before}, {after} {}", self.source);
+                compile_in_scope(source.as_bytes(), &[]).ok()
+            });
+            let refusal =
+                || Error::Invalid("a check sees only plain values of a getter".to_owned());
+            self.run(main.ok_or_else(refusal)?, [Value::NIL; 2], context)
+        };
+        excuse(run(before), *before == super::Value::Nil, || run(after))
+    }
+
+    /// A local that was meant would read as a nil global, and the check would seem to hold.
+    #[inline]
+    fn refuse_locals(&self, context: &Context) -> Result<(), Error> {
+        let is_unset = |name: &&String| context.field(context.globals(), name).is_nil();
+        self.locals.iter().find(is_unset).map_or(Ok(()), |name| {
+            Err(Error::Invalid(format!(
+                "'{name}' is a local, and a check sees only globals; write its value, or _G.{name} for the global"
+            )))
+        })
     }
 
     fn run<'a>(
@@ -96,6 +146,34 @@ impl Check {
             format!("the check was given up after it had run out of ticks {MAX_OVERRUNS} times")
         })
     }
+}
+
+/// An error at a first value is excused if there is none `with_before`.
+fn excuse(
+    outcome: Result<bool, Error>,
+    is_first: bool,
+    with_before: impl FnOnce() -> Result<bool, Error>,
+) -> Judgement {
+    outcome.map_err(|error| Unjudged {
+        is_excused: is_first && !matches!(error, Error::OutOfTicks(_)) && with_before().is_ok(),
+        error,
+    })
+}
+
+fn globals_of(proto: &Proto) -> Vec<String> {
+    let own = proto.instructions.iter().filter_map(|instruction| {
+        let Instruction::GetUpvalueField { upvalue, key, .. } = *instruction else {
+            return None;
+        };
+        match &proto.constants[key as usize] {
+            Constant::String(name) if proto.upvalues[usize::from(upvalue)].name == "_ENV" => {
+                Some(printable(&**name))
+            }
+            _ => None,
+        }
+    });
+    let inner = proto.children.iter().flat_map(|child| globals_of(child));
+    own.chain(inner).collect()
 }
 
 /// For each upvalue, which of [`NAMES`] it is. Any other is `_ENV`.

@@ -1,7 +1,8 @@
 //! Where a failing run parts from the passing ones.
 //!
 //! Changes are paired by number. Positions and objects' serials differ as soon as the inputs do,
-//! so only lines, labels and values count.
+//! so only lines, labels and values count. Where a cap has left rows out, [trails](super::trail) stand
+//! in for them.
 
 use std::cmp::Reverse;
 use std::fmt;
@@ -9,9 +10,9 @@ use std::fmt;
 use foldhash::HashSet;
 use serde::Serialize;
 
-use super::labels::Labels;
 use super::report::LISTED_LINES;
-use super::{Change, Record, SiteCount};
+use super::trail::Agreement;
+use super::{Change, MAX_ROWS, Record, SiteCount};
 
 /// How two runs differ at one change.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -42,17 +43,35 @@ pub struct Parting {
     pub passing: Option<Change>,
 }
 
+/// A stretch of changes in which two runs first differ, at one that a cap has left out.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct HiddenParting {
+    /// The number of its first change.
+    pub from: u64,
+    /// That of its last.
+    pub to: u64,
+}
+
 /// A failing run, set against those that passed.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Comparison {
-    /// Which of the passing runs it stays with longest. The next four are about that one.
+    /// Which of the passing runs it stays with longest. All but the last two are about that one.
     pub closest: usize,
     /// How many changes agree before the parting.
     pub shared: u64,
     /// How many more come before it that a cap has left out, and that may differ too.
     pub unseen: u64,
-    /// The first change that differs at all.
+    /// Where one of those is known to differ.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hidden_parting: Option<HiddenParting>,
+    /// The number of the first change before the parting whose value was compared only in part.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub first_partial: Option<u64>,
+    /// Why one of the two journals may lack changes.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub omission: Option<String>,
+    /// The first change with a row that differs at all.
     pub parting: Option<Parting>,
     /// The first that differs in more than its value or its table, if that is a later one.
     pub path_parting: Option<Parting>,
@@ -65,11 +84,17 @@ pub struct Comparison {
 /// Compares a failing run with the passing ones, if there are any.
 pub fn compare(failing: &Record, passing: &[&Record]) -> Option<Comparison> {
     let changes = failing.known_changes();
-    let walks = passing
-        .iter()
-        .map(|other| Walk::new(failing, &changes, other));
-    let (closest, walk) = (walks.enumerate())
-        .max_by_key(|(index, walk)| (walk.shared, walk.shared_path, Reverse(*index)))?;
+    let trail = failing.trail();
+    let walks = passing.iter().map(|other| {
+        let is_capped = failing.tally.trail.is_some() || other.tally.trail.is_some();
+        let agreement = is_capped.then(|| trail.agreement(&other.trail()));
+        Walk::new(failing, &changes, other, agreement.unwrap_or_default())
+    });
+    let (closest, walk) = walks.enumerate().max_by_key(|(index, walk)| {
+        let is_seen = walk.hidden.is_none();
+        (walk.shared, is_seen, walk.shared_path, Reverse(*index))
+    })?;
+    let other = passing[closest];
 
     let sites = passing.iter().flat_map(|record| record.sites());
     let common: HashSet<_> = sites.map(|site| (site.file, site.line)).collect();
@@ -80,7 +105,21 @@ pub fn compare(failing: &Record, passing: &[&Record]) -> Option<Comparison> {
         |change: &&Change| !common.contains(&(change.site.file.clone(), change.site.line));
 
     let compared = (walk.parting.as_ref()).map_or(failing.change_count(), |it| it.number - 1);
+    let partials = [trail.first_partial, other.trail().first_partial];
+    let omission = [failing, other]
+        .into_iter()
+        .find_map(|record| match record.end {
+            Some(_) => record.omission(),
+            None => Some("it stops before its run has ended"),
+        });
     Some(Comparison {
+        hidden_parting: walk.hidden,
+        first_partial: partials
+            .into_iter()
+            .flatten()
+            .min()
+            .filter(|&it| it <= compared),
+        omission: omission.map(crate::printable),
         closest,
         shared: walk.shared,
         unseen: compared.saturating_sub(walk.shared),
@@ -91,18 +130,71 @@ pub fn compare(failing: &Record, passing: &[&Record]) -> Option<Comparison> {
     })
 }
 
+impl Comparison {
+    /// The cap with which the parting would have a row, if it may lack one and there is such a cap.
+    pub fn needed_cap(&self) -> Option<u64> {
+        let last_unseen = (self.unseen > 0).then_some(self.shared + self.unseen + 1);
+        let cap = self.hidden_parting.map(|it| it.to).or(last_unseen);
+        cap.filter(|&cap| cap <= MAX_ROWS)
+    }
+
+    /// What a cap has kept from it, and what to do about that.
+    pub fn on_caps(&self) -> Option<String> {
+        let finding = match (self.hidden_parting, self.unseen) {
+            (Some(HiddenParting { from, to }), _) => format!(
+                "The runs first differ at one of the changes {from} to {to}, which a cap has left out"
+            ),
+            (_, 0) => return None,
+            (_, unseen) => format!(
+                "The runs may first differ at one of {unseen} changes that a cap has left out"
+            ),
+        };
+        Some(match self.needed_cap() {
+            Some(cap) => format!("{finding}: give a check, or raise the cap to {cap}"),
+            None => format!("{finding}: give a check"),
+        })
+    }
+
+    /// Why the runs may differ where no difference was seen, as a sentence with advice.
+    pub fn doubt(&self) -> Option<String> {
+        let partial = self.first_partial.map(|number| format!(
+            "The runs may differ in the value of change {number}, which is too large to compare, or has a metatable, closure, coroutine or file in it: give a check, or journal a field within it"
+        ));
+        let omission = (self.omission.as_ref())
+            .map(|why| format!("The runs may differ in changes that a journal lacks: {why}"));
+        self.on_caps().or(partial).or(omission)
+    }
+}
+
 /// Two runs, followed side by side until their lines part.
 #[derive(Default)]
 struct Walk {
     shared: u64,
     shared_path: u64,
+    hidden: Option<HiddenParting>,
     parting: Option<Parting>,
     path_parting: Option<Parting>,
 }
 
 impl Walk {
-    fn new(failing: &Record, changes: &[&Change], passing: &Record) -> Self {
-        let (mut walk, others) = (Self::default(), passing.known_changes());
+    fn new(failing: &Record, changes: &[&Change], passing: &Record, agreement: Agreement) -> Self {
+        let mut walk = Self::by_rows(failing, changes, passing, agreement.through);
+        let is_hidden = |&to: &u64| walk.parting.as_ref().is_none_or(|it| it.number > to);
+        if let Some(to) = agreement.broken_by.filter(is_hidden) {
+            let from = agreement.through + 1;
+            (walk.hidden, walk.shared) = (Some(HiddenParting { from, to }), agreement.through);
+        }
+        walk
+    }
+
+    /// The first `shared` changes are known to agree.
+    fn by_rows(failing: &Record, changes: &[&Change], passing: &Record, shared: u64) -> Self {
+        let others = passing.known_changes();
+        let mut walk = Self {
+            shared,
+            shared_path: shared,
+            ..Self::default()
+        };
         let numbered = |changes: &[&Change], number| {
             let index = changes.binary_search_by_key(&number, |change| change.number);
             index.ok().map(|index| changes[index].clone())
@@ -114,7 +206,7 @@ impl Walk {
             passing: numbered(&others, number),
         };
         let mut rest = others.iter().peekable();
-        for change in changes.iter().filter(|change| change.number > 0) {
+        for change in changes.iter().filter(|change| change.number > shared) {
             while rest.next_if(|other| other.number < change.number).is_some() {}
             let Some(other) = rest.next_if(|other| other.number == change.number) else {
                 continue;
@@ -145,13 +237,12 @@ impl Walk {
 }
 
 fn difference(change: &Change, other: &Change) -> Option<Difference> {
-    let is_numbered = |change: &Change| !change.object.contains(Labels::UNNUMBERED);
     if (&change.site.file, change.site.line) != (&other.site.file, other.site.line) {
         Some(Difference::Line)
-    } else if change.object != other.object && (is_numbered(change) || is_numbered(other)) {
+    } else if change.label() != other.label() {
         Some(Difference::Object)
     } else {
-        (!change.after.is_like(&other.after)).then_some(Difference::Value)
+        (!change.writes_like(other)).then_some(Difference::Value)
     }
 }
 

@@ -57,6 +57,12 @@ impl Encoder {
         append(line, r#","object":"#, &change.object);
         append_value(line, r#","before":"#, &change.before);
         append_value(line, r#","after":"#, &change.after);
+        if let Some(digest) = &change.after_digest {
+            append(line, r#","afterDigest":"#, digest);
+        }
+        if change.is_partial {
+            line.extend_from_slice(br#","partial":true"#);
+        }
         if self.sites.len() >= MAX_SITES {
             self.sites.clear();
         }

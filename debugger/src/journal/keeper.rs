@@ -13,6 +13,7 @@ use super::encoder::Encoder;
 use super::file::JournalFile;
 use super::kept::Kept;
 use super::row::{Place, Row, Tally};
+use super::trail::Trail;
 use super::value::Spares;
 use super::{Change, End, Header, MAX_BYTES, MAX_ROWS, Record, Site, SiteCount, Symptom};
 use crate::Error;
@@ -33,6 +34,14 @@ struct Line {
     symptoms: u64,
 }
 
+/// What only the recorder knows.
+#[derive(Clone, Default)]
+pub(super) struct Notes {
+    pub all: Vec<String>,
+    /// See [`Record::omission`].
+    pub omission: Option<String>,
+}
+
 pub(super) struct Keeper {
     /// All but its changes, which are `kept`.
     record: Record,
@@ -48,7 +57,7 @@ pub(super) struct Keeper {
     uncaught: u64,
     lines_with_errors: u64,
     /// The recorder's, as of the last flush.
-    notes: Vec<String>,
+    notes: Notes,
     /// The last tally that was written.
     written: Tally,
     encoder: Encoder,
@@ -86,7 +95,7 @@ impl Keeper {
             capped_lines: 0,
             uncaught: 0,
             lines_with_errors: 0,
-            notes: Vec::new(),
+            notes: Notes::default(),
             written: Tally::default(),
             encoder: Encoder::default(),
         };
@@ -107,7 +116,7 @@ impl Keeper {
     }
 
     pub fn has_flushed_notes(&self) -> bool {
-        !self.notes.is_empty()
+        !self.notes.all.is_empty()
     }
 
     fn has_ended(&self) -> bool {
@@ -143,13 +152,20 @@ impl Keeper {
         tally.broken += u64::from(change.broke_check);
         tally.check_errors += u64::from(change.check_error.is_some());
         change.number = tally.changes;
-        let is_failure = change.broke_check && tally.broken <= SHOWN_FAILURES;
+        tally.unjudged += u64::from(change.is_unjudged());
+        let is_failure = (change.broke_check && tally.broken <= SHOWN_FAILURES)
+            || (change.is_unjudged() && tally.unjudged == 1);
         let mut is_omitted = false;
         let line = self.count(&change.site, |line| {
             line.changes += 1;
             is_omitted = !is_failure && (is_full || line.changes > cap);
             line.omitted += u64::from(is_omitted);
         });
+        if is_omitted || self.record.tally.trail.is_some() {
+            let Record { header, tally, .. } = &mut self.record;
+            let so_far = || Trail::of(&self.kept.unpack(), &header.program);
+            (tally.trail.get_or_insert_with(so_far)).add(&change, &header.program);
+        }
         if is_failure {
             self.keep_recent();
             self.keep(change, spares);
@@ -233,7 +249,8 @@ impl Keeper {
         self.file.iter().for_each(JournalFile::flush);
     }
 
-    fn tally(&self, mut notes: Vec<String>) -> Tally {
+    fn tally(&self, notes: Notes) -> Tally {
+        let (mut notes, omission) = (notes.all, notes.omission);
         let capped = self.lines.iter().filter(|(_, line)| line.omitted > 0);
         let mut capped: Vec<_> = capped.collect();
         capped.sort_by_key(|&(place, line)| (Reverse(line.omitted), place));
@@ -257,11 +274,12 @@ impl Keeper {
             capped: capped.collect(),
             recent: recent.cloned().collect(),
             notes,
+            omission,
             ..self.record.tally.clone()
         }
     }
 
-    fn write_tally(&mut self, notes: Vec<String>) {
+    fn write_tally(&mut self, notes: Notes) {
         let tally = self.tally(notes);
         if tally != self.written {
             self.write(&Row::Tally(Cow::Borrowed(&tally)));
@@ -269,7 +287,7 @@ impl Keeper {
         }
     }
 
-    pub fn flush(&mut self, notes: Vec<String>) {
+    pub fn flush(&mut self, notes: Notes) {
         if !self.has_ended() && self.bytes < 2 * MAX_BYTES {
             self.notes.clone_from(&notes);
             self.write_tally(notes);
@@ -287,7 +305,7 @@ impl Keeper {
         self.finish(end, self.notes.clone());
     }
 
-    pub fn finish(&mut self, end: End, notes: Vec<String>) {
+    pub fn finish(&mut self, end: End, notes: Notes) {
         if self.has_ended() {
             return;
         }
@@ -300,7 +318,7 @@ impl Keeper {
         self.flush_rows();
     }
 
-    pub fn record(&self, notes: Vec<String>) -> Record {
+    pub fn record(&self, notes: Notes) -> Record {
         let tally = self.tally(notes);
         Record {
             tally,

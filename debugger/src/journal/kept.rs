@@ -32,6 +32,7 @@ struct Remarks {
     via: Option<Arc<str>>,
     broke_check: bool,
     check_error: Option<Arc<str>>,
+    is_excused: bool,
 }
 
 struct PackedChange {
@@ -40,6 +41,8 @@ struct PackedChange {
     object: Length,
     before: PackedValue,
     after: PackedValue,
+    after_digest: Option<u32>,
+    is_partial: bool,
     site: Arc<Site>,
     remarks: Option<Box<Remarks>>,
 }
@@ -67,6 +70,7 @@ impl Kept {
             via: change.via,
             broke_check: change.broke_check,
             check_error: change.check_error,
+            is_excused: change.is_excused,
         };
         let packed = PackedChange {
             number: change.number,
@@ -74,6 +78,8 @@ impl Kept {
             object: self.pack_text(&change.object),
             before: self.pack(change.before, spares),
             after: self.pack(change.after, spares),
+            after_digest: change.after_digest,
+            is_partial: change.is_partial,
             site: change.site,
             remarks: (remarks != Remarks::default()).then(|| Box::new(remarks)),
         };
@@ -114,10 +120,13 @@ impl Kept {
                 object: texts.take(packed.object).to_owned(),
                 before: texts.unpack(&packed.before),
                 after: texts.unpack(&packed.after),
+                after_digest: packed.after_digest,
+                is_partial: packed.is_partial,
                 site: Arc::clone(&packed.site),
                 via: remarks.via,
                 broke_check: remarks.broke_check,
                 check_error: remarks.check_error,
+                is_excused: remarks.is_excused,
             }
         });
         changes.collect()

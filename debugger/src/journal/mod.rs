@@ -21,6 +21,7 @@
 mod check;
 mod class;
 mod compare;
+mod digest;
 mod diversions;
 mod encoder;
 mod field;
@@ -39,6 +40,7 @@ mod request;
 mod row;
 mod sites;
 mod spelling;
+mod trail;
 mod value;
 
 use std::cell::RefCell;
@@ -48,13 +50,14 @@ use std::sync::{Arc, Mutex};
 
 use moonstep_vm::inspect::{Context, Follower, Sighting};
 
-pub use compare::{Comparison, Difference, Parting, compare};
+pub use compare::{Comparison, Difference, HiddenParting, Parting, compare};
 pub use file::{check_run_id, make_folder, new_run_id, path};
 pub use keeper::DEFAULT_SITE_CAP;
 pub use lead::{Goal, Lead};
 pub use record::Record;
 pub use report::Report;
 pub use request::{Request, Run};
+pub(crate) use row::is_zero;
 pub use row::{Change, End, Header, MAX_BYTES, MAX_ROWS, Site, SiteCount, Symptom, VERSION};
 pub use value::{Described, Value};
 

@@ -1,11 +1,13 @@
 //! A journal's contents, and reading them from its file.
 
+use std::borrow::Cow;
 use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
 
 use super::row::{Row, Tally};
+use super::trail::Trail;
 use super::{Change, End, Header, MAX_BYTES, Symptom, VERSION};
 use crate::{Error, bounded_file, printable};
 
@@ -132,6 +134,26 @@ impl Record {
     /// The first change that broke the check. No cap hides it.
     pub fn first_broken(&self) -> Option<&Change> {
         self.changes.iter().find(|change| change.broke_check)
+    }
+
+    /// How many changes are [unjudged](Change::is_unjudged). No cap hides the first.
+    pub fn unjudged_count(&self) -> u64 {
+        self.tally.unjudged
+    }
+
+    /// Why there may have been changes that were neither counted nor checked, if that is so.
+    pub fn omission(&self) -> Option<&str> {
+        self.tally.omission.as_deref()
+    }
+
+    pub(super) fn trail(&self) -> Cow<'_, Trail> {
+        let of_rows = || Cow::Owned(Trail::of(&self.changes, &self.header.program));
+        (self.tally.trail.as_ref()).map_or_else(of_rows, Cow::Borrowed)
+    }
+
+    /// Whether two runs have made the same changes, whichever of those have rows.
+    pub(crate) fn is_like(&self, other: &Self) -> bool {
+        self.trail() == other.trail()
     }
 
     /// The first error that nothing caught. No cap hides it.

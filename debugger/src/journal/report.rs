@@ -128,8 +128,9 @@ impl Record {
 
     fn note_on_check(&self) -> Option<String> {
         let count = Some(self.tally.check_errors).filter(|&count| count > 0)?;
-        let mut known = self.known_changes().into_iter();
-        let example = known.find_map(|change| {
+        let mut known = self.known_changes();
+        known.sort_by_key(|change| change.is_excused);
+        let example = known.into_iter().find_map(|change| {
             let Change { before, after, .. } = change;
             let error = change.check_error.as_ref()?;
             Some(format!(", such as {before} -> {after}: {error}"))

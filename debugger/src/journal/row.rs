@@ -7,6 +7,8 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Value;
+use super::labels::Labels;
+use super::trail::Trail;
 use crate::{Position, printable};
 
 /// The version of the file's format.
@@ -82,6 +84,16 @@ pub struct Change {
     pub before: Value,
     /// The value that it got.
     pub after: Value,
+    /// Of all of that value, where the row shows only a part.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub after_digest: Option<u32>,
+    /// Whether some of that value is in neither the row nor the digest.
+    #[serde(
+        rename = "partial",
+        default,
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub is_partial: bool,
     /// Where.
     #[serde(flatten)]
     pub site: Arc<Site>,
@@ -94,6 +106,13 @@ pub struct Change {
     /// Why the check was neither true nor false.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub check_error: Option<Arc<str>>,
+    /// Whether that was only because a first value has a nil `before`.
+    #[serde(
+        rename = "excused",
+        default,
+        skip_serializing_if = "std::ops::Not::not"
+    )]
+    pub is_excused: bool,
 }
 
 /// How often one line has written the field.
@@ -136,11 +155,24 @@ pub(super) struct Tally {
     pub symptoms: u64,
     pub broken: u64,
     pub check_errors: u64,
+    /// Those of them that are not excused.
+    #[serde(skip_serializing_if = "is_zero")]
+    pub unjudged: u64,
+    /// The first of the notes that say that changes may be missing even from the counts.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub omission: Option<String>,
+    /// Nothing until a cap has left a change out.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trail: Option<Trail>,
     /// The lines that have lost the most changes to a cap.
     pub capped: Vec<SiteCount>,
     /// The newest changes that have no row.
     pub recent: Vec<Change>,
     pub notes: Vec<String>,
+}
+
+pub(crate) fn is_zero(count: &u64) -> bool {
+    *count == 0
 }
 
 /// The last row.
@@ -155,6 +187,24 @@ pub struct End {
 
 /// A file and a line.
 pub(super) type Place = (Arc<str>, u32);
+
+impl Change {
+    /// Whether the check has failed to say if it is sound.
+    pub fn is_unjudged(&self) -> bool {
+        self.check_error.is_some() && !self.is_excused
+    }
+
+    /// Its object, if another run would call that the same.
+    pub(super) fn label(&self) -> Option<&str> {
+        Some(&*self.object).filter(|label| !label.contains(Labels::UNNUMBERED))
+    }
+
+    /// Whether no difference can be seen between the values that two runs have written.
+    pub fn writes_like(&self, other: &Self) -> bool {
+        let digests = self.after_digest.zip(other.after_digest);
+        self.after.is_like(&other.after) && digests.is_none_or(|(own, other)| own == other)
+    }
+}
 
 impl Site {
     pub(super) fn place(&self) -> Place {

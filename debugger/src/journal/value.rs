@@ -1,18 +1,16 @@
 //! A Lua value as a row holds it.
 
 use std::fmt;
-use std::hash::BuildHasher;
 
 use moonstep_vm::inspect::{self, Context, Kind};
 use serde::{Deserialize, Serialize};
 
+use super::digest::{self, hash};
 use crate::text::quote;
 use crate::values::preview::Limits;
 
 /// The most bytes of a string that a row holds.
 const MAX_STRING: usize = 200;
-/// How much of each end of a longer string goes into its digest.
-const DIGESTED_END: usize = 32 << 10;
 
 /// A value at one moment. It displays as Lua spells it, and is plain JSON where that is exact.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -95,7 +93,7 @@ impl Value {
                 (
                     quote(bytes, MAX_STRING),
                     None,
-                    is_long.then(|| digest(bytes)),
+                    is_long.then(|| digest::of_ends(bytes)),
                 )
             }
             Kind::Table(_) | Kind::Function(_) => {
@@ -130,13 +128,30 @@ impl Value {
             _ => self == other,
         }
     }
-}
 
-/// Storing a string takes no time however long it is, so neither may this.
-fn digest(bytes: &[u8]) -> u32 {
-    let (start, rest) = bytes.split_at(bytes.len().min(DIGESTED_END));
-    let end = &rest[rest.len().saturating_sub(DIGESTED_END)..];
-    foldhash::quality::FixedState::default().hash_one((start, end)) as u32
+    /// A digest that is the same for values that [are alike](Self::is_like).
+    pub(super) fn likeness(&self) -> u64 {
+        match self {
+            Self::Nil => hash(0u8),
+            Self::Boolean(boolean) => hash((1u8, boolean)),
+            Self::Integer(integer) => hash((2u8, integer)),
+            Self::Float(float) => hash((3u8, float.to_bits())),
+            Self::Text(text) => hash((4u8, text)),
+            Self::Described(described) => hash((5u8, &described.shown, described.digest)),
+        }
+    }
+
+    /// Lua code that gives the value, if the row has all of it.
+    pub(super) fn literal(&self) -> Option<String> {
+        let Self::Described(described) = self else {
+            return Some(self.to_string());
+        };
+        match (&*described.lua_type, described.digest) {
+            ("number", _) => Some(described.shown.replace("nan", "0/0").replace("inf", "1/0")),
+            ("string", None) => Some(described.shown.clone()),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for Value {

@@ -277,8 +277,10 @@ impl Tools {
         let summary = match (parting, &diagnosis.suspect) {
             (Some(parting), Some(suspect)) => format!("{suspect}. The runs part {parting}"),
             (Some(parting), None) => format!("the runs part {parting}"),
-            (None, _) => "the two journals show no difference".to_owned(),
+            (None, _) => (diagnosis.comparison.as_ref().and_then(|it| it.doubt()))
+                .unwrap_or_else(|| "the two journals show no difference".to_owned()),
         };
+        let on_caps = parting.and(diagnosis.comparison.as_ref().and_then(|it| it.on_caps()));
         let suspect = diagnosis.suspect.as_ref();
         let whose = if suspect.is_some_and(|it| it.evidence == Evidence::Missing) {
             &passing
@@ -290,6 +292,7 @@ impl Tools {
             .with("otherRunId", printable(&passing.header.run_id))
             .with("suspect", &diagnosis.suspect)
             .with("comparison", brief(&diagnosis.comparison));
+        finding.notes.extend(on_caps);
         if let [one, other] = verdicts
             && verdicts != [Verdict::Failed, Verdict::Passed]
         {

@@ -125,8 +125,11 @@ fn after_sweep(sweep: &Sweep, report: &Report) -> String {
         return "Correct journal.changeCheck as the notes say, and sweep again. It can use `before` and `after`.".to_owned();
     }
     let Some(failure) = &report.findings.failure else {
+        let mut runs = report.findings.runs.iter();
         return if report.timed_out {
             "Sweep the inputs that have no verdict again, with a larger timeoutMs."
+        } else if runs.any(|row| row.verdict == Verdict::Unfinished) {
+            "Read the outcomes of the unfinished runs: a value that the check cannot judge may be the wrong one. Correct the journal's property or changeCheck, and sweep again."
         } else if sweep.journal.check.is_some() {
             "Sweep other inputs, or with another `failing` or a stricter check."
         } else {

@@ -34,7 +34,7 @@ pub(super) struct Commons {
 /// How a run has ended.
 pub(super) struct Ending {
     pub exit: Exit,
-    pub has_gap: bool,
+    pub has_had_effect: bool,
     /// Without the time that it has waited for others.
     pub duration: Duration,
     pub is_out_of_time: bool,
@@ -86,15 +86,15 @@ impl<'a> Attendance<'a> {
         if !self.commons.claims.release(self.index, has_given_way) {
             return Err(Lapse::GaveWay);
         }
-        outcome.map(|(exit, has_gap)| Ending {
+        outcome.map(|exit| Ending {
             is_out_of_time: self.is_out_of_time || exit.cause == Cause::TimedOut,
             duration: self.start.elapsed(),
             exit,
-            has_gap,
+            has_had_effect: self.has_had_effect,
         })
     }
 
-    fn attend(&mut self) -> Result<(Exit, bool), Lapse> {
+    fn attend(&mut self) -> Result<Exit, Lapse> {
         let mut mending = None;
         let exit = loop {
             match self.messages.receive(Instant::now() + GLANCE_TIME) {
@@ -105,7 +105,7 @@ impl<'a> Attendance<'a> {
                 }
                 Received::Message(Word::Refusal(why)) => return Err(Lapse::Refused(why)),
                 Received::Message(Word::Mending(exit)) => mending = Some(exit),
-                Received::Message(Word::Ended { exit, has_gap }) => return Ok((exit, has_gap)),
+                Received::Message(Word::Ended(exit)) => return Ok(exit),
                 Received::Closed => break Exit::of_process(self.worker.end()),
                 Received::TimedOut => {}
             }
@@ -117,8 +117,7 @@ impl<'a> Attendance<'a> {
                 break exit;
             }
         };
-        let has_gap = mending.is_some();
-        Ok((mending.unwrap_or(exit), has_gap))
+        Ok(mending.unwrap_or(exit))
     }
 
     /// A run that has had an effect must be reported as one that was run.

@@ -146,12 +146,12 @@ impl<'a> Inquiry<'a> {
         comparison
             .parting
             .as_ref()
-            .filter(|it| it.number <= self.last)?;
+            .filter(|it| it.number <= self.last && comparison.hidden_parting.is_none())?;
         let numbered = |record: &&'a Record, number| {
             let index = (record.changes).binary_search_by_key(&number, |change| change.number);
             index.ok().map(|index| &record.changes[index])
         };
-        let is_like = |a: &Change, b: &Change| a.object == b.object && a.after.is_like(&b.after);
+        let is_like = |a: &Change, b: &Change| a.object == b.object && a.writes_like(b);
         let stands_out = |change: &&&Change| {
             let usual = numbered(&self.passing[comparison.closest], change.number);
             let mut others = (self.passing.iter()).filter_map(|it| numbered(it, change.number));

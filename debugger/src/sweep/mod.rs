@@ -8,11 +8,13 @@ mod claiming;
 mod claims;
 mod diagnosis;
 mod moment;
+mod notes;
 mod report;
 mod schedule;
 mod sources;
 mod stdin;
 mod trial;
+mod uncapping;
 mod work;
 
 use std::path::PathBuf;
@@ -24,6 +26,7 @@ pub use self::diagnosis::{Diagnosis, Evidence, Suspect};
 pub use self::moment::Moment;
 pub use self::report::{Failure, Findings, Report, quoted};
 use self::stdin::Stdin;
+use self::trial::Trial;
 pub use self::trial::{Row, Verdict};
 pub use self::work::work;
 use crate::launch::{ChildCommand, Environment};
@@ -112,16 +115,31 @@ impl Sweep {
             stdin: stdin.as_ref().map(|stdin| stdin.path().to_owned()),
             ..self.clone()
         };
-        let trials = schedule::run_all(&sweep, seed, deadline, &mut goes_on);
-        let trials = trials.map_err(Error::Invalid)?;
-        Ok(Report::new(self, seed, trials))
+        let trials = schedule::run_all(&sweep, seed, deadline, true, &mut goes_on);
+        let mut trials = trials.map_err(Error::Invalid)?;
+        trial::doubt_if_unwritten(self, &mut trials);
+        let report = Report::new(self, seed, &trials);
+
+        let has_failed = |trial: &&Trial| trial.row.verdict == Verdict::Failed;
+        let progress = Progress {
+            done: trials.len(),
+            failed: trials.values().filter(has_failed).count(),
+        };
+        let run = |again: &Self| {
+            schedule::run_all(again, seed, deadline, false, &mut |_| goes_on(progress)).ok()
+        };
+        let failure = report.findings.failure.as_ref();
+        let Some(note) = failure.and_then(|it| uncapping::repeat(&sweep, it, &mut trials, run))
+        else {
+            return Ok(report);
+        };
+        let mut report = Report::new(self, seed, &trials);
+        report.notes.push(note);
+        Ok(report)
     }
 
-    fn judges_by_journal(&self) -> bool {
-        match self.failing {
-            Some(rule) => matches!(rule, Failing::AnySymptom | Failing::ChangeCheck),
-            None => self.journal.check.is_some(),
-        }
+    fn judges_by_check(&self) -> bool {
+        self.journal.check.is_some() && matches!(self.failing, None | Some(Failing::ChangeCheck))
     }
 
     fn check(&self) -> Result<(), Error> {

@@ -6,13 +6,11 @@ use serde::Serialize;
 
 use super::trial::{Row, Trial, Verdict};
 use super::{Diagnosis, Sweep};
-use crate::journal::{Lead, Record};
+use crate::journal::{Comparison, Lead, Record};
 use crate::text::printable;
 
 /// How many of the changes that led to the failure are given.
 const LEADING_CHANGES: usize = 5;
-
-const MAX_NOTES: usize = 5;
 
 /// The version of the report as JSON.
 const VERSION: u32 = 1;
@@ -62,6 +60,8 @@ pub struct Report {
     /// Whether there were changes, and the check could be evaluated for none of them.
     #[serde(skip)]
     pub is_check_faulty: bool,
+    #[serde(skip)]
+    is_unwritten: bool,
     /// The runs.
     #[serde(flatten)]
     pub findings: Findings,
@@ -78,21 +78,22 @@ pub fn quoted(input: &[String]) -> String {
 }
 
 impl Report {
-    pub(super) fn new(sweep: &Sweep, seed: u64, trials: BTreeMap<usize, Trial>) -> Self {
+    pub(super) fn new(sweep: &Sweep, seed: u64, trials: &BTreeMap<usize, Trial>) -> Self {
         let inputs = sweep.inputs.iter().enumerate();
         let not_run = inputs.filter(|(index, _)| !trials.contains_key(index));
         let not_run: Vec<_> = not_run.map(|(_, input)| input.clone()).collect();
-        let trials: Vec<_> = trials.into_values().collect();
+        let trials: Vec<_> = trials.values().collect();
 
-        let failed = (trials.iter()).find(|trial| trial.row.verdict == Verdict::Failed);
+        let failed = (trials.iter().copied()).find(|trial| trial.row.verdict == Verdict::Failed);
         // A run that was started late may have been ended for no fault of its own.
         let is_endless = |it: &&Trial| it.is_out_of_time && it.duration > sweep.time / 2;
-        let subject = failed.or_else(|| trials.iter().find(is_endless));
+        let subject = failed.or_else(|| trials.iter().copied().find(is_endless));
         let has_ended_early = sweep.until == super::Until::FirstFailure && failed.is_some();
         let mut changed = trials.iter().filter(|it| it.row.changes > 0).peekable();
         let mut report = Self {
             is_check_faulty: changed.peek().is_some()
-                && changed.all(|it| it.unchecked == it.row.changes),
+                && changed.all(|it| it.row.unjudged == it.row.changes),
+            is_unwritten: trials.iter().all(|trial| trial.is_idle),
             version: VERSION,
             summary: String::new(),
             seed,
@@ -149,15 +150,22 @@ impl Report {
             comparison,
         } = &self.findings.failure.as_ref()?.diagnosis;
         Some(match (suspect, comparison) {
-            (Some(suspect), _) => suspect.to_string(),
+            (Some(suspect), _) => match comparison.as_ref().and_then(Comparison::on_caps) {
+                Some(on_caps) => format!("{suspect}. {on_caps}"),
+                None => suspect.to_string(),
+            },
             _ if sweep.journal.field.is_none() => {
                 "To find the line, journal the field whose value is wrong".to_owned()
             }
-            _ if self.findings.runs.iter().all(|row| row.changes == 0) => {
-                "No run wrote the field, so try another".to_owned()
-            }
+            _ if self.is_unwritten => "No run wrote the field, so try another".to_owned(),
             (_, None) => "To find the line, add an input that passes".to_owned(),
-            _ => "The journals show no difference, so try another field".to_owned(),
+            (_, Some(comparison)) => comparison.doubt().unwrap_or_else(|| {
+                let when = comparison
+                    .parting
+                    .as_ref()
+                    .map_or("", |_| " up to the failure");
+                format!("The journals show no difference{when}, so try another field")
+            }),
         })
     }
 }
@@ -173,7 +181,7 @@ impl Failure {
             .then(|| format!("Its first change to differ from `{other}` is at {site}"))
     }
 
-    fn new(subject: &Trial, trials: &[Trial]) -> Option<Self> {
+    fn new(subject: &Trial, trials: &[&Trial]) -> Option<Self> {
         let record = subject.record.as_ref()?;
         let judged = |verdict| -> (Vec<&Row>, Vec<&Record>) {
             let judged = trials.iter().filter(|trial| trial.row.verdict == verdict);
@@ -199,16 +207,9 @@ impl Failure {
     }
 }
 
-/// Those of the run that is diagnosed, or else of the one with the most changes: a field that one
-/// input never writes may still be the right one.
-fn notes(subject: Option<&Trial>, trials: &[Trial]) -> Vec<String> {
-    let busiest = || trials.iter().rev().max_by_key(|trial| trial.row.changes);
-    let mut notes = (subject
-        .filter(|trial| trial.row.changes > 0)
-        .or_else(busiest))
-    .map_or_else(Vec::new, |trial| trial.notes.clone());
-    notes.truncate(MAX_NOTES);
-    let is_left_out = |it: &&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
+fn notes(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
+    let mut notes = super::notes::gather(subject, trials);
+    let is_left_out = |it: &&&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
     let left_out = trials.iter().filter(is_left_out).count();
     if subject.is_some() && left_out > 0 {
         notes.push(format!(

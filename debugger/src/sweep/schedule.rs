@@ -35,6 +35,7 @@ struct Running {
 struct Schedule<'a> {
     sweep: &'a Sweep,
     seed: u64,
+    allows_effects: bool,
     /// Each run's id is this and the number of its input.
     id: String,
     commons: &'a Commons,
@@ -54,6 +55,7 @@ pub(super) fn run_all(
     sweep: &Sweep,
     seed: u64,
     deadline: Instant,
+    allows_effects: bool,
     goes_on: &mut dyn FnMut(Progress) -> bool,
 ) -> Result<BTreeMap<usize, Trial>, String> {
     let commons = Commons {
@@ -69,6 +71,7 @@ pub(super) fn run_all(
         let mut schedule = Schedule {
             sweep,
             seed,
+            allows_effects,
             id: journal::new_run_id(),
             commons: &commons,
             cores: thread::available_parallelism().map_or(1, usize::from),
@@ -116,6 +119,7 @@ impl<'a> Schedule<'a> {
     fn writers(&self) -> Writers {
         let first = self.running.keys().chain(self.pending.first()).min();
         match (self.sweep.until, first) {
+            _ if !self.allows_effects => Writers::None,
             (Until::All, _) => Writers::Any,
             (_, Some(&first)) if first < self.wishes().end => Writers::Only(first),
             _ => Writers::None,

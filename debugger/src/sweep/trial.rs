@@ -1,5 +1,6 @@
 //! How one input's run is judged.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::time::Duration;
 
@@ -8,6 +9,7 @@ use serde::Serialize;
 use super::attendance::Ending;
 use super::{Failing, Moment, Sweep};
 use crate::journal::{self, Record};
+use crate::text::printable;
 use crate::worker::{Cause, Exit};
 
 /// How a run is judged. It displays as a word.
@@ -48,6 +50,9 @@ pub struct Row {
     pub exit_code: Option<i32>,
     /// How often it changed the field.
     pub changes: u64,
+    /// How many of those changes the check could not judge, without those that are excused.
+    #[serde(skip_serializing_if = "journal::is_zero")]
+    pub unjudged: u64,
     /// The end of what it wrote, as printable lines.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub output: String,
@@ -59,8 +64,9 @@ pub struct Row {
 /// A run that has ended.
 pub(super) struct Trial {
     pub row: Row,
-    /// For how many of its changes the check could not be evaluated.
-    pub unchecked: u64,
+    /// Whether its journal is sure that it has not written the field.
+    pub is_idle: bool,
+    pub has_had_effect: bool,
     /// Nothing if it cannot be read, or there is no room for it.
     pub record: Option<Record>,
     /// What its journal warns of.
@@ -82,10 +88,7 @@ impl Trial {
         let record = Record::read(journal::path(&sweep.project, &run_id));
         let report = record.as_ref().ok().map(Record::report);
         let failure = judge(sweep.failing, &exit, record.as_ref().ok());
-        let is_whole = record.as_ref().is_ok_and(|record| record.end.is_some());
-        // A gap hides changes, and no errors.
-        let is_whole = is_whole && (!ending.has_gap || sweep.failing == Some(Failing::AnySymptom));
-        let doubt = doubt(sweep, is_whole, report.as_ref());
+        let doubt = doubt(sweep, record.as_ref().ok());
         let verdict = match (&failure, &exit.cause) {
             (Some(_), _) => Verdict::Failed,
             _ if doubt.is_some() => Verdict::Unfinished,
@@ -103,12 +106,15 @@ impl Trial {
             outcome,
             exit_code: exit.code,
             changes: report.as_ref().map_or(0, |report| report.changes),
+            unjudged: record.as_ref().map_or(0, Record::unjudged_count),
             output,
             moment,
         };
         Self {
             row,
-            unchecked: report.as_ref().map_or(0, |report| report.check_errors),
+            is_idle: (record.as_ref())
+                .is_ok_and(|it| it.change_count() == 0 && it.omission().is_none()),
+            has_had_effect: ending.has_had_effect,
             notes: match (&record, report) {
                 (Err(error), _) if exit.code.is_some() => vec![error.to_string()],
                 (_, report) => report.map_or_else(Vec::new, |report| report.notes),
@@ -121,15 +127,28 @@ impl Trial {
 }
 
 /// Why a run that has not failed cannot be said to have passed, if that is so.
-fn doubt(sweep: &Sweep, is_whole: bool, report: Option<&journal::Report>) -> Option<&'static str> {
-    let is_unchecked = report.is_some_and(|it| it.changes > 0 && it.check_errors == it.changes);
-    if !sweep.judges_by_journal() {
-        None
-    } else if !is_whole {
-        Some("with no whole journal to judge it by")
-    } else {
-        let judges_by_check = sweep.failing != Some(Failing::AnySymptom);
-        (judges_by_check && is_unchecked).then_some("with no change that the check could judge")
+fn doubt(sweep: &Sweep, record: Option<&Record>) -> Option<String> {
+    let Some(record) = record.filter(|record| record.end.is_some()) else {
+        let is_needed = sweep.judges_by_check() || sweep.failing == Some(Failing::AnySymptom);
+        return is_needed.then(|| "with no whole journal to judge it by".to_owned());
+    };
+    let unjudged = || {
+        let change = record.changes.iter().find(|change| change.is_unjudged())?;
+        let error = change.check_error.as_ref()?;
+        Some(format!("the check could not judge {change}: {error}"))
+    };
+    let cause = unjudged().or_else(|| record.omission().map(str::to_owned));
+    (cause.filter(|_| sweep.judges_by_check())).map(|cause| printable(format!("but {cause}")))
+}
+
+/// A check that no run has put to the test passes none: its field may be misspelt.
+pub(super) fn doubt_if_unwritten(sweep: &Sweep, trials: &mut BTreeMap<usize, Trial>) {
+    if sweep.judges_by_check() && trials.values().all(|trial| trial.row.changes == 0) {
+        let rows = trials.values_mut().map(|trial| &mut trial.row);
+        for row in rows.filter(|row| row.verdict == Verdict::Passed) {
+            row.verdict = Verdict::Unfinished;
+            row.outcome += ", but no run made a change for the check to judge";
+        }
     }
 }
 

@@ -29,10 +29,7 @@ pub(super) enum Word {
     Refusal(String),
     /// Its program has ended, and is being replayed to fill the journal's gaps.
     Mending(Exit),
-    Ended {
-        exit: Exit,
-        has_gap: bool,
-    },
+    Ended(Exit),
 }
 
 /// What it is told after its job.
@@ -122,8 +119,7 @@ fn run(
                 && log.departure().is_none()
         });
     }
-    let has_gap = journal.has_gap();
-    Ok(Word::Ended { exit, has_gap })
+    Ok(Word::Ended(exit))
 }
 
 fn replay(

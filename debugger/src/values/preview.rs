@@ -182,6 +182,11 @@ impl<'a> Preview<'a> {
     fn plain(&mut self, value: Value) {
         let mut text = Vec::new();
         self.context.write_plainly(&mut text, value);
+        // Rows are compared between runs, and objects' numbers differ there.
+        if self.limits == Limits::GLANCE && value.serial().is_some() {
+            let colon = text.iter().rposition(|&byte| byte == b':');
+            text.truncate(colon.unwrap_or(text.len()));
+        }
         self.out.push_str(&printable(text));
     }
 

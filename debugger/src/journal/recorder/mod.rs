@@ -5,14 +5,15 @@ use std::sync::{Arc, Mutex, MutexGuard};
 
 use moonstep_vm::inspect::{self, Context, FollowedKey, Interest, Sighting, Table, Turn};
 
-use super::check::Check;
+use super::check::{Check, Judgement};
 use super::class::{Class, serial};
+use super::digest::{Digests, Rest};
 use super::diversions::Diversions;
 use super::field::Field;
 use super::file::JournalFile;
 use super::gaps::{Gaps, Role};
 use super::held::Held;
-use super::keeper::Keeper;
+use super::keeper::{Keeper, Notes};
 use super::labels::Labels;
 use super::sites::Sites;
 use super::spelling::{Spelling, Stretch};
@@ -47,6 +48,7 @@ pub(super) struct Recorder {
     labels: Labels,
     sites: Sites,
     spares: Spares,
+    digests: Digests,
     /// Until the first change.
     spelling: Option<Spelling>,
 }
@@ -88,6 +90,7 @@ impl Recorder {
             labels: Labels::default(),
             sites: Sites::default(),
             spares: Spares::default(),
+            digests: Digests::default(),
             spelling: field.clone().map(Spelling::new),
             field: field.unwrap_or(Field {
                 key: FollowedKey::Nothing,
@@ -146,6 +149,7 @@ impl Recorder {
             }
             Sighting::Entered(chunk) => {
                 self.class.iter_mut().for_each(|class| class.read(chunk));
+                self.check.iter_mut().for_each(|check| check.read(chunk));
                 self.spelling.iter_mut().for_each(|it| it.read(chunk));
             }
             _ if !self.is_live(context) => {}
@@ -192,17 +196,22 @@ impl Recorder {
         position: Position,
         context: &'a Context,
     ) -> Change {
-        let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.is_broken(values, context));
+        let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.judge(values, context));
         let mut copy = |value| Value::reusing(&mut self.spares, value, context);
-        let values = [copy(values[0]), copy(values[1])];
-        self.judged_change(values, verdict, position, context)
+        let copies = [copy(values[0]), copy(values[1])];
+        let rest = match &copies[1] {
+            Value::Described(row) => self.digests.rest(values[1], row, context),
+            _ => Rest::default(),
+        };
+        self.judged_change(copies, rest, verdict, position, context)
     }
 
     #[inline(always)]
     fn judged_change(
         &mut self,
         [before, after]: [Value; 2],
-        verdict: Result<bool, Error>,
+        rest: Rest,
+        verdict: Judgement,
         position: Position,
         context: &Context,
     ) -> Change {
@@ -213,10 +222,13 @@ impl Recorder {
             object: String::new(),
             before,
             after,
+            after_digest: rest.digest,
+            is_partial: rest.is_partial,
             site,
             via,
             broke_check: matches!(verdict, Ok(true)),
-            check_error: verdict.err().map(|error| error.to_string().into()),
+            is_excused: verdict.as_ref().is_err_and(|it| it.is_excused),
+            check_error: verdict.err().map(|it| it.error.to_string().into()),
         }
     }
 
@@ -224,26 +236,19 @@ impl Recorder {
         let changes = self.change_count();
         if let Some(values) = self.diversions.end(table, changes, context) {
             let check = self.check.as_mut();
-            let verdict = check.map_or(Ok(false), |it| it.is_broken_by_copies(&values, context));
-            let mut change = self.judged_change(values, verdict, position, context);
+            let verdict = check.map_or(Ok(false), |it| it.judge_copies(&values, context));
+            let rest = Rest::of_copy(&values[1]);
+            let mut change = self.judged_change(values, rest, verdict, position, context);
             change.via = Some(Arc::from(DIVERTED));
             self.admit(serial(table), change, Role::Member, context);
         }
     }
 
-    fn notes(&self, has_ended: bool) -> Vec<String> {
+    /// Why changes may be missing even from the counts.
+    fn omissions(&self) -> Vec<String> {
         let late = (self.late_start)
             .map(|start| format!("the journal starts at {start}: nothing earlier was recorded"));
         let mut notes = Vec::from_iter(late);
-        if let Some(spelling) = &self.spelling {
-            let has_holder = self.class.as_ref().is_some_and(Class::exists);
-            let stretch = match (self.late_start, has_ended) {
-                (Some(_), _) => Stretch::Late,
-                (None, false) => Stretch::SoFar,
-                (None, true) => Stretch::Whole,
-            };
-            notes.push(spelling.note(has_holder, self.held.total > 0, stretch));
-        }
         if let Some(class @ Class { name, .. }) = &self.class {
             if self.gaps.has_any {
                 notes.push(format!(
@@ -256,15 +261,36 @@ impl Recorder {
                 ));
             }
         }
+        notes.extend(self.diversions.note());
+        notes
+    }
+
+    fn notes(&self, has_ended: bool) -> Notes {
+        let mut notes = self.omissions();
+        let omission = notes.first().cloned();
+        // A field that could not be read back has been assigned to.
+        if let Some(spelling) = &self.spelling
+            && self.diversions.note().is_none()
+        {
+            let has_holder = self.class.as_ref().is_some_and(Class::exists);
+            let stretch = match (self.late_start, has_ended) {
+                (Some(_), _) => Stretch::Late,
+                (None, false) => Stretch::SoFar,
+                (None, true) => Stretch::Whole,
+            };
+            notes.push(spelling.note(has_holder, self.held.total > 0, stretch));
+        }
         if self.labels.is_full() {
             let count = self.labels.count();
             notes.push(format!(
                 "only the first {count} tables are counted and numbered"
             ));
         }
-        notes.extend(self.diversions.note());
         notes.extend(self.check.as_ref().and_then(Check::note));
-        notes
+        Notes {
+            all: notes,
+            omission,
+        }
     }
 
     pub fn flush(&mut self) {

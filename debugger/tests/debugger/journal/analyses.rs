@@ -75,7 +75,50 @@ fn objects_are_compared_by_what_they_hold() {
     let shared = |one, other| compare(&with(1, one), &[&with(7, other)]).unwrap().shared;
     assert_eq!(shared("{a = 1}", "{a = 1}"), 5);
     assert_eq!(shared("{a = 1}", "{a = 2}"), 4);
+    for alike in [
+        "{coroutine.create(print), io.tmpfile()}",
+        "{{{{}}}, [{}] = 0/0, 3, 4, 5, 6, 7, 8}",
+        "t",
+    ] {
+        assert_eq!(shared(alike, alike), 5, "{alike}");
+    }
+    assert_eq!(shared("{{a = 1, b = 2}}", "{{b = 2, a = 1}}"), 5);
+    for (one, other) in [
+        ("{1, 2, 3, 4, 5, 6, 7}", "{1, 2, 3, 4, 5, 6, 8}"),
+        ("{{{a = 1}}}", "{{{a = 2}}}"),
+        ("{{1}}", "{{1.0}}"),
+        ("{{print}}", "{{type}}"),
+        ("{0.1 + 0.2}", "{0.3}"),
+        ("{('x'):rep(99) .. 1}", "{('x'):rep(99) .. 2}"),
+        ("('x'):rep(1e5):rep(2, 1)", "('x'):rep(1e5):rep(2, 2)"),
+    ] {
+        assert_eq!(shared(one, other), 4, "{one}");
+    }
     assert_eq!(shared("('x'):rep(999) .. 'a'", "('x'):rep(999) .. 'b'"), 4);
+}
+
+#[test]
+fn a_comparison_says_which_value_it_has_not_seen_all_of() {
+    let first_partial = |value: &str| {
+        let program = format!(
+            "local t, list = {{}} for _ = 1, 200 do list = {{list}} end t.x = 1 t.x = {value}"
+        );
+        let record = record(&program, &Request::new("x"));
+        compare(&record, &[&record]).unwrap().first_partial
+    };
+    for whole in ["{{1.5}}", "print", "t", "('x'):rep(1e6)"] {
+        assert_eq!(first_partial(whole), None, "{whole}");
+    }
+    for partial in [
+        "list",
+        "('x'):rep(1e3):rep(2e4)",
+        "setmetatable({}, {})",
+        "function() return t end",
+        "{io.stdout}",
+        "_G",
+    ] {
+        assert_eq!(first_partial(partial), Some(2), "{partial}");
+    }
 }
 
 #[test]
@@ -92,7 +135,21 @@ fn a_comparison_says_what_a_cap_kept_from_it() {
     });
     let comparison = compare(&failing, &[&passing]).unwrap();
     assert_eq!(comparison.parting.unwrap().number, 100);
-    assert_eq!((comparison.shared, comparison.unseen), (12, 87));
+    assert_eq!((comparison.shared, comparison.unseen), (99, 0));
+
+    let with = |odd: u32, last: u32| {
+        let program = format!("for i = 1, {last} do x = i == {odd} or i end");
+        record(&program, &request)
+    };
+    let unseen = |odd, last| {
+        let comparison = compare(&with(odd, last), &[&with(0, 1000)]).unwrap();
+        let hidden = comparison.hidden_parting.map(|it| (it.from, it.to));
+        (hidden, comparison.unseen, comparison.needed_cap())
+    };
+    assert_eq!(unseen(0, 1000), (None, 0, None));
+    assert_eq!(unseen(500, 1000), (Some((481, 512)), 520, Some(512)));
+    assert_eq!(unseen(970, 1000), (Some((961, 1000)), 40, Some(1000)));
+    assert_eq!(unseen(490, 500), (None, 20, Some(501)));
 }
 
 #[test]
