@@ -12,3 +12,12 @@ print(pcall(table.unpack, first, 1, 1)) -- expect: false	'__index' chain too lon
 local chain = { key = "found" }
 for _ = 1, 500 do chain = setmetatable({}, { __index = chain }) end
 print(chain.key) -- expect: found
+
+-- Each step along `__call` is one more argument, so a cycle can only overflow the stack.
+getmetatable(first).__call, getmetatable(second).__call = second, first
+print(pcall(setmetatable({}, { __call = first }))) -- expect: false	stack overflow
+getmetatable(second).__call = function(...) return ... end
+local results = { first("argument") }
+print(#results, results[1] == second, results[2] == first, results[3]) -- expect: 3	true	true	argument
+getmetatable(second).__call = 0
+print(pcall(first)) -- expect: false	attempt to call a number value

@@ -14,8 +14,6 @@ edge(1999, function(length) return chain("__index", length, {}).key end)
 -- expect: false	'__index' chain too long; possible loop
 edge(1999, function(length) chain("__newindex", length, {}).key = 1 end)
 -- expect: false	'__newindex' chain too long; possible loop
-edge(1999, function(length) chain("__call", length, type)() end)
--- expect: false	'__call' chain too long; possible loop
 
 edge(32, function(count) (""):match(("()"):rep(count)) end) -- expect: false	too many captures
 edge(199, function(count) (("a"):rep(300)):match(("a?"):rep(count)) end)
@@ -37,7 +35,7 @@ edge(250, function(count) io.stdin:lines(("0"):rep(count):byte(1, -1)) end)
 local function between(good, bad, attempt)
   assert(pcall(attempt, good))
   local ok, message = pcall(attempt, bad)
-  print(ok, message:match("C? ?stack overflow") or message:match("too many results"))
+  print(ok, message:match("C stack overflow") or message:match("stack overflow") or message:match("too many results"))
 end
 local function nesting(call)
   local function descend(depth) if depth > 0 then call(descend, depth - 1) end end
@@ -46,6 +44,10 @@ end
 
 between(999900, 1000000, function(count) table.unpack({}, 1, count) end)
 -- expect: false	too many results
+print(chain("__call", 20000, function(...) return select("#", ...) end)(1, 2)) -- expect: 20002
+local callable = chain("__call", 20000, type)
+between(970000, 990000, function(count) callable(table.unpack({}, 1, count)) end)
+-- expect: false	stack overflow
 between(190, 201, function(depth) assert(load(("do "):rep(depth) .. ("end "):rep(depth), "=code")) end)
 -- expect: false	C stack overflow
 between(190, 201, nesting(function(next, depth) assert(pcall(next, depth)) end))

@@ -3,14 +3,14 @@
 //! A function stands in a slot, with its arguments from there up to the top of the stack. Its
 //! results take its place.
 
-use super::{MAX_CHAIN, VALUES_PER_TICK};
+use super::{MAX_STACK_SIZE, VALUES_PER_TICK};
 use crate::engine::api::{Context, Return};
 use crate::engine::error::{Halt, Refusal, Result};
 use crate::engine::hints::unlikely;
 use crate::engine::interpreter::{Code, Pc, RESULTS_IN_PLACE, Step, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Frame, Gc, Metamethod, Native};
-use crate::engine::value::{SLOT_SIZE, Slot};
+use crate::engine::value::{Raw, SLOT_SIZE, Slot};
 
 impl Machine {
     /// Gives each parameter that has no argument nil.
@@ -171,24 +171,59 @@ impl Machine {
 
     /// Puts `__call` metamethods before the value at `function` until a function stands there.
     #[inline(always)]
-    fn resolve_callable(&mut self, mut function: Slot) -> Result<Slot> {
-        for step in 0..MAX_CHAIN {
-            let value = function.get();
-            if value.is_function() {
-                return Ok(function);
-            }
-            let handler = self.metamethod(value, Metamethod::Call);
-            if handler.is_nil() {
-                return Err(self.call_error(value));
-            }
-            let count = self.top.since(function);
-            self.spend(step + count / VALUES_PER_TICK)?;
-            function = self.reserve(function, count + 1)?;
-            function.shift_up(count);
-            function.set(handler);
-            self.top = self.top.add(1);
+    fn resolve_callable(&mut self, function: Slot) -> Result<Slot> {
+        let value = function.get();
+        if value.is_function() {
+            return Ok(function);
         }
-        Err(self.runtime_error("'__call' chain too long; possible loop"))
+        let handler = self.metamethod(value, Metamethod::Call);
+        if unlikely(!handler.is_function()) {
+            return self.with_room(move |machine| machine.resolve_call_chain(function));
+        }
+        let count = self.top.since(function);
+        self.spend(count / VALUES_PER_TICK)?;
+        let function = self.reserve(function, count + 1)?;
+        function.shift_up(count);
+        function.set(handler);
+        self.top = self.top.add(1);
+        Ok(function)
+    }
+
+    /// The same for any number of them. The chain is measured first, so the arguments move once.
+    #[cold]
+    #[inline(never)]
+    fn resolve_call_chain(&mut self, function: Slot) -> Result<Slot> {
+        let count = self.top.since(function);
+        self.spend_in_op(count / VALUES_PER_TICK)?;
+        let length = self.call_chain_length(function.get())?;
+        let function = self.reserve(function, count.saturating_add(length))?;
+        function.move_to(function.add(length), count);
+        for place in (0..length).rev().map(|offset| function.add(offset)) {
+            place.set(self.metamethod(place.add(1).get(), Metamethod::Call));
+        }
+        self.top = function.add(length + count);
+        Ok(function)
+    }
+
+    /// How many steps lead from `value` to a function, or `usize::MAX` if no stack could hold them.
+    fn call_chain_length(&mut self, mut value: Raw) -> Result<usize> {
+        // A cycle comes back to the value that was noted at the last power of two.
+        let mut noted = value;
+        for length in 1..MAX_STACK_SIZE {
+            let handler = self.metamethod(value, Metamethod::Call);
+            if handler.is_function() {
+                return Ok(length);
+            } else if handler.is_nil() {
+                return Err(self.call_error(value));
+            } else if handler.equals(noted) {
+                break;
+            } else if length.is_power_of_two() {
+                noted = handler;
+            }
+            self.spend_in_op(1)?;
+            value = handler;
+        }
+        Ok(usize::MAX)
     }
 
     pub fn call_slowly(&mut self, pc: Pc, base: Slot) -> Step {
