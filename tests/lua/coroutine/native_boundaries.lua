@@ -33,3 +33,13 @@ attempt(function()
   package.preload.quiet = function() return coroutine.isyieldable() and "may" or "may not" end
   coroutine.yield((require("quiet")))
 end) -- expect: true	may not
+
+-- A coroutine that waits for another is yieldable just if it would be while running.
+coroutine.wrap(function()
+  local function asked_from_within()
+    print(coroutine.wrap(coroutine.isyieldable)((coroutine.running())))
+  end
+  pcall(asked_from_within) -- expect: true
+  table.sort({ 1, 2 }, asked_from_within) -- expect: false
+  xpcall(error, asked_from_within) -- expect: false
+end)()

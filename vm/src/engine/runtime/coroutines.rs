@@ -19,8 +19,18 @@ impl Machine {
             Status::Running => {
                 thread != self.main_thread && thread.native_depth.get() == self.native_depth
             }
+            Status::Normal => thread != self.main_thread && !Self::waits_unyieldingly(thread),
             _ => thread != self.main_thread,
         }
+    }
+
+    /// Whether a thread has resumed another from where it may not yield.
+    #[cold]
+    #[inline(never)]
+    fn waits_unyieldingly(thread: Gc<ThreadObject>) -> bool {
+        let mut frames = thread.frames_from(thread.frame.get());
+        thread.native_depth.get() == u16::MAX
+            || frames.any(|frame| frame.pc.get().stub() == Some(Stub::Exit))
     }
 
     /// For a coroutine that is being closed.
