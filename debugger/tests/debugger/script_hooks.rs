@@ -56,6 +56,16 @@ fn watches_see_what_the_library_writes() {
 }
 
 #[test]
+fn an_evaluation_cannot_change_what_a_native_function_may_have_borrowed() {
+    let program = "local letters = ('ab'):gmatch('.')⏎\
+        local function refuses(...) return not pcall(...) end⏎\
+        print(letters(), refuses(debug.setlocal, 0, 1, 0))";
+    let commands = "until 3 | p refuses(debug.setupvalue, letters, 1, '') | p refuses(debug.setlocal, 0, 1, 0)";
+    let output = assert_session(program, commands, "1 | 3 | true | true");
+    assert_eq!(output, "a\tfalse\n");
+}
+
+#[test]
 fn a_read_only_evaluation_may_only_look() {
     const REFUSED: &str =
         "!a read-only evaluation cannot call a function that does I/O or keeps state";

@@ -48,6 +48,10 @@ end, "r")
 print(math.abs(-1), rest(1, 2, 3)) -- expect: swapped	swapped	3
 debug.sethook()
 
+-- A call's values start at the first local, even if there are none.
+local function first_passed(event) return event == "call" and debug.getinfo(3, "r").ftransfer or "-" end
+print(heard("cr", first_passed, function() leaf(); os.clock() end)) -- expect: 1 - 1 -
+
 -- Each thread has its own.
 local lines = 0
 local thread = coroutine.create(function()

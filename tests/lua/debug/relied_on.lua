@@ -4,39 +4,57 @@ local function problem(...)
   return (select(2, pcall(...)):gsub("^.-: ", ""))
 end
 
--- A numeric loop's state keeps its types.
-;(function()
-  for i = 1, 2 do
-    print(problem(debug.setlocal, 3, 2, {})) -- expect: cannot change the type of a numeric loop's state
-    debug.setlocal(1, 2, 1)
-  end
-  for key in pairs({ 1 }) do
-    print(debug.getlocal(1, 4)) -- expect: (for state)	nil
-    print(problem(debug.setlocal, 3, 3, 1)) -- expect: cannot change the state of a loop over 'next'
-  end
-  for index in ipairs({ 1, 2, 3 }) do
-    print(index) -- expect: 1
-    debug.setlocal(1, 3, 3)
-  end
-end)()
-
--- A table that is being constructed is hidden.
-local function meddle()
-  print(debug.getlocal(2, 1)) -- expect: (temporary)	nil
-  return (problem(debug.setlocal, 4, 1, { field = 1 }))
-end
-print((function() return { field = meddle() } end)().field) -- expect: cannot change a table that is being constructed
-
 -- A running function's own slot is nobody's local.
 print((function() return (function() return debug.setlocal(2, 1, 0) or "none" end)() .. "" end)()) -- expect: none
 
--- A native function's slots and upvalues can be read, but not written.
-;("subject"):gsub("^.", function()
-  print(debug.getlocal(2, 1)) -- expect: (C temporary)	subject
-  print(problem(debug.setlocal, 4, 1, 0)) -- expect: cannot change a value that a native function is using
-end)
-print(problem(debug.setupvalue, ("a"):gmatch("a"), 1, 0)) -- expect: cannot change an upvalue of a native function
-print(problem(debug.setupvalue, coroutine.wrap(print), 1, 0)) -- expect: cannot change an upvalue of a native function
+-- A native function goes on with what its slots and upvalues then hold, or else fails.
+local function replacing(number, value)
+  return function()
+    assert(debug.setlocal(2, number, value) == "(C temporary)")
+    return "-"
+  end
+end
+local function shown(callback) return setmetatable({}, { __tostring = callback }) end
+print(("subject"):gsub("^.", replacing(1, "object"))) -- expect: -bject	1
+print(problem(string.gsub, "subject", "j", replacing(1, "")))
+-- expect: a value that a native function was using has been changed
+print(problem(string.format, "text %s", shown(replacing(1, ""))))
+-- expect: a value that a native function was using has been changed
+print(problem(string.format, "%s%s", ("long"):rep(300), shown(replacing(2, ""))))
+-- expect: a value that a native function was using has been changed
+
+local letters, wrapped = ("abc"):gmatch("."), coroutine.wrap(error)
+print(letters(), debug.setupvalue(letters, 1, "xyz"), letters()) -- expect: a		y
+debug.setupvalue(wrapped, 1, coroutine.create(math.abs))
+print(wrapped(-1)) -- expect: 1
+debug.setupvalue(wrapped, 1, 0)
+print(problem(wrapped)) -- expect: a value that a native function was using has been changed
+
+-- Whatever they are given, the worst that comes of it is an error.
+local strays = { {}, "", "%", ("long"):rep(300), -1, math.maxinteger, 0.5, type, false }
+for _, value in ipairs(strays) do
+  for number = 1, 7 do
+    local scratch <close> = io.tmpfile()
+    for _, native in ipairs({ ("abc"):gmatch("()."), scratch:lines(1, "l"), coroutine.wrap(type) }) do
+      debug.setupvalue(native, number, value)
+      pcall(native)
+    end
+    local function meddle()
+      debug.setlocal(2, number, value)
+      return 3
+    end
+    local object = setmetatable({}, { __index = meddle, __newindex = meddle, __len = meddle, __tostring = meddle })
+    pcall(string.gsub, "abc", "(.)()", meddle)
+    pcall(string.gsub, "abc", ".", object)
+    pcall(string.format, "%s%5s%s%d", strays[4], object, object, 1)
+    pcall(table.concat, object, ",")
+    pcall(table.sort, object, meddle)
+    pcall(table.move, object, 1, 2, 2)
+    pcall(os.time, object)
+    package.preload.meddler, package.loaded.meddler = meddle, nil
+    pcall(require, "meddler")
+  end
+end
 
 -- A variable that is to be closed is looked at afresh.
 print(problem(function()

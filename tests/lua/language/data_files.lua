@@ -68,7 +68,8 @@ end
 local chunk = assert(load(FILLER .. "return {\n{ 1,\n{ 2,\n3 }, 4, 5 },\n6, 7 }"))
 debug.sethook(function(_, line)
   if line >= 2 and line <= 4 and debug.getinfo(2, "f").func == chunk then
-    for slot = 2, 20 do pcall(debug.setlocal, 3, slot, 1 << 40) end
+    assert(type(select(2, debug.getlocal(2, 2))) == "table")
+    for slot = 3, 20 do assert(not debug.setlocal(2, slot, 1 << 40)) end
     collectgarbage()
   end
 end, "l")

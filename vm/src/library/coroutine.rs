@@ -53,7 +53,7 @@ fn wrap(context: &Context) -> Result<Return> {
 
 fn resume_wrapped(context: &mut Context) -> Result<Return> {
     fn wrapped(context: &Context) -> Result<Thread<'_>> {
-        Ok((context.upvalue(0).as_thread()).expect("a wrapper keeps its coroutine"))
+        (context.upvalue(0).as_thread()).ok_or_else(|| context.changed_value_error())
     }
     context
         .return_resume(wrapped, 0, ResumeStyle::Wrap)?

@@ -132,6 +132,15 @@ impl<'a> Activation<'a> {
         Function::new(self.frame.base.get().sub(1).get())
     }
 
+    /// Whether it is the host program's own frame, or that of one of its closures.
+    pub(super) fn is_hosts(self) -> bool {
+        let is_main = self.thread.resumer.get().is_none()
+            && matches!(self.thread.status.get(), Status::Running | Status::Normal);
+        (self.function().0.as_native()).is_some_and(|native| {
+            native.owned.get().is_some() || (is_main && self.depth == HOST_DEPTH)
+        })
+    }
+
     /// That function's code, unless it is native.
     pub fn code(self) -> Option<FunctionCode> {
         self.function().code()

@@ -117,6 +117,13 @@ impl Context {
         self.machine().raise_joined(&[&location, message])
     }
 
+    /// For a slot or upvalue that the `debug` library has left unfit for the function's work.
+    #[cold]
+    #[inline(never)]
+    pub(crate) fn changed_value_error(&self) -> Error {
+        self.error("a value that a native function was using has been changed")
+    }
+
     /// Raises a message as it is.
     #[cold]
     pub(crate) fn bare_error(&self, message: impl AsRef<[u8]>) -> Error {

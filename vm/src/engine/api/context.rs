@@ -5,6 +5,7 @@ use std::cell::{RefMut, UnsafeCell};
 use super::{Table, Thread, Value};
 use crate::engine::error::{Error, Halt, Result};
 use crate::engine::machine::{Machine, Outside};
+use crate::engine::object::{Gc, Native};
 use crate::engine::value::{Raw, Slot};
 use crate::host::Host;
 
@@ -118,26 +119,27 @@ impl Context {
             || slots <= machine.stack_end.since(machine.top) as u64
     }
 
-    /// One of the values that the running native function was made with.
+    #[inline(always)]
+    fn running_native(&self) -> Gc<Native> {
+        let function = self.base().sub(1).get();
+        function.as_native().expect("a native function is running")
+    }
+
+    /// How many values the running native function was made with.
+    #[inline(always)]
+    pub(crate) fn upvalue_count(&self) -> usize {
+        self.running_native().upvalues().count()
+    }
+
+    /// One of those. `debug.setupvalue` may have put anything in its place.
     #[inline(always)]
     pub(crate) fn upvalue(&self, index: usize) -> Value<'_> {
-        let native = self
-            .base()
-            .sub(1)
-            .get()
-            .as_native()
-            .expect("a native function is running");
-        Value::new(native.upvalue(index).get())
+        Value::new(self.running_native().upvalue(index).get())
     }
 
     #[inline]
     pub(crate) fn set_upvalue<'a>(&'a self, index: usize, value: impl Into<Value<'a>>) {
-        let native = self
-            .base()
-            .sub(1)
-            .get()
-            .as_native()
-            .expect("a native function is running");
+        let native = self.running_native();
         self.machine().heap.remember(native);
         native.upvalue(index).set(value.into().0);
     }

@@ -90,23 +90,19 @@ impl Context {
 
     #[inline(never)]
     fn join(&self, buffer: &[u8], splices: &Splices) -> Result<Str<'_>> {
-        let mut copied = 0;
-        let parts = splices.places.iter().flat_map(|&(offset, slot)| {
-            let string = self
-                .slot(slot)
-                .as_string()
-                .expect("a splice stays in its slot");
-            [
-                &buffer[std::mem::replace(&mut copied, offset)..offset],
-                string.bytes(),
-            ]
-        });
-        let last = splices.places.last().map_or(0, |&(offset, _)| offset);
         // The parts are gathered first, since making the string borrows the machine.
-        let mut all = Vec::new();
-        all.try_reserve_exact(2 * splices.places.len() + 1)?;
-        all.extend(parts.chain([&buffer[last..]]));
-        self.new_long_string(buffer.len() + splices.length, all)
+        let (mut parts, mut copied) = (Vec::new(), 0);
+        parts.try_reserve_exact(2 * splices.places.len() + 1)?;
+        for &(offset, slot) in &splices.places {
+            parts.extend([&buffer[copied..offset], self.bytes(slot)?]);
+            copied = offset;
+        }
+        parts.push(&buffer[copied..]);
+        let length = buffer.len() + splices.length;
+        if parts.iter().map(|part| part.len()).sum::<usize>() != length {
+            return Err(self.changed_value_error());
+        }
+        self.new_long_string(length, parts)
     }
 
     /// Makes a string of a [`buffer`](Self::buffer) in a new slot. It collects if that is what it takes.

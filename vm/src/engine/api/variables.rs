@@ -1,67 +1,57 @@
 //! Locals and upvalues by number, as the `debug` library reads and writes them.
 //!
-//! No write here can reach what the machine relies on. The slot of a running function's own value
-//! is outside every frame's range, and the rest are listed in [`Reliance`].
+//! A script may write whatever it can read. What the machine relies on is either put back in its
+//! checks first, as listed in [`Reliance`], or is no slot of an activation: a running function's own
+//! value, the registers of a data loop, and what a host program is working with.
 
 use moonstep_compiler::{Instruction, InstructionIndex, Name, Proto, Register, Storage};
 
-use super::{Activation, Context, Function, Thread, Value};
+use super::{Activation, Context, Function, Value};
 use crate::engine::error::Result;
 use crate::engine::interpreter::Stub;
-use crate::engine::object::{Gc, Role, Upvalue};
+use crate::engine::machine::Machine;
+use crate::engine::object::{Gc, Upvalue};
+use crate::engine::runtime::LoopState;
 use crate::engine::value::{Raw, Slot};
 
 /// A slot of an activation: a local variable, an extra argument or a temporary.
 pub(crate) struct LocalSlot<'a> {
     pub name: Name,
-    thread: Thread<'a>,
+    activation: Activation<'a>,
     /// Its place in the thread's stack, which may move.
     offset: usize,
     reliance: Option<Reliance>,
 }
 
-/// Why a slot may not take just any value.
+/// What takes a slot's value on trust.
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reliance {
-    /// A native function checks its arguments once, and keeps its work in its slots.
+    /// A native function may have borrowed it, if a debugger has stopped that in its work.
     NativeWork,
     /// A numeric loop's ops do not check the types of its state.
     NumericLoop,
-    /// A loop over `next` goes by a cursor, and not by its control value.
-    Traversal,
-    /// That cursor, which stands in the place of a nil.
-    Cursor,
+    /// A generic loop may go by a cursor. The slot is at this place in its state.
+    GenericLoop(usize),
     /// A constructor adds its keys without looking for them first.
     Constructor,
 }
 
 impl Reliance {
-    /// Finds the next instruction that cares about a register of the frame at `base`.
-    fn of(proto: &Proto, at: InstructionIndex, register: Register, base: Slot) -> Option<Self> {
+    /// Finds the next instruction that cares about a register.
+    fn of(proto: &Proto, at: InstructionIndex, register: Register) -> Option<Self> {
         for &instruction in &proto.instructions[at as usize..] {
-            let place = |first: Register| register.wrapping_sub(first);
+            let place = |first: Register| usize::from(register.wrapping_sub(first));
             match instruction {
                 Instruction::ForLoop { base, .. } if place(base) < 3 => {
                     return Some(Self::NumericLoop);
                 }
-                Instruction::IteratorPrepare { base } if place(base) < 4 => return None,
-                Instruction::IteratorCall { base: first, .. } if place(first) < 4 => {
-                    let [iterator, closing] =
-                        [0, 3].map(|n| base.add(usize::from(first) + n).get());
-                    let is_next = iterator.as_native().is_some_and(|f| f.role == Role::Next);
-                    return (is_next && closing.as_integer().is_some()).then_some(
-                        match place(first) {
-                            3 => Self::Cursor,
-                            _ => Self::Traversal,
-                        },
-                    );
+                Instruction::IteratorPrepare { base } if place(base) < LoopState::SIZE => {
+                    return None;
                 }
-                Instruction::InitField { table, .. } | Instruction::SetList { table, .. }
-                    if table == register =>
-                {
-                    return Some(Self::Constructor);
+                Instruction::IteratorCall { base, .. } if place(base) < LoopState::SIZE => {
+                    return Some(Self::GenericLoop(place(base)));
                 }
-                Instruction::DataLoop { table, .. } if register >= table => {
+                Instruction::InitField { table, .. } if table == register => {
                     return Some(Self::Constructor);
                 }
                 Instruction::IteratorLoop { .. } => {}
@@ -71,30 +61,29 @@ impl Reliance {
         }
         None
     }
-
-    /// Why `old` may not become `new`, if it may not.
-    fn objection(self, old: Raw, new: Raw) -> Option<&'static str> {
-        Some(match self {
-            Self::NumericLoop if old.tag == new.tag => return None,
-            Self::NumericLoop => "cannot change the type of a numeric loop's state",
-            Self::NativeWork => "cannot change a value that a native function is using",
-            Self::Traversal | Self::Cursor => "cannot change the state of a loop over 'next'",
-            Self::Constructor => "cannot change a table that is being constructed",
-        })
-    }
 }
 
 impl<'a> LocalSlot<'a> {
     fn slot(&self) -> Slot {
-        self.thread.0.stack.get().add(self.offset)
+        self.activation.thread.stack.get().add(self.offset)
     }
 
-    /// Its value, or nil for one that no script may hold.
+    fn make_code_wary(&self) {
+        let closure = Machine::closure_at(self.activation.frame.base.get());
+        closure.code().make_wary();
+    }
+
+    /// Its value, which a script may then do anything to.
     pub fn value(&self) -> Value<'a> {
-        match self.reliance {
-            Some(Reliance::Cursor | Reliance::Constructor) => Value::NIL,
-            _ => Value::new(self.slot().get()),
+        if self.reliance == Some(Reliance::Constructor) {
+            self.make_code_wary();
         }
+        Value::new(match self.reliance {
+            Some(Reliance::GenericLoop(place)) => {
+                LoopState(self.slot().sub(place)).plain_values()[place]
+            }
+            _ => self.slot().get(),
+        })
     }
 }
 
@@ -126,7 +115,7 @@ impl Context {
         let index = usize::try_from(number.unsigned_abs().checked_sub(1)?).ok()?;
         let found = |slot: Slot, name: Name, reliance| LocalSlot {
             name,
-            thread: Thread::new(thread),
+            activation,
             offset: slot.since(thread.stack.get()),
             reliance,
         };
@@ -143,15 +132,19 @@ impl Context {
             // A hook sees a native function only before it starts and after it ends.
             let is_at_work = self.hook_stub_above(activation).is_none();
             let reliance = is_at_work.then_some(Reliance::NativeWork);
-            return Some(found(slot, "(C temporary)".into(), reliance));
+            return (!is_at_work || !activation.is_hosts())
+                .then(|| found(slot, "(C temporary)".into(), reliance));
         };
+        if (proto.data_table(at)).is_some_and(|table| index > table.into()) {
+            return None;
+        }
         let register = Register::try_from(index).ok();
         let name = proto
             .locals_at(at)
             .find(|local| Some(&local.storage) == register.map(Storage::Register).as_ref())
             .filter(|_| !proto.is_stripped)
             .map_or_else(|| "(temporary)".into(), |local| local.name.clone());
-        let reliance = register.and_then(|register| Reliance::of(proto, at, register, base));
+        let reliance = register.and_then(|register| Reliance::of(proto, at, register));
         Some(found(slot, name, reliance))
     }
 
@@ -161,18 +154,34 @@ impl Context {
             .is_some_and(|local| local.reliance.is_none())
     }
 
-    /// Gives a slot a value, or raises the reason why it cannot have it.
+    /// Gives a slot a value.
     pub(crate) fn set_local<'a>(&'a self, local: &LocalSlot<'a>, value: Value<'a>) -> Result<()> {
-        let (slot, thread) = (local.slot(), local.thread.0);
-        if let Some(objection) = local
-            .reliance
-            .and_then(|reliance| reliance.objection(slot.get(), value.0))
-        {
-            return Err(self.error(objection));
+        if local.reliance == Some(Reliance::NativeWork) {
+            self.check_native_change()?;
         }
+        let (slot, thread) = (local.slot(), local.activation.thread);
         self.machine()
             .before_register_store(thread, local.offset, value.0)?;
+        match local.reliance {
+            Some(Reliance::NumericLoop | Reliance::Constructor) => local.make_code_wary(),
+            Some(Reliance::GenericLoop(place)) => {
+                let state = LoopState(slot.sub(place));
+                state.drop_cursor();
+                slot.set(value.0);
+                return state.disown_cursor(&mut self.machine().heap);
+            }
+            Some(Reliance::NativeWork) | None => {}
+        }
         slot.set(value.0);
+        Ok(())
+    }
+
+    /// A native function lets go of its values before a script's code runs, but not before a
+    /// debugger's does.
+    fn check_native_change(&self) -> Result<()> {
+        if self.machine().is_in_hook {
+            return Err(self.error("cannot change a native function's values at a stop"));
+        }
         Ok(())
     }
 
@@ -187,18 +196,21 @@ impl Context {
         })
     }
 
-    /// Gives an upvalue a value. A native function's is refused, since the function trusts it.
+    /// Gives an upvalue a value. The function must have that upvalue.
     pub(crate) fn set_upvalue_of<'a>(
         &'a self,
         function: Function<'a>,
         index: usize,
         value: Value<'a>,
     ) -> Result<()> {
-        let upvalue = function
-            .shared_upvalue(index)
-            .ok_or_else(|| self.error("cannot change an upvalue of a native function"))?;
-        self.machine().before_upvalue_store(upvalue, value.0)?;
-        upvalue.slot().set(value.0);
+        if let Some(native) = function.0.as_native() {
+            self.check_native_change()?;
+            self.machine().before_change(native)?;
+            native.upvalue(index).set(value.0);
+        } else if let Some(upvalue) = function.shared_upvalue(index) {
+            self.machine().before_upvalue_store(upvalue, value.0)?;
+            upvalue.slot().set(value.0);
+        }
         Ok(())
     }
 

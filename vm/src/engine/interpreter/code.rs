@@ -66,6 +66,8 @@ pub struct Code {
     pub(super) exits: RefCell<BTreeMap<InstructionIndex, usize>>,
     /// Whether its ops are linked for the hooks that scripts set.
     pub(super) is_traced: Cell<bool>,
+    /// Whether it is [wary](super::wary).
+    pub(super) is_wary: Cell<bool>,
 }
 
 pub(super) struct Lowered {
@@ -139,6 +141,7 @@ impl Heap {
                 guarded: RefCell::default(),
                 exits: RefCell::default(),
                 is_traced: Cell::new(self.is_traced),
+                is_wary: Cell::new(false),
                 proto,
             });
             Ok(())

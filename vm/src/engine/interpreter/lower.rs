@@ -188,7 +188,9 @@ impl Lowering<'_> {
             }
             I::GetField { to, table, key } => self.field(GetField, to, at(table), key),
             I::SetField { table, key, from } => self.field(SetField, from, at(table), key),
-            I::InitField { table, key, from } => self.field(InitField, from, at(table), key),
+            I::InitField { table, key, from } => {
+                self.field(self.code.as_wary(InitField), from, at(table), key)
+            }
             I::GetMethod { to, object, key } => self.field(GetMethod, to, at(object), key),
             I::GetIndex { to, table, key } => self.indexing([GetIndex, GetInteger], to, table, key),
             I::SetIndex { table, key, from } => {
@@ -265,7 +267,9 @@ impl Lowering<'_> {
                 close,
             } => lower_return(first, count, close),
             I::ForPrepare { base, exit } => op(ForPrepare, at(base), 0, self.jump(exit)),
-            I::ForLoop { base, body } => op(ForLoop, at(base), 0, self.jump(body)),
+            I::ForLoop { base, body } => {
+                op(self.code.as_wary(ForLoop), at(base), 0, self.jump(body))
+            }
             I::IteratorPrepare { base } => op(IteratorPrepare, above(base, 4), 0, 0),
             I::IteratorCall { base, results } => {
                 let opcode = if results <= 2 {

@@ -17,6 +17,7 @@ mod opcodes;
 mod retired;
 mod state;
 mod stub;
+mod wary;
 
 pub use code::{Chunk, Code, CodeId, FunctionCode};
 pub use dispatch::run;

@@ -2,12 +2,13 @@
 
 use moonstep_compiler::Storage;
 
+use super::LoopState;
 use crate::engine::error::{Error, Result};
 use crate::engine::heap::Heap;
 use crate::engine::interpreter::{Pc, Step, Stub};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Metamethod, Role, ThreadObject, Upvalue};
-use crate::engine::value::{Raw, Slot, Tag};
+use crate::engine::object::{Gc, Metamethod, ThreadObject, Upvalue};
+use crate::engine::value::{Raw, Slot};
 
 impl Gc<ThreadObject> {
     /// The open upvalue of `slot`, which is made if there is none.
@@ -113,18 +114,9 @@ impl Machine {
     }
 
     pub fn declare_closing_value(&mut self, pc: Pc, base: Slot) -> Step {
-        let (iterator, closing) = (base.add_bytes(pc.a()).sub(4), base.add_bytes(pc.a()).sub(1));
-        // A loop over `next` would take an integer there for its cursor, so it gets a plain `next`.
-        if let Some(native) = iterator.get().as_native()
-            && native.role == Role::Next
-            && closing.tag() == Tag::Integer
-        {
-            let plain = self
-                .heap
-                .native(native.function, Role::Ordinary, std::iter::empty())?;
-            iterator.set(plain.into());
-        }
-        self.add_to_close(pc, base, closing)
+        let variables = base.add_bytes(pc.a());
+        LoopState::below(variables).disown_cursor(&mut self.heap)?;
+        self.add_to_close(pc, base, variables.sub(1))
     }
 
     #[inline(always)]

@@ -27,6 +27,7 @@ mod stack;
 mod strangers;
 mod stubs;
 mod tracing;
+mod traversal;
 mod unwinding;
 mod varargs;
 
@@ -40,10 +41,11 @@ pub use operators::{Compared, compare_plainly, unary_plainly};
 pub use stack::MAX_STACK_SIZE;
 pub use strangers::{Sieve, Strangers};
 pub use tracing::Tracing;
+pub use traversal::LoopState;
 
 /// How deep each of these can nest: native code that calls Lua, protected calls in one thread,
 /// coroutines that resume one another, and message handlers that fail. The first uses the native
 /// stack, and must fit 2 MiB; for the others, work would grow with the square of the depth.
 pub const MAX_NESTING: u16 = 200;
-/// The most steps along a chain of `__index`, `__newindex` or `__call` values.
+/// The most steps along a chain of `__index` or `__newindex` values.
 pub const MAX_CHAIN: usize = 2000;

@@ -17,6 +17,7 @@ fn last_value(start: i64, limit: Number, step: i64) -> Option<i64> {
             limit.ceil()
         }) {
             Some(limit) => limit,
+            None if limit.is_nan() => return None,
             None if limit > 0.0 => (step > 0).then_some(i64::MAX)?,
             None => (step < 0).then_some(i64::MIN)?,
         },
@@ -48,33 +49,43 @@ impl Machine {
         })
     }
 
-    pub fn prepare_numeric_loop(&mut self, pc: Pc, base: Slot) -> Step {
+    /// Gives the state from `index` on the form that the loop's ops trust, and says whether the
+    /// index is within the limit.
+    #[inline(always)]
+    fn settle_numeric_loop(&mut self, index: Slot) -> Result<bool> {
         const ZERO_STEP: &str = "'for' step is zero";
-        let index = base.add_bytes(pc.a());
         let (last, step) = (index.add(1), index.add(2));
         if let (Some(start), Some(step)) = (index.get().as_integer(), step.get().as_integer()) {
             if step == 0 {
                 return Err(self.runtime_error(ZERO_STEP));
             }
             let limit = self.loop_number(last, "limit")?;
-            let Some(value) = last_value(start, limit, step) else {
-                return Ok(pc.target());
-            };
-            last.set(Raw::integer(value));
+            let value = last_value(start, limit, step);
+            return Ok(value.map(|value| last.set(Raw::integer(value))).is_some());
+        }
+        for (slot, what) in [(last, "limit"), (step, "step"), (index, "initial value")] {
+            slot.set(Raw::float(self.loop_number(slot, what)?.to_float()));
+        }
+        if step.float() == 0.0 {
+            return Err(self.runtime_error(ZERO_STEP));
+        }
+        Ok(if step.float() > 0.0 {
+            index.float() <= last.float()
         } else {
-            for (slot, what) in [(last, "limit"), (step, "step"), (index, "initial value")] {
-                slot.set(Raw::float(self.loop_number(slot, what)?.to_float()));
-            }
-            if step.float() == 0.0 {
-                return Err(self.runtime_error(ZERO_STEP));
-            }
-            if if step.float() > 0.0 {
-                last.float() < index.float()
-            } else {
-                index.float() < last.float()
-            } {
-                return Ok(pc.target());
-            }
+            last.float() <= index.float()
+        })
+    }
+
+    /// The same for a loop under way, whose state a script may have changed.
+    #[inline(never)]
+    pub fn resettle_numeric_loop(&mut self, index: Slot) -> Result<bool> {
+        self.settle_numeric_loop(index)
+    }
+
+    pub fn prepare_numeric_loop(&mut self, pc: Pc, base: Slot) -> Step {
+        let index = base.add_bytes(pc.a());
+        if !self.settle_numeric_loop(index)? {
+            return Ok(pc.target());
         }
         index.add(3).set(index.get());
         Ok(pc.next())

@@ -7,6 +7,7 @@
 
 use moonstep_compiler::{Count, Instruction, Proto};
 
+use super::LoopState;
 use super::line_events::Arrival;
 use crate::engine::api::Return;
 use crate::engine::error::Result;
@@ -105,7 +106,7 @@ impl Machine {
         if !function.is_function() {
             return Ok(());
         }
-        let transferred = transferred.filter(|&(_, count)| count > 0);
+        let transferred = transferred.filter(|&(_, count)| count > 0 || event != "return");
         let (first, count) = transferred.map_or((0, 0), |(first, count)| {
             (first.since(self.frame.base.get()) + 1, count)
         });
@@ -232,12 +233,11 @@ impl Machine {
     #[inline(always)]
     pub fn as_traced(&self, opcode: Opcode, pc: Pc, base: Slot) -> Opcode {
         let events = self.hooked_events();
-        let closing = || base.add_bytes(pc.a()).sub(1).get();
         match opcode {
-            _ if !events.calls && !events.returns => opcode,
-            Opcode::IteratorPrepare if !closing().is_truthy() => Opcode::Nop,
-            // A loop that has a cursor already has no control value to make a call with.
-            Opcode::IteratorCall if closing().as_integer().is_none() => Opcode::IteratorCallPlainly,
+            Opcode::IteratorCall if events.calls || events.returns => {
+                LoopState::below(base.add_bytes(pc.a())).drop_cursor();
+                Opcode::IteratorCallPlainly
+            }
             _ => opcode,
         }
     }

@@ -1,7 +1,7 @@
 //! The `debug` library.
 //!
-//! It breaks the language's rules, but never the machine's: whatever the interpreter or a native
-//! function relies on is hidden from it, or refused to it.
+//! It breaks the language's rules, but never the machine's: whatever it can write, the interpreter
+//! and the native functions check before they use it.
 
 mod hooks;
 mod info;

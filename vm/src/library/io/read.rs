@@ -206,8 +206,7 @@ pub(super) enum AtEnd {
 /// The upvalues of an iterator.
 const FILE: usize = 0;
 const CLOSES_AT_END: usize = 1;
-const FORMAT_COUNT: usize = 2;
-const FIRST_FORMAT: usize = 3;
+const FIRST_FORMAT: usize = 2;
 
 /// An iterator over the file in slot 0, which reads by the formats in the other slots.
 pub(super) fn new_iterator(context: &Context, at_end: AtEnd) -> Result<Function<'_>> {
@@ -215,11 +214,7 @@ pub(super) fn new_iterator(context: &Context, at_end: AtEnd) -> Result<Function<
     if formats.len() > MAX_LINE_FORMATS {
         return Err(context.argument_error(MAX_LINE_FORMATS + 1, "too many arguments"));
     }
-    let mut upvalues = vec![
-        context.slot(0),
-        (at_end == AtEnd::Close).into(),
-        (formats.len() as i64).into(),
-    ];
+    let mut upvalues = vec![context.slot(0), (at_end == AtEnd::Close).into()];
     upvalues.extend(formats.map(|slot| context.slot(slot)));
     context.new_function(next_line, &upvalues)
 }
@@ -230,8 +225,8 @@ fn next_line(context: &mut Context) -> Result<Return> {
         .ok_or_else(|| context.error("file is already closed"))?;
     // The formats take the slots that they had in the call of `lines`, for messages to name.
     context.set_count(1)?;
-    for index in 0..context.upvalue(FORMAT_COUNT).as_integer().unwrap_or(0) as usize {
-        context.push(context.upvalue(FIRST_FORMAT + index))?;
+    for index in FIRST_FORMAT..context.upvalue_count() {
+        context.push(context.upvalue(index))?;
     }
     read_into_slots(context, handle, 1).map_err(|failure| failure.raised(context))?;
     if !context.slot(1).is_nil() {

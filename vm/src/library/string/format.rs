@@ -1,5 +1,6 @@
 //! `format`.
 
+use super::part_of;
 use crate::engine::{Context, Error, Kind, Result, Return, Splices};
 use crate::text::format::{self, Directive, Layout, MAX_NUMBER_LENGTH};
 use crate::text::write_integer;
@@ -11,7 +12,7 @@ pub fn format(context: &mut Context) -> Result<Return> {
     let (mut position, mut slot) = (0, 0);
     loop {
         // A `__tostring` can collect, so the format is borrowed anew for each directive.
-        let rest = &context.bytes(0)?[position..];
+        let rest = part_of(context, context.bytes(0)?, position..)?;
         let Some(percent) = rest.iter().position(|&byte| byte == b'%') else {
             context.append(&mut out, rest)?;
             return context.return_spliced(out, &splices);
@@ -44,7 +45,7 @@ pub fn format(context: &mut Context) -> Result<Return> {
             context.splice(&mut out, &mut splices, slot)?;
         } else {
             let directive = Directive {
-                modifiers: &context.bytes(0)?[modifiers],
+                modifiers: part_of(context, context.bytes(0)?, modifiers)?,
                 conversion: b's',
             };
             append_text(context, &mut out, &directive, slot)?;

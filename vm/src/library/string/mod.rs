@@ -9,6 +9,7 @@ mod search;
 
 use std::iter;
 use std::ops::Range;
+use std::slice::SliceIndex;
 
 use super::new_module;
 use crate::engine::{Context, Result, Return, Str, Value};
@@ -72,10 +73,22 @@ fn offsets(first: i64, last: i64, length: usize) -> Range<usize> {
     start_offset(first, length).min(end)..end
 }
 
+/// A part of an argument, which `debug.setlocal` may have replaced since the range was found.
+#[inline(always)]
+fn part_of<'a>(
+    context: &Context,
+    whole: &'a [u8],
+    range: impl SliceIndex<[u8], Output = [u8]>,
+) -> Result<&'a [u8]> {
+    whole
+        .get(range)
+        .ok_or_else(|| context.changed_value_error())
+}
+
 /// A part of `whole` as a string.
 #[inline(always)]
 fn substring<'a>(context: &'a Context, whole: Str<'a>, range: Range<usize>) -> Result<Str<'a>> {
-    let part = &whole.bytes()[range];
+    let part = part_of(context, whole.bytes(), range)?;
     if part.len() == whole.bytes().len() {
         return Ok(whole);
     }

@@ -1,5 +1,6 @@
 //! `gsub`.
 
+use super::part_of;
 use super::search::Search;
 use crate::engine::{Context, Result, Return, Type};
 use crate::text::format::MAX_NUMBER_LENGTH;
@@ -52,7 +53,10 @@ pub fn gsub(context: &mut Context) -> Result<Return> {
     search.finish(context);
     context.hasten_pause();
     let result = if is_changed {
-        context.append(&mut out, &context.bytes(SUBJECT)?[copied..])?;
+        context.append(
+            &mut out,
+            part_of(context, context.bytes(SUBJECT)?, copied..)?,
+        )?;
         context.push_buffer(out)?
     } else {
         context.recycle_buffer(out);

@@ -228,17 +228,17 @@ fn next_match(context: &Context) -> Result<Return> {
         context
             .upvalue(upvalue)
             .as_string()
-            .expect("`gmatch` keeps its strings")
+            .ok_or_else(|| context.changed_value_error())
     };
     let offset = |upvalue| {
         context
             .upvalue(upvalue)
             .as_integer()
-            .map(|offset| offset as usize)
+            .and_then(|offset| usize::try_from(offset).ok())
     };
-    let (subject, previous_end) = (string(SUBJECT), offset(PREVIOUS_END));
+    let (subject, previous_end) = (string(SUBJECT)?, offset(PREVIOUS_END));
     let start = previous_end.or_else(|| offset(START)).unwrap_or(0);
-    let mut search = Search::with_anchor(context, string(PATTERN), false)?;
+    let mut search = Search::with_anchor(context, string(PATTERN)?, false)?;
     let Some(found) = search.next(context, subject.bytes(), start, previous_end)? else {
         search.finish(context);
         return context.return_none();

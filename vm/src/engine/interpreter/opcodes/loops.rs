@@ -69,6 +69,16 @@ define_bodies! {
         state.tick_to(state.pc.target())
     }
 
+    /// `ForLoop`, in [wary](crate::engine::interpreter::wary) code.
+    WaryLoop(state) {
+        state.save();
+        match state.machine().resettle_numeric_loop(state.a()) {
+            Ok(true) => Flow::Via(Opcode::ForLoop),
+            Ok(false) => Flow::Next,
+            Err(error) => Flow::Fail(error),
+        }
+    }
+
     IteratorPrepare(state) {
         let (iterator, control, closing) = (state.a().sub(4), state.a().sub(2), state.a().sub(1));
         if closing.get().is_truthy() {

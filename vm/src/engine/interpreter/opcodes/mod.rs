@@ -238,6 +238,7 @@ macro_rules! for_each_opcode {
             FollowedList = FollowedList,
             FinishDiverted = FinishDiverted,
             Named = Named,
+            WaryLoop = WaryLoop,
         }
     };
 }

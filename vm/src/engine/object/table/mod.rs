@@ -178,6 +178,17 @@ impl Gc<TableObject> {
             .then_some(Cursor(index as u64))
     }
 
+    /// A key that `cursor` follows with no value between them, or nil if it needs none.
+    pub fn key_before(self, cursor: Cursor) -> Raw {
+        let Some(passed) = cursor.0.checked_sub(Cursor::ENTRIES) else {
+            return Raw::integer(cursor.0 as i64);
+        };
+        let entries = self.all_entries().take(passed as usize);
+        let last_item = (self.length() > 0).then(|| Raw::integer(self.length() as i64));
+        let key = entries.map(Entry::key).rfind(|key| !key.is_nil());
+        key.or(last_item).unwrap_or(Raw::NIL)
+    }
+
     /// Sets a key that is neither nil nor NaN, without metamethods.
     #[inline]
     pub fn set(self, heap: &mut Heap, key: Raw, value: Raw) -> Result<()> {
