@@ -232,6 +232,7 @@ macro_rules! for_each_opcode {
             PassingAnyField = PassingAnyField,
             PassingInteger = PassingInteger,
             PassingIndex = PassingIndex,
+            PassingAnyIndex = PassingAnyIndex,
             PassingList = PassingList<Fixed>,
             PassingListOpen = PassingList<Open>,
             PassingInit = PassingInit,
@@ -265,6 +266,9 @@ macro_rules! for_each_pair {
             [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField PassingField]
             [FollowedField PassingField] then [Move LoadConstant GetField ForLoop ReturnNone]
             [Move LoadConstant GetField InitField NewTable] then [PassingInit]
+            [Move GetField Add AddInteger] then [FollowedUpvalueField PassingIndex PassingList]
+            [FollowedUpvalueField PassingIndex PassingList] then [Move LoadConstant ForLoop]
+            [Move GetUpvalue GetUpvalueField] then [FollowedInitLink]
             [PassingInit] then [Move LoadConstant GetUpvalue GetField InitField]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]

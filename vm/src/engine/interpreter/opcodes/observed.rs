@@ -204,7 +204,7 @@ define_bodies! {
     /// A `FollowedField` that mostly gives new tables of other classes their first value.
     PassingField(state) {
         match writable(state, B::value(state)) {
-            Some(table) if state.machine().pass_over(table, table.metatable.get()) => AddField::<B>::run(state),
+            Some(table) if state.machine().pass_over(table, table.metatable.get()) => add_if_absent::<B>(state, table),
             _ => Flow::Via(Opcode::PassingAnyField),
         }
     }
@@ -221,8 +221,18 @@ define_bodies! {
 
     /// The same for a store with a computed key.
     PassingIndex(state) {
-        let is_passed = state.machine().is_only_key(C::value(state)) && pass_over(state);
-        Flow::Via(if is_passed { Opcode::SetIndex } else { Opcode::FollowedIndex })
+        if let Some(table) = B::value(state).as_table()
+            && state.machine().is_only_key(C::value(state))
+            && !state.machine().pass_over(table, table.metatable.get())
+        {
+            return Flow::Via(Opcode::PassingAnyIndex);
+        }
+        SetIndex::<C>::run(state)
+    }
+
+    /// What that goes on as.
+    PassingAnyIndex(state) {
+        Flow::Via(if pass_over(state) { Opcode::SetIndex } else { Opcode::FollowedIndex })
     }
 
     /// The same for a `FollowedList`, whose table has no metatable yet.

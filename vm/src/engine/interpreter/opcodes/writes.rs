@@ -87,6 +87,15 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
     set_slowly::<Table, Field>()
 }
 
+/// The same, if the table surely lacks the field.
+#[inline(always)]
+pub(super) fn add_if_absent<Table: Holder>(state: &State, table: Gc<TableObject>) -> Flow {
+    if likely(!table.may_have(state.pc.filter_bit())) {
+        return add_field::<Table>(state, table);
+    }
+    Flow::Via(Table::SET_SEARCH)
+}
+
 /// Stores a constructor's field.
 #[inline(always)]
 pub(super) fn init_field(state: &State, table: Gc<TableObject>) -> Flow {
@@ -137,8 +146,8 @@ define_bodies! {
 
     AddField<Table: Holder>(state) {
         match Table::value(state).as_table() {
-            Some(table) if likely(!table.may_have(state.pc.filter_bit())) => add_field::<Table>(state, table),
-            _ => Flow::Via(Table::SET_SEARCH),
+            Some(table) => add_if_absent::<Table>(state, table),
+            None => Flow::Via(Table::SET_SEARCH),
         }
     }
 
