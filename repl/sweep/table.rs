@@ -83,6 +83,7 @@ fn explain(sweep: &Sweep, failure: &Failure) -> Vec<String> {
                     .map_or("(none)".to_owned(), ToString::to_string);
                 lines.push(format!("  {side}  {change}"));
             }
+            lines.extend(parting.remark().map(|remark| format!("  {remark}")));
         }
     }
     let lead = &failure.leading_to;

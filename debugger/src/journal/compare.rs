@@ -246,6 +246,16 @@ fn difference(change: &Change, other: &Change) -> Option<Difference> {
     }
 }
 
+impl Parting {
+    /// What to add where the two rows look the same.
+    pub fn remark(&self) -> Option<&'static str> {
+        let (failing, passing) = self.failing.as_ref().zip(self.passing.as_ref())?;
+        let looks_alike = failing.after.to_string() == passing.after.to_string();
+        (self.difference == Difference::Value && looks_alike)
+            .then_some("(the values differ past what is shown)")
+    }
+}
+
 impl fmt::Display for Parting {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
         let side = |change: &Option<Change>, has_ended| match change {
@@ -259,6 +269,7 @@ impl fmt::Display for Parting {
             self.number,
             side(&self.failing, self.difference == Difference::Missing),
             side(&self.passing, self.difference == Difference::Extra),
-        )
+        )?;
+        (self.remark()).map_or(Ok(()), |remark| write!(formatter, " {remark}"))
     }
 }

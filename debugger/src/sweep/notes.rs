@@ -44,7 +44,7 @@ pub(super) fn gather(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> 
         match runs {
             _ if !is_written || trials.len() == 1 => note.to_owned(),
             1 => format!("input `{input}`: {note}"),
-            _ => format!("input `{input}`, one of {runs} such: {note}"),
+            _ => format!("input `{input}` (and {} more): {note}", runs - 1),
         }
     });
     notes.collect()

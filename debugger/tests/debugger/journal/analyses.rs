@@ -94,6 +94,9 @@ fn objects_are_compared_by_what_they_hold() {
     ] {
         assert_eq!(shared(one, other), 4, "{one}");
     }
+    let comparison = compare(&with(1, "{{1}}"), &[&with(1, "{{2}}")]).unwrap();
+    let parting = comparison.parting.unwrap().to_string();
+    assert!(parting.ends_with("differ past what is shown)"), "{parting}");
     assert_eq!(shared("('x'):rep(999) .. 'a'", "('x'):rep(999) .. 'b'"), 4);
 }
 
