@@ -340,7 +340,7 @@ fn looking_at_tables_slots_and_code() {
 }
 
 #[test]
-fn a_watch_follows_a_proxy_or_says_that_it_cannot() {
+fn a_watch_follows_a_proxy_or_an_heir() {
     let program = "\
 local store = { a = 0, b = 0, c = 0, d = 0 }
 local function get(_, key) return store[key] end

@@ -90,6 +90,8 @@ pub struct Cause {
     pub new: String,
     /// Whether the user made the write, at a stop.
     pub is_users: bool,
+    /// Whether the collector has since taken the value out of a weak table.
+    pub is_cleared: bool,
 }
 
 impl Stop {
@@ -131,9 +133,14 @@ impl Stop {
                 } else {
                     ""
                 };
+                let later = if cause.is_cleared {
+                    ", until the collector clears it"
+                } else {
+                    ""
+                };
                 match &cause.old {
-                    Some(old) => format!("{expression} was {old}, is now {new}{by}"),
-                    None => format!("{expression} begins as {new}{by}"),
+                    Some(old) => format!("{expression} was {old}, is now {new}{by}{later}"),
+                    None => format!("{expression} begins as {new}{by}{later}"),
                 }
             }
         };

@@ -4,6 +4,6 @@ pub use crate::engine::{
     Activation, Allowance, Binding, CLASS_LINKS, CallMark, Chunk, CodeId, Context, Depth,
     EVALUATION_MEMORY, EvaluationError, Event, FollowedKey, Follower, FrameAddress, Function,
     FunctionCode, Guard, GuardInput, Hook, Interest, Kept, Kind, LoadError, Mark, Moment, Paused,
-    Phase, Sighting, Snippet, Status, Str, Table, Thread, ThreadId, Turn, Type, UserData, Value,
-    Verdict, WatchId, WatchedPlace,
+    PendingWrite, Phase, Reading, Sighting, Snippet, Status, Str, Table, Thread, ThreadId, Turn,
+    Type, UserData, Value, Verdict, WatchId, WatchedPlace,
 };

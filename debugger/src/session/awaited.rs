@@ -7,7 +7,7 @@ use moonstep_vm::inspect::{Binding, FrameAddress, Paused};
 
 use super::{Session, evaluated_field};
 use crate::evaluation::{Code, Compiled};
-use crate::proxies::watch_field;
+use crate::fields::Field;
 use crate::watch_target::WatchTarget;
 use crate::watches::watch_id;
 use crate::{BreakpointId, Status, Target};
@@ -30,48 +30,53 @@ impl Session {
         self.add_breakpoint(request)
     }
 
-    /// A search leaves them as they are, since it ends somewhere else.
+    /// One that has a write to hear of waits for that, which it would otherwise take for its own field's.
     pub(super) fn arm_awaited_watches(&mut self, paused: &mut Paused) {
-        if self.timeline.seek.is_none() {
-            let mut awaited = std::mem::take(&mut self.awaited_watches);
-            awaited.retain(|&id| self.arm_awaited_watch(id, paused).is_none());
-            self.awaited_watches = awaited;
+        for id in self.awaited_watches.clone() {
+            if !paused.pending_writes().any(|it| it.id == watch_id(id)) {
+                self.arm_awaited_watch(id, paused);
+            }
         }
     }
 
-    /// Gives nothing if the watch has to wait on.
-    fn arm_awaited_watch(&mut self, id: BreakpointId, paused: &mut Paused) -> Option<()> {
-        let Target::Watch(text) = self.breakpoint(id).ok()?.request.target.clone() else {
+    /// Gives nothing if the watch has to wait on. A search leaves it so, since it ends somewhere else.
+    pub(super) fn arm_awaited_watch(
+        &mut self,
+        id: BreakpointId,
+        paused: &mut Paused,
+    ) -> Option<()> {
+        let watch = self
+            .breakpoint(id)
+            .ok()
+            .filter(|_| self.timeline.seek.is_none())?;
+        let Target::Watch(text) = watch.request.target.clone() else {
             return None;
         };
-        paused.unwatch_writes(watch_id(id));
         let (mut target, mut is_whole) = (WatchTarget::parse(&text).ok()?, true);
-        while self.look_in_globals(&target, paused).is_none() {
+        let field = loop {
+            if let Some(field) = self.look_in_globals(&target, paused) {
+                break field;
+            }
             let WatchTarget::Field { table, .. } = target else {
                 return None;
             };
             (target, is_whole) = (WatchTarget::parse(table).ok()?, false);
-        }
-        let gap = watch_field(
-            paused,
-            watch_id(id),
-            evaluated_field(paused).ok()?,
-            self.budget,
-        );
+        };
+        self.follow_field(watch_id(id), field, paused);
         is_whole.then_some(())?;
-        self.warn_of_gap(id, gap);
+        self.awaited_watches.retain(|&other| other != id);
         self.breakpoints.get_mut(id).ok()?.status = Status::Watching;
         Some(())
     }
 
-    /// Evaluates the target's table and key, if it has them. It needs no frame.
-    fn look_in_globals(&self, target: &WatchTarget, paused: &mut Paused) -> Option<()> {
+    /// The field that the target names, if there is one to follow. It needs no frame.
+    fn look_in_globals(&self, target: &WatchTarget, paused: &mut Paused) -> Option<Field> {
         let text = target.table_and_key();
         let code = Compiled::new(Code::Expression(text.as_bytes()), &[]).ok()?;
         let bindings = Vec::from_iter(code.main.upvalues.iter().map(|_| Binding::Globals));
         let thread = paused.running_thread().id();
         let address = FrameAddress { thread, level: 0 };
         code.look(paused, &bindings, address, self.budget).ok()?;
-        evaluated_field(paused).ok().map(drop)
+        Some(evaluated_field(paused, self.budget).ok()?.0)
     }
 }

@@ -11,7 +11,7 @@ use crate::breakpoints::Effect;
 use crate::stack::frames::{Marked, Standing, innermost_lua, levels};
 use crate::step::{Progress, Step, Terrain};
 use crate::timeline::{ASKED_WATCH, Errand, Seek};
-use crate::values::preview::{Limits, show_message};
+use crate::values::preview::show_message;
 use crate::{BreakpointId, Frontend, Move, Position, Reason, Wake};
 
 /// It breaks if the run is abandoned: by the user, or for an errand of the driver's.
@@ -36,6 +36,8 @@ impl Session {
             self.tell(frontend);
         }
         if flow.is_break() {
+            // The machine drops the writes that it has yet to tell of.
+            self.update_fields(|watch| watch.heard = None);
             Verdict::Halt(Halt::Abandoned)
         } else {
             Verdict::GoOn
@@ -107,8 +109,8 @@ impl Session {
     /// One mark may end the last statement's write and start the next statement, and stop for each.
     fn pass_mark(&mut self, paused: &mut Paused, frontend: &mut dyn Frontend) -> Flow {
         let at = Marked::of(paused);
-        if !self.local_watches.is_empty() {
-            self.finish_local_writes(&at, paused, frontend)?;
+        if !self.local_watches.is_empty() || !self.field_watches.is_empty() {
+            self.finish_register_writes(&at, paused, frontend)?;
         }
         if self.is_replaying() {
             if let Some(scan) = self.open_scan() {
@@ -179,20 +181,18 @@ impl Session {
             Event::Error { is_caught: false } => {
                 (self.catch != Catch::None).then(|| Reason::Error(error(paused)))
             }
-            Event::Written(watch)
-                if breakpoint_of(watch).is_some_and(|id| self.awaited_watches.contains(&id)) =>
-            {
-                self.arm_awaited_watches(paused);
-                None
-            }
             Event::Written(watch) => {
-                let (old, new) = paused.written()?;
-                let [old, new] = [old, new].map(|value| Limits::BRIEF.show(paused, value));
                 if self.timeline.log.is_some() {
-                    self.timeline.written = paused.watched_places(watch);
+                    self.timeline.written.clear();
+                    self.timeline.written.extend(paused.written_place());
                 }
+                if breakpoint_of(watch).is_some_and(|id| self.breakpoint(id).is_err()) {
+                    // It was deleted, perhaps while there was no program to tell.
+                    paused.unwatch_writes(watch);
+                }
+                let news = self.hear_write(watch, paused)?;
                 if watch == ASKED_WATCH {
-                    self.see_write((old, new), paused);
+                    self.see_write(news, Standing::Within, paused);
                     return None;
                 }
                 let id = breakpoint_of(watch)?;
@@ -200,7 +200,7 @@ impl Session {
                 if locals.any(|it| it.id == id && Position::of(paused) < it.since) {
                     return None;
                 }
-                self.judge_write(id, (old, new), Standing::Within, paused)
+                self.judge_write(id, news, Standing::Within, paused)
             }
             Event::Loaded(ref chunk) => {
                 if !self.is_embedded && levels(paused).nth(1).is_none() {

@@ -32,13 +32,13 @@ impl Session {
     }
 
     /// Stops for each write to a register that the last instruction made.
-    pub(super) fn finish_local_writes(
+    pub(super) fn finish_register_writes(
         &mut self,
         at: &Marked,
         paused: &mut Paused,
         frontend: &mut dyn Frontend,
     ) -> Flow {
-        let mut writes = Vec::new();
+        let mut writes = self.fields_changed_at(at, paused);
         for index in self.followed_watches() {
             let watch = &mut self.local_watches[index];
             writes.extend(watch.finish_write(at, paused).map(|it| (watch.id, it)));

@@ -112,6 +112,7 @@ impl Session {
         };
         let others = watches
             .flat_map(|watch| watch.marks())
+            .chain(self.field_watches.iter().flat_map(|it| it.marks(code)))
             .chain(self.step.marks(code, self.terrain()))
             .chain(goal)
             .map(Mark::from);

@@ -2,6 +2,7 @@
 
 mod awaited;
 mod events;
+mod fields;
 mod locals;
 mod marks;
 mod replaying;
@@ -16,11 +17,12 @@ use crate::breakpoints::Breakpoints;
 use crate::chunks::skips::Skips;
 use crate::chunks::view::Views;
 use crate::evaluation::{Code, Compiled};
+use crate::fields::FieldWatch;
 use crate::stack::coroutines::Numbers;
 use crate::step::Step;
 use crate::timeline::{MIN_HISTORY_BUDGET, Timeline};
 use crate::values::completion::bounded;
-use crate::watches::LocalWatch;
+use crate::watches::{LocalWatch, watch_id};
 use crate::{
     Breakpoint, BreakpointId, DEFAULT_BUDGET, DEFAULT_HISTORY_BUDGET, DisplayId, Error, History,
     Position, Request, Source, Target, printable,
@@ -60,6 +62,7 @@ enum Notice {
 pub struct Session {
     pub(crate) breakpoints: Breakpoints,
     local_watches: Vec<LocalWatch>,
+    field_watches: Vec<FieldWatch>,
     /// The watches on globals, which mean the same in any run.
     global_watches: Vec<BreakpointId>,
     has_unarmed_globals: bool,
@@ -95,6 +98,7 @@ impl Session {
         Self {
             breakpoints: Breakpoints::default(),
             local_watches: Vec::new(),
+            field_watches: Vec::new(),
             global_watches: Vec::new(),
             has_unarmed_globals: false,
             awaited_watches: Vec::new(),
@@ -181,6 +185,7 @@ impl Session {
         let functions = self.functions_of(id);
         self.breakpoints.remove(id)?;
         self.local_watches.retain(|watch| watch.id != id);
+        self.forget_field(watch_id(id));
         self.global_watches.retain(|&other| other != id);
         self.awaited_watches.retain(|&other| other != id);
         self.notices

@@ -54,6 +54,8 @@ impl Session {
         paused.unwatch_all();
         let exists = |id: WatchId| breakpoint_of(id).is_some_and(|id| self.breakpoint(id).is_ok());
         paused.retain_write_watches(exists);
+        self.forget_field(ASKED_WATCH);
+        self.update_fields(|watch| watch.rewind(paused));
         self.step = Step::none();
         let timeline = &mut self.timeline;
         (timeline.seek, timeline.is_close) = (Some(seek), false);
@@ -93,6 +95,13 @@ impl Session {
         let is_wanted =
             |id| is_landing || breakpoint_of(id).is_none_or(|id| self.breakpoints.heeds(id));
         self.timeline.awaited = paused.arm_write_watches(is_wanted);
+        let blind = self.field_watches.iter().filter(|it| it.seen().is_none());
+        let blind: Vec<_> = blind.map(|it| it.id).filter(|&id| is_wanted(id)).collect();
+        self.update_fields(|watch| {
+            if blind.contains(&watch.id) {
+                watch.refresh(paused);
+            }
+        });
     }
 
     /// Does what is due by this tick. Call it as each event begins.
@@ -122,10 +131,13 @@ impl Session {
     fn open_seek(&mut self, paused: &Paused) {
         let seek = self.timeline.seek.as_mut().expect("there is one to open");
         seek.is_open = true;
-        let mut attention = Attention::Counts;
+        let (mut attention, mut field) = (Attention::Counts, None);
         match &mut seek.purpose {
             Purpose::Scan(scan) => {
                 scan.goal.open(paused, &self.views);
+                if let Goal::Write(question) = &scan.goal {
+                    field = question.field.clone();
+                }
                 if scan.heeds_stops {
                     attention = Attention::Stops;
                 }
@@ -136,10 +148,14 @@ impl Session {
             Purpose::Land(arrival) => {
                 if let Some(question) = &mut arrival.question {
                     question.open(paused);
+                    field = question.field.clone();
                 } else if let Some(places) = self.timeline.stopped_writes.get(&arrival.position) {
                     paused.watch_places(ASKED_WATCH, places);
                 }
             }
+        }
+        if let Some(field) = field {
+            self.follow_field(ASKED_WATCH, field, paused);
         }
         self.attend(attention, Position::start_of(paused.ticks()), paused);
     }
@@ -257,6 +273,7 @@ impl Session {
             self.timeline.verify(Some(landmark), paused)?;
             self.adopt_unknown(paused);
             self.notice_captures(now, paused);
+            self.refresh_fields(paused);
             self.arm_watches(paused);
             self.see_change(old, now, paused);
         }

@@ -6,6 +6,7 @@ use super::Session;
 use super::events::Flow;
 use crate::breakpoints::Attention;
 use crate::chunks::stop_points::stop_point_starting;
+use crate::fields::News;
 use crate::stack::frames::{Marked, Standing, innermost_lua};
 use crate::step::Step;
 use crate::timeline::{ASKED_WATCH, Answer, Arrival, Errand, Goal, Purpose, Scan, Seek, Writer};
@@ -64,11 +65,16 @@ impl Session {
     }
 
     /// What a `why` is about has been written to, and has these values.
-    pub(super) fn see_write(&mut self, (old, new): (String, String), paused: &Paused) {
+    pub(super) fn see_write(&mut self, (old, new): News, standing: Standing, paused: &Paused) {
         if let Some(scan) = self.open_scan()
             && let Goal::Write(question) = &scan.goal
         {
-            let answer = question.answer(Position::of(paused), Some(old), new, Writer::Program);
+            let answer = question.answer(
+                paused,
+                standing.position(paused),
+                (Some(old), new),
+                Writer::Program,
+            );
             (scan.findings).offer(answer, question.limit_for(Writer::Program, scan.limit));
         }
     }
@@ -88,7 +94,7 @@ impl Session {
             && let Goal::Write(question) = &scan.goal
             && !(old.as_ref()).is_some_and(|old| old.0 == new.0 && (old.0.is_some() || *old == new))
         {
-            let answer = question.answer(position, old.map(|old| old.1), new.1, writer);
+            let answer = question.answer(paused, position, (old.map(|old| old.1), new.1), writer);
             if position < question.limit_for(writer, scan.limit) {
                 scan.findings.last = Some(answer);
             }
@@ -186,6 +192,7 @@ impl Session {
         let (reason, question) = (arrival.reason.clone(), arrival.question.take());
         let (step, writer) = (Step::ended(arrival.ending.take()), arrival.writer);
         (self.timeline.seek, self.step) = (None, step);
+        self.forget_field(ASKED_WATCH);
         self.attend(Attention::All, standing.position(paused), paused);
         let ids = match &reason {
             Reason::Breakpoint(ids) => ids.clone(),

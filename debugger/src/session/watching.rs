@@ -1,13 +1,14 @@
 //! Arming watches, judging their writes, and ending them.
 
-use moonstep_vm::inspect::{Binding, Paused, Table, Value};
+use moonstep_vm::inspect::{Binding, Paused, Value};
 
 use super::locals::LEFT_SCOPE;
 use super::{Notice, Session};
 use crate::evaluation::{Bound, Code};
-use crate::proxies::watch_field;
+use crate::fields::{Field, News, Seen};
 use crate::stack::frames::{Level, Standing, innermost_lua};
 use crate::stack::scope::Scope;
+use crate::timeline::ASKED_WATCH;
 use crate::tracker::Tracker;
 use crate::watch_target::WatchTarget;
 use crate::watches::{LocalWatch, watch_id};
@@ -74,22 +75,14 @@ impl Session {
         request: Request,
         paused: &Paused,
     ) -> Result<BreakpointId, Error> {
-        let (table, key) = evaluated_field(paused)
+        let (field, _) = evaluated_field(paused, self.budget)
             .map_err(|why| Error::Invalid(format!("cannot watch '{}': {why}", request.target)))?;
-        let is_global =
-            Value::from(table) == paused.globals().into() && global_name(&request).is_some();
+        let is_global = Some(field.table()) == Value::from(paused.globals()).serial()
+            && global_name(&request).is_some();
         let id = self.breakpoints.add(request);
-        let gap = watch_field(paused, watch_id(id), (table, key), self.budget);
-        self.warn_of_gap(id, gap);
+        self.follow_field(watch_id(id), field, paused);
         self.global_watches.extend(is_global.then_some(id));
         Ok(id)
-    }
-
-    pub(super) fn warn_of_gap(&mut self, id: BreakpointId, gap: Option<&str>) {
-        self.notices.extend(gap.map(|gap| {
-            let advice = "so it may miss a change; watch the field where the value is stored";
-            Notice::Warning(format!("watch {id}: {gap}, {advice}"))
-        }));
     }
 
     /// With no frame to look in, a name is a global. It is armed as the program starts, is woken,
@@ -111,23 +104,33 @@ impl Session {
         if !std::mem::take(&mut self.has_unarmed_globals) {
             return;
         }
-        for &id in &self.global_watches {
+        for id in self.global_watches.clone() {
+            if self.field_watch(watch_id(id)).is_some() {
+                continue;
+            }
             let watch = self
                 .breakpoints
                 .get_mut(id)
                 .expect("a watch goes with its breakpoint");
-            paused.watch_global(
-                watch_id(id),
-                global_name(&watch.request)
-                    .expect("it is of a global")
-                    .as_bytes(),
-            );
+            let name = global_name(&watch.request).expect("it is of a global");
+            paused.unwatch_writes(watch_id(id));
+            paused.watch_global(watch_id(id), name.as_bytes());
             watch.status = Status::Watching;
+            let field = Field::new(paused, watch_id(id), self.budget);
+            self.follow_field(watch_id(id), field, paused);
+            // It was set with no program to refuse it for.
+            let seen = self.field_watch(watch_id(id)).and_then(|it| it.seen());
+            if let Some(why) = seen.and_then(Seen::refusal) {
+                self.forget_field(watch_id(id));
+                paused.unwatch_writes(watch_id(id));
+                self.set_status(id, Status::Unverified(why));
+            }
         }
     }
 
     pub(super) fn end_watches_of_run(&mut self) {
         self.local_watches.clear();
+        self.field_watches.clear();
         self.has_unarmed_globals = true;
         for id in self.armed_watches() {
             if !self.global_watches.contains(&id) {
@@ -164,16 +167,16 @@ impl Session {
     pub(super) fn judge_write(
         &mut self,
         id: BreakpointId,
-        (old, new): (String, String),
+        (old, new): News,
         standing: Standing,
         paused: &mut Paused,
     ) -> Option<Reason> {
-        let attention = self.breakpoints.attention;
-        let Ok(watch) = self.breakpoints.get(id) else {
-            // It was deleted, perhaps while there was no program to tell.
-            paused.unwatch_writes(watch_id(id));
+        if self.awaited_watches.contains(&id) {
+            self.arm_awaited_watch(id, paused);
             return None;
-        };
+        }
+        let attention = self.breakpoints.attention;
+        let watch = self.breakpoints.get(id).ok()?;
         let (_, level) = innermost_lua(paused).filter(|_| attention.heeds(watch))?;
         let (address, level) = (level.address, Level { standing, ..level });
         let trigger = self.breakpoints.trigger_of_write(id, paused, level).ok()?;
@@ -195,6 +198,7 @@ impl Session {
     /// In the past, what was gone may be there again.
     pub(super) fn review_watches(&mut self, now: Position, paused: &Paused) {
         self.end_lost_locals(now, paused);
+        self.refresh_fields(paused);
         let all = self.breakpoints().iter();
         let watches = all.filter(|it| match it.status {
             Status::Gone(_) => self.timeline.log.is_some(),
@@ -221,8 +225,8 @@ impl Session {
     }
 }
 
-/// The table and the key that a [`Watched::Field`] has just evaluated to, or what is wrong with them.
-pub(crate) fn evaluated_field<'a>(paused: &'a Paused) -> Result<(Table<'a>, Value<'a>), String> {
+/// The field that a [`Watched::Field`] has just evaluated to and its value, or why it cannot be followed.
+pub(crate) fn evaluated_field(paused: &Paused, budget: u64) -> Result<(Field, Seen), String> {
     let mut values = paused.evaluated();
     let pair = values.next().zip(values.next());
     let (object, key) = pair.expect("two values were asked for");
@@ -235,7 +239,13 @@ pub(crate) fn evaluated_field<'a>(paused: &'a Paused) -> Result<(Table<'a>, Valu
     if !paused.is_programs(object) || !(paused.is_programs(key) || key.as_string().is_some()) {
         return Err("the expression makes a new object each time".to_owned());
     }
-    Ok((table, key))
+    paused.unwatch_writes(ASKED_WATCH);
+    paused.watch_field(ASKED_WATCH, table, key);
+    let field = Field::new(paused, ASKED_WATCH, budget);
+    let seen = field.read(paused, ASKED_WATCH);
+    paused.unwatch_writes(ASKED_WATCH);
+    let seen = seen.ok_or("it is not of this program")?;
+    seen.refusal().map_or(Ok((field, seen)), Err)
 }
 
 fn global_name(request: &Request) -> Option<&str> {

@@ -122,7 +122,7 @@ impl<'a, 'program> Stopped<'a, 'program> {
                 .map(drop),
             Watched::Field(code) => {
                 code.look(self.paused, self.session.budget())?;
-                evaluated_field(self.paused)
+                evaluated_field(self.paused, self.session.budget())
                     .map(drop)
                     .map_err(Error::Invalid)
             }

@@ -111,10 +111,11 @@ impl Stopped<'_, '_> {
         match Watched::find(&self.scope(frame)?, text)? {
             Watched::Field(code) => {
                 code.look(self.paused, self.session.budget())?;
-                let (table, key) = evaluated_field(self.paused).map_err(|why| {
-                    Error::Invalid(format!("cannot trace '{}': {why}", printable(text)))
-                })?;
-                Ok(Question::of_field(text, self.paused, table, key))
+                let (field, seen) =
+                    evaluated_field(self.paused, self.session.budget()).map_err(|why| {
+                        Error::Invalid(format!("cannot trace '{}': {why}", printable(text)))
+                    })?;
+                Ok(Question::of_field(text, field, &seen, self.position))
             }
             Watched::Variable(variable) => {
                 let level = self.standing.level_of(self.paused, &variable, text)?;
@@ -137,6 +138,7 @@ impl Stopped<'_, '_> {
         }
         let position = self.now();
         self.session.notice_captures(position, self.paused);
+        self.session.refresh_fields(self.paused);
         let timeline = &self.session.timeline;
         if timeline.log.is_some() {
             let is_write = position.phase() == Some(Phase::Writing);

@@ -1,11 +1,11 @@
 //! Finding the last write to a variable or field.
 
 use moonstep_compiler::{Capture, Storage, UpvalueIndex};
-use moonstep_vm::inspect::{Binding, FunctionCode, Paused, Table, Value, WatchId, WatchedPlace};
+use moonstep_vm::inspect::{Binding, FunctionCode, Paused, Phase, WatchId, WatchedPlace};
 
 use super::Arrival;
 use super::seek::{Findings, Sequel};
-use crate::proxies::Chain;
+use crate::fields::{Field, Seen};
 use crate::stack::frames::{Level, Marked};
 use crate::stack::provenance::Definition;
 use crate::tracker::{Owner, Sighting, Tracker};
@@ -22,8 +22,11 @@ pub(crate) struct Question {
     pub expression: String,
     /// Whether it is a bare name that no variable in scope has.
     is_global: bool,
-    /// Where the machine sees the writes.
+    /// Where the machine sees the writes to a variable.
     places: Vec<WatchedPlace>,
+    pub field: Option<Field>,
+    /// The identity of the value that is asked about, if the collector may have left it so.
+    weak_value: Option<Option<u64>>,
     /// The serial number of the table or upvalue that holds it.
     pub object: Option<u64>,
     /// Sees those of the function that declared it.
@@ -50,35 +53,30 @@ pub(crate) struct Answer {
 }
 
 impl Question {
-    /// Takes the places that have just been watched under [`ASKED_WATCH`].
-    fn new(text: &str, paused: &Paused, object: Option<u64>, tracker: Option<Tracker>) -> Self {
-        let places = paused.watched_places(ASKED_WATCH);
-        paused.unwatch_writes(ASKED_WATCH);
+    fn new(text: &str, object: Option<u64>) -> Self {
         Self {
             expression: printable(text.trim()),
             is_global: false,
-            places,
+            places: Vec::new(),
+            field: None,
+            weak_value: None,
             object,
-            tracker,
+            tracker: None,
             is_unmade: false,
             last_writer: None,
         }
     }
 
-    pub fn of_field<'a>(text: &str, paused: &'a Paused, table: Table<'a>, key: Value) -> Self {
-        // Clearing the field in a table on the way to its holder changes the value too.
-        let Chain {
-            mut tables, holder, ..
-        } = Chain::follow(paused, table, key, "__index");
-        // The first place is the one whose value is shown.
-        tables.rotate_right(holder.is_some().into());
-        paused.unwatch_writes(ASKED_WATCH);
-        for &table in &tables {
-            paused.watch_field(ASKED_WATCH, table, key);
-        }
+    /// The field reads as `seen` where it is asked about, which is `here`.
+    pub fn of_field(text: &str, field: Field, seen: &Seen, here: Position) -> Self {
+        // At a write, the answer is the one before, and is not meant to give this value.
+        let is_at_write = matches!(here.phase(), None | Some(Phase::Writing));
+        let table = field.table();
         Self {
             is_global: matches!(WatchTarget::parse(text), Ok(WatchTarget::Name(_))),
-            ..Self::new(text, paused, Value::from(tables[0]).serial(), None)
+            field: Some(field),
+            weak_value: (seen.is_weak && !is_at_write).then_some(seen.identity),
+            ..Self::new(text, Some(table))
         }
     }
 
@@ -98,13 +96,20 @@ impl Question {
         {
             paused.watch_register(ASKED_WATCH, owner.address, register);
         }
-        Self::new(text, paused, serial, tracker)
+        let places = paused.watched_places(ASKED_WATCH);
+        paused.unwatch_writes(ASKED_WATCH);
+        Self {
+            places,
+            tracker,
+            ..Self::new(text, serial)
+        }
     }
 
     /// The same, asked again from its answer.
     pub fn repeated(self, writer: Writer) -> Self {
         Self {
             last_writer: Some(writer),
+            weak_value: None,
             ..self
         }
     }
@@ -149,8 +154,12 @@ impl Question {
         self.object.filter(|_| self.is_unmade)
     }
 
-    /// What it holds now: which object, if it is one, and a preview.
+    /// What it holds now: what tells it from others, if its preview does not, and that preview.
     pub fn value(&self, paused: &Paused) -> Option<(Option<u64>, String)> {
+        if let Some(field) = &self.field {
+            let seen = field.read(paused, ASKED_WATCH)?;
+            return Some((seen.identity, seen.preview));
+        }
         let in_register = self.tracker.as_ref().and_then(|tracker| {
             let level = tracker.find(paused)?;
             let is_live = tracker.live.contains(&level.activation.instruction()?);
@@ -163,9 +172,9 @@ impl Question {
 
     pub fn answer(
         &self,
+        paused: &Paused,
         position: Position,
-        old: Option<String>,
-        new: String,
+        (old, new): (Option<String>, String),
         writer: Writer,
     ) -> Arrival {
         let cause = Cause {
@@ -173,6 +182,8 @@ impl Question {
             old,
             new,
             is_users: writer != Writer::Program,
+            is_cleared: (self.weak_value)
+                .is_some_and(|asked| self.value(paused).is_some_and(|it| it.0 != asked)),
         };
         Arrival {
             writer,
@@ -198,7 +209,7 @@ impl Question {
                 Sighting::Written(old) => Some(old),
             };
             let new = tracker.show(paused, level);
-            findings.offer(self.answer(now, old, new, Writer::Program), limit);
+            findings.offer(self.answer(paused, now, (old, new), Writer::Program), limit);
         }
         if self.is_unmade && self.object <= Some(paused.last_serial()) {
             self.is_unmade = false;
@@ -224,10 +235,17 @@ impl Question {
             }
             _ => {
                 findings.is_final = true;
-                let value = paused.watched_value(ASKED_WATCH);
-                if let Some(value) = value.filter(|value| !value.is_nil()) {
-                    let new = Limits::BRIEF.show(paused, value);
-                    findings.offer(self.answer(now, None, new, Writer::Program), limit);
+                let value = match &self.field {
+                    Some(field) => (field.read(paused, ASKED_WATCH))
+                        .and_then(|seen| seen.identity.and(Some(seen.preview))),
+                    None => (paused.watched_value(ASKED_WATCH).filter(|it| !it.is_nil()))
+                        .map(|value| Limits::BRIEF.show(paused, value)),
+                };
+                if let Some(new) = value {
+                    findings.offer(
+                        self.answer(paused, now, (None, new), Writer::Program),
+                        limit,
+                    );
                 }
             }
         }

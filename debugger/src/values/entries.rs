@@ -40,6 +40,8 @@ pub(crate) fn fingerprint<'a>(context: &Context, results: impl Iterator<Item = V
         match value.kind() {
             Kind::String(text) => text.bytes().hash(&mut hasher),
             _ if context.is_programs(value) => Key::of(value).hash(&mut hasher),
+            // A pure native function does not count as the program's, but is as old.
+            _ if value.serial() <= Some(context.last_serial()) => value.serial().hash(&mut hasher),
             Kind::Table(table) if seen.insert(value.serial()) => {
                 pending.extend(table.pairs().flat_map(<[_; 2]>::from));
                 pending.push(table.metatable().into());

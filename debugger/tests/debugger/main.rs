@@ -16,6 +16,7 @@ mod journal;
 mod looking;
 mod mapped;
 mod read_only;
+mod readings;
 mod recorder;
 mod runs;
 mod script_hooks;

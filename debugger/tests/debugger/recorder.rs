@@ -212,7 +212,8 @@ impl Frontend for Recorder {
             }
             (Reason::Cause(cause), _) => {
                 let (old, by) = (cause.old.as_deref(), if cause.is_users { "!" } else { "" });
-                format!(" {} => {}{by}", old.unwrap_or("new"), cause.new)
+                let cleared = if cause.is_cleared { " cleared" } else { "" };
+                format!(" {} => {}{by}{cleared}", old.unwrap_or("new"), cause.new)
             }
             (Reason::Stayed(error), _) => format!(" !{error}"),
             (other, _) => format!(" {other:?}"),

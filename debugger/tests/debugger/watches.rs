@@ -59,7 +59,7 @@ fn a_field_behind_functions_is_watched_where_they_keep_it() {
     assert_session(
         program,
         "n | watch p.x",
-        "1 | 2 | 2 p.x: 1 -> 2 | 3 p.x: nil -> 3",
+        "1 | 2 | 2 p.x: 1 -> 2 | 3 p.x: 2 -> 3",
     );
 }
 

@@ -59,7 +59,7 @@ fn items_and_inherited_fields_are_traced() {
         "local base = {kind = 'a'}⏎local t = setmetatable({1, 2}, {__index = base})⏎\
          local packed = table.pack(7)⏎table.insert(t, 1, 0)⏎print()",
         "b 5 | c | why t[2] | why t[2] | goto #1 | why t.kind | goto #1 | why packed.n | abandon",
-        "1 | 5#1 | <4 2 => 1 | <2 nil => 2 | 5 Goto | <1 nil => \"a\" | 5 Goto | <3 new => 1",
+        "1 | 5#1 | <4 2 => 1 | <2 nil => 2 | 5 Goto | <2 nil => \"a\" | 5 Goto | <3 new => 1",
     );
 }
 
@@ -103,7 +103,8 @@ fn clearing_a_field_is_why_it_is_inherited() {
         "local base = {kind = 'a'}⏎local t = setmetatable({kind = 'b'}, {__index = base})⏎\
          t.kind = nil⏎print()⏎base.kind = nil⏎print()",
         "b 4 | b 6 | c | why t.kind | why t.kind | why t.kind | c | c | why t.kind | abandon",
-        "1 | 4#1 | <3 \"b\" => nil | <2 nil => \"b\" | <1 nil => \"a\" | 4#1 | 6#2 | <5 \"a\" => nil",
+        "1 | 4#1 | <3 \"b\" => \"a\" | <2 nil => \"b\" | \
+         <2 !nothing wrote 't.kind' before this | 4#1 | 6#2 | <5 \"a\" => nil",
     );
 }
 

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::api::{Hook, Panic, Read, Roots};
+use super::api::{Hook, Panic, Reads, Roots};
 use super::error::{Halt, Result};
 use super::heap::{Heap, Pace};
 use super::interpreter::Stub;
@@ -108,8 +108,8 @@ pub struct Outside {
     pub write_watches: RefCell<Vec<WriteWatch>>,
     pub followers: Followers,
     pub strangers: RefCell<Strangers>,
-    /// What a read-only call has read, while the sources of its result are sought.
-    pub reads: Cell<Option<Vec<Read>>>,
+    /// What a read-only call has read, while the sources of a field are sought.
+    pub reads: RefCell<Option<Reads>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
     /// When the run times out. There is none while the hook runs.
@@ -174,7 +174,7 @@ impl Machine {
                 write_watches: RefCell::default(),
                 followers: Followers::default(),
                 strangers: RefCell::default(),
-                reads: Cell::default(),
+                reads: RefCell::default(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),
             }),

@@ -226,8 +226,11 @@ impl<'a> Activation<'a> {
 
     /// The register of this Lua function that an upvalue of `closure` still stands for, if any.
     pub fn register_shared_with(self, closure: Function, upvalue: usize) -> Option<Register> {
+        self.register_at(closure.0.as_closure()?.upvalues().nth(upvalue)?.slot())
+    }
+
+    pub(super) fn register_at(self, slot: crate::engine::value::Slot) -> Option<Register> {
         let (proto, _) = self.frame.instruction()?;
-        let slot = closure.0.as_closure()?.upvalues().nth(upvalue)?.slot();
         let base = self.frame.base.get();
         (base <= slot && slot < base.add(proto.frame_size.into()))
             .then(|| slot.since(base) as Register)

@@ -239,7 +239,7 @@ impl Context {
         let machine = self.machine();
         match (value.as_table(), value.as_user_data()) {
             (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
-                machine.before_change(table)?;
+                machine.before_relink(table.into())?;
                 table.metatable.set(metatable);
                 if machine.is_class_of_interest(table, metatable) {
                     machine.tell_follower(Sighting::Classed(Table::new(table)));
@@ -247,7 +247,7 @@ impl Context {
             }
             (Some(table), _) => table.metatable.set(metatable),
             (_, Some(data)) => {
-                machine.before_change(data)?;
+                machine.before_relink(data.into())?;
                 data.metatable.set(metatable);
             }
             _ => {

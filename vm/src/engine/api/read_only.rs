@@ -58,18 +58,31 @@ impl Context {
         budget: u64,
         judge: impl FnOnce(std::result::Result<(), EvaluationError>, Value) -> T,
     ) -> T {
-        let are_own = upvalues.iter().all(|value| self.owns(value.0));
-        let Some(Ok(mut onlooker)) = are_own.then(|| self.machine().onlooker()) else {
+        if !upvalues.iter().all(|value| self.owns(value.0)) {
+            return judge(Err(EvaluationError::CannotStart), Value::NIL);
+        }
+        let push = |onlooker: &mut Machine| {
+            let copies = (upvalues.iter()).map(|value| onlooker.unchangeable_upvalue(value.0));
+            let copies = copies.collect::<Result<Vec<_>>>()?;
+            onlooker.push_snippet(snippet, &copies, &[])
+        };
+        self.look_at_call(push, budget, judge)
+    }
+
+    /// The same for the call that `push` sets up, above a slot for its status.
+    pub(super) fn look_at_call<T>(
+        &self,
+        push: impl FnOnce(&mut Machine) -> Result<()>,
+        budget: u64,
+        judge: impl FnOnce(std::result::Result<(), EvaluationError>, Value) -> T,
+    ) -> T {
+        let Ok(mut onlooker) = self.machine().onlooker() else {
             return judge(Err(EvaluationError::CannotStart), Value::NIL);
         };
         onlooker.clock.poll_only_at_limit();
         // The hook is for the program's own marks and errors.
         let hook = self.outside().hook.take();
-        let outcome = onlooker.run_as_onlooker(budget, |onlooker| {
-            let copies = (upvalues.iter()).map(|value| onlooker.unchangeable_upvalue(value.0));
-            let copies = copies.collect::<Result<Vec<_>>>()?;
-            onlooker.push_snippet(snippet, &copies, &[])
-        });
+        let outcome = onlooker.run_as_onlooker(budget, push);
         self.outside().hook.set(hook);
         let status = onlooker.frame.base.get();
         let first = status.values(onlooker.top.since(status)).nth(1);

@@ -5,20 +5,13 @@
 
 use std::collections::VecDeque;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::{Binding, Paused, Table, Value, WatchId};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Header, Object, flags};
-use crate::engine::runtime::{WeakKey, WriteWatch};
+use crate::engine::runtime::{Part, WatchedPlace, WriteWatch};
 use crate::engine::value::Raw;
-
-/// A field or variable that can be watched in any replay of the run.
-#[derive(Clone)]
-pub struct WatchedPlace {
-    serial: u64,
-    key: Option<WeakKey>,
-}
 
 impl WatchedPlace {
     /// The serial number of its table, upvalue or thread.
@@ -32,11 +25,7 @@ impl Paused<'_> {
     pub fn watched_places(&self, id: WatchId) -> Vec<WatchedPlace> {
         let watches = self.outside().write_watches.borrow();
         let own = watches.iter().filter(|watch| watch.id == id);
-        own.map(|watch| WatchedPlace {
-            serial: watch.serial,
-            key: watch.key.clone(),
-        })
-        .collect()
+        own.map(|watch| watch.place.clone()).collect()
     }
 
     /// Has just these places watched under this id, from the next
@@ -44,7 +33,7 @@ impl Paused<'_> {
     pub fn watch_places(&self, id: WatchId, places: &[WatchedPlace]) {
         self.unwatch_writes(id);
         let watches = places.iter().cloned();
-        let watches = watches.map(|WatchedPlace { serial, key }| WriteWatch { id, serial, key });
+        let watches = watches.map(|place| WriteWatch { id, place });
         self.outside().write_watches.borrow_mut().extend(watches);
     }
 
@@ -58,38 +47,48 @@ impl Paused<'_> {
     /// Returns the least serial number among those that have yet to be made.
     pub fn arm_write_watches(&self, wanted: impl Fn(WatchId) -> bool) -> Option<u64> {
         let watches = self.outside().write_watches.borrow();
-        let serials = (watches.iter().filter(|watch| wanted(watch.id))).map(|watch| watch.serial);
-        let (made, unmade): (Vec<_>, Vec<_>) =
-            serials.partition(|&serial| serial <= self.last_serial());
         let machine = self.machine();
-        for serial in made {
-            if machine.watched_object(serial).is_none() {
-                let found = machine.find_object(serial);
-                machine.heap.watched.extend(found);
+        let known = machine
+            .heap
+            .watched
+            .iter()
+            .map(|&it| (it.serial(), Some(it)));
+        let (mut known, mut unmade): (HashMap<_, _>, Vec<_>) = (known.collect(), Vec::new());
+        for WriteWatch { place, .. } in watches.iter().filter(|watch| wanted(watch.id)) {
+            if place.serial > self.last_serial() {
+                unmade.push(place.serial);
+                continue;
             }
-            (machine.watched_object(serial)).inspect(|object| object.set(flags::WATCHED));
+            let object = known.entry(place.serial).or_insert_with(|| {
+                let found = machine.find_object(place.serial);
+                machine.heap.watched.extend(found);
+                found
+            });
+            if let Some(object) = object.filter(|_| place.part != Part::Identity) {
+                object.set(flags::WATCHED);
+            }
         }
         unmade.into_iter().min()
     }
 
-    /// What the first place that is armed under this id holds now.
+    /// What the variable that is armed under this id holds now.
     pub fn watched_value(&self, id: WatchId) -> Option<Value<'_>> {
         let watches = self.outside().write_watches.borrow();
-        let value = |watch: &WriteWatch| {
-            let object = self.machine().watched_object(watch.serial)?;
-            match (object.object(), &watch.key) {
-                (Object::Table(table), Some(WeakKey::Plain(key))) => Some(table.get(*key)),
-                (Object::Table(table), Some(key)) => {
-                    let mut entries = table.all_entries().filter(|it| !it.value().is_nil());
-                    let entry = entries.find(|entry| key.is(entry.key()));
-                    Some(entry.map_or(Raw::NIL, |entry| entry.value()))
-                }
-                (Object::Upvalue(upvalue), _) => Some(upvalue.slot().get()),
-                _ => None,
-            }
-        };
         let mut own = watches.iter().filter(|watch| watch.id == id);
-        own.find_map(value).map(Value::new)
+        own.find_map(
+            |watch| match self.machine().watched_object(watch.place.serial)?.object() {
+                Object::Upvalue(upvalue) => Some(Value::new(upvalue.slot().get())),
+                _ => None,
+            },
+        )
+    }
+
+    /// The table with this serial number, if it is armed, or a watched field was last read as it.
+    pub fn watched_table(&self, serial: u64) -> Option<Table<'_>> {
+        match self.machine().watched_object(serial)?.object() {
+            Object::Table(table) => Some(Table::new(table)),
+            _ => None,
+        }
     }
 
     /// The table with this serial number, if the program can reach it. This may search the heap.
@@ -108,7 +107,7 @@ impl Paused<'_> {
 }
 
 impl Machine {
-    fn watched_object(&self, serial: u64) -> Option<Gc<Header>> {
+    pub(super) fn watched_object(&self, serial: u64) -> Option<Gc<Header>> {
         let mut watched = self.heap.watched.iter().copied();
         watched.find(|object| object.serial() == serial)
     }

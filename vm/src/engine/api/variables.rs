@@ -223,7 +223,7 @@ impl Context {
         if let (Some(closure), Some(upvalue)) =
             (function.0.as_closure(), owner.shared_upvalue(owners_index))
         {
-            self.machine().before_change(closure)?;
+            self.machine().before_relink(closure.into())?;
             closure.replace_upvalue(index, upvalue);
         }
         Ok(())

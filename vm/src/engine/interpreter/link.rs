@@ -94,6 +94,14 @@ impl Code {
         self.guarded.replace(guarded);
     }
 
+    fn set_traced(&self, is_traced: bool) -> bool {
+        let is_change = self.is_traced.replace(is_traced) != is_traced;
+        if is_change {
+            self.link();
+        }
+        is_change
+    }
+
     /// Whether a traced op has a mark, and no guard that is false.
     #[inline]
     pub fn stops_at(&self, machine: &Machine, pc: Pc, base: Slot) -> bool {
@@ -122,14 +130,17 @@ impl super::Chunk {
     /// Links every op to the tracing handler, or back.
     pub(in crate::engine) fn set_traced(&self, is_traced: bool) {
         for code in &self.functions {
-            if code.is_traced.replace(is_traced) != is_traced {
-                code.link();
-            }
+            code.set_traced(is_traced);
         }
     }
 }
 
 impl super::FunctionCode {
+    /// The same for one function. Says whether that is a change.
+    pub(in crate::engine) fn set_traced(&self, is_traced: bool) -> bool {
+        self.code().set_traced(is_traced)
+    }
+
     /// Has the hook called before each of these instructions, and no others of this function.
     /// All the others run exactly as they do without a hook. Two marks on one instruction make one
     /// with no guard.

@@ -41,20 +41,60 @@ impl WeakKey {
     }
 }
 
-/// A field or upvalue whose writes the hook is told of.
+impl PartialEq for WeakKey {
+    fn eq(&self, other: &Self) -> bool {
+        match (self, other) {
+            (Self::String(own), Self::String(other)) => own == other,
+            (Self::Object { serial: own }, Self::Object { serial }) => own == serial,
+            (_, Self::Plain(other)) => self.is(*other),
+            _ => false,
+        }
+    }
+}
+
+/// What is watched of an object.
+#[derive(Clone, PartialEq)]
+pub enum Part {
+    /// A table's key, or the offset of a register in a thread's stack.
+    Key(WeakKey),
+    /// An upvalue's value.
+    Variable,
+    /// Which metatable it has, or which upvalues.
+    Links,
+    /// All of those.
+    Whole,
+    /// Nothing: the object is only to be found again.
+    Identity,
+}
+
+impl Part {
+    fn is_key(&self, key: Raw) -> bool {
+        matches!(self, Self::Key(own) if own.is(key))
+    }
+}
+
+/// A field or variable that can be watched in any replay of the run.
+#[derive(Clone, PartialEq)]
+pub struct WatchedPlace {
+    pub(in crate::engine) serial: u64,
+    pub(in crate::engine) part: Part,
+    /// Whether it holds what is watched. Any other place only has a say in that.
+    pub(in crate::engine) is_holder: bool,
+}
+
+/// A place whose writes the hook is told of.
 pub struct WriteWatch {
     pub id: WatchId,
-    /// The table, upvalue or thread.
-    pub serial: u64,
-    /// Nothing for an upvalue, and for a thread the register's offset in its stack.
-    pub key: Option<WeakKey>,
+    pub place: WatchedPlace,
 }
 
 /// A write that the hook has yet to be told of. Native code cannot stop in the middle of its work,
 /// so the hook hears when it returns or calls back.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub struct Write {
     pub watch: WatchId,
+    /// The last that was written. A holder goes before any other.
+    pub place: WatchedPlace,
     pub old: Raw,
     pub new: Raw,
 }
@@ -89,7 +129,7 @@ impl Machine {
     /// Notes a store for the watches, and tells the follower of it.
     pub fn after_store(&mut self, table: Gc<TableObject>, key: Raw, old: Raw, new: Raw) {
         self.note_for_watches(table.into(), |watched| {
-            watched?.is(key).then_some((old, new))
+            watched.is_key(key).then_some((old, new))
         });
         self.tell_of_store(table, key, old, new);
     }
@@ -102,11 +142,19 @@ impl Machine {
         new: impl Fn(i64) -> Raw,
     ) -> Result<()> {
         self.note_writes(table.into(), |watched| {
-            let WeakKey::Plain(key) = watched? else {
+            let Part::Key(WeakKey::Plain(key)) = watched else {
                 return None;
             };
             let key = key.as_key().as_integer().filter(|key| keys.contains(key))?;
             Some((table.get_integer(key), new(key)))
+        })
+    }
+
+    /// Call it before giving an object another metatable, or a closure another upvalue.
+    #[inline(never)]
+    pub fn before_relink(&mut self, object: Gc<Header>) -> Result<()> {
+        self.note_writes(object, |watched| {
+            matches!(watched, Part::Links).then_some((Raw::NIL, Raw::NIL))
         })
     }
 
@@ -123,8 +171,8 @@ impl Machine {
     ) -> Result<()> {
         let slot = thread.stack.get().add(offset);
         self.note_writes(thread.into(), |watched| {
-            watched?
-                .is(Raw::integer(offset as i64))
+            watched
+                .is_key(Raw::integer(offset as i64))
                 .then(|| (slot.get(), new))
         })?;
         let mut open = thread.all_open_upvalues();
@@ -141,12 +189,12 @@ impl Machine {
         Ok(())
     }
 
-    /// `change` gives the old and new value of a watched key, if the write is to that key.
+    /// `change` gives the old and new value of a watched part, if the write is to that part.
     #[inline(always)]
     fn note_writes(
         &mut self,
         object: Gc<Header>,
-        change: impl Fn(Option<&WeakKey>) -> Option<(Raw, Raw)>,
+        change: impl Fn(&Part) -> Option<(Raw, Raw)>,
     ) -> Result<()> {
         self.pass_barrier(object)?;
         self.note_for_watches(object, change);
@@ -157,7 +205,7 @@ impl Machine {
     fn note_for_watches(
         &mut self,
         object: Gc<Header>,
-        change: impl Fn(Option<&WeakKey>) -> Option<(Raw, Raw)>,
+        change: impl Fn(&Part) -> Option<(Raw, Raw)>,
     ) {
         if !object.has(flags::WATCHED) || self.is_in_hook {
             return;
@@ -165,23 +213,34 @@ impl Machine {
         let watches = self.outside.write_watches.borrow();
         let mut watches = watches
             .iter()
-            .filter(|watch| watch.serial == object.serial())
+            .filter(|it| {
+                it.place.serial == object.serial() && !matches!(it.place.part, Part::Identity)
+            })
             .peekable();
         if watches.peek().is_none() {
             object.clear(flags::WATCHED);
         }
-        for watch in watches {
-            if let Some((old, new)) = change(watch.key.as_ref()) {
-                match self.writes.iter_mut().find(|write| write.watch == watch.id) {
-                    Some(earlier) => earlier.new = new,
-                    None => self.writes.push(Write {
-                        watch: watch.id,
-                        old,
-                        new,
-                    }),
+        for WriteWatch { id, place } in watches {
+            let change = match &place.part {
+                Part::Whole => Some((Raw::NIL, Raw::NIL)),
+                part => change(part),
+            };
+            let Some((old, new)) = change else { continue };
+            let write = Write {
+                watch: *id,
+                place: place.clone(),
+                old,
+                new,
+            };
+            match self.writes.iter_mut().find(|write| write.watch == *id) {
+                Some(earlier) if !earlier.place.is_holder => *earlier = write,
+                Some(earlier) if place.is_holder => {
+                    (earlier.place, earlier.new) = (write.place, new)
                 }
-                self.has_writes = true;
+                Some(_) => {}
+                None => self.writes.push(write),
             }
+            self.has_writes = true;
         }
     }
 

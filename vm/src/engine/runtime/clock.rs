@@ -195,6 +195,10 @@ impl Machine {
         } else {
             pause
         });
+        if self.stands_for.is_some() && self.trace_reader() {
+            // A Ctrl-C is the program's.
+            return self.check_fuel_and_time();
+        }
         self.check_interrupt(is_in_native_work)
     }
 

@@ -31,7 +31,7 @@ mod traversal;
 mod unwinding;
 mod varargs;
 
-pub use barrier::{WeakKey, Write, WriteWatch};
+pub use barrier::{Part, WatchedPlace, WeakKey, Write, WriteWatch};
 pub use clock::{Clock, MANY_VALUES, VALUES_PER_TICK};
 pub use concatenation::{append_within, reserve_within, write_number};
 pub use following::{Followers, Following};
