@@ -74,6 +74,7 @@ pub(crate) struct Newest {
 }
 
 /// Why the hook has abandoned the run, if not for good.
+#[expect(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub(crate) enum Errand {
     Travel(Plan),
     /// A scan has come to the end of its window.

@@ -6,6 +6,7 @@ use super::{Goal, History};
 use crate::{Error, Position};
 
 /// A travel, in terms that need no stopped program.
+#[expect(clippy::large_enum_variant, reason = "there is only one at a time")]
 pub(crate) enum Plan {
     /// Finds the last place before `limit`.
     Search {

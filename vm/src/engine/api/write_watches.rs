@@ -117,7 +117,8 @@ impl Paused<'_> {
             .retain(|watch| watch.id != id);
     }
 
-    /// The old and the new value of an [`Event::Written`](super::Event::Written).
+    /// The old and the new value of an [`Event::Written`](super::Event::Written), at the place that
+    /// was written.
     pub fn written(&self) -> Option<(Value<'_>, Value<'_>)> {
         self.machine()
             .writes
