@@ -48,9 +48,9 @@ end, "r")
 print(math.abs(-1), rest(1, 2, 3)) -- expect: swapped	swapped	3
 debug.sethook()
 
--- A call's values start at the first local, even if there are none.
+-- A call's values start nowhere if there are none.
 local function first_passed(event) return event == "call" and debug.getinfo(3, "r").ftransfer or "-" end
-print(heard("cr", first_passed, function() leaf(); os.clock() end)) -- expect: 1 - 1 -
+print(heard("cr", first_passed, function() leaf(); os.clock() end)) -- expect: 0 - 0 -
 
 -- Each thread has its own.
 local lines = 0

@@ -29,4 +29,4 @@ print(pcall(os.time, 5)) -- expect: false	bad argument #1 to 'os.time' (table ex
 print(pcall(os.difftime, 1))
 -- expect: false	bad argument #2 to 'os.difftime' (number expected, got no value)
 print(math.type(os.clock())) -- expect: float
-print(os.time(os.date("*t", -1))) -- expect: -1
+print((pcall(os.time, os.date("*t", -1)))) -- expect: false

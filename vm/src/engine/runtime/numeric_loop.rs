@@ -17,7 +17,6 @@ fn last_value(start: i64, limit: Number, step: i64) -> Option<i64> {
             limit.ceil()
         }) {
             Some(limit) => limit,
-            None if limit.is_nan() => return None,
             None if limit > 0.0 => (step > 0).then_some(i64::MAX)?,
             None => (step < 0).then_some(i64::MIN)?,
         },
@@ -50,7 +49,7 @@ impl Machine {
     }
 
     /// Gives the state from `index` on the form that the loop's ops trust, and says whether the
-    /// index is within the limit.
+    /// index is not past the limit.
     #[inline(always)]
     fn settle_numeric_loop(&mut self, index: Slot) -> Result<bool> {
         const ZERO_STEP: &str = "'for' step is zero";
@@ -69,11 +68,12 @@ impl Machine {
         if step.float() == 0.0 {
             return Err(self.runtime_error(ZERO_STEP));
         }
-        Ok(if step.float() > 0.0 {
-            index.float() <= last.float()
+        let is_past = if step.float() > 0.0 {
+            last.float() < index.float()
         } else {
-            last.float() <= index.float()
-        })
+            index.float() < last.float()
+        };
+        Ok(!is_past)
     }
 
     /// The same for a loop under way, whose state a script may have changed.

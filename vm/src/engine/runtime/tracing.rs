@@ -106,7 +106,7 @@ impl Machine {
         if !function.is_function() {
             return Ok(());
         }
-        let transferred = transferred.filter(|&(_, count)| count > 0 || event != "return");
+        let transferred = transferred.filter(|&(_, count)| count > 0);
         let (first, count) = transferred.map_or((0, 0), |(first, count)| {
             (first.since(self.frame.base.get()) + 1, count)
         });

@@ -15,11 +15,11 @@ pub fn setmetatable(context: &mut Context) -> Result<Return> {
 
 pub fn getuservalue(context: &mut Context) -> Result<Return> {
     let is_first = context.integer_or(1, 1)? == 1;
-    let Some(data) = context.slot(0).as_user_data() else {
-        return context.return_one(Value::NIL);
-    };
-    let value = context.user_value(data).filter(|_| is_first);
-    context.return_all([value.into(), value.is_some().into()])
+    let data = context.slot(0).as_user_data().filter(|_| is_first);
+    match data.and_then(|data| context.user_value(data)) {
+        Some(value) => context.return_all([value, true.into()]),
+        None => context.return_one(Value::NIL),
+    }
 }
 
 pub fn setuservalue(context: &mut Context) -> Result<Return> {

@@ -48,9 +48,13 @@ pub(super) fn time(context: &mut Context) -> Result<Return> {
     let fields = fields::read(context, 0, keys)?;
     let time = fields.to_time(|time| context.host().zone(time));
     let date = Date::at(time, context.host().zone(time));
-    let date = date
-        .ok_or_else(|| context.error("time result cannot be represented in this installation"))?;
-    fields::store(context, 0, keys, &date)?;
+    if let Some(date) = &date {
+        fields::store(context, 0, keys, date)?;
+    }
+    // C cannot tell the last second of 1969 from a failure, so the reference refuses it.
+    if date.is_none() || time == -1 {
+        return Err(context.error("time result cannot be represented in this installation"));
+    }
     context.return_one(time)
 }
 
