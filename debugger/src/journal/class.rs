@@ -34,15 +34,23 @@ fn has_index<'a>(table: Table<'a>, context: &'a Context) -> bool {
 }
 
 /// The class that keeps a table's metatable apart from itself.
-fn separate_class<'a>(table: Table<'a>, context: &'a Context) -> Option<Table<'a>> {
-    let metatable = Value::from(table.metatable()?);
+fn separate_class<'a>(
+    table: Table<'a>,
+    metatable: Table<'a>,
+    context: &'a Context,
+) -> Option<Table<'a>> {
     let class = context.field(table, "class").as_table();
-    class.filter(|&class| context.field(class, SEPARATE_METATABLE) == metatable)
+    class.filter(|&class| context.field(class, SEPARATE_METATABLE) == metatable.into())
 }
 
 /// The serial of the ancestor with which a table would join: such a class, or else its metatable.
 pub(super) fn parent_of<'a>(table: Table<'a>, context: &'a Context) -> Option<u64> {
-    (separate_class(table, context).or(table.metatable())).map(serial)
+    Some(parent_by(table, table.metatable()?, context))
+}
+
+/// The same, if it has this metatable.
+pub(super) fn parent_by<'a>(table: Table<'a>, metatable: Table<'a>, context: &'a Context) -> u64 {
+    serial(separate_class(table, metatable, context).unwrap_or(metatable))
 }
 
 /// An ancestor that does not lead to the class.
@@ -163,8 +171,11 @@ impl Class {
     /// Whether the table has the name, or leads to one that has.
     pub fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
         self.named.contains(&serial(table))
-            || (table.metatable()).is_some_and(|metatable| self.descends(metatable, context))
-            || separate_class(table, context).is_some_and(|class| self.descends(class, context))
+            || table.metatable().is_some_and(|metatable| {
+                self.descends(metatable, context)
+                    || separate_class(table, metatable, context)
+                        .is_some_and(|class| self.descends(class, context))
+            })
             || (has_index(table, context) && self.descends(table, context))
     }
 
@@ -241,12 +252,32 @@ impl Class {
         self.learnt >= MAX_LEARNT
     }
 
-    /// Forgets all ancestors but those of `held` tables, and the oldest whose tables have lost changes.
-    pub fn make_room(&mut self, held: impl Iterator<Item = u64>, context: &Context) {
+    /// Forgets all ancestors but those of `held` tables, and some whose tables have lost changes:
+    /// first the heirs of tables that `will_join`, and then the oldest.
+    pub fn make_room(
+        &mut self,
+        held: impl Iterator<Item = u64>,
+        will_join: impl Fn(u64) -> bool,
+        context: &Context,
+    ) {
         let mut old = std::mem::take(&mut self.strangers);
-        let mut needed = Vec::from_iter(old.keys().copied().filter(|&it| context.has_lost(it)));
-        needed.sort_unstable();
-        needed.truncate(MAX_LEARNT);
+        let is_heir = |stranger: &Stranger| stranger.parents.iter().any(|&it| will_join(it));
+        let lost = old.iter().filter(|(table, _)| context.has_lost(**table));
+        let mut lost = Vec::from_iter(lost.map(|(&table, it)| (!is_heir(it), table)));
+        lost.sort_unstable();
+        let mut needed = Vec::from_iter(lost.into_iter().map(|(_, table)| table));
+
+        // The loss of one that is forgotten passes to all its ancestors.
+        let mut losers = needed.split_off(needed.len().min(MAX_LEARNT));
+        let mut marked = HashSet::default();
+        while let Some(table) = losers.pop() {
+            let parents = old.get(&table).into_iter().flat_map(|it| &it.parents);
+            losers.extend(parents.filter(|&&parent| marked.insert(parent)));
+        }
+        marked
+            .into_iter()
+            .for_each(|table| context.note_loss(table));
+
         needed.extend(held);
         self.heirs.clear();
         while let Some(table) = needed.pop() {

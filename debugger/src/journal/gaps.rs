@@ -27,7 +27,7 @@ const MAX_FORESEEN: usize = 1_000_000;
 const MAX_HOT_LINES: usize = 10_000;
 
 /// How a table came into the journal.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(super) enum Role {
     /// It is of the class, and so are those whose parent it is.
     Member,
@@ -35,10 +35,19 @@ pub(super) enum Role {
     Backing,
 }
 
-/// For each table, the last tick at which it has joined with a gap.
+/// What is foreseen of a table.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Fate {
+    /// It joins with a gap.
+    Joins(Role),
+    /// It leaves a parent that joins later, and so does not join with that.
+    Leaves,
+}
+
+/// The last tick at which each table has met each fate.
 #[derive(Clone, Default)]
 struct Joinings {
-    tables: HashMap<u64, (u64, Role)>,
+    tables: HashMap<(u64, Fate), u64>,
     last_tick: u64,
 }
 
@@ -51,6 +60,8 @@ pub(super) struct Gaps {
     /// Those that were foreseen, and those found since.
     joinings: Joinings,
     has_found_more: bool,
+    /// The tables that have been heeded as [backing](Role::Backing) ones.
+    backing: HashSet<u64>,
     /// The lines whose changes have been dropped.
     hot_lines: HashSet<Place>,
 }
@@ -77,16 +88,30 @@ impl Gaps {
     }
 
     pub fn add(&mut self, table: u64, role: Role, tick: u64) {
+        self.note(table, Fate::Joins(role), tick);
+    }
+
+    /// Notes that a table was taken for a member by its parent, which it has left too early.
+    pub fn add_leaver(&mut self, table: u64, tick: u64) {
+        self.note(table, Fate::Leaves, tick);
+    }
+
+    fn note(&mut self, table: u64, fate: Fate, tick: u64) {
         self.has_any = true;
         let Joinings { tables, last_tick } = &mut self.joinings;
-        let is_news = match tables.get(&table) {
-            Some(&(known, _)) => known < tick,
+        let is_news = match tables.get(&(table, fate)) {
+            Some(&known) => known < tick,
             None => tables.len() < MAX_FORESEEN,
         };
         if is_news {
-            tables.insert(table, (tick, role));
+            tables.insert((table, fate), tick);
             (*last_tick, self.has_found_more) = (tick.max(*last_tick), true);
         }
+    }
+
+    /// Whether a table that backs a proxy may have lost changes. From now on it loses none.
+    pub fn is_new_backing(&mut self, table: u64, tick: u64) -> bool {
+        self.backing.insert(table) && !self.foresees(table, Role::Backing, tick)
     }
 
     /// Whether any table is yet to join.
@@ -96,7 +121,16 @@ impl Gaps {
     }
 
     pub fn foresees(&self, table: u64, role: Role, tick: u64) -> bool {
-        (self.joinings.tables.get(&table)).is_some_and(|it| tick <= it.0 && role == it.1)
+        self.awaits(table, Fate::Joins(role), tick)
+    }
+
+    /// Whether a table is going to join with the parent that it has now.
+    pub fn foresees_child(&self, table: u64, parent: u64, tick: u64) -> bool {
+        self.foresees(parent, Role::Member, tick) && !self.awaits(table, Fate::Leaves, tick)
+    }
+
+    fn awaits(&self, table: u64, fate: Fate, tick: u64) -> bool {
+        (self.joinings.tables.get(&(table, fate))).is_some_and(|&last| tick <= last)
     }
 
     /// Whether new tables may be passed over. After a gap that would hide those that are foreseen,

@@ -6,15 +6,20 @@ use moonstep_vm::inspect::{self, Context, FollowedKey, Table};
 
 use super::{DIVERTED, Recorder};
 use crate::Position;
-use crate::journal::class::{Class, MAX_ANCESTORS, parent_of, serial};
+use crate::journal::class::{Class, MAX_ANCESTORS, parent_by, parent_of, serial};
 use crate::journal::gaps::Role;
 use crate::journal::held::MAX_RECENT;
 use crate::journal::{Change, Value};
 use crate::lock::lock;
 
 impl Recorder {
-    /// Whether the journal is about a table. All that has joined the class by now is admitted.
+    /// Whether the journal is about a table, now or by foresight.
     pub(super) fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
+        self.is_member(table, context) || self.foresees(table, context)
+    }
+
+    /// Whether a table is of the class. All that has joined it by now is admitted.
+    fn is_member<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
         let Some(class) = &mut self.class else {
             return true;
         };
@@ -29,14 +34,31 @@ impl Recorder {
                 self.heed_all(context);
             }
         }
-        is_included || self.foresees(table, context)
+        is_included
     }
 
     fn foresees<'a>(&self, table: Table<'a>, context: &'a Context) -> bool {
-        let tick = context.ticks();
-        let is_foreseen = |table| self.gaps.foresees(table, Role::Member, tick);
-        self.gaps.foresees_any(tick)
-            && (is_foreseen(serial(table)) || parent_of(table, context).is_some_and(is_foreseen))
+        let (gaps, own, tick) = (&self.gaps, serial(table), context.ticks());
+        gaps.foresees_any(tick)
+            && (gaps.foresees(own, Role::Member, tick)
+                || parent_of(table, context).is_some_and(|it| gaps.foresees_child(own, it, tick)))
+    }
+
+    /// Asks for another replay if a table has rows only for a metatable that it has just given up.
+    pub(super) fn check_foresight<'a>(
+        &mut self,
+        table: Table<'a>,
+        old: Table<'a>,
+        context: &'a Context,
+    ) {
+        let (own, tick) = (serial(table), context.ticks());
+        if self.gaps.foresees_any(tick)
+            && (self.gaps).foresees_child(own, parent_by(table, old, context), tick)
+            && (self.labels.has(own) || self.labels.is_full())
+            && !self.includes(table, context)
+        {
+            self.gaps.add_leaver(own, tick);
+        }
     }
 
     /// Admits a change, or else holds it.
@@ -104,7 +126,8 @@ impl Recorder {
 
     fn make_room(&mut self, context: &Context) {
         if let Some(class) = self.class.as_mut().filter(|class| class.needs_room()) {
-            class.make_room(self.held.owners(), context);
+            let will_join = |table| self.gaps.foresees(table, Role::Member, context.ticks());
+            class.make_room(self.held.owners(), will_join, context);
             self.heed_all(context);
         }
     }
@@ -120,6 +143,10 @@ impl Recorder {
             return;
         }
         context.heed_table(table);
+        if role == Role::Backing {
+            // The loss may be that of the tables whose parent it is, which have not joined.
+            context.note_loss(table);
+        }
         let is_first = !self.gaps.has_any;
         self.gaps.add(table, role, context.ticks());
         if is_first {
@@ -143,7 +170,9 @@ impl Recorder {
     }
 
     fn admit_backing(&mut self, table: u64, context: &Context) {
-        self.heed(table, Role::Backing, context);
+        if self.gaps.is_new_backing(table, context.ticks()) {
+            self.heed(table, Role::Backing, context);
+        }
         for (_, earlier) in self.held.take_own(table) {
             self.admit(table, earlier, Role::Backing, context);
         }
@@ -165,7 +194,7 @@ impl Recorder {
             std::iter::successors(context.backing_of(metatable), behind).take(MAX_ANCESTORS)
         {
             let loss = Loss::of(table, context);
-            if !self.includes(table, context) && self.add_backing(serial(table), context) {
+            if !self.is_member(table, context) && self.add_backing(serial(table), context) {
                 self.admit_present_value(table, loss, Role::Backing, context);
             }
         }

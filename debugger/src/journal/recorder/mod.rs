@@ -169,6 +169,10 @@ impl Recorder {
             Sighting::Classed(table) => {
                 self.reconsider(table, context, |class| class.relink(table, context));
             }
+            Sighting::Reclassed { table, old } => {
+                self.reconsider(table, context, |class| class.relink(table, context));
+                self.check_foresight(table, old, context);
+            }
         }
     }
 

@@ -53,16 +53,16 @@ const PRELUDE: &str = "
     local function own(class) return class and {__index = class} end
     local function twice(class) return write(filled(class)) end
     local function cleared(class) local t = built(class) v = v + 1 rawset(t, 'count', v) return note(t, v - 1) end
+    local function leads(class)
+      return class and (class == Shelf or leads(rawget(class, '__index')))
+    end
     local function move(t, class)
       local own = getmetatable(t)
-      if (own == nil or own == Box) and not backing[t] then setmetatable(t, class) end
+      if not leads(own) and not backing[t] and not leads(t) then setmetatable(t, class) end
     end
     local function relink(t)
       local own = getmetatable(t)
       if own and own.__index == Box then own.__index = Shelf end
-    end
-    local function leads(class)
-      return class and (class == Shelf or leads(rawget(class, '__index')))
     end";
 const EPILOGUE: &str = "
     for value, t in ipairs(written) do
@@ -193,4 +193,48 @@ fn the_table_behind_a_function_gets_its_whole_history() {
     let rows = rows(&journal.record());
     assert_eq!((rows.len(), &*rows[0]), (4001, "1 table#1 nil>1"));
     assert_eq!(rows[4000], "2 table#1 4000>-1");
+}
+
+/// The values that a mended journal has, in the order of time.
+fn mended(program: &str) -> Vec<String> {
+    let (journal, _) = skim("Shelf.count", program, None);
+    mend(&journal, program);
+    assert!(!journal.has_gap());
+    let mut changes = journal.record().changes;
+    changes.sort_by_key(|change| change.position);
+    Vec::from_iter(changes.iter().map(|change| change.after.to_string()))
+}
+
+#[test]
+fn a_table_that_leaves_its_class_before_that_joins_has_no_rows() {
+    let values = mended(
+        "local Shelf, Box = {}, {}
+        local function new(n) local t = setmetatable({}, Box) t.count = n return t end
+        local gone, back = setmetatable(new(-1), {}), setmetatable(new(-2), nil)
+        for i = 1, 4000 do new(i) end
+        setmetatable(back, Box) setmetatable(Box, Shelf)",
+    );
+    assert_eq!((values.len(), &*values[0]), (4001, "-2"));
+}
+
+#[test]
+fn a_class_that_backs_a_proxy_can_still_join() {
+    let values = mended(
+        "local Shelf, Box = {}, {}
+        for i = 1, 4000 do setmetatable({}, Box).count = i end
+        setmetatable({}, {__index = Box, __newindex = Box, super = Shelf})
+        setmetatable(Box, Shelf)",
+    );
+    assert_eq!(values.len(), 4000);
+}
+
+#[test]
+fn more_metatables_than_are_remembered_hide_no_change() {
+    let values = mended(
+        "local Shelf, Box, Crate = {}, {}, {}
+        local function new(class, n) setmetatable({}, {__index = class}).count = n end
+        for i = 1, 202000 do new(Crate, i) if i == 102000 then new(Box, -1) new(Box, -2) end end
+        setmetatable(Box, Shelf)",
+    );
+    assert_eq!(values, ["-1", "-2"]);
 }

@@ -71,6 +71,13 @@ pub enum Sighting<'a> {
     /// if there is a name, and the table is older than the last sighting, has been
     /// [passed over](Context::pass_over_here), or has become a proxy.
     Classed(Table<'a>),
+    /// The same, for a table that had a metatable already.
+    Reclassed {
+        /// The table, with its new metatable.
+        table: Table<'a>,
+        /// The one that it had.
+        old: Table<'a>,
+    },
     /// An error has been raised, outside the hook.
     Raised {
         /// Its value.

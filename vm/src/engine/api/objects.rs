@@ -240,9 +240,13 @@ impl Context {
         match (value.as_table(), value.as_user_data()) {
             (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
                 machine.before_relink(table.into())?;
-                table.metatable.set(metatable);
+                let old = table.metatable.replace(metatable);
                 if machine.is_class_of_interest(table, metatable) {
-                    machine.tell_follower(Sighting::Classed(Table::new(table)));
+                    let table = Table::new(table);
+                    machine.tell_follower(match old.map(Table::new) {
+                        Some(old) => Sighting::Reclassed { table, old },
+                        None => Sighting::Classed(table),
+                    });
                 }
             }
             (Some(table), _) => table.metatable.set(metatable),
