@@ -100,6 +100,15 @@ impl View {
             .filter(|_| self.map.is_none() || point.kind != StopKind::End)
     }
 
+    /// The line that a stop point counts as for a step, forward or back, that is `from` a line of
+    /// the same function. Code that a generator made up is stepped only by someone who is in it.
+    pub fn line_for_step(&self, point: &StopPoint, from: Option<Line>) -> Option<Line> {
+        match from {
+            Some(line) if line.source == Line::OWN => Some(self.shown_line(point)),
+            _ => self.line_of_point(point),
+        }
+    }
+
     /// The line to show a stop point at, which may be one of generated code.
     pub fn shown_line(&self, point: &StopPoint) -> Line {
         self.line_of(point.position)

@@ -104,7 +104,10 @@ impl Step {
         let view = terrain.views.of(code.chunk());
         let own_line = self.from.filter(|_| is_followed).and_then(|from| from.line);
         let line_of = |point: &StopPoint| {
-            let line = self.line_to_stop_at(point, &view, own_line)?;
+            let line = match self.reason {
+                Reason::Pause => view.shown_line(point),
+                _ => view.line_for_step(point, own_line)?,
+            };
             (is_followed || !self.skips(terrain, &view, line.source)).then_some(line)
         };
         // On its own line a step stops only in a new activation, which starts at the first point.
@@ -121,22 +124,6 @@ impl Step {
             .filter(stops)
             .map(|point| point.instruction)
             .collect()
-    }
-
-    /// Code that a generator made up is stepped only by someone who is already in it.
-    fn line_to_stop_at(
-        &self,
-        point: &StopPoint,
-        view: &View,
-        own_line: Option<Line>,
-    ) -> Option<Line> {
-        let takes_any =
-            self.reason == Reason::Pause || own_line.is_some_and(|line| line.source == Line::OWN);
-        if takes_any {
-            Some(view.shown_line(point))
-        } else {
-            view.line_of_point(point)
-        }
     }
 
     fn skips(&self, terrain: Terrain, view: &View, source: usize) -> bool {

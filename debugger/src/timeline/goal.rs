@@ -36,8 +36,8 @@ pub(crate) enum Goal {
 #[derive(Clone)]
 pub(crate) struct Lines {
     tracker: Tracker,
-    /// Whether code that a generator made up counts, as it does for someone who is in it.
-    takes_any: bool,
+    /// Where the step back began.
+    from: Line,
     previous: Previous,
     repeats: u32,
 }
@@ -158,7 +158,7 @@ impl Lines {
     /// `code` is the level's own.
     pub fn of(level: Level, code: FunctionCode, views: &Views) -> Self {
         Self {
-            takes_any: level.line(&code, &views.of(code.chunk())).source == Line::OWN,
+            from: level.line(&code, &views.of(code.chunk())),
             tracker: Tracker::of_activation(level, code),
             previous: Previous::Unknown,
             repeats: 0,
@@ -166,11 +166,7 @@ impl Lines {
     }
 
     fn line_of(&self, point: &StopPoint, view: &View) -> Option<Line> {
-        if self.takes_any {
-            Some(view.shown_line(point))
-        } else {
-            view.line_of_point(point)
-        }
+        view.line_for_step(point, Some(self.from))
     }
 
     fn passes_over(&self, point: &StopPoint, view: &View) -> bool {
