@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::steps::{run, stopped_in};
+use crate::steps::{launch, run, script, stopped_in};
 
 #[test]
 fn output_keeps_its_order_through_both_streams_and_child_processes() {
@@ -18,6 +18,17 @@ fn output_keeps_its_order_through_both_streams_and_child_processes() {
     let all: String = session.printed.iter().map(|run| &*run.1).collect();
     assert_eq!(all, "abcdefgh\n".repeat(20));
     assert_eq!(session.output("stderr"), "bf".repeat(20));
+}
+
+#[test]
+fn a_log_point_comes_after_what_a_child_has_written() {
+    let source = "for _ = 1, 100 do\n os.execute('printf child')\n local logged\nend";
+    let mut session = launch(script(source), json!({}));
+    session.set_breakpoints("main.lua", json!([{"line": 3, "logMessage": " log"}]));
+    session.go();
+    assert_eq!(session.exit(), 0);
+    let all: String = session.printed.iter().map(|run| &*run.1).collect();
+    assert_eq!(all, "child log\n".repeat(100));
 }
 
 #[test]

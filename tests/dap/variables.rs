@@ -295,6 +295,45 @@ fn a_reference_keeps_to_the_table_that_was_shown() {
 }
 
 #[test]
+fn a_reference_fails_once_an_evaluation_has_moved_its_coroutine() {
+    let scratch = script(
+        "local function g() local a = 'g' coroutine.yield() print(a) end
+        co = coroutine.wrap(function() local a = 'f' coroutine.yield() g() print(a) end) co()
+        co()",
+    );
+    let mut client = Client::start(&scratch);
+    client.initialize(json!({"supportsInvalidatedEvent": true}));
+    client.ask("launch", json!({"program": "main.lua"}));
+    client.break_at("main.lua", &[3]);
+    client.go();
+    client.stop();
+    let main = client.locals_scope();
+    client.thread = client.ask("threads", Value::Null)["threads"][1]["id"].take();
+    let (frame, locals) = (client.top(), client.locals_scope());
+    client.ask("setVariable", setting(&locals, "a", "'kept'"));
+    assert_eq!(shown(&client.open(&locals)), ["a = \"kept\""]);
+    assert!(!(client.unclaimed.iter()).any(|it| it["event"] == "invalidated"));
+
+    let result = client.evaluate("repl", "{7, co()}");
+    client.event("invalidated");
+    assert_eq!(shown(&client.open(&result)), ["[1] = 7"]);
+    for (command, arguments) in [
+        ("setVariable", setting(&locals, "a", "'stray'")),
+        (
+            "evaluate",
+            json!({"expression": "a = 'stray'", "frameId": frame["id"]}),
+        ),
+        ("variables", locals),
+    ] {
+        let message = client.refusal(command, arguments);
+        assert!(message.contains("has since moved on"), "{message}");
+    }
+    assert_eq!(shown(&client.locals()), ["a = \"g\""]);
+    assert_eq!(each(&client.open(&main), "name"), json!(["g"]));
+    assert_eq!(client.finish(), "g\nkept\n");
+}
+
+#[test]
 fn with_no_frame_names_are_globals() {
     let mut session = stopped_in(
         "xa = {'global'} local xa, xb <const> = 'local', 1\nprint(xa, _G.xa, _G.xb) --!",

@@ -31,6 +31,7 @@ pub struct Dialect {
     pub shows_types: bool,
     /// Whether it asks for a big table a part at a time.
     pub pages: bool,
+    pub takes_invalidated: bool,
     /// The client's own words for files, so that one behind a link does not open a second time.
     spelled: Vec<(Source, String)>,
     /// The sources that are not files. A reference is a source's digest, so it outlasts a restart,
@@ -46,6 +47,7 @@ impl Dialect {
             uses_uris: matches!(client.path_format, Some(PathFormat::Uri)),
             shows_types: client.supports_variable_type == Some(true),
             pages: client.supports_variable_paging == Some(true),
+            takes_invalidated: client.supports_invalidated_event == Some(true),
             spelled: Vec::new(),
             referenced: HashMap::new(),
         }

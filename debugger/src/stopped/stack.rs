@@ -1,8 +1,12 @@
 //! Frames and coroutines.
 
+#[cfg(feature = "dap")]
+use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 
 use moonstep_vm::inspect::Status;
+#[cfg(feature = "dap")]
+use moonstep_vm::inspect::{Thread, Value};
 
 use super::Stopped;
 use crate::stack::coroutines::listed;
@@ -86,5 +90,32 @@ impl Stopped<'_, '_> {
         })?;
         self.selected = thread;
         self.frame(frame)
+    }
+}
+
+/// An evaluation can resume or close a coroutine. These numbers change when one then waits elsewhere.
+#[cfg(feature = "dap")]
+impl Stopped<'_, '_> {
+    pub(crate) fn fingerprint_of_selected(&self) -> u64 {
+        self.fingerprint_of(self.paused.thread(self.selected).into_iter())
+    }
+
+    pub(crate) fn fingerprint_of_coroutines(&self) -> u64 {
+        self.fingerprint_of(listed(self.paused))
+    }
+
+    fn fingerprint_of<'a>(&'a self, threads: impl Iterator<Item = Thread<'a>>) -> u64 {
+        let mut hasher = DefaultHasher::new();
+        for thread in threads {
+            Value::from(thread).serial().hash(&mut hasher);
+            // The others cannot move.
+            if matches!(thread.status(), Status::Suspended | Status::Dead) {
+                for activation in self.paused.activations(thread) {
+                    let function = Value::from(activation.function()).serial();
+                    (function, activation.instruction()).hash(&mut hasher);
+                }
+            }
+        }
+        hasher.finish()
     }
 }

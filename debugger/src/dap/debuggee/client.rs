@@ -27,6 +27,8 @@ pub struct Client {
     is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
+    /// Whether an evaluation has changed the coroutines, and the client has yet to be told.
+    pub(super) has_old_stacks: bool,
     pub(super) announced: Announced,
     pub(super) lists: Lists,
     pub(super) references: References,
@@ -55,6 +57,7 @@ impl Client {
             is_configured: false,
             is_debugging: true,
             is_in_past: false,
+            has_old_stacks: false,
             announced: Announced::default(),
             lists: Lists::default(),
             references: References::default(),

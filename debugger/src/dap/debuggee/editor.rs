@@ -110,11 +110,15 @@ impl Editor {
             };
             let (answer, resumption) = client.answer_at_stop(&request, stop, program);
             let outbox = Arc::clone(&client.outbox);
-            if request.command() == "evaluate" {
+            if matches!(
+                request.command(),
+                "evaluate" | "setVariable" | "setExpression"
+            ) {
                 client.review_sources(program);
                 self.catch_up();
             }
             outbox.respond(&request.ticket, answer);
+            self.client.iter_mut().for_each(Client::renew_stacks);
             if let Some(resume) = resumption {
                 return resume;
             }
@@ -171,6 +175,7 @@ impl Frontend for Editor {
     }
 
     fn logged(&mut self, _: BreakpointId, message: &str) {
+        self.catch_up();
         if let Some(client) = &self.client {
             let line = format!("{message}\n");
             client.outbox.print(Category::Console, line.as_bytes());

@@ -1,6 +1,7 @@
 //! The numbers by which a client names frames and variables.
 //!
 //! No number is used twice, so one from an earlier stop fails, and never means something else.
+//! So does one into a coroutine that an evaluation has since left waiting somewhere else.
 
 use std::collections::HashMap;
 use std::ops::Range;
@@ -64,6 +65,8 @@ pub struct Contents {
 
 struct Entry {
     frame: FrameOf,
+    /// The fingerprint of the stack that the frame's number counts in.
+    stack: u64,
     thing: Thing,
     /// The expression for each name that the client has been shown in it, if there is just one.
     expressions: HashMap<String, Option<String>>,
@@ -74,8 +77,10 @@ pub struct References {
     /// How many numbers earlier stops have used.
     used: i32,
     entries: Vec<Entry>,
-    frames: HashMap<FrameOf, i32>,
+    frames: HashMap<(FrameOf, u64), i32>,
     selected: CoroutineNumber,
+    /// The fingerprint of that coroutine's stack.
+    stack: u64,
 }
 
 impl References {
@@ -86,12 +91,14 @@ impl References {
         (self.entries, self.frames, self.selected) = (Vec::new(), HashMap::new(), running);
     }
 
+    /// The frame is one of the coroutine that has just been [selected](Self::select).
     pub fn add(&mut self, frame: FrameOf, thing: Thing) -> Result<i32, Failure> {
         if self.entries.len() == MAX_REFERENCES {
             return Err("too much has been looked at in this stop; step to go on".into());
         }
         self.entries.push(Entry {
             frame,
+            stack: self.stack,
             thing,
             expressions: HashMap::new(),
         });
@@ -100,11 +107,11 @@ impl References {
 
     /// A frame has one number, so that asking for a deep stack again uses up none.
     pub fn add_frame(&mut self, frame: FrameOf) -> Result<i32, Failure> {
-        if let Some(&number) = self.frames.get(&frame) {
+        if let Some(&number) = self.frames.get(&(frame, self.stack)) {
             return Ok(number);
         }
         let number = self.add(frame, Thing::Frame)?;
-        self.frames.insert(frame, number);
+        self.frames.insert((frame, self.stack), number);
         Ok(number)
     }
 
@@ -124,14 +131,21 @@ impl References {
             program.select_coroutine(number)?;
             self.selected = number;
         }
+        self.stack = program.fingerprint_of_selected();
         Ok(())
     }
 
     /// What a number stands for. Its coroutine is selected.
     pub fn get(&mut self, number: i64, program: &mut Stopped) -> Result<(FrameOf, Thing), Failure> {
         let entry = self.entry(number)?;
-        let (frame, thing) = (entry.frame, entry.thing.clone());
+        let (frame, stack, thing) = (entry.frame, entry.stack, entry.thing.clone());
         self.select(frame.coroutine, program)?;
+        if stack != self.stack {
+            return Err(format!(
+                "the reference {number} is of a coroutine that has since moved on"
+            )
+            .into());
+        }
         Ok((frame, thing))
     }
 

@@ -5,11 +5,12 @@ use dap::requests::{
 };
 use dap::responses::{CompletionsResponse, EvaluateResponse};
 use dap::types::{CompletionItem, EvaluateArgumentsContext as Context};
+use serde_json::json;
 
 use super::client::Client;
 use super::references::FrameOf;
 use crate::dap::message::{Answer, Failure, body};
-use crate::{Code, Stop, Stopped};
+use crate::{Code, Error, Stop, Stopped, Variable};
 
 impl Client {
     /// The frame that a request names, or else the global scope. No frame has the id 0, which
@@ -40,7 +41,9 @@ impl Client {
         let frame = self.frame_or_global(arguments.frame_id, stop, program)?;
         let text = arguments.expression.as_bytes();
         let result = match arguments.context {
-            None | Some(Context::Repl) => program.execute(frame.number, Code::Line(text))?,
+            None | Some(Context::Repl) => self.change(frame, program, |program| {
+                program.execute(frame.number, Code::Line(text))
+            })?,
             Some(Context::Clipboard) => program.inspect_fully(frame.number, text)?,
             Some(_) => program.inspect(frame.number, text)?,
         };
@@ -82,7 +85,9 @@ impl Client {
         value: &str,
         program: &mut Stopped,
     ) -> Answer {
-        let assigned = program.assign(frame.number, target, value)?;
+        let assigned = self.change(frame, program, |program| {
+            program.assign(frame.number, target, value)
+        })?;
         let shown = self.show(frame, assigned)?;
         Ok(body(dap::responses::SetExpressionResponse {
             value: shown.value,
@@ -92,6 +97,29 @@ impl Client {
             named_variables: shown.named_variables.map(|count| count as i32),
             indexed_variables: shown.indexed_variables.map(|count| count as i32),
         }))
+    }
+
+    /// Runs code that may change the program, and so may resume, close or make coroutines.
+    fn change(
+        &mut self,
+        frame: FrameOf,
+        program: &mut Stopped,
+        run: impl FnOnce(&mut Stopped) -> Result<Variable, Error>,
+    ) -> Result<Variable, Failure> {
+        let before = (self.dialect.takes_invalidated).then(|| program.fingerprint_of_coroutines());
+        let outcome = run(program);
+        self.has_old_stacks = before.is_some_and(|it| it != program.fingerprint_of_coroutines());
+        // A reference to the result is of the stack as it is now.
+        self.references.select(frame.coroutine, program)?;
+        Ok(outcome?)
+    }
+
+    /// Has the client ask for the stacks again, only if they have changed, as it may then select
+    /// another frame.
+    pub fn renew_stacks(&mut self) {
+        if std::mem::take(&mut self.has_old_stacks) {
+            (self.outbox).event("invalidated", body(json!({"areas": ["all"]})));
+        }
     }
 
     pub(super) fn completions(
