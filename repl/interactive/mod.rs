@@ -1,4 +1,5 @@
-//! The REPL of both `moonstep` and `moonstep debug`. It only parses and prints.
+//! The REPL of both `moonstep` and `moonstep debug`. It parses and prints, and chooses when to run a
+//! script, to save breakpoints and to replay for a journal. How those are done is the debugger's.
 //!
 //! At a stop, commands are served from inside the VM's hook. All else is driven from here, outside
 //! the VM: each script that is debugged gets a fresh, recorded state, and the plain prompt has one more of its
@@ -30,7 +31,7 @@ use self::input::{Entry, Prompts};
 pub use self::options::{Options, parse};
 pub use self::prompt::run_with_prompt;
 use self::script::Script;
-use self::serve::{NOT_RUNNING, Program, Repl, Sequel};
+use self::serve::{NOT_RUNNING, Program, Repl};
 use crate::terminal;
 
 /// `moonstep debug`. It exits as the last script did.
@@ -60,39 +61,23 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
     if !script.run(&debugger, ready) {
         return Ok(ExitCode::FAILURE);
     }
-    loop {
-        let sequel = debugger.frontend().sequel.take();
-        match sequel {
-            Some(Sequel::Quit) => {
-                return Ok(script
-                    .code
-                    .max(debugger.frontend().entries.has_failed().into())
-                    .into());
+    while script.serve_sequels(&debugger, None).is_continue() {
+        let nothing = &mut |_: &str| Completions {
+            start: 0,
+            candidates: Vec::new(),
+        };
+        match read_between_runs(&debugger, &Prompts::default(), nothing) {
+            Some(Wish::Command(command)) => obey_between_runs(&debugger, command),
+            Some(Wish::Lua(text)) => {
+                let mut repl = debugger.frontend();
+                repl.console.complain(NOT_RUNNING);
+                repl.suggest_dot(&text);
             }
-            Some(Sequel::Run(ready)) => drop(script.run(&debugger, *ready)),
-            Some(Sequel::Journal) => {
-                if !script.journal(&debugger) {
-                    debugger.frontend().say_journal();
-                }
-            }
-            Some(Sequel::Travel(travel)) => script.travel(&debugger, travel),
-            None => {
-                let nothing = &mut |_: &str| Completions {
-                    start: 0,
-                    candidates: Vec::new(),
-                };
-                match read_between_runs(&debugger, &Prompts::default(), nothing) {
-                    Some(Wish::Command(command)) => obey_between_runs(&debugger, command),
-                    Some(Wish::Lua(text)) => {
-                        let mut repl = debugger.frontend();
-                        repl.console.complain(NOT_RUNNING);
-                        repl.suggest_dot(&text);
-                    }
-                    None => {}
-                }
-            }
+            None => {}
         }
     }
+    let has_failed = debugger.frontend().entries.has_failed();
+    Ok(script.code.max(has_failed.into()).into())
 }
 
 /// What the user asks for while nothing runs.

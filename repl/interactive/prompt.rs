@@ -9,8 +9,8 @@ use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner, Source};
 use super::command::Command;
 use super::console::Console;
 use super::input::{Prompts, returning};
-use super::script::Script as Debugged;
-use super::serve::{Repl, Sequel};
+use super::script::{Home, Script as Debugged};
+use super::serve::Repl;
 use super::{Wish, obey_between_runs, read_between_runs};
 use crate::options::{Run, Script};
 use crate::run::{self, new_host};
@@ -40,7 +40,6 @@ pub fn run_with_prompt(options: &Run) -> ExitCode {
             debugger: &debugger,
             lua,
             console,
-            is_attached: true,
             debugged: Debugged::default(),
         }
         .serve()
@@ -56,8 +55,6 @@ struct Prompt<'a> {
     debugger: &'a Debugger<Repl>,
     lua: &'a mut Runner,
     console: Console,
-    /// Whether the debugger is on this state, and not still on that of a `.run`.
-    is_attached: bool,
     debugged: Debugged,
 }
 
@@ -65,30 +62,15 @@ impl Prompt<'_> {
     /// Runs what is entered until the input ends or a line exits.
     fn serve(&mut self) -> Outcome {
         loop {
-            let sequel = self.debugger.frontend().sequel.take();
-            match sequel {
-                Some(Sequel::Quit) => return Ok(()),
-                Some(Sequel::Run(ready)) => {
-                    self.debugged.run(self.debugger, *ready);
-                    self.is_attached = false;
-                    self.take_console();
-                }
-                Some(Sequel::Journal) => {
-                    if !self.debugged.journal(self.debugger) {
-                        let mut repl = self.debugger.frontend();
-                        repl.begin_journal(self.lua);
-                        repl.say_journal();
-                    }
-                }
-                Some(Sequel::Travel(travel)) => {
-                    self.debugged.travel(self.debugger, travel);
-                    self.take_console();
-                }
-                None => {
-                    let outcome = self.serve_entry();
-                    self.report(outcome)?;
-                }
+            let home = Home {
+                lua: self.lua,
+                console: &self.console,
+            };
+            if (self.debugged.serve_sequels(self.debugger, Some(home))).is_break() {
+                return Ok(());
             }
+            let outcome = self.serve_entry();
+            self.report(outcome)?;
         }
     }
 
@@ -101,12 +83,6 @@ impl Prompt<'_> {
             outcome => outcome?,
         }
         Ok(())
-    }
-
-    fn take_console(&mut self) {
-        let mut repl = self.debugger.frontend();
-        repl.console.finish_line();
-        repl.console = self.console.clone();
     }
 
     fn serve_entry(&mut self) -> Outcome {
@@ -140,7 +116,7 @@ impl Prompt<'_> {
     }
 
     fn run_line(&mut self, text: &[u8], is_transcript: bool) -> Outcome {
-        if !self.is_attached {
+        if self.debugged.has_debugger {
             // A stop binds the breakpoints in the code that this state already has.
             self.run_errand(None)?;
         }
@@ -171,7 +147,7 @@ impl Prompt<'_> {
 
     /// Serves a command at an unseen stop in an empty chunk, from where the globals are in view.
     fn run_errand(&mut self, command: Option<Command>) -> Outcome {
-        if !std::mem::replace(&mut self.is_attached, true) {
+        if self.debugged.has_debugger {
             self.debugged = Debugged::default();
             self.debugger.attach_to(self.lua);
         }

@@ -1,10 +1,13 @@
 //! Driving a debugged script from outside the VM: to its end, and back from there.
 
-use moonstep_debugger::{Debugger, Run, Travel};
-use moonstep_vm::runner::{ABANDONED, Failure, Outcome};
+use std::ops::ControlFlow;
 
+use moonstep_debugger::{Debugger, Run, Travel};
+use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner};
+
+use super::console::Console;
 use super::launch::Ready;
-use super::serve::{NOT_RUNNING, Repl};
+use super::serve::{NOT_RUNNING, Repl, Sequel};
 use super::show;
 use crate::run::{exit_code, run_preamble};
 
@@ -13,11 +16,45 @@ use crate::run::{exit_code, run_preamble};
 pub struct Script {
     /// Its exit code. One that the user gave up counts as 0, or as 1 at an uncaught error.
     pub code: u8,
+    /// Whether there is one, and so the debugger is attached to its state.
+    pub has_debugger: bool,
     /// Its history, if it ran to its end.
     ended: Option<Run<Repl>>,
 }
 
+/// What the plain prompt has of its own, and comes back to after a script.
+pub struct Home<'a> {
+    pub lua: &'a mut Runner,
+    pub console: &'a Console,
+}
+
 impl Script {
+    /// Does what commands have left to be done from outside the VM. It breaks if the user quits.
+    pub fn serve_sequels(
+        &mut self,
+        debugger: &Debugger<Repl>,
+        mut home: Option<Home>,
+    ) -> ControlFlow<()> {
+        loop {
+            let sequel = debugger.frontend().sequel.take();
+            match sequel {
+                None => return ControlFlow::Continue(()),
+                Some(Sequel::Quit) => return ControlFlow::Break(()),
+                Some(Sequel::Run(ready)) => drop(self.run(debugger, *ready)),
+                Some(Sequel::Travel(travel)) => self.travel(debugger, travel),
+                Some(Sequel::Journal) => {
+                    self.journal(debugger, home.as_mut());
+                    continue;
+                }
+            }
+            if let Some(home) = &home {
+                let mut repl = debugger.frontend();
+                repl.console.finish_line();
+                repl.console = home.console.clone();
+            }
+        }
+    }
+
     /// Runs a script in a state of its own, and says whether it could start.
     pub fn run(&mut self, debugger: &Debugger<Repl>, ready: Ready) -> bool {
         let Ready {
@@ -26,7 +63,7 @@ impl Script {
             log,
             stops_on_entry,
         } = ready;
-        self.ended = None;
+        (self.ended, self.has_debugger) = (None, true);
         let launch = {
             let mut repl = debugger.frontend();
             repl.console.finish_line();
@@ -71,16 +108,21 @@ impl Script {
         true
     }
 
-    /// Journals it by a replay, and says whether it had a history for that.
-    pub fn journal(&mut self, debugger: &Debugger<Repl>) -> bool {
+    /// Journals it by a replay. With no history for that, the journal is of what runs next.
+    fn journal(&mut self, debugger: &Debugger<Repl>, home: Option<&mut Home>) {
         let has_history = debugger.session().history().is_some();
-        let run = self.ended.as_mut().filter(|_| has_history);
-        run.map(|run| Repl::journal_ended_run(debugger, run))
-            .is_some()
+        if let Some(run) = self.ended.as_mut().filter(|_| has_history) {
+            return Repl::journal_ended_run(debugger, run);
+        }
+        let mut repl = debugger.frontend();
+        if let Some(home) = home {
+            repl.begin_journal(home.lua);
+        }
+        repl.say_journal();
     }
 
     /// Goes back from the end, and serves stops until it is there again.
-    pub fn travel(&mut self, debugger: &Debugger<Repl>, travel: Travel) {
+    fn travel(&mut self, debugger: &Debugger<Repl>, travel: Travel) {
         let Some(run) = &mut self.ended else {
             return debugger.frontend().console.complain(NOT_RUNNING);
         };
