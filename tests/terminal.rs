@@ -426,8 +426,76 @@ fn a_breakpoint_set_after_an_edit_is_on_the_line_that_was_listed() {
     let scratch = project(PROGRAM);
     let (mut terminal, _) = debug(&scratch);
     let _edited = scratch.with("main.lua", format!("\n\n{PROGRAM}"));
-    terminal.ask(".b 3");
+    assert_has(&terminal.ask(".b 3"), "a line of the old text");
     assert_has(&terminal.ask(".run"), "stopped at main.lua:5 in audit");
+}
+
+#[test]
+fn between_runs_a_line_is_one_of_the_file() {
+    let scratch = project(&format!("#!/bin/lua\n{PROGRAM}"));
+    let (mut terminal, _) = debug(&scratch);
+    terminal.ask(".c");
+    assert!(!terminal.ask(".log 2 unedited").contains("warning"));
+    let _edited = scratch.with("main.lua", format!("\n\n-- New.\n{PROGRAM}"));
+    assert_has(&terminal.ask(".list 3"), "-- New.");
+    assert_has(&terminal.ask(".b 6"), "a line of the new text");
+    assert_has(&terminal.ask(".run"), "main.lua:6 in audit (breakpoint 2)");
+}
+
+#[test]
+fn a_breakpoint_outlasts_many_edits_and_comes_back_with_its_line() {
+    let mut scratch = project(PROGRAM);
+    let (mut terminal, _) = debug(&scratch);
+    terminal.ask(".b 3 if subject");
+    let rewritten = PROGRAM.replace("subject.balance", "subject.sum");
+    let renamed = rewritten.replace("audit", "check");
+    let deleted = renamed.replace("  return subject.sum\n", "");
+    for (program, expected, reports) in [
+        (&rewritten, "stopped at main.lua:3 in audit", 0),
+        (&renamed, "stopped at main.lua:3 in check", 0),
+        (&deleted, "its line is gone: return subject.sum", 1),
+        (&deleted, "exited with code 0", 0),
+        (&renamed, "stopped at main.lua:3 in check", 0),
+    ] {
+        scratch = scratch.with("main.lua", program);
+        let answer = terminal.ask(".run");
+        assert_has(&answer, expected);
+        assert_eq!(answer.matches("not restored").count(), reports);
+    }
+    assert_eq!(terminal.ask(".forget"), "saved entries dropped: 0\n");
+    assert_has(
+        &debug(&scratch).1,
+        "breakpoint 1 at main.lua:3 if subject\n",
+    );
+}
+
+#[test]
+fn entries_that_have_come_to_be_the_same_are_restored_as_one() {
+    let scratch = project(PROGRAM);
+    let [_, mut second] = [(); 2].map(|()| {
+        let (mut terminal, _) = start(&scratch, &["debug", "-c", ".b 3", "main.lua"]);
+        for line in [".cond 1 subject", ".display account"] {
+            terminal.ask(line);
+        }
+        terminal
+    });
+    assert_eq!(debug(&scratch).1.matches("restored").count(), 2);
+    assert_eq!(scratch.read(SAVED).matches("\"id\"").count(), 2);
+    second.ask(".hits 1 2");
+    assert_has(&debug(&scratch).1, "2 at main.lua:3 if subject, on hit 2\n");
+}
+
+#[test]
+fn a_configurations_folder_does_not_change_the_project() {
+    let launch = r#"{"configurations": [{"type": "moonstep", "name": "a",
+        "program": "${workspaceFolder}/main.lua", "cwd": "${workspaceFolder}/inner"}]}"#;
+    let scratch = (project(PROGRAM).with("inner/.git", "")).with(".vscode/launch.json", launch);
+    let (mut terminal, _) = start(&scratch, &["debug", "--config", "a"]);
+    terminal.ask(".b 3");
+    terminal.ask(".journal balance");
+    assert_has(&scratch.read(SAVED), "main.lua");
+    assert!(scratch.path().join(".moonstep/journal").exists());
+    assert!(!scratch.path().join("inner/.moonstep").exists());
 }
 
 #[test]

@@ -61,9 +61,9 @@ fn version_1_opens() {
         "/opt/lua/library.lua:20",
     ];
     assert_eq!(described(&store), expected);
-    let display = &store.load().unwrap().displays[0];
+    let display = store.load().unwrap().displays.remove(0);
     assert_eq!(display.expression, "self.sum");
-    assert!(store.remove(&display.id).unwrap());
+    assert!(store.remove_all(&[display.id]).unwrap());
     assert_eq!(described(&store), expected);
 }
 
@@ -111,7 +111,7 @@ fn a_file_has_version_2_only_while_it_has_a_column_and_loses_nothing_either_way(
     assert_eq!(described(&store), expected);
     let text = || fs::read_to_string(store.path()).unwrap();
     assert!(text().contains("\"version\": 2"));
-    store.remove(&id.unwrap()).unwrap();
+    store.remove_all(&[id.unwrap()]).unwrap();
     assert_eq!(text(), old);
 }
 
@@ -202,6 +202,27 @@ fn a_breakpoint_follows_its_line() {
 }
 
 #[test]
+fn renewing_keeps_every_entry_and_follows_edits_that_add_up() {
+    let (_folder, store) = project();
+    store.renew().unwrap();
+    assert_eq!(fs::read_dir(store.root()).unwrap().count(), 0);
+    write(
+        store.path(),
+        include_str!("fixtures/breakpoints-version-2.json"),
+    );
+    for (source, expected) in [
+        ("do\n    f(1); g()\nend", "a.lua:2:10"),
+        ("", "a.lua:2:10 (its line is gone: f(1); g())"),
+        ("\nrepeat\nf(1); g()\nend", "a.lua:3:6"),
+        ("repeat\nf(2); g()\nend", "a.lua:2:6"),
+    ] {
+        write(store.root().join("a.lua"), source);
+        store.renew().unwrap();
+        assert_eq!(described(&store), [expected, "b.lua:20:3"]);
+    }
+}
+
+#[test]
 fn a_deleted_line_is_not_mistaken_for_another() {
     follows("a;●b;c", "a;c");
     follows("a;●b;;c", "a;;c");
@@ -253,12 +274,12 @@ fn changes_to_one_entry_merge() {
             .unwrap()
     );
     assert_eq!(described(&other), ["f hits %2 (disabled)"]);
-    assert!(other.remove(&id).unwrap());
+    assert!(other.remove_all(std::slice::from_ref(&id)).unwrap());
     assert!(
         !one.update_breakpoint(&id, |settings| settings.enabled = true)
             .unwrap()
     );
-    assert!(!one.remove(&id).unwrap());
+    assert!(!one.remove_all(&[id]).unwrap());
     assert_eq!(
         one.path().metadata().unwrap().permissions().mode() & 0o777,
         0o640
@@ -277,7 +298,7 @@ fn writers_at_once_lose_nothing() {
                     store
                         .add_display(&(writer * 5 + number).to_string())
                         .unwrap();
-                    assert!(store.remove(&passing).unwrap());
+                    assert!(store.remove_all(&[passing]).unwrap());
                 }
             });
         }
@@ -374,7 +395,8 @@ fn a_full_file_takes_no_more_but_can_be_emptied() {
         let error = store.add_display("x").unwrap_err();
         assert!(error.to_string().contains(reason), "{error}");
         assert_eq!(fs::read_to_string(store.path()).unwrap(), text);
-        assert!(store.remove(&store.load().unwrap().displays[0].id).unwrap());
+        let first = store.load().unwrap().displays.remove(0);
+        assert!(store.remove_all(&[first.id]).unwrap());
         store.add_display("x").unwrap();
     }
 }

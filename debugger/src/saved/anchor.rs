@@ -19,7 +19,7 @@ const ALL_NEIGHBOURS: u8 = 2 * (NEIGHBOUR_SCORES[0] + NEIGHBOUR_SCORES[1]);
 /// The nearest lines that are not blank, nearest first. They are empty past the end of the file.
 type Neighbours = [String; NEIGHBOUR_SCORES.len()];
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub(super) struct Anchor {
     pub text: String,

@@ -13,9 +13,10 @@ use std::path::Path;
 use moonstep_vm::host::os_text;
 use serde::{Deserialize, Serialize};
 
-use super::anchor::Anchor;
-use super::{EntryId, MAX_BYTES, MAX_ENTRIES, Place, SavedDisplay, Settings};
+use super::anchor::{Anchor, Lines};
+use super::{EntryId, MAX_BYTES, MAX_ENTRIES, Place, SavedDisplay, Settings, Whereabouts};
 use crate::bounded_file;
+use crate::text::printable;
 
 const FIRST_VERSION: u64 = 1;
 /// The newest version, which adds columns.
@@ -30,7 +31,7 @@ pub(super) struct Contents {
 }
 
 /// A breakpoint. It has either a function, or a file, a line and perhaps a column.
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields, rename_all = "camelCase")]
 pub(super) struct Record {
     pub id: EntryId,
@@ -54,7 +55,7 @@ pub(super) struct Record {
     pub anchor: Option<Anchor>,
 }
 
-#[derive(Serialize, Deserialize)]
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
 #[serde(untagged, expecting = "a file must be a string or a list of bytes")]
 pub(super) enum StoredPath {
     Text(String),
@@ -174,6 +175,24 @@ impl Record {
             file,
             line: line.get(),
             column: self.column.map(NonZeroU32::get),
+        }
+    }
+
+    /// Goes to where its line is now, and is anchored there, unless that line is gone.
+    pub fn follow(&mut self, lines: &Lines) -> Whereabouts {
+        let (Some(anchor), Some(from)) = (&self.anchor, self.line.map(NonZeroU32::get)) else {
+            return Whereabouts::Unmoved;
+        };
+        let Some(line) = anchor.follow(lines, from) else {
+            return Whereabouts::Gone(format!("its line is gone: {}", printable(&anchor.text)));
+        };
+        let column = (self.column).map(|column| anchor.follow_column(lines, line, column.get()));
+        (self.line, self.column) = (NonZeroU32::new(line), column.and_then(NonZeroU32::new));
+        self.anchor = Anchor::new(lines, line, column.is_some());
+        if line == from {
+            Whereabouts::Unmoved
+        } else {
+            Whereabouts::Moved { from }
         }
     }
 

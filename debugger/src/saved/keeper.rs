@@ -3,7 +3,7 @@
 //! The keeper remembers what it last saved of each one. After a command it saves the differences,
 //! and no more, so that it undoes nothing that another debugger has saved meanwhile.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::env;
 
 use super::{EntryId, Place, SavedBreakpoint, SavedDisplay, Settings, Store, Whereabouts};
@@ -55,47 +55,69 @@ impl Keeper {
         }
     }
 
-    /// Adds the saved entries to the session, once. One that it already has is not doubled.
+    /// Adds the saved entries to the session, once. One that it already has is not doubled, and
+    /// one that is the same as an earlier entry is dropped.
     pub fn restore(&mut self, session: &mut Session) -> Vec<Notice> {
         let mut notices = Vec::new();
         if std::mem::replace(&mut self.has_restored, true) {
             return notices;
         }
-        let saved = reported(self.store.load(), &mut notices).unwrap_or_default();
-        for breakpoint in &saved.breakpoints {
-            notices.push(self.restore_breakpoint(breakpoint, session));
+        let Some(saved) = reported(self.store.load(), &mut notices) else {
+            return notices;
+        };
+        let (mut breakpoints, mut displays, mut twins) =
+            (HashSet::new(), HashSet::new(), Vec::new());
+        for saved in &saved.breakpoints {
+            // The line's number is all that two that are gone may have in common.
+            if is_gone(saved) || breakpoints.insert((&saved.place, &saved.settings)) {
+                notices.push(self.restore_breakpoint(saved, session));
+            } else {
+                twins.push(saved.id.clone());
+            }
         }
-        for display in saved.displays {
-            notices.push(self.restore_display(display, session));
+        for saved in saved.displays {
+            if displays.insert(saved.expression.clone()) {
+                notices.push(self.restore_display(saved, session));
+            } else {
+                twins.push(saved.id);
+            }
         }
-        notices.extend(self.save(session));
+        let tidied = (self.store.remove_all(&twins)).and_then(|_| self.store.renew());
+        reported(tidied, &mut notices);
         notices
     }
 
-    /// Moves the breakpoints whose sources have been edited, before those are loaded again.
+    /// Moves the breakpoints whose sources have been edited, before those are loaded again, and
+    /// sets those whose lines have come back.
     pub fn follow_edits(&mut self, session: &mut Session) -> Vec<Notice> {
         let mut notices = Vec::new();
         // A file that cannot be read has been reported, or will be at the next change.
-        for saved in self.store.load().unwrap_or_default().breakpoints {
-            let mut known = self.breakpoints.iter();
-            let Some((&id, _)) = known.find(|(_, (entry, _))| entry.as_ref() == Some(&saved.id))
-            else {
-                continue;
-            };
-            let place = session
-                .breakpoint(id)
-                .ok()
-                .and_then(|breakpoint| place_of(&breakpoint.request));
-            if (place.as_ref() != Some(&saved.place)
-                || matches!(saved.whereabouts, Whereabouts::Gone(_)))
+        let Some(Ok(saved)) = self.has_restored.then(|| self.store.load()) else {
+            return notices;
+        };
+        for saved in &saved.breakpoints {
+            if self.unusable.contains(&saved.id) {
+                self.unusable.retain(|id| *id != saved.id);
+                let notice = self.restore_breakpoint(saved, session);
+                notices.extend(Some(notice).filter(|it| !matches!(it, Notice::NotRestored(_))));
+            } else if let Some(id) = self.outdated_by(saved, session)
                 && session.delete_breakpoint(id).is_ok()
             {
                 self.breakpoints.remove(&id);
                 notices.push(Notice::Deleted(id));
-                notices.push(self.restore_breakpoint(&saved, session));
+                notices.push(self.restore_breakpoint(saved, session));
             }
         }
+        reported(self.store.renew(), &mut notices);
         notices
+    }
+
+    /// The session's breakpoint for an entry, if that is no longer where the entry is.
+    fn outdated_by(&self, saved: &SavedBreakpoint, session: &Session) -> Option<BreakpointId> {
+        let mut known = self.breakpoints.iter();
+        let (&id, _) = known.find(|(_, (entry, _))| entry.as_ref() == Some(&saved.id))?;
+        let place = place_of(&session.breakpoint(id).ok()?.request)?;
+        (place != saved.place || is_gone(saved)).then_some(id)
     }
 
     fn restore_breakpoint(&mut self, saved: &SavedBreakpoint, session: &mut Session) -> Notice {
@@ -160,7 +182,10 @@ impl Keeper {
     }
 
     /// Saves what has changed. Each change is tried once, and reported if it fails.
-    pub fn save(&mut self, session: &Session) -> Vec<Notice> {
+    ///
+    /// If a program `is_stopped`, a new breakpoint's line is one of the text that it has loaded,
+    /// which the file may no longer be. Otherwise it is one of the file, which the next run loads.
+    pub fn save(&mut self, session: &Session, is_stopped: bool) -> Vec<Notice> {
         let mut notices = Vec::new();
         if !self.has_restored {
             return notices;
@@ -185,28 +210,29 @@ impl Keeper {
                 continue;
             };
             let now = settings_of(&breakpoint.request);
+            let add = || {
+                let add =
+                    |text: Option<&[u8]>| self.store.add_breakpoint(&place, now.clone(), text);
+                let added = match &breakpoint.request.target {
+                    Target::Line { source, .. } if is_stopped => {
+                        session.with_text(source, |text| add(Some(text))).ok()
+                    }
+                    _ => None,
+                };
+                added.unwrap_or_else(|| add(None))
+            };
             let entry = match self.breakpoints.get(&breakpoint.id) {
                 Some((_, before)) if *before == now => continue,
                 Some((Some(entry), before)) => {
-                    reported(
-                        self.store
-                            .update_breakpoint(entry, |saved| merge(saved, before, &now)),
-                        &mut notices,
-                    );
-                    Some(entry.clone())
+                    let updated =
+                        (self.store).update_breakpoint(entry, |it| merge(it, before, &now));
+                    match reported(updated, &mut notices) {
+                        // Another debugger has dropped the entry, but this user still wants it.
+                        Some(false) => reported(add(), &mut notices),
+                        _ => Some(entry.clone()),
+                    }
                 }
-                _ => {
-                    let add =
-                        |text: Option<&[u8]>| self.store.add_breakpoint(&place, now.clone(), text);
-                    // The line is one of the text that was loaded, which the file may no longer be.
-                    let added = match &breakpoint.request.target {
-                        Target::Line { source, .. } => {
-                            session.with_text(source, |text| add(Some(text))).ok()
-                        }
-                        _ => None,
-                    };
-                    reported(added.unwrap_or_else(|| add(None)), &mut notices)
-                }
+                _ => reported(add(), &mut notices),
             };
             self.breakpoints.insert(breakpoint.id, (entry, now));
         }
@@ -216,6 +242,10 @@ impl Keeper {
         }
         notices
     }
+}
+
+fn is_gone(saved: &SavedBreakpoint) -> bool {
+    matches!(saved.whereabouts, Whereabouts::Gone(_))
 }
 
 fn reported<T>(outcome: Result<T, super::Error>, notices: &mut Vec<Notice>) -> Option<T> {

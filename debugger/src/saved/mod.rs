@@ -46,7 +46,7 @@ pub struct Store {
 pub struct EntryId(String);
 
 /// Where a breakpoint was asked for.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Place {
     /// A line of a file.
     Line {
@@ -62,7 +62,7 @@ pub enum Place {
 }
 
 /// What a breakpoint does, as the user wrote it. By default it is enabled and always stops.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Settings {
     /// A Lua expression.
     pub condition: Option<String>,
@@ -147,57 +147,58 @@ impl Store {
 
     /// Reads the entries, and looks for each line in its source as that is now. It writes nothing.
     pub fn load(&self) -> Result<Saved, Error> {
-        let contents = disk::read(&self.root).map_err(|problem| self.error("read", problem))?;
-        let mut breakpoints: Vec<_> = contents
-            .breakpoints
-            .iter()
-            .map(|record| SavedBreakpoint {
-                id: record.id.clone(),
-                place: record.place(&self.root),
-                settings: record.settings(),
-                whereabouts: Whereabouts::Unmoved,
-            })
-            .collect();
+        let mut contents = self.read()?;
+        let whereabouts = self.follow(&mut contents.breakpoints);
+        let breakpoints = contents.breakpoints.iter().zip(whereabouts);
+        let breakpoints = breakpoints.map(|(record, whereabouts)| SavedBreakpoint {
+            id: record.id.clone(),
+            place: record.place(&self.root),
+            settings: record.settings(),
+            whereabouts,
+        });
+        Ok(Saved {
+            breakpoints: breakpoints.collect(),
+            displays: contents.displays,
+        })
+    }
 
+    /// Saves where the lines are now, so that edits which can each be followed never add up to one
+    /// that cannot. Those that are gone stay as they are.
+    pub fn renew(&self) -> Result<(), Error> {
+        let renew = |contents: &mut Contents| {
+            let before = contents.breakpoints.clone();
+            self.follow(&mut contents.breakpoints);
+            contents.breakpoints != before
+        };
+        // Even a change that comes to nothing makes the folder and takes the lock.
+        if renew(&mut self.read()?) {
+            self.change(renew)?;
+        }
+        Ok(())
+    }
+
+    /// Brings each record up to date with its source, and says what has become of it.
+    fn follow(&self, records: &mut [Record]) -> Vec<Whereabouts> {
+        let mut all = vec![Whereabouts::Unmoved; records.len()];
         let mut by_file: HashMap<_, Vec<_>> = HashMap::new();
-        for (breakpoint, record) in breakpoints.iter_mut().zip(&contents.breakpoints) {
-            if let (Place::Line { file, line, column }, Some(anchor)) =
-                (&mut breakpoint.place, &record.anchor)
+        for (record, whereabouts) in records.iter_mut().zip(&mut all) {
+            if let (Place::Line { file, .. }, Some(_)) = (record.place(&self.root), &record.anchor)
             {
-                by_file.entry(&*file).or_default().push((
-                    anchor,
-                    line,
-                    column,
-                    &mut breakpoint.whereabouts,
-                ));
+                by_file.entry(file).or_default().push((record, whereabouts));
             }
         }
         for (file, entries) in by_file {
-            let lines = bounded_file::read(file, MAX_SOURCE_BYTES).map(|text| Lines::new(&text));
-            for (anchor, line, column, whereabouts) in entries {
-                *whereabouts = match lines.as_ref().map(|lines| anchor.follow(lines, *line)) {
-                    Ok(Some(now)) if now == *line => Whereabouts::Unmoved,
-                    Ok(Some(now)) => Whereabouts::Moved {
-                        from: std::mem::replace(line, now),
-                    },
-                    Ok(None) => {
-                        Whereabouts::Gone(format!("its line is gone: {}", printable(&anchor.text)))
-                    }
+            let lines = read_lines(&file);
+            for (record, whereabouts) in entries {
+                *whereabouts = match &lines {
+                    Ok(lines) => record.follow(lines),
                     Err(problem) => {
                         Whereabouts::Gone(format!("its file cannot be read: {problem}"))
                     }
                 };
-                if let (Ok(lines), Some(column)) = (&lines, column)
-                    && !matches!(whereabouts, Whereabouts::Gone(_))
-                {
-                    *column = anchor.follow_column(lines, *line, *column);
-                }
             }
         }
-        Ok(Saved {
-            breakpoints,
-            displays: contents.displays,
-        })
+        all
     }
 
     /// Saves a breakpoint, even if there is one like it. `text` is the source that the line's
@@ -214,11 +215,7 @@ impl Store {
             Place::Function(name) => record.function = Some(name.clone()),
             Place::Line { file, line, column } => {
                 let file = canonical(file);
-                let lines = text.map(Lines::new).or_else(|| {
-                    Some(Lines::new(
-                        &bounded_file::read(&file, MAX_SOURCE_BYTES).ok()?,
-                    ))
-                });
+                let lines = text.map(Lines::new).or_else(|| read_lines(&file).ok());
                 record.anchor =
                     lines.and_then(|lines| Anchor::new(&lines, *line, column.is_some()));
                 record.file = Some(file.strip_prefix(&self.root).unwrap_or(&file).into());
@@ -268,12 +265,7 @@ impl Store {
         Ok(id)
     }
 
-    /// Removes a breakpoint or a display, and says whether it was still there.
-    pub fn remove(&self, id: &EntryId) -> Result<bool, Error> {
-        self.remove_all(std::slice::from_ref(id))
-    }
-
-    /// Removes several in one change, and says whether any was still there.
+    /// Removes breakpoints and displays in one change, and says whether any was still there.
     pub fn remove_all(&self, ids: &[EntryId]) -> Result<bool, Error> {
         if ids.is_empty() {
             return Ok(false);
@@ -291,6 +283,10 @@ impl Store {
         })
     }
 
+    fn read(&self) -> Result<Contents, Error> {
+        disk::read(&self.root).map_err(|problem| self.error("read", problem))
+    }
+
     fn change(&self, edit: impl FnOnce(&mut Contents) -> bool) -> Result<bool, Error> {
         disk::change(&self.root, edit).map_err(|problem| self.error("save to", problem))
     }
@@ -301,6 +297,10 @@ impl Store {
             complaint(&self.path(), problem)
         ))
     }
+}
+
+fn read_lines(file: &Path) -> std::io::Result<Lines> {
+    bounded_file::read(file, MAX_SOURCE_BYTES).map(|text| Lines::new(&text))
 }
 
 impl EntryId {

@@ -34,25 +34,41 @@ impl Session {
 
     /// Shows `look` the bytes of any source: as it was last loaded, or else as its file is now.
     pub fn with_text<T>(&self, source: &Source, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
-        if let Some((view, index)) = self.last_view_of(source) {
-            return view.with_text(index, look);
+        match self.last_view_of(source) {
+            Some((view, index)) => view.with_text(index, look),
+            None => with_file(source, look),
         }
-        let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
-        let cannot = |problem| Error::Invalid(format!("cannot read {}: {problem}", source.name()));
-        let text = text.map_err(cannot)?;
-        // Neither the compiler nor an editor counts a byte order mark as a column.
-        Ok(look(
-            text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text),
-        ))
     }
 
-    /// Up to a thousand of those lines.
+    /// Whether a source is loaded, and its file now has other lines.
+    pub fn is_edited(&self, source: &Source) -> bool {
+        self.last_view_of(source).is_some_and(|(view, index)| {
+            let differs = |file: &[u8]| {
+                view.with_text(index, |text| {
+                    lines(script_text(text)).ne(lines(script_text(file)))
+                })
+            };
+            with_file(source, differs) == Ok(Ok(true))
+        })
+    }
+
+    /// Up to a thousand lines of [that text](Self::with_text).
     pub fn list_source(
         &self,
         source: &Source,
         lines: RangeInclusive<u32>,
     ) -> Result<Vec<SourceLine>, Error> {
         self.with_text(source, |text| list(text, lines))
+    }
+
+    /// The same as the next run would load them: from the file, if there is one.
+    pub fn list_file(
+        &self,
+        source: &Source,
+        lines: RangeInclusive<u32>,
+    ) -> Result<Vec<SourceLine>, Error> {
+        with_file(source, |text| list(text, lines.clone()))
+            .or_else(|_| self.list_source(source, lines))
     }
 
     /// A line's bytes, if they may not each be a character.
@@ -95,6 +111,16 @@ impl Session {
         positions.dedup();
         positions
     }
+}
+
+fn with_file<T>(source: &Source, look: impl FnOnce(&[u8]) -> T) -> Result<T, Error> {
+    let text = bounded_file::read(source.path().ok_or(Error::NoSource)?, source_map::MAX_BYTES);
+    let cannot = |problem| Error::Invalid(format!("cannot read {}: {problem}", source.name()));
+    let text = text.map_err(cannot)?;
+    // Neither the compiler nor an editor counts a byte order mark as a column.
+    Ok(look(
+        text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&text),
+    ))
 }
 
 /// The compiler bounds how deep functions nest.

@@ -125,6 +125,19 @@ impl Repl {
             Program::Absent(session) => session.add_breakpoint(request)?,
         };
         self.show_breakpoint(&added);
+        if let Target::Line { source, .. } = &added.request.target
+            && program.session().is_edited(source)
+        {
+            let name = source.name();
+            let meaning = if self.is_stopped {
+                "this is a line of the old text, which .list shows"
+            } else {
+                "this is a line of the new text from the next .run on"
+            };
+            (self.console).warn(&format!(
+                "{name} has changed since it was loaded; {meaning}"
+            ));
+        }
         program.session().tell(self);
         Ok(())
     }

@@ -1,10 +1,9 @@
 //! `.journal`: asking for one, and keeping it from run to run.
 
 use std::ops::ControlFlow;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use moonstep_debugger::journal::{self, End, Journal, Request, new_run_id};
-use moonstep_debugger::saved::Store;
 use moonstep_debugger::{Debugger, Reason, Resume, Run, Stop, Stopped, printable};
 use moonstep_vm::runner::Runner;
 
@@ -26,10 +25,17 @@ pub struct Journals {
     current: Option<Journal>,
     /// How that run ended, if it has.
     end: Option<End>,
-    /// While the run is replayed for it: the selected frame, and whether the stop was at an error.
-    origin: Option<(usize, bool)>,
-    /// How many rows to show after that replay, if it is one that fills gaps.
-    mending: Option<Option<usize>>,
+    replay: Option<Replay>,
+}
+
+/// What to go on with, once the run has been replayed for the journal.
+struct Replay {
+    selected: usize,
+    is_at_error: bool,
+    /// Whether the journal starts with it, and so is nothing without it.
+    is_first: bool,
+    /// How many the user has asked to see.
+    rows: Option<usize>,
 }
 
 impl Repl {
@@ -63,7 +69,7 @@ impl Repl {
         self.drop_journal(REPLACED);
         (self.journals.request, self.journals.current) = (Some(request), Some(journal));
         match resume {
-            Some(_) => self.journals.origin = Some((self.selected, self.is_at_error)),
+            Some(_) => self.await_replay(true, None),
             None => self.say_journal(),
         }
         Ok(resume)
@@ -77,11 +83,19 @@ impl Repl {
         if let (Some(journal), Program::Stopped(program)) = (&self.journals.current, program)
             && let Some(resume) = program.mend_journal(journal)
         {
-            self.journals.origin = Some((self.selected, self.is_at_error));
-            self.journals.mending = Some(rows);
+            self.await_replay(false, rows);
             return Ok(Some(resume));
         }
         self.show_journal(rows).map(|()| None)
+    }
+
+    fn await_replay(&mut self, is_first: bool, rows: Option<usize>) {
+        self.journals.replay = Some(Replay {
+            selected: self.selected,
+            is_at_error: self.is_at_error,
+            is_first,
+            rows,
+        });
     }
 
     /// Shows the journal if the user is back from a replay for it, and continues with whether that
@@ -91,20 +105,19 @@ impl Repl {
         stop: &Stop,
         program: &mut Stopped,
     ) -> ControlFlow<Resume, bool> {
-        let Some(origin) = self.journals.origin.take() else {
+        let Some(replay) = self.journals.replay.take() else {
             return ControlFlow::Continue(false);
         };
-        let mending = self.journals.mending.take();
         let arrival = (self.journals.current.as_ref()).map_or(Ok(()), |it| it.arrive(stop));
-        if stop.reason != Reason::Reviewed && mending.is_none() {
+        if stop.reason != Reason::Reviewed && replay.is_first {
             self.give_up_journal("its replay did not finish");
             return ControlFlow::Continue(false);
         } else if self.report(arrival.map_err(Into::into)).is_none() {
             return ControlFlow::Continue(false);
         }
-        (self.selected, self.is_at_error) = origin;
+        (self.selected, self.is_at_error) = (replay.selected, replay.is_at_error);
         self.finish_journal();
-        let resume = self.mend_and_show_journal(mending.flatten(), &mut Program::Stopped(program));
+        let resume = self.mend_and_show_journal(replay.rows, &mut Program::Stopped(program));
         (self.report(resume).flatten()).map_or(ControlFlow::Continue(true), ControlFlow::Break)
     }
 
@@ -190,7 +203,7 @@ impl Repl {
 
     /// Where the journal's file goes. A project that cannot be written to can still be debugged.
     fn project(&mut self) -> Option<PathBuf> {
-        let root = Store::find(Path::new(".")).root().to_owned();
+        let root = self.project.clone();
         let made = journal::make_folder(&root).inspect_err(|why| {
             let root = root.display();
             (self.console).warn(&printable(format!(

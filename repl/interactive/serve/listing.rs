@@ -31,12 +31,17 @@ impl Repl {
                 (program.source(self.selected)?, current.unwrap_or(1))
             }
         };
+        let is_stopped = self.is_stopped;
         let has_lines = match program {
             Program::Stopped(program) if program.source(self.selected).as_ref() == Ok(&source) => {
                 self.list_frame(program, Some(middle), LIST_MARGIN)?
             }
             _ => self.show_lines(&source, middle, LIST_MARGIN, None, |lines| {
-                program.session().list_source(&source, lines)
+                if is_stopped {
+                    program.session().list_source(&source, lines)
+                } else {
+                    program.session().list_file(&source, lines)
+                }
             })?,
         };
         if has_lines {

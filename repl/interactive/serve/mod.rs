@@ -11,7 +11,7 @@ mod saving;
 use std::collections::HashMap;
 use std::error::Error;
 use std::ops::ControlFlow;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use moonstep_debugger::saved::{Keeper, Store};
 use moonstep_debugger::{
@@ -75,7 +75,11 @@ pub struct Repl {
     pub passes_errors: bool,
     /// Whether the program is stopped at an uncaught error, or was when it was given up.
     pub is_at_error: bool,
+    /// Whether the user is at a stop. The unseen one of an errand does not count.
+    is_stopped: bool,
     has_chosen_catch: bool,
+    /// The root of the project in which the REPL was started, whatever folder it has entered since.
+    project: PathBuf,
     /// There is one only on a terminal.
     keeper: Option<Keeper>,
     palette: Palette,
@@ -116,8 +120,10 @@ impl Frontend for Repl {
             self.report(shown);
             self.show_displays(program);
         }
+        self.is_stopped = true;
         loop {
             if let Some(resume) = self.serve_entry(program) {
+                self.is_stopped = false;
                 self.is_at_error &= resume == Resume::Abandon;
                 (self.selected, self.next_page, self.next_line) = (0, None, None);
                 return resume;
@@ -145,17 +151,18 @@ impl Repl {
     /// `console` has the real standard input.
     pub fn new(console: Console, first_lines: Vec<Vec<u8>>) -> rustyline::Result<Self> {
         let entries = Entries::new(console.clone(), first_lines)?;
+        let store = Store::find(Path::new("."));
         Ok(Self {
             console,
-            keeper: entries
-                .is_terminal()
-                .then(|| Keeper::new(Store::find(Path::new(".")))),
+            project: store.root().to_owned(),
+            keeper: entries.is_terminal().then(|| Keeper::new(store)),
             entries,
             launch: Launch::default(),
             sequel: None,
             errand: None,
             passes_errors: false,
             is_at_error: false,
+            is_stopped: false,
             has_chosen_catch: false,
             palette: Palette::of_stdout(),
             journals: journal::Journals::default(),

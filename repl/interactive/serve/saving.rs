@@ -11,6 +11,7 @@ impl Repl {
     /// Waiting until then lets the commands of `-c` and `-x` number their breakpoints from 1.
     pub fn restore(&mut self, session: &mut Session) {
         self.keep(|keeper| keeper.restore(session));
+        self.save(session);
     }
 
     /// Readies the saved breakpoints for a script that is about to be loaded afresh.
@@ -19,7 +20,8 @@ impl Repl {
     }
 
     pub(super) fn save(&mut self, session: &Session) {
-        self.keep(|keeper| keeper.save(session));
+        let is_stopped = self.is_stopped;
+        self.keep(|keeper| keeper.save(session, is_stopped));
     }
 
     fn keep(&mut self, work: impl FnOnce(&mut Keeper) -> Vec<Notice>) {
