@@ -36,6 +36,8 @@ print("finalizers", table.concat(finalized, " "), collectgarbage("count"))
 /// Keeps every kind of state busy for `...` rounds, and prints a log of all that it could observe.
 const WORKER: &str = r#"
 local rounds, bulk = tonumber((...)), tonumber((select(2, ...)))
+local step_size = tonumber((select(3, ...)))
+if step_size then collectgarbage("incremental", 100, 100, step_size) end
 local log = {}
 local function note(...)
   local words = table.pack(...)
@@ -118,18 +120,32 @@ io.stdout:flush()
 struct Load {
     rounds: &'static str,
     bulk: &'static str,
+    /// Empty for the generational mode.
+    step_size: &'static str,
     is_stressed: bool,
 }
 
 const HEAVY: Load = Load {
     rounds: "60",
     bulk: "400",
+    step_size: "",
     is_stressed: false,
 };
 const STRESSED: Load = Load {
     rounds: "14",
     bulk: "5",
+    step_size: "",
     is_stressed: true,
+};
+/// These are in the middle of a cycle for much of the time, and for nearly all of it.
+const INCREMENTAL: Load = Load {
+    rounds: "30",
+    step_size: "9",
+    ..HEAVY
+};
+const STEPPED: Load = Load {
+    step_size: "6",
+    ..STRESSED
 };
 
 /// How a run ended.
@@ -168,8 +184,8 @@ impl Run {
             name: b"=script",
             text: script.as_bytes(),
         };
-        lua.start(source, &[load.rounds.as_bytes(), load.bulk.as_bytes()])
-            .unwrap();
+        let arguments = [load.rounds, load.bulk, load.step_size].map(str::as_bytes);
+        lua.start(source, &arguments).unwrap();
         Self { lua, stdout }
     }
 
@@ -261,7 +277,7 @@ fn pauses_change_nothing() {
 
 #[test]
 fn a_restored_run_ends_the_same() {
-    for load in [HEAVY, STRESSED] {
+    for load in [HEAVY, STRESSED, INCREMENTAL, STEPPED] {
         let expected = Run::worker(load).finish();
         let mut run = Run::worker(load);
         let checkpoints = run.checkpoints(23, expected.ticks);

@@ -2,7 +2,8 @@
 //!
 //! Each `-- expect: TEXT` comment gives the next line of standard output. Every script runs twice:
 //! as usual, and with a collection at every safe point, unless its first line is
-//! `-- skip under stress: REASON`. To run only the scripts whose path contains some text:
+//! `-- skip under stress: REASON`. Some run again, with a small incremental step at every safe point.
+//! To run only the scripts whose path contains some text, in all three ways:
 //!
 //! ```text
 //! MOONSTEP_SCRIPTS=string/ cargo test --test scripts
@@ -21,11 +22,14 @@ const SEED: u64 = 1;
 
 const EXPECT: &[u8] = b"-- expect:";
 const SKIP_UNDER_STRESS: &[u8] = b"-- skip under stress: ";
+/// The folders that run with small steps, unless scripts have been chosen.
+const STEPPED: [&str; 3] = ["collector", "coroutine", "table"];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Mode {
     Normal,
     Stress,
+    Steps,
 }
 
 #[test]
@@ -36,6 +40,11 @@ fn scripts_print_what_they_expect() {
 #[test]
 fn scripts_survive_a_collection_at_every_safe_point() {
     check_all(Mode::Stress);
+}
+
+#[test]
+fn scripts_survive_a_step_at_every_safe_point() {
+    check_all(Mode::Steps);
 }
 
 #[test]
@@ -59,7 +68,7 @@ fn a_script_fails_on_any_difference() {
 }
 
 fn check_all(mode: Mode) {
-    let scripts = scripts();
+    let scripts = scripts(mode);
     assert!(!scripts.is_empty(), "no script was found");
     let failures: Vec<_> = scripts
         .iter()
@@ -75,19 +84,27 @@ fn check_all(mode: Mode) {
 }
 
 /// Their paths are relative, as they appear in the messages that scripts expect.
-fn scripts() -> Vec<PathBuf> {
-    let filter = env::var("MOONSTEP_SCRIPTS").unwrap_or_default();
+fn scripts(mode: Mode) -> Vec<PathBuf> {
+    let filter = env::var("MOONSTEP_SCRIPTS").ok();
+    let is_stepped = |path: &Path| {
+        STEPPED
+            .iter()
+            .any(|folder| path.starts_with(Path::new("tests/lua").join(folder)))
+    };
     let entries = WalkDir::new("tests/lua").sort_by_file_name().into_iter();
     entries
         .map(|entry| entry.expect("the scripts can be listed").into_path())
         .filter(|path| path.extension().is_some_and(|extension| extension == "lua"))
-        .filter(|path| path.to_string_lossy().contains(&filter))
+        .filter(|path| match &filter {
+            Some(filter) => path.to_string_lossy().contains(filter),
+            None => mode != Mode::Steps || is_stepped(path),
+        })
         .collect()
 }
 
 fn check(path: &Path, mode: Mode) -> Result<(), String> {
     let source = fs::read(path).map_err(|error| error.to_string())?;
-    if mode == Mode::Stress && source.starts_with(SKIP_UNDER_STRESS) {
+    if mode != Mode::Normal && source.starts_with(SKIP_UNDER_STRESS) {
         return Ok(());
     }
     let (stdout, stderr) = (Capture::new(), Capture::new());
@@ -127,10 +144,20 @@ fn check(path: &Path, mode: Mode) -> Result<(), String> {
 fn run(path: &Path, host: SystemHost, mode: Mode) -> Result<(), Failure> {
     let options = Options {
         ignores_environment: true,
-        collects_at_every_safe_point: mode == Mode::Stress,
+        collects_at_every_safe_point: mode != Mode::Normal,
         ..Options::default()
     };
     let mut lua = Runner::new(Box::new(host), options)?;
+    if mode == Mode::Steps {
+        let text = b"collectgarbage('incremental', 0, 0, 7)";
+        lua.run(
+            Source::Text {
+                name: b"=steps",
+                text,
+            },
+            &[],
+        )?;
+    }
     let path = path.to_string_lossy().replace(MAIN_SEPARATOR, "/");
     let path = path.as_bytes();
     lua.set_arguments(&[path], 0)?;

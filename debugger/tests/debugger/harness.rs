@@ -55,6 +55,14 @@ pub fn start(lua: &mut Runner, program: &str) -> Outcome {
     lua.start(Source::Text { name, text }, &[])
 }
 
+/// Has a stressed program take a small step where it would collect, if `is_wanted`.
+pub fn in_steps(program: String, is_wanted: bool) -> String {
+    match is_wanted {
+        true => format!("collectgarbage('incremental', 0, 0, 7) {program}"),
+        false => program,
+    }
+}
+
 fn state_on(host: impl Host + 'static, is_stressed: bool) -> Runner {
     let options = Options {
         collects_at_every_safe_point: is_stressed,

@@ -9,7 +9,7 @@ use fastrand::Rng;
 use moonstep_debugger::{Catch, Code, Move, Path, Reason, Stopped};
 
 use crate::generated::{EXPRESSIONS, pick, program, request};
-use crate::harness::{debug, new_state, run_to_end};
+use crate::harness::{debug, in_steps, new_state, run_to_end};
 
 /// Much of this is refused, which must change nothing either.
 fn look(random: &mut Rng, frame: usize, program: &mut Stopped) {
@@ -71,7 +71,7 @@ fn a_debugged_run_prints_what_the_plain_run_does() {
     let reasons = Rc::<RefCell<HashMap<Discriminant<Reason>, u32>>>::default();
     for seed in 0..700 {
         let mut random = Rng::with_seed(seed);
-        let program = program(&mut random, &[]);
+        let program = in_steps(program(&mut random, &[]), seed % 6 == 0);
         let (lines, is_stressed) = (program.lines().count() as u32, seed % 3 == 0);
         let (lua, output) = new_state(is_stressed);
         let plain = run_to_end(lua, &output, &program);

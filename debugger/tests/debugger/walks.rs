@@ -10,7 +10,7 @@ use moonstep_debugger::{
 };
 
 use crate::generated::{WATCHED, pick, program, request};
-use crate::harness::{launch, locals, new_state, run_to_end};
+use crate::harness::{in_steps, launch, locals, new_state, run_to_end};
 
 /// Statements whose results differ from run to run, or depend on the collector.
 const WORLDLY: &[&str] = &[
@@ -119,6 +119,7 @@ fn walk<G: Guide + Default + 'static>(count: u64, makes_changes: bool) -> (Vec<G
             tempfile::NamedTempFile::new().unwrap(),
         );
         let text = format!("PATH = {:?} {}", file.path(), program(&mut random, WORLDLY));
+        let text = in_steps(text, seed % 8 == 4);
         println!("seed {seed}\n{text}");
         let (is_stressed, interval) = (seed % 4 == 0, [3, 50, 5000][seed as usize % 3]);
         let debugger = Debugger::new(Walker {

@@ -1,17 +1,17 @@
 //! `collectgarbage`.
 //!
-//! There is one collector, which paces itself until a script sets a parameter of the mode that it is
-//! in. In incremental mode its every cycle is one step, so the step multiplier is only kept.
+//! The collector chooses when to start a cycle until a script sets the pause or a multiplier of the
+//! mode that it is in.
 
 use crate::engine::{Context, Function, Multipliers, NativeFunction, Result, Return, Value};
 
 /// The function's upvalues.
 const PAUSE: usize = 0;
 const STEP_MULTIPLIER: usize = 1;
-/// The kilobytes that steps have asked for since the last full collection.
+/// The kilobytes that steps have asked for since one last started a cycle.
 const STEP_CREDIT: usize = 2;
 
-/// What a step of size 0 counts as, in kilobytes.
+/// What a step of size 0 counts as in the generational mode, in kilobytes.
 const BASIC_STEP: i64 = 64;
 
 pub fn new_function(context: &Context) -> Result<Function<'_>> {
@@ -60,6 +60,11 @@ fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
         for (parameter, value) in [PAUSE, STEP_MULTIPLIER].into_iter().zip(chosen) {
             value.inspect(|&value| set_parameter(context, parameter, value));
         }
+        let step_size = context.integer_or(3, 0)?;
+        if step_size != 0 {
+            let bytes = 1 << step_size.clamp(0, i64::from(usize::BITS) - 1);
+            context.tune_collector(|tuning| tuning.step_bytes = bytes);
+        }
     }
     let old = if context.is_collector_generational() {
         "generational"
@@ -74,9 +79,10 @@ fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
 fn set_parameter(context: &Context, parameter: usize, value: i64) {
     let kept = u16::from((value / 4) as u8) * 4;
     context.set_upvalue(parameter, i64::from(kept));
-    if parameter == PAUSE {
-        context.tune_collector(|tuning| tuning.pause = Some(kept));
-    }
+    context.tune_collector(|tuning| match parameter {
+        PAUSE => tuning.pause = Some(kept),
+        _ => tuning.step_multiplier = kept,
+    });
 }
 
 /// The defaults and the bounds are the manual's.
@@ -102,8 +108,8 @@ fn exchange(context: &Context, parameter: usize) -> Result<Return> {
     context.return_one(old)
 }
 
-/// A cycle cannot be split, so steps save up until they have paid for one. That keeps a step for
-/// each frame of a game as cheap, on average, as its author expects.
+/// Steps save up until they have paid for the collector's pause, as allocating would. That keeps a
+/// step for each frame of a game as cheap, on average, as its author expects.
 fn step(context: &mut Context) -> Result<Return> {
     let size = context.integer_or(1, 0)?;
     let credit = context
@@ -112,12 +118,18 @@ fn step(context: &mut Context) -> Result<Return> {
         .unwrap_or(0)
         .saturating_add(if size > 0 { size } else { BASIC_STEP });
 
-    let is_paid = credit as u64 >= context.bytes_in_use() as u64 / 1024;
+    let is_generational = context.is_collector_generational();
+    let is_paid =
+        credit as u64 >= context.collector_pause() as u64 / 1024 || (!is_generational && size <= 0);
     context.set_upvalue(STEP_CREDIT, if is_paid { 0 } else { credit });
-    if is_paid {
-        context.collect()?;
-    } else if context.is_collector_generational() && size == 0 {
-        context.collect_young()?;
-    }
-    context.return_one(is_paid)
+    let has_ended = match (is_generational, is_paid) {
+        (true, true) => context.collect().map(|()| true)?,
+        (true, false) if size == 0 => context.collect_young().map(|()| false)?,
+        (false, true) => {
+            let kilobytes = (size > 0).then(|| usize::try_from(size).unwrap_or(usize::MAX));
+            context.step_collector(kilobytes.map(|size| size.saturating_mul(1024)))?
+        }
+        _ => false,
+    };
+    context.return_one(has_ended)
 }

@@ -15,6 +15,24 @@ impl Context {
         self.machine().collect(Collection::Minor)
     }
 
+    /// Does the part of a cycle that allocating this many bytes pays for, or else one step's worth.
+    /// Says whether that ended the cycle.
+    pub(crate) fn step_collector(&mut self, bytes: Option<usize>) -> Result<bool> {
+        let machine = self.machine();
+        let bytes = bytes.unwrap_or(machine.heap.pace.tuning.step_bytes);
+        let collections = machine.heap.pace.collections;
+        machine.collect(Collection::Step(bytes))?;
+        Ok(machine.heap.pace.collections != collections)
+    }
+
+    /// How many bytes steps must pay for before they start a cycle.
+    pub(crate) fn collector_pause(&self) -> usize {
+        match self.is_collector_generational() {
+            true => self.bytes_in_use(),
+            false => self.machine().heap.pause_left(),
+        }
+    }
+
     /// Brings the next collection as much closer as allocating this many bytes would: for an
     /// object that holds something scarce outside the heap.
     pub(crate) fn hasten_collection(&self, bytes: usize) {
@@ -38,7 +56,7 @@ impl Context {
         self.machine().heap.pace.is_generational = is_generational;
     }
 
-    /// Changes the parameters, which count from the next collection on.
+    /// Changes the parameters, which count from the next collection or step on.
     pub(crate) fn tune_collector(&self, change: impl FnOnce(&mut Tuning)) {
         let mut tuning = self.machine().heap.pace.tuning;
         change(&mut tuning);

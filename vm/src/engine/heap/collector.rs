@@ -12,7 +12,7 @@ const MIN_NURSERY: usize = 1 << 20;
 const NURSERY_PER_WORK: usize = 64;
 /// What stands for [`MIN_NURSERY`] once a script has chosen the pace.
 const MIN_TUNED_NURSERY: usize = 32 << 10;
-/// A cycle cannot be spread out, so one that never waited would leave the script no time.
+/// The least major multiplier. Collections that never waited would leave the script no time.
 const MIN_GROWTH_PERCENT: u16 = 10;
 /// The most of a memory limit that is kept back until an allocation has been refused.
 const MAX_RESERVE: usize = 256 << 10;
@@ -21,15 +21,32 @@ const MAX_RESERVE: usize = 256 << 10;
 pub enum Collection {
     Minor,
     Major,
+    /// As much of a major one as allocating this many bytes pays for.
+    Step(usize),
 }
 
-/// The manual's parameters, as percentages. In a mode that has none, the collector paces itself.
-#[derive(Clone, Copy, Default)]
+/// The manual's parameters. Where there is none, the collector paces itself.
+#[derive(Clone, Copy)]
 pub struct Tuning {
-    /// For the incremental mode.
+    /// For the incremental mode, as a percentage.
     pub pause: Option<u16>,
+    /// How many objects a step marks for each kilobyte that it pays for.
+    pub step_multiplier: u16,
+    /// The bytes allocated between two steps.
+    pub step_bytes: usize,
     /// For the generational mode.
     pub multipliers: Option<Multipliers>,
+}
+
+impl Default for Tuning {
+    fn default() -> Self {
+        Self {
+            pause: None,
+            step_multiplier: 100,
+            step_bytes: 8 << 10,
+            multipliers: None,
+        }
+    }
 }
 
 /// How much the heap may grow before each kind of collection, by its size after a major one.
@@ -53,12 +70,13 @@ pub struct Pace {
     /// What the last major collection left.
     major_bytes: usize,
     /// A major collection comes before the heap is much larger than this.
-    major_threshold: usize,
+    pub(super) major_threshold: usize,
     is_last_before_threshold: bool,
     old_bytes: usize,
     /// The bytes allocated between collections since the last major one.
     turnover: usize,
-    collections: u64,
+    /// How many have ended.
+    pub collections: u64,
 }
 
 impl Pace {
@@ -85,10 +103,10 @@ impl Pace {
     /// How much the heap may grow between major collections, if a script has said.
     fn tuned_growth(&self) -> Option<usize> {
         let percent = match self.is_generational {
-            true => self.tuning.multipliers?.major,
+            true => self.tuning.multipliers?.major.max(MIN_GROWTH_PERCENT),
             false => self.tuning.pause?.saturating_sub(100),
         };
-        Some(self.share(percent.max(MIN_GROWTH_PERCENT)))
+        Some(self.share(percent))
     }
 
     /// The same between minor ones.
@@ -102,23 +120,37 @@ impl Pace {
         bytes.max(MIN_TUNED_NURSERY)
     }
 
-    /// The kind of collection that is due next.
-    pub fn next(&self) -> Collection {
-        let is_major = if self.is_stressed {
+    fn is_major_due(&self) -> bool {
+        if self.is_stressed {
             self.collections.is_multiple_of(7)
         } else {
             // Old garbage must go some time, for its finalizers, even if no more piles up.
             self.is_last_before_threshold || self.turnover / 32 >= self.major_threshold
-        };
-        if is_major || self.is_starved || self.is_stopped || !self.is_generational {
-            Collection::Major
-        } else {
-            Collection::Minor
         }
     }
 }
 
 impl Heap {
+    /// The kind of collection that is due next.
+    pub fn next_collection(&self) -> Collection {
+        let pace = &self.pace;
+        match pace.is_generational {
+            _ if pace.is_starved || pace.is_stopped => Collection::Major,
+            true if !pace.is_major_due() => Collection::Minor,
+            false if self.room_for_cycle() > 0 => Collection::Step(self.due_bytes()),
+            _ => Collection::Major,
+        }
+    }
+
+    /// Whether it would start by clearing the marks.
+    pub fn starts_afresh(&self, collection: Collection) -> bool {
+        match collection {
+            Collection::Minor => false,
+            Collection::Major => true,
+            Collection::Step(_) => !self.is_in_cycle(),
+        }
+    }
+
     /// Frees what `roots` cannot reach, and queues its finalizers. The running thread's `top` and
     /// `frame` must be saved, and the thread remembered.
     pub fn collect(
@@ -128,10 +160,28 @@ impl Heap {
         roots: impl Iterator<Item = Raw>,
     ) {
         debug_assert!(self.can_collect());
-        let is_major = collection == Collection::Major;
-        if is_major {
-            self.pages.clear_marks();
+        match collection {
+            Collection::Step(bytes) => return self.step(bytes, mode_key, roots),
+            // The mode has changed, and the marks do not yet tell the old from the young.
+            Collection::Minor if self.is_in_cycle() => {
+                return self.step(usize::MAX, mode_key, roots);
+            }
+            Collection::Minor => {}
+            Collection::Major => {
+                self.cycle = None;
+                self.pages.clear_marks();
+            }
         }
+        self.complete(collection == Collection::Major, mode_key, roots);
+    }
+
+    /// Marks all that is left to mark, from the worklist and `roots`, and frees the rest.
+    pub(super) fn complete(
+        &mut self,
+        is_major: bool,
+        mode_key: Gc<StringObject>,
+        roots: impl Iterator<Item = Raw>,
+    ) {
         let mut tracer = Tracer::new(&mut self.pages, mode_key);
         roots
             .chain(self.to_finalize.iter().map(|&object| object.into()))
@@ -224,15 +274,41 @@ impl Heap {
         };
         pace.turnover += nursery;
         self.pages.single_cells = pace.is_stressed;
-        // Even a stopped collector runs near the limit, so that small requests always find room.
         let room = self.pages.room();
-        let most = (room - (room / 2).min(self.pages.limit / 8)).min(isize::MAX as usize);
+        self.allow(nursery, room - self.margin(room));
+    }
+
+    /// Has the collector run after `bytes` more, or after `most` even if it is stopped.
+    pub(super) fn allow(&mut self, bytes: usize, most: usize) {
+        let most = most.min(isize::MAX as usize);
         self.pages
-            .set_allowance(match (pace.is_stopped, pace.is_stressed) {
+            .set_allowance(match (self.pace.is_stopped, self.pace.is_stressed) {
                 (true, _) => most as isize,
                 (_, true) => -1,
-                _ => nursery.min(most) as isize,
+                _ => bytes.min(most) as isize,
             });
+    }
+
+    /// How much of the `room` that one collection leaves must still be there at the next, so that
+    /// small requests always find some.
+    fn margin(&self, room: usize) -> usize {
+        (room / 2).min(self.pages.limit / 8)
+    }
+
+    /// How many more bytes may be charged before the limit leaves no time for steps.
+    pub(super) fn room_for_cycle(&self) -> usize {
+        let room = self.pages.room();
+        room.saturating_sub(self.margin(room.saturating_add(self.young_bytes())))
+    }
+
+    /// How many more bytes may be allocated before the incremental mode starts a cycle. The
+    /// manual's default is that the heap doubles.
+    pub fn pause_left(&self) -> usize {
+        let pause = self.pace.tuned_growth().unwrap_or(self.pace.major_bytes);
+        match self.is_in_cycle() {
+            true => 0,
+            false => pause.saturating_sub(self.young_bytes()),
+        }
     }
 
     /// Refuses to hold more than this many bytes.
@@ -274,6 +350,9 @@ impl Heap {
     }
 
     fn reschedule(&mut self) {
+        if self.is_in_cycle() {
+            return self.schedule_step();
+        }
         // What piled up meanwhile is not forgiven, or frequent stops would starve the collector.
         let young = self.young_bytes();
         self.schedule(0);

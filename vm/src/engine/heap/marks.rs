@@ -61,7 +61,12 @@ pub fn count_in_page(page: *mut u8) -> usize {
 
 /// The first marked cell from `from` on, or else `end`, which is in the same page or just past.
 #[inline]
-pub fn next_marked(mut from: *mut u8, end: *mut u8) -> *mut u8 {
+pub fn next_marked(from: *mut u8, end: *mut u8) -> *mut u8 {
+    next_set(read, from, end)
+}
+
+#[inline(always)]
+fn next_set(read: impl Fn(*mut u8) -> u64, mut from: *mut u8, end: *mut u8) -> *mut u8 {
     while from < end {
         let bits = read(from) >> bit_index(from);
         if bits != 0 {
@@ -70,4 +75,29 @@ pub fn next_marked(mut from: *mut u8, end: *mut u8) -> *mut u8 {
         from = from.wrapping_add(BYTES_PER_WORD - from.addr() % BYTES_PER_WORD);
     }
     end
+}
+
+/// The marks that one page had at some time.
+#[derive(Clone)]
+pub struct PageMarks([u64; WORDS_PER_PAGE]);
+
+impl PageMarks {
+    pub fn copy_of(page: *mut u8) -> Self {
+        Self(std::array::from_fn(|index| {
+            read(page.wrapping_add(index * BYTES_PER_WORD))
+        }))
+    }
+
+    fn read(&self, address: *mut u8) -> u64 {
+        self.0[address.addr() % PAGE_SIZE / BYTES_PER_WORD]
+    }
+
+    pub fn has(&self, cell: *mut u8) -> bool {
+        self.read(cell) >> bit_index(cell) & 1 != 0
+    }
+
+    /// As for [`next_marked`].
+    pub fn next_marked(&self, from: *mut u8, end: *mut u8) -> *mut u8 {
+        next_set(|address| self.read(address), from, end)
+    }
 }

@@ -2,11 +2,13 @@
 //!
 //! Marks are sticky. An object that survives one collection stays marked, and is *old*. A minor
 //! collection traces only from the roots and from the old objects that were written to since; a
-//! major one clears all marks first. Allocating never collects: it only notes that a collection
-//! is due, and the interpreter runs it at its next safe point.
+//! major one clears all marks first, and in the incremental mode is spread over steps. Allocating
+//! never collects: it only notes that a collection is due, and the interpreter runs it at its next
+//! safe point.
 
 mod archive;
 mod collector;
+mod cycle;
 mod interner;
 mod large;
 mod marks;
@@ -60,6 +62,8 @@ pub struct Heap {
     /// The unreachable objects whose finalizers have yet to run.
     pub to_finalize: VecDeque<Gc<Header>>,
     pub pace: Pace,
+    /// The incremental collection that is under way.
+    cycle: Option<Box<cycle::Cycle>>,
     /// The most instructions in any function that has been loaded.
     pub longest_function: usize,
 }
@@ -86,6 +90,7 @@ impl Heap {
             to_finalize: VecDeque::new(),
             longest_function: 0,
             pace,
+            cycle: None,
         };
         heap.schedule(0);
         heap
@@ -149,6 +154,7 @@ impl Heap {
     /// The bytes that a clone allocates.
     fn list_bytes(&self) -> usize {
         self.pages.list_bytes()
+            + self.cycle.as_ref().map_or(0, |cycle| cycle.list_bytes())
             + self.sites.byte_size()
             + size_of_val(self.threads.all())
             + size_of_val(self.chunks.all())

@@ -1,5 +1,7 @@
 //! Marks all that can be reached from some objects.
 
+use std::ops::Range;
+
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
@@ -7,7 +9,7 @@ use super::marks;
 use super::pages::Pages;
 use crate::engine::hints::unlikely;
 use crate::engine::object::{
-    Gc, Header, Metamethod, Object, StringObject, TableObject, ThreadObject, flags,
+    Entry, Gc, Header, Metamethod, Object, StringObject, TableObject, ThreadObject, flags,
 };
 use crate::engine::value::{Raw, SLOT_SIZE, Tag};
 
@@ -25,6 +27,16 @@ pub struct Tracer<'heap> {
     pub weak_keyed: Vec<Gc<TableObject>>,
     /// How many values have been looked at.
     work: usize,
+}
+
+/// A table that is being looked into a part at a time. A write may move its values past
+/// `position`, but the barrier then has all of it looked into again.
+#[derive(Clone, Copy)]
+pub struct Scan {
+    table: Gc<TableObject>,
+    /// It counts the list's items, and then the entries.
+    position: usize,
+    has_weak_keys: bool,
 }
 
 /// Whether a value is an object that has not been reached.
@@ -88,25 +100,56 @@ impl<'heap> Tracer<'heap> {
                 self.release_awaiting(object);
             }
             self.work += 4;
-            match object.object() {
-                Object::Table(table) => self.trace_table(table),
-                Object::Closure(closure) => {
-                    self.mark_object(closure.code().anchor);
-                    closure
-                        .upvalues()
-                        .for_each(|upvalue| self.mark_object(upvalue));
-                }
-                Object::Upvalue(upvalue) => self.mark(upvalue.slot().get()),
-                Object::Native(native) => native.upvalues().for_each(|slot| self.mark(slot.get())),
-                Object::UserData(data) => {
-                    self.mark(data.user_value.get());
-                    data.metatable
-                        .get()
-                        .into_iter()
-                        .for_each(|table| self.mark_object(table));
-                }
-                Object::Thread(thread) => self.trace_thread(thread),
+            self.trace(object, Self::trace_table);
+        }
+    }
+
+    /// The same until the work done comes to `budget`, and says whether that was enough. The tables
+    /// in `weak_keyed` must be looked into again.
+    pub fn advance(&mut self, budget: usize, scan: &mut Option<Scan>) -> bool {
+        *scan = scan.and_then(|scan| self.scan(scan, budget));
+        while self.work < budget {
+            let Some(object) = self.pending.pop() else {
+                return true;
+            };
+            object.set(flags::UNCHANGED);
+            self.work += 4;
+            self.trace(object, |tracer, table| {
+                *scan = tracer.start_scan(table, budget)
+            });
+        }
+        false
+    }
+
+    /// Has objects that are marked already looked into again.
+    pub fn revisit(&mut self, objects: &mut Vec<Gc<Header>>) {
+        self.pending.append(objects);
+    }
+
+    pub fn work(&self) -> usize {
+        self.work
+    }
+
+    #[inline(always)]
+    fn trace(&mut self, object: Gc<Header>, trace_table: impl FnOnce(&mut Self, Gc<TableObject>)) {
+        match object.object() {
+            Object::Table(table) => trace_table(self, table),
+            Object::Closure(closure) => {
+                self.mark_object(closure.code().anchor);
+                closure
+                    .upvalues()
+                    .for_each(|upvalue| self.mark_object(upvalue));
             }
+            Object::Upvalue(upvalue) => self.mark(upvalue.slot().get()),
+            Object::Native(native) => native.upvalues().for_each(|slot| self.mark(slot.get())),
+            Object::UserData(data) => {
+                self.mark(data.user_value.get());
+                data.metatable
+                    .get()
+                    .into_iter()
+                    .for_each(|table| self.mark_object(table));
+            }
+            Object::Thread(thread) => self.trace_thread(thread),
         }
     }
 
@@ -126,13 +169,60 @@ impl<'heap> Tracer<'heap> {
 
     #[inline(always)]
     fn trace_table(&mut self, table: Gc<TableObject>) {
+        self.work += table.length() + table.all_entries().len();
+        if let Some(mode) = self.enter_table(table) {
+            return self.trace_weak_table::<true>(table, mode);
+        }
+        self.mark_items(table, 0..table.length());
+        if self.mark_entries(table.all_entries()) {
+            self.note_weak_keys(table);
+        }
+    }
+
+    #[inline(always)]
+    fn start_scan(&mut self, table: Gc<TableObject>, budget: usize) -> Option<Scan> {
+        if let Some(mode) = self.enter_table(table) {
+            self.work += table.length() + table.all_entries().len();
+            self.trace_weak_table::<false>(table, mode);
+            return None;
+        }
+        let scan = Scan {
+            table,
+            position: 0,
+            has_weak_keys: false,
+        };
+        self.scan(scan, budget)
+    }
+
+    /// Gives what is left of the scan, if the budget runs out first.
+    #[inline(always)]
+    fn scan(&mut self, mut scan: Scan, budget: usize) -> Option<Scan> {
+        let (table, length) = (scan.table, scan.table.length());
+        let entries = table.all_entries().as_slice();
+        let size = length + entries.len();
+        let start = scan.position.min(size);
+        let end = start + (size - start).min(budget.saturating_sub(self.work));
+        let items = start.min(length)..end.min(length);
+        self.mark_items(table, items.clone());
+        scan.has_weak_keys |=
+            self.mark_entries(entries[start - items.start..end - items.end].iter());
+        self.work += end - start;
+        scan.position = end;
+        if end == size && scan.has_weak_keys {
+            self.note_weak_keys(table);
+        }
+        (end < size).then_some(scan)
+    }
+
+    /// Marks a table's buffers and metatable, and gives its mode if it is weak.
+    #[inline(always)]
+    fn enter_table(&mut self, table: Gc<TableObject>) -> Option<Gc<StringObject>> {
         if let Some((start, size)) = table.item_buffer() {
             self.pages.mark(start, size);
         }
         if let Some((start, size)) = table.entry_buffer() {
             self.pages.mark(start, size);
         }
-        self.work += table.length() + table.all_entries().len();
         if let Some(metatable) = table.metatable.get() {
             self.mark_object(metatable);
             if unlikely(!metatable.lacks(Metamethod::Mode))
@@ -140,16 +230,24 @@ impl<'heap> Tracer<'heap> {
                 && mode.is_short()
                 && self.has_room_for_weak_table()
             {
-                let mode = mode.bytes();
-                return self.trace_weak_table(table, mode.contains(&b'k'), mode.contains(&b'v'));
+                return Some(mode);
             }
         }
-        table
-            .items()
-            .values(table.length())
-            .for_each(|item| self.mark(item));
+        None
+    }
+
+    #[inline(always)]
+    fn mark_items(&mut self, table: Gc<TableObject>, positions: Range<usize>) {
+        for item in table.items().add(positions.start).values(positions.len()) {
+            self.mark(item);
+        }
+    }
+
+    /// Says whether any cleared entry's key is unmarked.
+    #[inline(always)]
+    fn mark_entries(&mut self, entries: std::slice::Iter<Entry>) -> bool {
         let mut has_weak_keys = false;
-        for entry in table.all_entries() {
+        for entry in entries {
             if entry.value().is_nil() {
                 has_weak_keys |= is_unmarked(self.pages, entry.key());
             } else {
@@ -157,9 +255,14 @@ impl<'heap> Tracer<'heap> {
                 self.mark(entry.value());
             }
         }
-        if has_weak_keys && self.has_room_for_weak_table() {
+        has_weak_keys
+    }
+
+    #[inline(always)]
+    fn note_weak_keys(&mut self, table: Gc<TableObject>) {
+        if self.has_room_for_weak_table() {
             self.weak_keyed.push(table);
-        } else if has_weak_keys {
+        } else {
             table.all_entries().for_each(|entry| self.mark(entry.key()));
         }
     }
@@ -179,8 +282,14 @@ impl<'heap> Tracer<'heap> {
         Some(())
     }
 
+    /// Unless this `IS_LAST` look at the table, a value whose key is unmarked waits for the next.
     #[inline(never)]
-    fn trace_weak_table(&mut self, table: Gc<TableObject>, weak_keys: bool, weak_values: bool) {
+    fn trace_weak_table<const IS_LAST: bool>(
+        &mut self,
+        table: Gc<TableObject>,
+        mode: Gc<StringObject>,
+    ) {
+        let (weak_keys, weak_values) = (mode.bytes().contains(&b'k'), mode.bytes().contains(&b'v'));
         // Strings count as values, not objects, so a weak table holds on to them.
         let is_strong = |value: Raw, is_weak: bool| !is_weak || value.as_object().is_none();
         for item in table
@@ -205,7 +314,13 @@ impl<'heap> Tracer<'heap> {
                 .as_object()
                 .filter(|key| !marks::is_marked(key.address()));
             if unmarked
-                .and_then(|key| self.await_key(key, value))
+                .and_then(|key| {
+                    if IS_LAST {
+                        self.await_key(key, value)
+                    } else {
+                        Some(())
+                    }
+                })
                 .is_none()
             {
                 self.mark(value);
@@ -217,6 +332,7 @@ impl<'heap> Tracer<'heap> {
         }
     }
 
+    #[inline(always)]
     fn trace_thread(&mut self, thread: Gc<ThreadObject>) {
         let (stack, top) = (thread.stack.get(), thread.top.get());
         self.pages

@@ -17,7 +17,7 @@ impl Machine {
     #[inline(always)]
     pub fn collect_if_due(&mut self) -> Result<()> {
         if unlikely(self.heap.pages.is_collection_due) {
-            self.collect(self.heap.pace.next())
+            self.collect(self.heap.next_collection())
         } else {
             Ok(())
         }
@@ -28,7 +28,7 @@ impl Machine {
         if !self.heap.can_collect() {
             return Ok(());
         }
-        if collection == Collection::Major {
+        if self.heap.starts_afresh(collection) {
             for index in 0..self.heap.threads.all().len() {
                 self.shrink_stack(self.heap.threads.all()[index]);
             }
@@ -40,9 +40,12 @@ impl Machine {
 
     /// Collects, but moves no stack and runs no finalizer.
     pub(super) fn free_garbage(&mut self, collection: Collection) -> Result<()> {
+        let starts_afresh = self.heap.starts_afresh(collection);
         let bytes = match collection {
-            Collection::Major => self.heap.pages.bytes_in_use(),
+            _ if starts_afresh => self.heap.pages.bytes_in_use(),
             Collection::Minor => self.heap.young_bytes(),
+            // The first step has counted for the whole cycle.
+            _ => 0,
         };
         self.clock.count(bytes / COPIED_PER_TICK);
         self.save_thread();
@@ -64,7 +67,7 @@ impl Machine {
         ]);
         let roots = roots.chain(self.writes.iter().flat_map(|write| [write.old, write.new]));
         let roots = roots.chain(self.pinned.iter().copied());
-        let roots = roots.chain(self.outside.roots.to_mark(collection == Collection::Major));
+        let roots = roots.chain(self.outside.roots.to_mark(starts_afresh));
         self.heap
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);
         self.heap.remember(self.thread);

@@ -5,6 +5,7 @@
 //! collections, and bumps a pointer through each run of unmarked cells. Bytes are charged a run at
 //! a time, which keeps all accounting out of the fast path.
 
+mod gaps;
 mod saving;
 
 use std::collections::HashMap;
@@ -62,6 +63,8 @@ pub struct Pages {
     touched: Vec<Page>,
     /// Pages with no marks, the most recently used last.
     free: Vec<*mut u8>,
+    /// What stands for `partial` in the middle of a cycle.
+    gaps: Option<Box<gaps::GapsByClass>>,
     segments: Vec<Rc<Block>>,
     large: LargeBlocks,
     /// The objects that the collector has yet to look into. Between collections, those are the old
@@ -93,6 +96,7 @@ impl Default for Pages {
             full: Vec::new(),
             touched: Vec::new(),
             free: Vec::new(),
+            gaps: None,
             segments: Vec::new(),
             large: LargeBlocks::default(),
             worklist: Vec::new(),
@@ -196,22 +200,17 @@ impl Pages {
             }
             if start < page_end {
                 let next = start.wrapping_add(size);
-                let end = if self.single_cells || self.room() < PAGE_SIZE {
+                let end = if self.needs_single_cells() {
                     next
                 } else {
                     marks::next_marked(next, page_end)
                 };
-                self.runs[index] = Run { next, end };
-                self.charge(end.addr() - start.addr());
-                return Ok(NonNull::new(start).expect("a page is not at null"));
+                return Ok(self.take_run(class, start, end));
             }
             let page = match self.partial[index].pop() {
                 Some(page) => page,
-                None => Page {
-                    start: self.empty_page()?,
-                    class,
-                    live: 0,
-                },
+                None if self.gaps.is_some() => return self.start_run_in_gap(class),
+                None => self.empty_page(class)?,
             };
             self.touched.push(page);
             start = page.start;
@@ -219,7 +218,22 @@ impl Pages {
         }
     }
 
-    fn empty_page(&mut self) -> Result<*mut u8> {
+    #[inline(always)]
+    fn needs_single_cells(&self) -> bool {
+        self.single_cells || self.room() < PAGE_SIZE
+    }
+
+    /// Makes these free cells the class's run, and takes the first.
+    #[inline(always)]
+    fn take_run(&mut self, class: SizeClass, start: *mut u8, end: *mut u8) -> NonNull<u8> {
+        let next = start.wrapping_add(class.size());
+        self.runs[class.index()] = Run { next, end };
+        self.charge(end.addr() - start.addr());
+        NonNull::new(start).expect("a page is not at null")
+    }
+
+    #[inline(always)]
+    fn empty_page(&mut self, class: SizeClass) -> Result<Page> {
         if self.free.is_empty() {
             // Only live cells are charged, so a few in each page could hold far more than the limit.
             if self.segments.len().saturating_sub(SPARE_SEGMENTS) * (SEGMENT_SIZE / 2) > self.limit
@@ -237,9 +251,13 @@ impl Pages {
             self.free.extend(pages.rev());
             self.segments.push(Rc::new(segment));
         }
-        let page = self.free.pop().expect("a new segment has pages");
-        marks::clear_page(page);
-        Ok(page)
+        let start = self.free.pop().expect("a new segment has pages");
+        marks::clear_page(start);
+        Ok(Page {
+            start,
+            class,
+            live: 0,
+        })
     }
 
     /// Finds the room in its lists that a collection of this many segments can need.
@@ -341,6 +359,7 @@ impl Pages {
     /// Ends a collection: all that is unmarked is free. `elsewhere` counts the live bytes that
     /// are not in the heap's own memory.
     pub fn reclaim(&mut self, elsewhere: usize) {
+        self.gaps = None;
         self.runs = [NO_RUN; CLASS_COUNT];
         self.page_ends = [ptr::null_mut(); CLASS_COUNT];
         for mut page in self.touched.drain(..) {

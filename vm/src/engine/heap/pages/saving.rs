@@ -26,7 +26,9 @@ impl Pages {
 
     /// The bytes that a clone allocates.
     pub fn list_bytes(&self) -> usize {
+        let gaps = self.gaps.iter().flat_map(|gaps| gaps.iter());
         self.pages_in_use().count() * size_of::<Page>()
+            + gaps.map(|gaps| size_of_val(&**gaps)).sum::<usize>()
             + size_of_val(&*self.free)
             + size_of_val(&*self.segments)
             + size_of_val(&*self.worklist)
