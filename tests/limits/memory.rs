@@ -154,6 +154,63 @@ fn nor_does_it_when_not_a_byte_is_left() {
 }
 
 #[test]
+fn nor_does_it_for_work_that_cannot_start_afresh() {
+    let code = "local closing, number = setmetatable({}, { __close = type, __index = {} }), 0.5
+        local needs = {
+          function() number = number + 1; return string.len(number) end,
+          function() local a <close> = closing; local b <close> = closing end,
+          function() for _ in next, closing, nil, closing do end end,
+          function() debug.sethook(type, 'l') debug.sethook() end,
+          function() return debug.getregistry() end,
+          function() return table.unpack(closing, 1, 2000) end,
+        }
+        -- One of these fills a new coroutine's stack, so that `ipairs` has no slots for its results.
+        for locals = 20, 30 do
+          local body = load('local a' .. (', a'):rep(locals) .. ' ipairs(...)')
+          local resume = coroutine.wrap(function() while true do body(coroutine.yield()) end end)
+          resume()
+          needs[#needs + 1] = function() resume(closing) end
+        end
+        local ballast, head = ('x'):rep(MiB * 7 // 2)
+        local function tables() while true do head = { head } end end
+        local function closures() while true do local h = head; head = function() return h end end end
+        for _, need in ipairs(needs) do
+          pcall(tables) pcall(tables) pcall(closures) pcall(closures)
+          head = nil
+          need()
+          collectgarbage()
+        end
+        print('fits')";
+    prints(code, "fits\n");
+}
+
+#[test]
+fn what_fits_is_not_refused_when_there_is_more_room() {
+    let code = "local make, ballast = load('return {' .. ('x,'):rep(400) .. '}')
+        local function leave(room)
+          ballast = ('x'):rep(MiB * 15 // 4 - collectgarbage('count') * 1024 - room)
+        end
+        for room = 8000, 24000, 2000 do
+          collectgarbage()
+          leave(room)
+          make()
+          ballast = nil
+        end
+        print('fits')";
+    prints(code, "fits\n");
+}
+
+#[test]
+fn a_cycle_that_is_too_slow_gives_way_at_the_limit() {
+    let code = "collectgarbage('incremental', 1000, 4)
+        local live = {}
+        for index = 1, 30000 do live[index] = { index } end
+        for index = 1, 200000 do local _ = string.len(index), {} end
+        print(#live, live[30000][1])";
+    prints(code, "30000\t30000\n");
+}
+
+#[test]
 fn a_stopped_collector_still_runs_at_the_limit() {
     let code = "collectgarbage('stop')
         for index = 1, 200000 do local _ = coroutine.wrap(type), tostring(index), {} end

@@ -154,7 +154,13 @@ impl Context {
             .slot(slot)
             .as_number()
             .ok_or_else(|| self.argument_type_error(slot, "string"))?;
-        self.number_to_string(number)
+        (self.machine())
+            .with_loan(|machine| {
+                Self::of(machine)
+                    .number_to_string(number)
+                    .map(|string| string.0)
+            })
+            .map(Str::new)
             .inspect(|&string| self.set_slot(slot, string))
     }
 

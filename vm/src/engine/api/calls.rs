@@ -73,7 +73,7 @@ impl Context {
         values: [Value<'a>; N],
     ) -> Result<Return> {
         let machine = self.machine();
-        let first = machine.reserve(machine.top, N)?;
+        let first = machine.reserve_few(N)?;
         for (offset, value) in values.into_iter().enumerate() {
             first.add(offset).set(value.0);
         }

@@ -37,7 +37,7 @@ impl Context {
     /// Pushes `object[key]`, and returns its slot.
     #[inline]
     pub(crate) fn push_item(&mut self, object: usize, key: i64) -> Result<usize> {
-        let slot = self.push(key)?;
+        let slot = self.with_room(move |context| context.push(key))?;
         self.index(object).map(|()| slot)
     }
 

@@ -16,6 +16,8 @@ const MIN_TUNED_NURSERY: usize = 32 << 10;
 const MIN_GROWTH_PERCENT: u16 = 10;
 /// The most of a memory limit that is kept back until an allocation has been refused.
 const MAX_RESERVE: usize = 256 << 10;
+/// The most of that which is kept back even then. It holds the largest stack that is in a cell.
+const MAX_LOAN: usize = 8 << 10;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Collection {
@@ -313,11 +315,17 @@ impl Heap {
 
     /// Refuses to hold more than this many bytes.
     pub fn set_limit(&mut self, limit: usize) {
-        (self.pages.limit, self.pages.reserve) = (limit, 0);
+        self.pages.limit = limit;
+        self.pages.reserve = self.loan();
         self.renew_reserve();
         let halfway = self.pace.old_bytes.saturating_add(self.pages.room() / 2);
         self.pace.major_threshold = self.pace.major_threshold.min(halfway);
         self.reschedule();
+    }
+
+    /// The part of the reserve that is for small requests which cannot wait for a collection.
+    pub fn loan(&self) -> usize {
+        (self.pages.limit / 64).min(MAX_LOAN)
     }
 
     /// Keeps the reserve back again, once there is room to spare.
@@ -337,7 +345,7 @@ impl Heap {
     pub fn note_starvation(&mut self) {
         if self.can_collect() {
             self.pace.is_starved = true;
-            self.pages.reserve = 0;
+            self.pages.reserve = self.pages.reserve.min(self.loan());
             self.pages.set_allowance(-1);
         }
     }

@@ -182,7 +182,7 @@ impl Machine {
         }
         let count = self.top.since(function);
         self.spend(count / VALUES_PER_TICK)?;
-        let function = self.reserve(function, count + 1)?;
+        let function = self.reserve_few(1)?.sub(count);
         function.shift_up(count);
         function.set(handler);
         self.top = self.top.add(1);

@@ -115,7 +115,9 @@ impl Machine {
 
     pub fn declare_closing_value(&mut self, pc: Pc, base: Slot) -> Step {
         let variables = base.add_bytes(pc.a());
-        LoopState::below(variables).disown_cursor(&mut self.heap)?;
+        self.with_room(move |machine| {
+            LoopState::below(variables).disown_cursor(&mut machine.heap)
+        })?;
         self.add_to_close(pc, base, variables.sub(1))
     }
 
@@ -128,7 +130,7 @@ impl Machine {
             return Err(self.not_closable(pc, base, slot));
         }
         if self.thread.last_to_close().is_some() {
-            self.set_aside_newest_to_close()?;
+            self.with_room(Self::set_aside_newest_to_close)?;
         }
         let thread = self.thread;
         thread.to_close_end.set(self.offset_of(slot) as u32 + 1);

@@ -94,7 +94,7 @@ impl Machine {
 
     fn finalize_next(&mut self) -> Result<()> {
         let start = self.offset_of(self.top);
-        self.reserve(self.top, 3)?;
+        self.reserve_few(3)?;
         let Some(object) = self.heap.to_finalize.pop_front() else {
             return Ok(());
         };

@@ -93,7 +93,7 @@ impl Machine {
             return Ok(Some("too many arguments to resume"));
         }
         // A failure must always find room for its status and message.
-        self.top = self.reserve(self.top, 2)?.sub(count);
+        self.top = self.reserve_few(2)?.sub(count);
         let values = self.top;
         coroutine.resumer.set(Some(resumer));
         coroutine.resume_depth.set(resumer.resume_depth.get() + 1);

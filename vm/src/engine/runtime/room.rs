@@ -2,6 +2,7 @@
 //!
 //! Allocating never collects, since its caller may hold values that no root reaches. So work that
 //! can ask for much is written to be started afresh, and holds nothing between the two attempts.
+//! Work that asks for little, and cannot be started afresh, borrows until the next collection.
 
 use crate::engine::error::{Error, Halt, Refusal, Result};
 use crate::engine::heap::Collection;
@@ -44,6 +45,15 @@ impl Machine {
                 }),
             outcome => outcome,
         }
+    }
+
+    /// Makes an attempt that cannot be followed by a collection, with a little more room than is left.
+    pub fn with_loan<T>(&mut self, attempt: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let reserve = self.heap.pages.reserve;
+        self.heap.pages.reserve = reserve.saturating_sub(self.heap.loan());
+        let outcome = attempt(self);
+        self.heap.pages.reserve = reserve;
+        outcome
     }
 
     /// Gives the error that is being caught its message, if there was no room for that at first.

@@ -1,6 +1,6 @@
 //! Room on the running thread's stack, and in its array of frames.
 
-use crate::engine::error::Result;
+use crate::engine::error::{Error, Result};
 use crate::engine::hints::{likely, unlikely};
 use crate::engine::interpreter::{Code, Pc, Stub};
 use crate::engine::machine::Machine;
@@ -74,6 +74,28 @@ impl Machine {
             Ok(from)
         } else {
             self.grow_stack(from, count)
+        }
+    }
+
+    /// The same for a few slots past the top, for code that could not try again.
+    #[inline(always)]
+    pub fn reserve_few(&mut self, count: usize) -> Result<Slot> {
+        if likely(count <= self.stack_end.since(self.top)) {
+            Ok(self.top)
+        } else {
+            self.grow_stack_a_little(count)
+        }
+    }
+
+    #[cold]
+    fn grow_stack_a_little(&mut self, count: usize) -> Result<Slot> {
+        match self.grow_stack(self.top, count) {
+            Err(Error::OutOfMemory) => {
+                let size = self.offset_of(self.top) + count;
+                self.with_loan(|machine| machine.resize_stack(size))?;
+                Ok(self.top)
+            }
+            outcome => outcome,
         }
     }
 
@@ -178,7 +200,7 @@ impl Machine {
 
     #[inline(always)]
     pub fn push(&mut self, value: Raw) -> Result<()> {
-        self.reserve(self.top, 1)?.set(value);
+        self.reserve_few(1)?.set(value);
         self.top = self.top.add(1);
         Ok(())
     }

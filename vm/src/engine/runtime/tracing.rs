@@ -110,7 +110,8 @@ impl Machine {
         let (first, count) = transferred.map_or((0, 0), |(first, count)| {
             (first.since(self.frame.base.get()) + 1, count)
         });
-        let (top, event) = (self.offset_of(self.top), self.string(event.as_bytes())?);
+        let event = self.with_loan(|machine| machine.string(event.as_bytes()))?;
+        let top = self.offset_of(self.top);
         self.cover_frame();
         self.push_call(Stub::Hook, first as u32, &[function, event.into(), line])?;
         self.frame.tail_calls.set(count as u32);

@@ -4,6 +4,15 @@ use super::subject;
 use crate::engine::{Context, HookEvents, Result, Return, Value};
 
 pub fn sethook(context: &mut Context) -> Result<Return> {
+    if context.with_room(replace_hook)? {
+        context.return_hooked()
+    } else {
+        context.return_none()
+    }
+}
+
+/// Says whether there is a hook now.
+fn replace_hook(context: &Context) -> Result<bool> {
     let (thread, slot) = subject(context);
     let hook = context.optional(slot, |context, slot| {
         let mask = context.bytes(slot + 1)?;
@@ -17,11 +26,7 @@ pub fn sethook(context: &mut Context) -> Result<Return> {
         Ok((function, events))
     })?;
     context.set_script_hook(thread, hook)?;
-    if hook.is_some() {
-        context.return_hooked()
-    } else {
-        context.return_none()
-    }
+    Ok(hook.is_some())
 }
 
 pub fn gethook(context: &Context) -> Result<Return> {

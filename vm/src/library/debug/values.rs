@@ -41,7 +41,7 @@ pub fn setcstacklimit(context: &mut Context) -> Result<Return> {
 /// The library trusts its own registry. So scripts get another, with the entries that they look for.
 pub fn getregistry(context: &mut Context) -> Result<Return> {
     if context.scripts_registry().is_none() {
-        context.set_scripts_registry(new_registry(context)?)?;
+        context.with_room(|context| context.set_scripts_registry(new_registry(context)?))?;
     }
     context.return_one(context.scripts_registry())
 }

@@ -47,7 +47,7 @@ impl Gaps {
 impl Pages {
     /// Call it before clearing the marks, if there will be requests before the collection ends.
     pub fn note_gaps(&mut self) {
-        self.page_ends = self.runs.map(|run| run.end);
+        self.leave_pages();
         self.gaps = Some(Box::new(self.partial.each_ref().map(|pages| {
             let mut gaps = Vec::new();
             // Otherwise these pages go unused until the cycle ends.
@@ -56,6 +56,11 @@ impl Pages {
             }
             gaps
         })));
+    }
+
+    /// Keeps each class from looking past its run, where the marks no longer show what is free.
+    pub(super) fn leave_pages(&mut self) {
+        self.page_ends = self.runs.map(|run| run.end);
     }
 
     fn gaps_of(&mut self, class: SizeClass) -> &mut Vec<Gaps> {

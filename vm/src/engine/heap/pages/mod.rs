@@ -278,11 +278,24 @@ impl Pages {
 
     #[inline]
     pub fn check_limit(&mut self, more: usize) -> Result<()> {
-        if more > self.room() || (self.refused.end > 0 && self.refuses_next()) {
+        if (more > self.room() && !self.finds_room(more))
+            || (self.refused.end > 0 && self.refuses_next())
+        {
             Err(Error::OutOfMemory)
         } else {
             Ok(())
         }
+    }
+
+    /// Takes back the cells that were charged and not yet handed out, and says whether that helped.
+    #[cold]
+    fn finds_room(&mut self, more: usize) -> bool {
+        self.charged = self.bytes_in_use();
+        self.runs.iter_mut().for_each(|run| run.end = run.next);
+        if self.gaps.is_some() {
+            self.leave_pages();
+        }
+        more <= self.room()
     }
 
     #[cold]
