@@ -45,6 +45,12 @@ pub fn recorded(criterion: &mut Criterion) {
             None,
             MAX_ROWS,
         ),
+        (
+            "point",
+            storing("{ x = amount / 3, y = 0.5 }"),
+            None,
+            MAX_ROWS,
+        ),
         ("deep", DEEP.to_owned(), None, MAX_ROWS),
         ("other_class", of_others, None, 0),
     ] {

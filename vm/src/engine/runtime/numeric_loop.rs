@@ -76,10 +76,11 @@ impl Machine {
         Ok(!is_past)
     }
 
-    /// The same for a loop under way, whose state a script may have changed.
+    /// The same for a loop under way, whose state a script may have changed. It gives 1 or 0, since
+    /// a `Result<bool>` comes back through memory, which would cost the handler its sibling call.
     #[inline(never)]
-    pub fn resettle_numeric_loop(&mut self, index: Slot) -> Result<bool> {
-        self.settle_numeric_loop(index)
+    pub fn resettle_numeric_loop(&mut self, index: Slot) -> Result<usize> {
+        self.settle_numeric_loop(index).map(usize::from)
     }
 
     pub fn prepare_numeric_loop(&mut self, pc: Pc, base: Slot) -> Step {

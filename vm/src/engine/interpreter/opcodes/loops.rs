@@ -73,8 +73,8 @@ define_bodies! {
     WaryLoop(state) {
         state.save();
         match state.machine().resettle_numeric_loop(state.a()) {
-            Ok(true) => Flow::Via(Opcode::ForLoop),
-            Ok(false) => Flow::Next,
+            Ok(0) => Flow::Next,
+            Ok(_) => Flow::Via(Opcode::ForLoop),
             Err(error) => Flow::Fail(error),
         }
     }
