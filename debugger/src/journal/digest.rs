@@ -1,7 +1,7 @@
 //! Telling apart values that a row shows only a part of.
 //!
 //! Storing a value takes no time however large it is, so digesting it must not take long either. A
-//! journal has an allowance of steps, to which each change adds a little.
+//! journal has an allowance of steps, to which each such value adds a little.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -9,15 +9,13 @@ use foldhash::quality::FixedState;
 use moonstep_vm::inspect::{Context, Kind, Table, Value};
 use smallvec::SmallVec;
 
-use super::Described;
-
 /// How much of each end of a string is digested whatever the allowance.
 const DIGESTED_END: usize = 32 << 10;
 
 /// A step is one entry of a table, or this many bytes of a string.
 const BYTES_PER_STEP: usize = 128;
 const FIRST_STEPS: usize = 4_000_000;
-const STEPS_PER_CHANGE: usize = 32;
+const STEPS_PER_VALUE: usize = 32;
 const MAX_STEPS_PER_VALUE: usize = 100_000;
 /// The most tables, one within the other.
 const MAX_DEPTH: usize = 100;
@@ -56,16 +54,17 @@ impl Rest {
 
 #[derive(Default)]
 pub(super) struct Digests {
-    /// The steps taken, less those that changes have added.
+    /// The steps taken, less those that values have added.
     spent: usize,
 }
 
 impl Digests {
-    pub fn rest<'a>(&mut self, value: Value<'a>, row: &Described, context: &'a Context) -> Rest {
-        self.spent = self.spent.saturating_sub(STEPS_PER_CHANGE);
+    /// Of a value that its row may not have whole.
+    pub fn rest<'a>(&mut self, value: Value<'a>, context: &'a Context) -> Rest {
+        self.spent = self.spent.saturating_sub(STEPS_PER_VALUE);
         match value.kind() {
             Kind::String(string) if string.bytes().len() > 2 * DIGESTED_END => {}
-            Kind::Table(table) if !is_shown_whole(table, &row.shown) => {}
+            Kind::Table(_) => {}
             Kind::Function(_) | Kind::Thread(_) | Kind::UserData(_) => {
                 return Rest {
                     digest: None,
@@ -88,19 +87,6 @@ impl Digests {
             is_partial: walk.is_partial,
         })
     }
-}
-
-/// A float is shown rounded, and whatever is cut has three dots.
-fn is_shown_whole(table: Table, shown: &str) -> bool {
-    let is_exact = |value: Value| {
-        matches!(
-            value.kind(),
-            Kind::Boolean(_) | Kind::Integer(_) | Kind::String(_)
-        )
-    };
-    let is_cut = shown.as_bytes().windows(3).any(|it| it == b"...");
-    let is_listed = shown.starts_with('{') && !is_cut && table.metatable().is_none();
-    is_listed && (table.pairs()).all(|(key, value)| is_exact(key) && is_exact(value))
 }
 
 /// Whether an object that is no table has more to it than its name.

@@ -62,22 +62,29 @@ impl Spares {
 
 impl Value {
     pub(super) fn of(value: inspect::Value, context: &Context) -> Self {
-        Self::reusing(&mut Spares::default(), value, context)
+        Self::reusing(&mut Spares::default(), value, context).0
     }
 
+    /// The same, and whether it is sure to have all that there is to the value.
     #[inline(always)]
-    pub(super) fn reusing(spares: &mut Spares, value: inspect::Value, context: &Context) -> Self {
-        match value.kind() {
+    pub(super) fn reusing(
+        spares: &mut Spares,
+        value: inspect::Value,
+        context: &Context,
+    ) -> (Self, bool) {
+        let copy = match value.kind() {
             Kind::Nil => Self::Nil,
             Kind::Boolean(boolean) => Self::Boolean(boolean),
             Kind::Integer(integer) => Self::Integer(integer),
             Kind::Float(float) if float.is_finite() => Self::Float(float),
-            _ => Self::spell(spares, value, context),
-        }
+            _ => return Self::spell(spares, value, context),
+        };
+        (copy, true)
     }
 
     /// One that takes text.
-    fn spell(spares: &mut Spares, value: inspect::Value, context: &Context) -> Self {
+    fn spell(spares: &mut Spares, value: inspect::Value, context: &Context) -> (Self, bool) {
+        let mut is_whole = false;
         let lua_type = value.lua_type().name();
         let mut spare = spares.0.pop();
         let (shown, id, digest) = match value.kind() {
@@ -88,7 +95,7 @@ impl Value {
                 let bytes = string.bytes();
                 let is_long = bytes.len() > MAX_STRING;
                 if !is_long && let Ok(text) = str::from_utf8(bytes) {
-                    return Self::Text(text.into());
+                    return (Self::Text(text.into()), true);
                 }
                 (
                     quote(bytes, MAX_STRING),
@@ -98,7 +105,9 @@ impl Value {
             }
             Kind::Table(_) | Kind::Function(_) => {
                 let room = spare.as_mut().map(|it| std::mem::take(&mut it.shown));
-                let shown = Limits::GLANCE.show_in(room.unwrap_or_default(), context, value);
+                let shown;
+                (shown, is_whole) =
+                    Limits::GLANCE.show_in(room.unwrap_or_default(), context, value);
                 (shown, value.serial(), None)
             }
             _ => (lua_type.to_owned(), value.serial(), None),
@@ -109,13 +118,14 @@ impl Value {
             id,
             digest,
         };
-        Self::Described(match spare {
+        let described = match spare {
             Some(mut spare) => {
                 *spare = described;
                 spare
             }
             None => Box::new(described),
-        })
+        };
+        (Self::Described(described), is_whole)
     }
 
     /// Whether values from two runs look the same. Objects' numbers differ between runs.

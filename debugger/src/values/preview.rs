@@ -43,15 +43,16 @@ impl Limits {
     }
 
     pub fn show(self, context: &Context, value: Value) -> String {
-        self.show_in(String::new(), context, value)
+        self.show_in(String::new(), context, value).0
     }
 
-    /// The same in the room of a string that is no longer needed.
-    pub fn show_in(self, mut room: String, context: &Context, value: Value) -> String {
+    /// The same in the room of a string that is no longer needed. It also says whether the text is
+    /// exact: all of a flat table of booleans, integers and strings that has no metatable.
+    pub fn show_in(self, mut room: String, context: &Context, value: Value) -> (String, bool) {
         room.clear();
         let mut preview = self.preview(room, context);
         preview.value(value);
-        preview.out
+        (preview.out, preview.is_exact)
     }
 
     /// The same text as [`show`](Self::show), in lines of `width` columns where that can be.
@@ -77,6 +78,7 @@ impl Limits {
             limits: self,
             open: SmallVec::new(),
             outlines: None,
+            is_exact: false,
             out,
         }
     }
@@ -140,6 +142,8 @@ struct Preview<'a> {
     open: Few<Value<'a>>,
     /// The tables that show any entries, if the text is to be laid out.
     outlines: Option<Vec<Outline>>,
+    /// See [`Limits::show_in`].
+    is_exact: bool,
     out: String,
 }
 
@@ -147,13 +151,18 @@ impl<'a> Preview<'a> {
     #[inline(always)]
     fn value(&mut self, value: Value<'a>) {
         match value.kind() {
-            Kind::String(string) => push_quoted(&mut self.out, string.bytes(), self.limits.length),
+            Kind::String(string) => {
+                self.is_exact &= string.bytes().len() <= self.limits.length;
+                push_quoted(&mut self.out, string.bytes(), self.limits.length);
+            }
             Kind::Integer(integer) => self.out.push_str(itoa::Buffer::new().format(integer)),
+            Kind::Boolean(boolean) => self.out.push_str(if boolean { "true" } else { "false" }),
             _ => self.other(value),
         }
     }
 
     fn other(&mut self, value: Value<'a>) {
+        self.is_exact = false;
         match value.kind() {
             Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
                 self.out.push_str("_G")
@@ -180,10 +189,13 @@ impl<'a> Preview<'a> {
     }
 
     fn plain(&mut self, value: Value) {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(48);
         self.context.write_plainly(&mut text, value);
+        if value.serial().is_none() {
+            return push_ascii(&mut self.out, &text);
+        }
         // Rows are compared between runs, and objects' numbers differ there.
-        if self.limits == Limits::GLANCE && value.serial().is_some() {
+        if self.limits == Limits::GLANCE {
             let colon = text.iter().rposition(|&byte| byte == b':');
             text.truncate(colon.unwrap_or(text.len()));
         }
@@ -227,6 +239,7 @@ impl<'a> Preview<'a> {
             .for_each(|field| fields.push(field));
         fields.sort_by(|left, right| compare_keys(left.0, right.0));
 
+        self.is_exact = self.open.is_empty() && table.metatable().is_none();
         self.open.push(table.into());
         let is_outlined = self.outlines.is_some() && room > 0;
         let (start, mut spans, mut is_plain_list) = (self.out.len(), Vec::new(), true);
@@ -242,6 +255,7 @@ impl<'a> Preview<'a> {
             let entry_start = self.out.len();
             let is_cut = index == room || self.out.len() > self.limits.length;
             if is_cut {
+                self.is_exact = false;
                 self.out.push_str("...");
                 if index > 0 && key.is_none() {
                     self.out.push_str(&format!(" ({} items)", table.length()));

@@ -202,12 +202,12 @@ impl Recorder {
     ) -> Change {
         let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.judge(values, context));
         let mut copy = |value| Value::reusing(&mut self.spares, value, context);
-        let copies = [copy(values[0]), copy(values[1])];
-        let rest = match &copies[1] {
-            Value::Described(row) => self.digests.rest(values[1], row, context),
-            _ => Rest::default(),
+        let ((before, _), (after, is_whole)) = (copy(values[0]), copy(values[1]));
+        let rest = match is_whole {
+            true => Rest::default(),
+            false => self.digests.rest(values[1], context),
         };
-        self.judged_change(copies, rest, verdict, position, context)
+        self.judged_change([before, after], rest, verdict, position, context)
     }
 
     #[inline(always)]
