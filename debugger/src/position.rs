@@ -129,8 +129,12 @@ impl Position {
 }
 
 impl Position {
-    /// Shows `look` its text. A journal writes one in every row, so this allocates nothing.
     fn with_text<T>(self, look: impl FnOnce(&str) -> T) -> T {
+        self.with_digits(|text| look(str::from_utf8(text).expect("digits are ASCII")))
+    }
+
+    /// Shows `look` its text. A journal writes one in every row, so this allocates nothing.
+    pub(crate) fn with_digits<T>(self, look: impl FnOnce(&[u8]) -> T) -> T {
         const POINT: usize = u64::MAX.ilog10() as usize + 1;
         let mut text = [b'0'; POINT + 1 + DIGITS as usize];
         let mut put = |mut number: u64, mut start: usize| loop {
@@ -144,19 +148,20 @@ impl Position {
         let start = put(self.tick, POINT);
         // Most have six digits.
         const REST: u64 = 10_u64.pow(DIGITS - 6);
-        match self.fraction % REST {
-            0 => put(self.fraction / REST, POINT + 1 + 6),
-            _ => put(self.fraction, POINT + 1 + DIGITS as usize),
+        let (fraction, end) = match self.fraction % REST {
+            0 => (self.fraction / REST, POINT + 1 + 6),
+            _ => (self.fraction, POINT + 1 + DIGITS as usize),
         };
+        put(fraction, end);
         text[POINT] = b'.';
         let own = if self.fraction == 0 {
             1
         } else {
             self.parts().2
         };
-        let last = text.iter().rposition(|&digit| digit != b'0');
+        let last = text[..end].iter().rposition(|&digit| digit != b'0');
         let last = last.unwrap_or(0).max(POINT + own as usize);
-        look(str::from_utf8(&text[start..=last]).expect("digits are ASCII"))
+        look(&text[start..=last])
     }
 }
 

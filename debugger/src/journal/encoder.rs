@@ -20,11 +20,14 @@ pub(super) struct Encoder {
     sites: foldhash::HashMap<usize, (Arc<Site>, Vec<u8>)>,
 }
 
+// Inlined, each copy of a constant is a few moves and no call.
+#[inline(always)]
 fn append(line: &mut Vec<u8>, before: &str, value: &impl Serialize) {
     line.extend_from_slice(before.as_bytes());
     serde_json::to_writer(line, value).expect("a row has only strings as keys");
 }
 
+#[inline(always)]
 fn append_value(line: &mut Vec<u8>, before: &str, value: &Value) {
     match value {
         Value::Described(table) if table.lua_type == "table" => {
@@ -53,8 +56,9 @@ impl Encoder {
     fn encode_usual(&mut self, change: &Change) {
         let line = &mut self.line;
         append(line, r#"{"kind":"change","number":"#, &change.number);
-        append(line, r#","position":"#, &change.position);
-        append(line, r#","object":"#, &change.object);
+        line.extend_from_slice(br#","position":""#);
+        (change.position).with_digits(|digits| line.extend_from_slice(digits));
+        append(line, r#"","object":"#, &change.object);
         append_value(line, r#","before":"#, &change.before);
         append_value(line, r#","after":"#, &change.after);
         if let Some(digest) = &change.after_digest {

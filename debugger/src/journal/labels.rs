@@ -1,7 +1,5 @@
 //! What rows call their tables.
 
-use std::collections::hash_map::Entry;
-
 use foldhash::HashMap;
 use moonstep_vm::inspect::Context;
 
@@ -38,15 +36,12 @@ impl Labels {
             Some(class) if class.first == Some(table) => Some(name),
             _ => None,
         };
-        let is_full = self.is_full();
-        let number = match self.numbers.entry(table) {
-            Entry::Occupied(known) => Some(*known.get()),
-            Entry::Vacant(_) if is_full => None,
-            Entry::Vacant(unknown) => {
-                self.last += u32::from(own_name.is_none());
-                Some(*unknown.insert(self.last))
-            }
-        };
+        let mut number = self.numbers.get(&table).copied();
+        if number.is_none() && !self.is_full() {
+            self.last += u32::from(own_name.is_none());
+            self.numbers.insert(table, self.last);
+            number = Some(self.last);
+        }
         match (own_name, number) {
             (Some(name), _) => name.to_owned(),
             (_, Some(number)) => {

@@ -233,8 +233,10 @@ impl<'a> Preview<'a> {
                 .is_some_and(|key| (1..=listed as i64).contains(&key))
         };
         let mut fields = Few::new();
-        let others = table.pairs().filter(|&(key, _)| !is_listed(key));
-        others
+        let past_holes = (listed as i64 + 1..table.length() as i64 + 1)
+            .map(|index| (index.into(), table.get_integer(index)));
+        let others = past_holes.chain(table.fields());
+        (others.filter(|&(key, value)| !value.is_nil() && !is_listed(key)))
             .take(room + 1 - listed)
             .for_each(|field| fields.push(field));
         fields.sort_by(|left, right| compare_keys(left.0, right.0));
