@@ -116,6 +116,19 @@ fn a_journal_has_all_the_changes_of_a_table_that_joins_late() {
 }
 
 #[test]
+fn a_question_with_no_answer_keeps_the_selected_frame() {
+    let program = "local function f()\n  return 1\nend\nlocal total = 42\nf()";
+    let shown = session(
+        program,
+        &split(".b 2 | .c | .up | .why totl | .p total + 1"),
+    );
+    assert!(
+        shown.contains("nothing wrote") && shown.contains("43"),
+        "{shown}"
+    );
+}
+
+#[test]
 fn asking_for_no_rows_keeps_the_journal() {
     let shown = session("n = 1", &split(".journal n | .c | .journal last 0"));
     assert_eq!(

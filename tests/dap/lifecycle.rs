@@ -365,3 +365,21 @@ fn a_client_can_disconnect_instead_of_opening_the_terminal() {
     client.ask("disconnect", Value::Null);
     assert_eq!(client.response(launch)["message"], "cancelled");
 }
+
+#[test]
+fn a_restart_withdraws_the_sources_of_the_last_run() {
+    let scratch = script("print()");
+    let mut client = Client::start(&scratch);
+    client.initialize(json!({}));
+    client.ask(
+        "launch",
+        json!({"program": "main.lua", "stopOnEntry": true}),
+    );
+    client.go();
+    let loaded = client.event("loadedSource");
+    client.stop();
+    client.ask("restart", json!({}));
+    let removed = json!({"reason": "removed", "source": loaded["source"]});
+    assert_eq!(client.event("loadedSource"), removed);
+    assert_eq!(client.event("loadedSource"), loaded);
+}

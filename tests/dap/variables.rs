@@ -191,6 +191,17 @@ fn with_no_count_every_child_is_given() {
 }
 
 #[test]
+fn a_filter_goes_by_the_shape_that_a_table_has_now() {
+    let mut session = stopped_in("local s = {1, 2, 3, a = 1}\nprint() --!");
+    let table = named(&session.locals(), "s");
+    let edit =
+        json!({"variablesReference": table["variablesReference"], "name": "[3]", "value": "nil"});
+    session.ask("setVariable", edit);
+    let fields = session.page(&table, json!({"filter": "named"}));
+    assert_eq!(each(&fields, "name"), json!(["a"]));
+}
+
+#[test]
 fn what_was_returned_counts_in_a_page_of_locals() {
     let mut session = stopped_in("local a, b = 1, function()\nreturn 2 --!\nend\nb()");
     session.step("stepOut");

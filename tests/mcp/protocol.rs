@@ -51,7 +51,9 @@ fn a_batch_gets_one_list_of_answers() {
     let too_many = json!(vec![1; 10_001]).to_string();
     for (line, code) in [("[]", -32600), ("[{},", -32700), (&too_many, -32600)] {
         client.write(line);
-        assert_eq!(client.response(0)["error"]["code"], code);
+        let response = client.response(0);
+        assert_eq!(response["error"]["code"], code);
+        assert_eq!(response.get("id"), Some(&Value::Null));
     }
 }
 

@@ -26,7 +26,8 @@ pub type Item = Result<ClientJsonRpcMessage, Rejection>;
 
 #[derive(Default)]
 pub struct Batches {
-    are_agreed: bool,
+    /// The version that `initialize` has agreed on.
+    pub version: Option<ProtocolVersion>,
     /// The rest of the newest batch.
     unread: VecDeque<Item>,
     newest: Batch,
@@ -46,7 +47,7 @@ pub fn invalid(why: impl Into<String>, id: Option<RequestId>) -> Rejection {
 impl Batches {
     /// The batch before must have been read to its end.
     pub fn begin(&mut self, items: Vec<Item>) -> Result<(), Rejection> {
-        if !self.are_agreed {
+        if self.version != Some(WITH_BATCHES) {
             let why = format!("only version {WITH_BATCHES} of the protocol has batches");
             return Err(invalid(why, None));
         }
@@ -111,7 +112,7 @@ impl Batches {
         let id = match &message {
             JsonRpcMessage::Response(response) => {
                 if let ServerResult::InitializeResult(result) = &response.result {
-                    self.are_agreed = result.protocol_version == WITH_BATCHES;
+                    self.version = Some(result.protocol_version.clone());
                 }
                 Some(&response.id)
             }

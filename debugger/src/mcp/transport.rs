@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock};
 use std::thread;
 use std::time::Instant;
 
-use rmcp::model::{ClientJsonRpcMessage, ServerJsonRpcMessage};
+use rmcp::model::{ClientJsonRpcMessage, ProtocolVersion, ServerJsonRpcMessage};
 use rmcp::transport::Transport;
 use rmcp::{ErrorData, RoleServer};
 use serde::de::IgnoredAny;
@@ -25,6 +25,9 @@ use crate::text::printable;
 
 /// The most bytes of one message, with its newline.
 const MAX_LINE_BYTES: u64 = 16 << 20;
+
+/// Before this version an error has an id, as in JSON-RPC, which is null if none could be read.
+const WITH_OPTIONAL_IDS: ProtocolVersion = ProtocolVersion::V_2025_11_25;
 
 enum Line {
     One(Box<Item>),
@@ -85,9 +88,14 @@ impl Lines {
 
     fn write(&self, reply: Option<Reply>) -> impl Future<Output = io::Result<()>> + use<> {
         let output = Arc::clone(&self.output);
+        let version = self.batches.version.as_ref();
+        let needs_ids = version.is_some_and(|it| it.as_str() < WITH_OPTIONAL_IDS.as_str());
         async move {
             let Some(reply) = reply else { return Ok(()) };
-            let mut line = serde_json::to_vec(&reply)?;
+            let mut line = match needs_ids {
+                true => serde_json::to_vec(&with_null_ids(serde_json::to_value(reply)?))?,
+                false => serde_json::to_vec(&reply)?,
+            };
             line.push(b'\n');
             let mut output = output.lock().await;
             output.write_all(&line).await?;
@@ -129,6 +137,17 @@ impl Transport<RoleServer> for Lines {
 
     async fn close(&mut self) -> io::Result<()> {
         self.output.lock().await.flush().await
+    }
+}
+
+fn with_null_ids(reply: Value) -> Value {
+    match reply {
+        Value::Array(batch) => batch.into_iter().map(with_null_ids).collect(),
+        Value::Object(mut message) if message.contains_key("error") => {
+            message.entry("id").or_insert(Value::Null);
+            message.into()
+        }
+        other => other,
     }
 }
 

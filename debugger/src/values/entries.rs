@@ -13,7 +13,7 @@ use moonstep_vm::inspect::{Context, Kind, Table, Value};
 use super::order::compare_keys;
 use super::path::{Key, Path};
 use super::preview::Limits;
-use super::variables::Variable;
+use super::variables::{Size, Variable};
 
 /// The most entries in one page.
 pub(crate) const MAX_PAGE: usize = 1000;
@@ -25,6 +25,8 @@ const MAX_SORTED: usize = 5000;
 pub struct Page {
     /// How many the table has.
     pub total: usize,
+    /// How many of each kind.
+    pub size: Size,
     /// Those that were asked for, up to the limit of a page.
     pub entries: Vec<Variable>,
     /// The way to the others.
@@ -124,8 +126,14 @@ impl<'a> Entries<'a> {
             let name = "(metatable)".to_owned();
             entries.push(show(name, Key::Metatable, metatable.into(), is_open));
         }
+        let size = Size {
+            items,
+            fields: count,
+            has_metatable: metatable.is_some(),
+        };
         Page {
-            total: items + count + usize::from(metatable.is_some()),
+            total: size.total(),
+            size,
             entries,
             path: Some(path.clone()),
         }

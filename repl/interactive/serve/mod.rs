@@ -87,6 +87,8 @@ pub struct Repl {
     /// What the user was last told of each breakpoint.
     shown_statuses: HashMap<BreakpointId, Status>,
     selected: usize,
+    /// The frame that was selected as the last stop ended.
+    left_frame: Option<usize>,
     last_move: Option<Command>,
     /// What `.more` goes on with: a listing, its frame, and the next position.
     next_page: Option<(Listing, usize, usize)>,
@@ -96,6 +98,7 @@ pub struct Repl {
 
 impl Frontend for Repl {
     fn stopped(&mut self, stop: &Stop, program: &mut Stopped) -> Resume {
+        let left_frame = self.left_frame.take();
         self.selected = stop.frame;
         if let Some(errand) = self.errand.take() {
             errand.and_then(|command| self.obey(command, &mut Program::Stopped(program)));
@@ -120,10 +123,13 @@ impl Frontend for Repl {
             self.report(shown);
             self.show_displays(program);
         }
+        if let (Reason::Stayed(_), Some(frame)) = (&stop.reason, left_frame) {
+            self.selected = frame.min(program.frame_count() - 1);
+        }
         self.is_stopped = true;
         loop {
             if let Some(resume) = self.serve_entry(program) {
-                self.is_stopped = false;
+                (self.is_stopped, self.left_frame) = (false, Some(self.selected));
                 self.is_at_error &= resume == Resume::Abandon;
                 (self.selected, self.next_page, self.next_line) = (0, None, None);
                 return resume;
@@ -168,6 +174,7 @@ impl Repl {
             journals: journal::Journals::default(),
             shown_statuses: HashMap::new(),
             selected: 0,
+            left_frame: None,
             last_move: None,
             next_page: None,
             next_line: None,

@@ -323,9 +323,12 @@ impl<R: Read> Adapter<R> {
         if let Some(Value::Object(latest)) = request.arguments.remove("arguments") {
             start.arguments = latest;
         }
-        if self.relay.take().is_some_and(|relay| relay.dismiss()) {
-            let continued = json!({"threadId": MAIN_THREAD, "allThreadsContinued": true});
-            self.client.event("continued", body(continued));
+        if let Some(relay) = self.relay.take() {
+            if relay.dismiss() {
+                let continued = json!({"threadId": MAIN_THREAD, "allThreadsContinued": true});
+                self.client.event("continued", body(continued));
+            }
+            relay.withdraw_sources(&self.client);
         }
         if let Err(failure) = self.begin(start, request.ticket.clone()) {
             self.client.respond(&request.ticket, Err(failure));

@@ -3,7 +3,7 @@
 //! The client's thread only writes to the debuggee, and the relay's thread only to the client, so
 //! neither waits for the other. Every request is answered, even if the debuggee dies with it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::net::Shutdown;
 use std::process::ExitStatus;
 use std::sync::mpsc::{self, Receiver};
@@ -50,6 +50,19 @@ struct State {
     has_ended: bool,
     /// The adapter is hanging up, and tells the client what that means.
     is_dismissed: bool,
+    /// The sources that it has announced as loaded, as JSON.
+    sources: BTreeSet<String>,
+}
+
+impl State {
+    fn note_source(&mut self, event: &Body) -> Option<bool> {
+        let event: Value = serde_json::from_str(event.as_ref()?.get()).ok()?;
+        let source = event["source"].to_string();
+        Some(match event["reason"] == "removed" {
+            true => self.sources.remove(&source),
+            false => self.sources.insert(source),
+        })
+    }
 }
 
 impl Relay {
@@ -105,6 +118,15 @@ impl Relay {
         found.map(|(&sequence, _)| sequence)
     }
 
+    /// Tells the client that the debuggee's sources are no longer loaded.
+    pub fn withdraw_sources(&self, client: &Outbox) {
+        let sources = std::mem::take(&mut lock(&self.state).sources);
+        for source in sources.iter().flat_map(|it| it.parse::<Value>()) {
+            let event = json!({"reason": "removed", "source": source});
+            client.event("loadedSource", body(event));
+        }
+    }
+
     /// Hangs up, and says whether the debuggee was still there.
     pub fn dismiss(&self) -> bool {
         let was_there = {
@@ -157,6 +179,9 @@ fn relay(input: Socket, client: &Outbox, state: &Mutex<State>) {
             Message::Event { name, .. } if name == "terminated" => break,
             Message::Event { name, body } => {
                 has_exited |= name == "exited";
+                if name == "loadedSource" {
+                    lock(state).note_source(&body);
+                }
                 client.event(&name, body);
             }
             _ => {}

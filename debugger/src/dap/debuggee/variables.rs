@@ -23,6 +23,8 @@ const MAX_ROWS: usize = MAX_REFERENCES;
 /// The most indexed rows for a client that cannot page, and so has to draw all that it gets.
 const MAX_UNPAGED_ROWS: usize = 10_000;
 
+const WHOLE: Range<usize> = 0..usize::MAX;
+
 impl Client {
     pub(super) fn scopes(&mut self, arguments: ScopesArguments, program: &mut Stopped) -> Answer {
         let (frame, _) = self.references.get(arguments.frame_id, program)?;
@@ -31,16 +33,8 @@ impl Client {
         if program.frame(number)?.location.is_some() {
             let path = program.path_to_globals(number)?;
             // An `_ENV` that is no table fails only its own scope, once that is opened.
-            let fields = program
-                .entries(number, &path, 0..0)
-                .map_or(0, |it| it.total);
-            let globals = whole(
-                path,
-                Size {
-                    fields,
-                    ..Size::default()
-                },
-            );
+            let size = program.entries(number, &path, 0..0).map(|it| it.size);
+            let globals = whole(path, size.unwrap_or_default());
             let paged = (globals.indexed > 0).then_some(globals.indexed as i64);
             let locals = Some(ScopePresentationhint::Locals);
             for (name, thing, presentation_hint, indexed_variables) in [
@@ -67,7 +61,15 @@ impl Client {
         program: &mut Stopped,
     ) -> Answer {
         let reference = arguments.variables_reference;
-        let (frame, thing) = self.references.get(reference, program)?;
+        let (frame, mut thing) = self.references.get(reference, program)?;
+        if let Thing::Value(contents) = &mut thing
+            && contents.range == WHOLE
+            && arguments.filter.is_some()
+        {
+            // An edit may have changed its shape since it was shown.
+            let size = program.entries(frame.number, &contents.path, 0..0)?.size;
+            *contents = whole(contents.path.clone(), size);
+        }
         let (all, indexed) = (thing.positions(), thing.indexed());
         let part = match arguments.filter {
             Some(Filter::Indexed) => all.start..indexed,
@@ -234,7 +236,7 @@ fn whole(path: Path, size: Size) -> Contents {
     let has_many_fields = size.fields >= MAX_PAGE;
     Contents {
         path,
-        range: 0..usize::MAX,
+        range: WHOLE,
         indexed: size.items + if has_many_fields { size.fields } else { 0 },
     }
 }
