@@ -93,6 +93,10 @@ impl Gaps {
 
     /// Notes that a table was taken for a member by its parent, which it has left too early.
     pub fn add_leaver(&mut self, table: u64, tick: u64) {
+        // It may have been foreseen for that parent's sake. If not, the replay will find out again.
+        self.joinings
+            .tables
+            .remove(&(table, Fate::Joins(Role::Member)));
         self.note(table, Fate::Leaves, tick);
     }
 

@@ -13,13 +13,8 @@ use crate::journal::{Change, Value};
 use crate::lock::lock;
 
 impl Recorder {
-    /// Whether the journal is about a table, now or by foresight.
-    pub(super) fn includes<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
-        self.is_member(table, context) || self.foresees(table, context)
-    }
-
     /// Whether a table is of the class. All that has joined it by now is admitted.
-    fn is_member<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
+    pub(super) fn is_member<'a>(&mut self, table: Table<'a>, context: &'a Context) -> bool {
         let Some(class) = &mut self.class else {
             return true;
         };
@@ -55,7 +50,8 @@ impl Recorder {
         if self.gaps.foresees_any(tick)
             && (self.gaps).foresees_child(own, parent_by(table, old, context), tick)
             && (self.labels.has(own) || self.labels.is_full())
-            && !self.includes(table, context)
+            && !self.is_member(table, context)
+            && !self.foresees(table, context)
         {
             self.gaps.add_leaver(own, tick);
         }
@@ -65,21 +61,29 @@ impl Recorder {
     #[inline(always)]
     pub(super) fn place<'a>(&mut self, table: Table<'a>, mut change: Change, context: &'a Context) {
         let own = serial(table);
-        if self.includes(table, context) {
+        if self.is_member(table, context) {
             if self.held.has(own) {
                 self.admit_held(&[own], context);
             }
             return self.admit(own, change, Role::Member, context);
         }
-        if self.diversions.explains(own, &change.before, context) {
+        let is_diverted = self.diversions.explains(own, &change.before, context);
+        let is_backing = self.is_backing(own, context);
+        let role = match self.foresees(table, context) {
+            true => Role::Member,
+            false if is_diverted || is_backing => Role::Backing,
+            false => return self.hold(table, change, context),
+        };
+        if is_diverted {
             change.via = Some(Arc::from(DIVERTED));
-        } else if !self.is_backing(own, context) {
-            return self.hold(table, change, context);
         }
-        if self.is_backing(own, context) {
+        if role == Role::Member {
+            self.admit_foreseen(own, context);
+        }
+        if is_backing {
             self.admit_backing(own, context);
         }
-        self.admit(own, change, Role::Backing, context);
+        self.admit(own, change, role, context);
     }
 
     fn is_backing(&self, table: u64, context: &Context) -> bool {
@@ -173,8 +177,20 @@ impl Recorder {
         if self.gaps.is_new_backing(table, context.ticks()) {
             self.heed(table, Role::Backing, context);
         }
+        self.admit_own(table, Role::Backing, context);
+    }
+
+    /// Its children are left alone. Any with a change that is held will not join with it.
+    fn admit_foreseen(&mut self, table: u64, context: &Context) {
+        if !self.gaps.foresees(table, Role::Member, context.ticks()) {
+            self.heed(table, Role::Member, context);
+        }
+        self.admit_own(table, Role::Member, context);
+    }
+
+    fn admit_own(&mut self, table: u64, role: Role, context: &Context) {
         for (_, earlier) in self.held.take_own(table) {
-            self.admit(table, earlier, Role::Backing, context);
+            self.admit(table, earlier, role, context);
         }
     }
 
@@ -225,7 +241,7 @@ impl Recorder {
         };
         tell(class);
         let (own, loss) = (serial(table), Loss::of(table, context));
-        if self.includes(table, context) {
+        if self.is_member(table, context) {
             self.admit_held(&[own], context);
             self.admit_present_value(table, loss, Role::Member, context);
             // It may be a proxy, or the metatable of some.
@@ -233,6 +249,9 @@ impl Recorder {
                 self.find_backing(metatable, context);
             }
         } else {
+            if self.foresees(table, context) {
+                self.admit_foreseen(own, context);
+            }
             // The parent may yet join.
             self.held.set_parent(own, parent_of(table, context));
             if loss != Loss::None {

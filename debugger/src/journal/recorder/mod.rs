@@ -153,7 +153,7 @@ impl Recorder {
                 self.spelling.iter_mut().for_each(|it| it.read(chunk));
             }
             _ if !self.is_live(context) => {}
-            Sighting::Diverting { table, value } if self.includes(table, context) => {
+            Sighting::Diverting { table, value } if self.is_member(table, context) => {
                 // The handler may store to a table that has been ignored.
                 self.heed_all(context);
                 let changes = self.change_count();

@@ -7,7 +7,7 @@ use super::{rows, start};
 use crate::harness::{new_state, run_to_end};
 
 /// A finished journal that counts on replays, and the run's output.
-fn skim(field: &str, program: &str, project: Option<&std::path::Path>) -> (Journal, String) {
+pub fn skim(field: &str, program: &str, project: Option<&std::path::Path>) -> (Journal, String) {
     let request = Request {
         site_cap: Some(MAX_ROWS),
         ..Request::new(field)
@@ -25,7 +25,7 @@ fn skim(field: &str, program: &str, project: Option<&std::path::Path>) -> (Journ
 }
 
 /// Says how many replays it took.
-fn mend(journal: &Journal, program: &str) -> usize {
+pub fn mend(journal: &Journal, program: &str) -> usize {
     let mut replays = 0;
     let outcome = journal.mend(|attach| {
         let (mut lua, output) = new_state(false);
@@ -193,48 +193,4 @@ fn the_table_behind_a_function_gets_its_whole_history() {
     let rows = rows(&journal.record());
     assert_eq!((rows.len(), &*rows[0]), (4001, "1 table#1 nil>1"));
     assert_eq!(rows[4000], "2 table#1 4000>-1");
-}
-
-/// The values that a mended journal has, in the order of time.
-fn mended(program: &str) -> Vec<String> {
-    let (journal, _) = skim("Shelf.count", program, None);
-    mend(&journal, program);
-    assert!(!journal.has_gap());
-    let mut changes = journal.record().changes;
-    changes.sort_by_key(|change| change.position);
-    Vec::from_iter(changes.iter().map(|change| change.after.to_string()))
-}
-
-#[test]
-fn a_table_that_leaves_its_class_before_that_joins_has_no_rows() {
-    let values = mended(
-        "local Shelf, Box = {}, {}
-        local function new(n) local t = setmetatable({}, Box) t.count = n return t end
-        local gone, back = setmetatable(new(-1), {}), setmetatable(new(-2), nil)
-        for i = 1, 4000 do new(i) end
-        setmetatable(back, Box) setmetatable(Box, Shelf)",
-    );
-    assert_eq!((values.len(), &*values[0]), (4001, "-2"));
-}
-
-#[test]
-fn a_class_that_backs_a_proxy_can_still_join() {
-    let values = mended(
-        "local Shelf, Box = {}, {}
-        for i = 1, 4000 do setmetatable({}, Box).count = i end
-        setmetatable({}, {__index = Box, __newindex = Box, super = Shelf})
-        setmetatable(Box, Shelf)",
-    );
-    assert_eq!(values.len(), 4000);
-}
-
-#[test]
-fn more_metatables_than_are_remembered_hide_no_change() {
-    let values = mended(
-        "local Shelf, Box, Crate = {}, {}, {}
-        local function new(class, n) setmetatable({}, {__index = class}).count = n end
-        for i = 1, 202000 do new(Crate, i) if i == 102000 then new(Box, -1) new(Box, -2) end end
-        setmetatable(Box, Shelf)",
-    );
-    assert_eq!(values, ["-1", "-2"]);
 }

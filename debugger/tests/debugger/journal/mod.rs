@@ -5,6 +5,7 @@ mod bounds;
 mod classes;
 mod fields;
 mod files;
+mod foresight;
 mod gaps;
 mod generated;
 mod late;
