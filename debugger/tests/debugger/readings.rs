@@ -55,6 +55,26 @@ fn an_inherited_value_is_followed_as_its_chain_changes() {
 }
 
 #[test]
+fn a_metamethod_is_followed_however_it_is_reached() {
+    for (value, event) in [
+        ("(setmetatable({}, {__call = inner})())", "__call"),
+        ("setmetatable({}, {__add = inner}) + 1", "__call"),
+        ("sorted({inner, 0})", "__lt"),
+    ] {
+        assert_changes(
+            &format!(
+                "local mt = {{{event} = function() return true end}} local inner = setmetatable({{}}, mt) \
+                 local function sorted(list) table.sort(list) return list[1] == 0 end \
+                 local o = setmetatable({{}}, {{__index = function() return {value} end}})⏎\
+                 mt.{event} = function() return false end"
+            ),
+            "o.x",
+            &["2 true false"],
+        );
+    }
+}
+
+#[test]
 fn a_table_may_become_a_proxy_later() {
     for (table, field) in [("o", "o.x"), ("_G", "x")] {
         assert_changes(

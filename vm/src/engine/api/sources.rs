@@ -37,6 +37,8 @@ enum Reach {
     Key,
     /// Anything in its arguments and their metatables.
     Contents,
+    /// The same, and the metamethods of a list's items.
+    Items,
     /// The state of the run.
     Beyond,
 }
@@ -46,6 +48,8 @@ impl Reach {
         let name = (Value::new(native).as_function()).and_then(|it| context.library_name(it));
         let name = name.unwrap_or_default();
         match name.rsplit(|&byte| byte == b'.').next().unwrap_or_default() {
+            b"type" if name.starts_with(b"io.") => Self::Beyond,
+            b"sort" => Self::Items,
             b"assert" | b"rawequal" | b"select" | b"type" => Self::Nothing,
             b"rawget" => Self::Key,
             b"gethook" | b"getlocal" | b"getupvalue" | b"getuservalue" | b"isyieldable"
@@ -95,8 +99,25 @@ impl Reads {
     }
 
     fn note_metamethods(&mut self, machine: &Machine, value: Raw) {
-        if let Some(metatable) = self.metatable(machine, value) {
+        let mut metatables = Vec::from_iter(self.metatable(machine, value));
+        let mut noted = 0;
+        while let Some(&metatable) = metatables.get(noted) {
+            noted += 1;
             self.note(metatable, Part::Whole);
+            // A metamethod that is no function is called through its own.
+            for entry in metatable.all_entries() {
+                if !entry.value().is_function()
+                    && (entry.key().as_string()).is_some_and(|key| key.bytes().starts_with(b"__"))
+                    && let Some(next) = self.metatable(machine, entry.value())
+                    && !metatables.contains(&next)
+                {
+                    metatables.push(next);
+                }
+            }
+            if noted == MAX_CHAIN {
+                self.is_untraceable = true;
+                break;
+            }
         }
     }
 
@@ -167,12 +188,22 @@ impl Reads {
                 }
             }
             // As `pcall` does, it may call any of its arguments.
-            _ => function.values(count + 1).for_each(|value| {
-                self.is_untraceable |= self.reach(machine, value) == Reach::Beyond;
-                if !value.is_function() {
-                    self.note_contents(machine, value);
+            _ => {
+                let mut reaches_items = false;
+                for value in function.values(count + 1) {
+                    let reach = self.reach(machine, value);
+                    self.is_untraceable |= reach == Reach::Beyond;
+                    reaches_items |= reach == Reach::Items;
+                    if !value.is_function() {
+                        self.note_contents(machine, value);
+                    }
+                    if let Some(list) = value.as_table().filter(|_| reaches_items) {
+                        (1..=list.length() as i64).for_each(|index| {
+                            self.note_metamethods(machine, list.get_integer(index))
+                        });
+                    }
                 }
-            }),
+            }
         }
     }
 
