@@ -19,6 +19,15 @@ use crate::values::preview::Limits;
 /// Previews of a value before a write and after it.
 pub(crate) type News = (String, String);
 
+/// How a field is read.
+#[derive(Clone)]
+pub(crate) enum Lookup {
+    /// Through any `__index`. `raw` is what the user can write to do without that.
+    Indexing { raw: String },
+    /// In the table alone.
+    Raw,
+}
+
 /// A key of one table, as any replay can find it.
 #[derive(Clone)]
 pub(crate) struct Field {
@@ -26,6 +35,7 @@ pub(crate) struct Field {
     places: Vec<WatchedPlace>,
     /// The ticks that one reading may spend.
     budget: u64,
+    lookup: Lookup,
 }
 
 /// What a field has read as.
@@ -68,13 +78,6 @@ impl Seen {
         }
     }
 
-    /// Why the field cannot be followed, if it cannot.
-    pub fn refusal(&self) -> Option<String> {
-        let advice = "name the field where the value is stored";
-        (self.failure.as_ref())
-            .map(|why| format!("its __index cannot be followed, as {why}; {advice}"))
-    }
-
     fn show(&self, paused: &Paused) -> String {
         match self.table.and_then(|serial| paused.watched_table(serial)) {
             Some(table) => Limits::BRIEF.show(paused, table.into()),
@@ -85,9 +88,13 @@ impl Seen {
 
 impl Field {
     /// Takes the field that has just been watched under an id.
-    pub fn new(paused: &Paused, id: WatchId, budget: u64) -> Self {
+    pub fn new(paused: &Paused, id: WatchId, budget: u64, lookup: Lookup) -> Self {
         let places = paused.watched_places(id);
-        Self { places, budget }
+        Self {
+            places,
+            budget,
+            lookup,
+        }
     }
 
     /// The serial number of its table.
@@ -97,7 +104,31 @@ impl Field {
 
     /// Reads it, if it is armed under this id.
     pub fn read(&self, paused: &Paused, id: WatchId) -> Option<Seen> {
-        paused.read_watched(id, self.budget, |it| Seen::of(paused, it, self.budget))
+        self.read_with(paused, id, |seen| seen)
+    }
+
+    /// The same, and `judge` is called while the machine still has what was last read.
+    fn read_with<T>(
+        &self,
+        paused: &Paused,
+        id: WatchId,
+        judge: impl FnOnce(Seen) -> T,
+    ) -> Option<T> {
+        let judge = |reading: Reading| judge(Seen::of(paused, reading, self.budget));
+        match self.lookup {
+            Lookup::Indexing { .. } => paused.read_watched(id, self.budget, judge),
+            Lookup::Raw => paused.read_watched_raw(id, judge),
+        }
+    }
+
+    /// Why it cannot be followed, if it has read as something that shows that.
+    pub fn refusal(&self, seen: &Seen) -> Option<String> {
+        let (Some(why), Lookup::Indexing { raw }) = (&seen.failure, &self.lookup) else {
+            return None;
+        };
+        Some(format!(
+            "its __index cannot be followed, as {why}; name {raw} to follow only the table's own key"
+        ))
     }
 }
 
@@ -135,6 +166,11 @@ impl FieldWatch {
         self.seen.as_ref()
     }
 
+    /// Why the field cannot be followed now, if it cannot.
+    pub fn refusal(&self) -> Option<String> {
+        self.field.refusal(self.seen()?)
+    }
+
     /// Takes the value as it is now, with no news, unless there is a write yet to be heard.
     pub fn refresh(&mut self, paused: &Paused) {
         let is_pending = paused.pending_writes().any(|write| write.id == self.id);
@@ -168,9 +204,8 @@ impl FieldWatch {
 
     /// It `is_written` if even the same value is news.
     fn read(&mut self, paused: &Paused, is_written: bool) -> Option<News> {
-        let (old, budget) = (self.seen.take(), self.field.budget);
-        let outcome = paused.read_watched(self.id, budget, |reading| {
-            let new = Seen::of(paused, reading, budget);
+        let old = self.seen.take();
+        let outcome = self.field.read_with(paused, self.id, |new| {
             let old = (old.as_ref()).filter(|old| is_written || old.identity != new.identity);
             (old.map(|old| (old.show(paused), new.preview.clone())), new)
         });

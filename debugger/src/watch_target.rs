@@ -3,37 +3,54 @@
 use moonstep_compiler::{compile, is_name};
 
 use crate::evaluation::Compiled;
+use crate::fields::Lookup;
 use crate::{Error, printable};
 
 pub(crate) enum WatchTarget<'a> {
     /// A local, an upvalue or a global.
     Name(&'a str),
-    /// The expressions for a table and for a key.
-    Field { table: &'a str, key: String },
+    /// The expressions for a table and for a key, and whether they were given to `rawget`.
+    Field {
+        table: &'a str,
+        key: String,
+        is_raw: bool,
+    },
 }
 
 impl<'a> WatchTarget<'a> {
     pub fn parse(text: &'a str) -> Result<Self, Error> {
+        Self::parse_raw(text).map_or_else(|| Self::parse_assignable(text), Ok)
+    }
+
+    /// `rawget(TABLE, KEY)`, whatever that name stands for in the program.
+    fn parse_raw(text: &'a str) -> Option<Self> {
+        let call = text.trim().strip_prefix("rawget")?.trim_start();
+        let (table, key) = split_expressions(call.strip_prefix('(')?.strip_suffix(')')?, ',')?;
+        Some(Self::Field {
+            table,
+            key: key.to_owned(),
+            is_raw: true,
+        })
+    }
+
+    /// Takes only what can stand on the left of an assignment.
+    pub fn parse_assignable(text: &'a str) -> Result<Self, Error> {
         let text = text.trim();
         Compiled::check_expression(text)?;
-        let is_expression = |text: &str| Compiled::check_expression(text).is_ok();
         let named = || {
             let (table, name) = text.rsplit_once('.')?;
             is_name(name.trim().as_bytes()).then(|| Self::Field {
                 table,
-                key: format!("'{}'", name.trim()),
+                key: format!("\"{}\"", name.trim()),
+                is_raw: false,
             })
         };
         let indexed = || {
-            let open = text.strip_suffix(']')?;
-            let mut splits = open
-                .rmatch_indices('[')
-                .map(|(at, _)| (&open[..at], &open[at + 1..]));
-            let (table, key) =
-                splits.find(|(table, key)| is_expression(table) && is_expression(key))?;
+            let (table, key) = split_expressions(text.strip_suffix(']')?, '[')?;
             Some(Self::Field {
                 table,
                 key: key.to_owned(),
+                is_raw: false,
             })
         };
         let target = is_name(text.as_bytes())
@@ -54,7 +71,27 @@ impl<'a> WatchTarget<'a> {
     pub fn table_and_key(&self) -> String {
         match self {
             Self::Name(name) => format!("_ENV, '{name}'"),
-            Self::Field { table, key } => format!("({table}\n), ({key}\n)"),
+            Self::Field { table, key, .. } => format!("({table}\n), ({key}\n)"),
         }
     }
+
+    /// How its field is to be read.
+    pub fn lookup(&self) -> Lookup {
+        let raw = match self {
+            Self::Field { is_raw: true, .. } => return Lookup::Raw,
+            Self::Field { table, key, .. } => format!("rawget({}, {})", table.trim(), key.trim()),
+            Self::Name(name) => format!("rawget(_ENV, \"{name}\")"),
+        };
+        Lookup::Indexing {
+            raw: printable(raw),
+        }
+    }
+}
+
+/// Splits at the last `separator` that has an expression on each side.
+fn split_expressions(text: &str, separator: char) -> Option<(&str, &str)> {
+    let is_expression = |text: &str| Compiled::check_expression(text).is_ok();
+    (text.rmatch_indices(separator))
+        .map(|(at, found)| (&text[..at], &text[at + found.len()..]))
+        .find(|(left, right)| is_expression(left) && is_expression(right))
 }

@@ -77,6 +77,10 @@ impl Session {
         let thread = paused.running_thread().id();
         let address = FrameAddress { thread, level: 0 };
         code.look(paused, &bindings, address, self.budget).ok()?;
-        Some(evaluated_field(paused, self.budget).ok()?.0)
+        Some(
+            evaluated_field(paused, self.budget, target.lookup())
+                .ok()?
+                .0,
+        )
     }
 }

@@ -5,7 +5,7 @@ use moonstep_vm::inspect::{Binding, Paused, Value};
 use super::locals::LEFT_SCOPE;
 use super::{Notice, Session};
 use crate::evaluation::{Bound, Code};
-use crate::fields::{Field, News, Seen};
+use crate::fields::{Field, Lookup, News, Seen};
 use crate::stack::frames::{Level, Standing, innermost_lua};
 use crate::stack::scope::Scope;
 use crate::timeline::ASKED_WATCH;
@@ -18,7 +18,7 @@ use crate::{BreakpointId, Error, Position, Reason, Request, Status, Target, Writ
 pub(crate) enum Watched {
     Variable(Binding),
     /// Evaluates to the table and the key.
-    Field(Bound),
+    Field(Bound, Lookup),
 }
 
 impl Watched {
@@ -29,7 +29,7 @@ impl Watched {
                 .map(Self::Variable)
                 .ok_or_else(|| Error::NotCaptured(name.to_owned())),
             field => Bound::new(scope, Code::Expression(field.table_and_key().as_bytes()))
-                .map(Self::Field),
+                .map(|code| Self::Field(code, field.lookup())),
         }
     }
 }
@@ -44,9 +44,9 @@ impl Session {
         paused: &mut Paused,
     ) -> Result<BreakpointId, Error> {
         let id = match watched {
-            Watched::Field(code) => {
+            Watched::Field(code, lookup) => {
                 code.look(paused, self.budget)?;
-                self.add_field_watch(request, paused)?
+                self.add_field_watch(request, lookup, paused)?
             }
             Watched::Variable(variable) => {
                 let level = standing.level_of(paused, &variable, &request.target.to_string())?;
@@ -73,9 +73,10 @@ impl Session {
     fn add_field_watch(
         &mut self,
         request: Request,
+        lookup: Lookup,
         paused: &Paused,
     ) -> Result<BreakpointId, Error> {
-        let (field, _) = evaluated_field(paused, self.budget)
+        let (field, _) = evaluated_field(paused, self.budget, lookup)
             .map_err(|why| Error::Invalid(format!("cannot watch '{}': {why}", request.target)))?;
         let is_global = Some(field.table()) == Value::from(paused.globals()).serial()
             && global_name(&request).is_some();
@@ -115,12 +116,12 @@ impl Session {
             let name = global_name(&watch.request).expect("it is of a global");
             paused.unwatch_writes(watch_id(id));
             paused.watch_global(watch_id(id), name.as_bytes());
+            let lookup = WatchTarget::Name(name).lookup();
             watch.status = Status::Watching;
-            let field = Field::new(paused, watch_id(id), self.budget);
+            let field = Field::new(paused, watch_id(id), self.budget, lookup);
             self.follow_field(watch_id(id), field, paused);
             // It was set with no program to refuse it for.
-            let seen = self.field_watch(watch_id(id)).and_then(|it| it.seen());
-            if let Some(why) = seen.and_then(Seen::refusal) {
+            if let Some(why) = self.field_watch(watch_id(id)).and_then(|it| it.refusal()) {
                 self.forget_field(watch_id(id));
                 paused.unwatch_writes(watch_id(id));
                 self.set_status(id, Status::Unverified(why));
@@ -226,7 +227,11 @@ impl Session {
 }
 
 /// The field that a [`Watched::Field`] has just evaluated to and its value, or why it cannot be followed.
-pub(crate) fn evaluated_field(paused: &Paused, budget: u64) -> Result<(Field, Seen), String> {
+pub(crate) fn evaluated_field(
+    paused: &Paused,
+    budget: u64,
+    lookup: Lookup,
+) -> Result<(Field, Seen), String> {
     let mut values = paused.evaluated();
     let pair = values.next().zip(values.next());
     let (object, key) = pair.expect("two values were asked for");
@@ -241,11 +246,11 @@ pub(crate) fn evaluated_field(paused: &Paused, budget: u64) -> Result<(Field, Se
     }
     paused.unwatch_writes(ASKED_WATCH);
     paused.watch_field(ASKED_WATCH, table, key);
-    let field = Field::new(paused, ASKED_WATCH, budget);
+    let field = Field::new(paused, ASKED_WATCH, budget, lookup);
     let seen = field.read(paused, ASKED_WATCH);
     paused.unwatch_writes(ASKED_WATCH);
     let seen = seen.ok_or("it is not of this program")?;
-    seen.refusal().map_or(Ok((field, seen)), Err)
+    field.refusal(&seen).map_or(Ok((field, seen)), Err)
 }
 
 fn global_name(request: &Request) -> Option<&str> {

@@ -120,9 +120,9 @@ impl<'a, 'program> Stopped<'a, 'program> {
                 .standing
                 .level_of(self.paused, &variable, text)
                 .map(drop),
-            Watched::Field(code) => {
+            Watched::Field(code, lookup) => {
                 code.look(self.paused, self.session.budget())?;
-                evaluated_field(self.paused, self.session.budget())
+                evaluated_field(self.paused, self.session.budget(), lookup)
                     .map(drop)
                     .map_err(Error::Invalid)
             }

@@ -51,7 +51,7 @@ impl Stopped<'_, '_> {
     pub(crate) fn plan_sequel(&mut self, sequel: Sequel, origin: Position) -> Result<Plan, Error> {
         let goal = match sequel {
             Sequel::Caller => self.caller_of(0).map_or(Goal::Step, Goal::Statement),
-            Sequel::Declarer(question) => Goal::Write(question),
+            Sequel::Declarer(question) => Goal::Write(*question),
             Sequel::Travel(travel) => return self.plan_for(travel, origin),
         };
         let limit = Position::of(self.paused);
@@ -109,10 +109,10 @@ impl Stopped<'_, '_> {
 
     fn new_question(&mut self, frame: usize, text: &str) -> Result<Question, Error> {
         match Watched::find(&self.scope(frame)?, text)? {
-            Watched::Field(code) => {
+            Watched::Field(code, lookup) => {
                 code.look(self.paused, self.session.budget())?;
-                let (field, seen) =
-                    evaluated_field(self.paused, self.session.budget()).map_err(|why| {
+                let (field, seen) = evaluated_field(self.paused, self.session.budget(), lookup)
+                    .map_err(|why| {
                         Error::Invalid(format!("cannot trace '{}': {why}", printable(text)))
                     })?;
                 Ok(Question::of_field(text, field, &seen, self.position))

@@ -97,7 +97,7 @@ impl Stopped<'_, '_> {
         target: &str,
         value: &str,
     ) -> Result<Variable, Error> {
-        WatchTarget::parse(target)?;
+        WatchTarget::parse_assignable(target)?;
         Compiled::check_expression(value)?;
         let code = format!("(function(...) {target} = ...; return ... end)(({value}))");
         self.run_freely(frame, Code::Expression(code.as_bytes()))?;
@@ -239,7 +239,7 @@ impl Stopped<'_, '_> {
 
 /// One expression, in parentheses unless it is a variable or a field.
 fn indexable(text: &str) -> Option<String> {
-    if WatchTarget::parse(text).is_ok() {
+    if WatchTarget::parse_assignable(text).is_ok() {
         return Some(text.trim().to_owned());
     }
     let enclosed = format!("({text})");

@@ -27,7 +27,7 @@ pub(crate) enum Sequel {
     /// To the statement that has called the function which is just starting.
     Caller,
     /// To the last write of a variable that a closure has just captured.
-    Declarer(Question),
+    Declarer(Box<Question>),
     /// What the user has asked for at the end, read in the last frame that ran.
     Travel(Travel),
 }

@@ -231,7 +231,10 @@ impl Question {
             (Some(tracker), _) if matches!(tracker.owner, Owner::At(..)) => {}
             (Some(tracker), Some(level)) => {
                 tracker.owner = Owner::of(level);
-                findings.offer(Arrival::before(now, Sequel::Declarer(earlier)), limit);
+                findings.offer(
+                    Arrival::before(now, Sequel::Declarer(earlier.into())),
+                    limit,
+                );
             }
             _ => {
                 findings.is_final = true;

@@ -151,7 +151,7 @@ fn a_getter_that_cannot_run_read_only_is_refused() {
         ),
     ] {
         let why = format!(
-            "'p.x': its __index cannot be followed, as {why}; name the field where the value is stored"
+            "'p.x': its __index cannot be followed, as {why}; name rawget(p, \"x\") to follow only the table's own key"
         );
         assert_session(
             &format!(
@@ -163,6 +163,21 @@ fn a_getter_that_cannot_run_read_only_is_refused() {
             ),
         );
     }
+}
+
+#[test]
+fn rawget_follows_only_the_tables_own_key() {
+    assert_changes(
+        "local t = setmetatable({}, {__index = function(t, k) t[k] = 1 end})⏎local _ = t.a⏎t.a = 2⏎t.a = nil⏎\
+         local store = {} setmetatable(t, {__index = store, __newindex = store})⏎t.a = 3⏎rawset(t, 'a', 4)",
+        "rawget(t, \"a\")",
+        &["1 nil 1", "3 1 2", "4 2 nil", "7 nil 4"],
+    );
+    assert_changes(
+        "setmetatable(_G, {__index = print})⏎x = 1⏎x = nil",
+        "rawget(_ENV, ('x,'):sub(1, 1))",
+        &["2 nil 1", "3 1 nil"],
+    );
 }
 
 #[test]

@@ -34,6 +34,21 @@ impl Paused<'_> {
         budget: u64,
         judge: impl FnOnce(Reading) -> T,
     ) -> Option<T> {
+        self.read_field(id, Some(budget), judge)
+    }
+
+    /// The same as `rawget` would read it, with no `__index` asked.
+    pub fn read_watched_raw<T>(&self, id: WatchId, judge: impl FnOnce(Reading) -> T) -> Option<T> {
+        self.read_field(id, None, judge)
+    }
+
+    /// With no budget for an `__index`, the reading is raw.
+    fn read_field<T>(
+        &self,
+        id: WatchId,
+        budget: Option<u64>,
+        judge: impl FnOnce(Reading) -> T,
+    ) -> Option<T> {
         let watches = self.outside().write_watches.borrow();
         let field = watches.iter().find(|watch| watch.id == id)?.place.clone();
         drop(watches);
@@ -54,7 +69,9 @@ impl Paused<'_> {
             WeakKey::String(text) => self.field(Table::new(table), text).0,
             _ => Table::new(table).0.get(key),
         };
-        let is_own = !get(table.0).is_nil() || self.metamethod(table, Metamethod::Index).is_nil();
+        let is_own = budget.is_none()
+            || !get(table.0).is_nil()
+            || self.metamethod(table, Metamethod::Index).is_nil();
 
         let finish = |reads: Reads, value: Result<Value, EvaluationError>| {
             let raw = value.map_or(Raw::NIL, |value| value.0);
@@ -71,6 +88,11 @@ impl Paused<'_> {
             judgement
         };
         let mut reads = Reads::new(name.clone());
+        let Some(budget) = budget else {
+            let value = get(table.0);
+            reads.note_key(table.0, name, value);
+            return Some(finish(reads, Ok(Value::new(value))));
+        };
         let start = (table.0.into(), Metamethod::Index);
         let (handler, object) = match reads.follow(self.machine(), start, name, get) {
             Some(Resolved::Call { handler, object }) => (handler, object),

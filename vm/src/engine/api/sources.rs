@@ -84,7 +84,7 @@ impl Reads {
         }
     }
 
-    fn note_key(&mut self, table: Gc<TableObject>, key: &WeakKey, value: Raw) {
+    pub(super) fn note_key(&mut self, table: Gc<TableObject>, key: &WeakKey, value: Raw) {
         if *key == self.key && !value.is_nil() {
             self.holder = Some((table.header.serial(), value));
         }
