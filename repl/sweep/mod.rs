@@ -47,6 +47,10 @@ fn try_run(sweep: &Sweep, is_json: bool) -> Result<ExitCode, Box<dyn Error>> {
     let seconds = sweep.time.as_secs_f64();
     match (is_interrupted, report.timed_out) {
         (true, _) => Err("interrupted!".into()),
+        (_, true) if !report.has_met_limit => Err(format!(
+            "out of time: a run was ended early, to fit the others in the {seconds} s that --timeout allows"
+        )
+        .into()),
         (_, true) => Err(format!(
             "time limit reached: the sweep needs more than the {seconds} s that --timeout allows"
         )

@@ -9,6 +9,11 @@ use crate::{Expect, STOCKROOM, column};
 /// Runs its argument, so that each input is a program.
 const RUNNER: &str = "load(arg[1], '=input')()";
 
+/// Writes a file, and sleeps for as long as its argument says. With 0, it lets another run go first.
+const TURN_TAKER: &str = "local sleep, time = require('system.core').sleep, tonumber(arg[1])
+    if time == 0 then sleep(1) end
+    io.open('out', 'w'):close() sleep(time)";
+
 fn sweep(source: &str, inputs: &[&str], options: &[&str]) -> Value {
     let mut words = vec!["sweep", "main.lua", "--json"];
     words.extend(inputs.iter().flat_map(|&input| ["--input", input]));
@@ -185,6 +190,45 @@ fn a_check_passes_only_a_run_whose_changes_it_has_all_judged() {
     judge("after ~= _G.LIMIT", &["n=3"]).says("summary", "1 passed");
     judge("after ~= LIMIT", &["'LIMIT=3 n=3'"]).says("summary", "1 failed");
     judge("after > 0", &["m=1"]).says("summary", "0 passed, 0 failed, 1 unfinished");
+}
+
+#[test]
+fn a_first_value_is_excused_only_if_the_check_could_hold_for_it() {
+    let source = "local kept proxy = setmetatable({}, {
+          __index = function() return kept end, __newindex = function(_, _, value) kept = value end })
+        load(arg[1])()";
+    for (check, verdict) in [
+        ("after >= before and after >= 0", "unfinished"),
+        ("after > before", "passed"),
+        ("after == before - 1", "passed"),
+        ("after - before == 0", "passed"),
+    ] {
+        let options = ["--journal=n", "--check", check];
+        let report = sweep(source, &["n=-5", "n=-5.5", "proxy.n=-5"], &options);
+        let verdicts = column(&report["runs"], "verdict");
+        assert_eq!(verdicts, json!([verdict, verdict, verdict]), "{check}");
+    }
+}
+
+#[test]
+fn running_two_inputs_again_leaves_only_the_journals_of_the_report() {
+    // The clock makes the new runs differ, so that they do not count.
+    for (last, counts) in [("0", true), ("require('system.core').gettime()", false)] {
+        let source = format!(
+            "for i = 1, 1200 do n = i == 1100 and arg[1] or i end
+            n = {last} assert(arg[1] == 'a')"
+        );
+        let scratch = Scratch::new().with("main.lua", source);
+        let words = "sweep main.lua --json --journal=n --input=a --input=b";
+        let outcome = scratch.run(&Vec::from_iter(words.split(' ')));
+        assert_eq!(outcome.stdout.contains("were run again"), counts);
+        let folder = scratch.path().join(".moonstep/journal");
+        let is_named = folder.read_dir().unwrap().map(|entry| {
+            let path = entry.unwrap().path();
+            (outcome.stdout).contains(path.file_stem().unwrap().to_str().unwrap())
+        });
+        assert_eq!(Vec::from_iter(is_named), [true, true]);
+    }
 }
 
 #[test]
@@ -411,10 +455,16 @@ fn every_run_reads_the_same_input() {
 
 #[test]
 fn a_run_that_never_ends_does_not_keep_a_file_from_the_others() {
-    let source = "io.open('out', 'w'):close() while arg[1] == 'loop' do end";
-    let report = sweep(source, &["loop", "end", "end"], &["--timeout", "3"]);
+    let report = sweep(TURN_TAKER, &["300", "0", "0"], &["--timeout", "5"]);
     let verdicts = column(&report["runs"], "verdict");
     assert_eq!(verdicts, json!(["unfinished", "passed", "passed"]));
+    report["runs"][0].says("outcome", "to leave time for the runs that waited");
+    report.says("notes", "1 had to be ended before the time limit");
+}
+
+#[test]
+fn a_run_keeps_its_turn_past_half_of_the_limit() {
+    sweep(TURN_TAKER, &["2.6", "0", "0"], &["--timeout", "5"]).says("summary", "3 passed");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use std::rc::Rc;
 
+use moonstep_compiler::number::Number;
 use moonstep_compiler::{Constant, Instruction, Name, Proto, Sealed, compile_in_scope};
 use moonstep_vm::inspect::{Chunk, Context, Guard, GuardInput, Snippet, Value};
 
@@ -78,8 +79,10 @@ impl Check {
             return Ok(false);
         }
         let outcome = self.run(self.main.clone(), values, context);
-        excuse(outcome, values[0].is_nil(), || {
-            self.run(self.main.clone(), [values[1]; 2], context)
+        let [before, after] = values;
+        excuse(outcome, before.is_nil(), after.as_number(), |near| {
+            let before = near.map_or(after, Value::from);
+            self.run(self.main.clone(), [before, after], context)
         })
     }
 
@@ -99,7 +102,17 @@ impl Check {
                 || Error::Invalid("a check sees only plain values of a getter".to_owned());
             self.run(main.ok_or_else(refusal)?, [Value::NIL; 2], context)
         };
-        excuse(run(before), *before == super::Value::Nil, || run(after))
+        let number = match *after {
+            super::Value::Integer(integer) => Some(Number::Integer(integer)),
+            super::Value::Float(float) => Some(Number::Float(float)),
+            _ => None,
+        };
+        let is_first = *before == super::Value::Nil;
+        excuse(run(before), is_first, number, |near| match near {
+            Some(Number::Integer(integer)) => run(&super::Value::Integer(integer)),
+            Some(Number::Float(float)) => run(&super::Value::Float(float)),
+            None => run(after),
+        })
     }
 
     /// A local that was meant would read as a nil global, and the check would seem to hold.
@@ -148,14 +161,25 @@ impl Check {
     }
 }
 
-/// An error at a first value is excused if there is none `with_before`.
+/// An error at a first value is excused if the check holds `with_before` of a number next to `after`,
+/// or, given none, of `after` itself.
 fn excuse(
     outcome: Result<bool, Error>,
     is_first: bool,
-    with_before: impl FnOnce() -> Result<bool, Error>,
+    after: Option<Number>,
+    mut with_before: impl FnMut(Option<Number>) -> Result<bool, Error>,
 ) -> Judgement {
+    let near = |step: i8| {
+        after.map(|after| match after {
+            Number::Integer(integer) => Number::Integer(integer.saturating_add(step.into())),
+            Number::Float(float) => Number::Float(float + f64::from(step)),
+        })
+    };
+    let mut befores = [-1, 1].into_iter().filter_map(near).map(Some).chain([None]);
     outcome.map_err(|error| Unjudged {
-        is_excused: is_first && !matches!(error, Error::OutOfTicks(_)) && with_before().is_ok(),
+        is_excused: is_first
+            && !matches!(error, Error::OutOfTicks(_))
+            && befores.any(|before| matches!(with_before(before), Ok(false))),
         error,
     })
 }

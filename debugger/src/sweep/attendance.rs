@@ -4,6 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use super::claims::{Answer, Claim, Claims};
+use super::reserve::Reserve;
 use super::work::{Order, Word};
 use crate::lock::lock;
 use crate::worker::{Cause, Exit, GRACE_TIME, Messages, Received, Worker};
@@ -26,9 +27,9 @@ pub(super) struct Wishes {
 pub(super) struct Commons {
     pub wishes: Mutex<Wishes>,
     pub claims: Claims,
-    /// A run that lasts longer is ended if another waits for it. With none, the earlier input
+    /// A run that others wait for is ended when only this is left. With none, the earlier input
     /// always comes first, and the later one waits or gives way.
-    pub longest_hold: Option<Duration>,
+    pub reserve: Option<Mutex<Reserve>>,
 }
 
 /// How a run has ended.
@@ -38,6 +39,8 @@ pub(super) struct Ending {
     /// Without the time that it has waited for others.
     pub duration: Duration,
     pub is_out_of_time: bool,
+    /// Whether it was ended before the limit, for the sake of runs that waited.
+    pub is_cut_short: bool,
 }
 
 /// Why a run has no ending. It has had no effect.
@@ -57,7 +60,10 @@ pub(super) struct Attendance<'a> {
     messages: Messages,
     /// It moves on by the time that the run waits.
     start: Instant,
+    /// When it started, last had to wait, or had its first effect.
+    turn_start: Instant,
     is_out_of_time: bool,
+    is_cut_short: bool,
     has_had_effect: bool,
 }
 
@@ -69,7 +75,9 @@ impl<'a> Attendance<'a> {
             worker,
             messages,
             start: Instant::now(),
+            turn_start: Instant::now(),
             is_out_of_time: false,
+            is_cut_short: false,
             has_had_effect: false,
         }
     }
@@ -88,6 +96,7 @@ impl<'a> Attendance<'a> {
         }
         outcome.map(|exit| Ending {
             is_out_of_time: self.is_out_of_time || exit.cause == Cause::TimedOut,
+            is_cut_short: self.is_cut_short,
             duration: self.start.elapsed(),
             exit,
             has_had_effect: self.has_had_effect,
@@ -109,8 +118,7 @@ impl<'a> Attendance<'a> {
                 Received::Closed => break Exit::of_process(self.worker.end()),
                 Received::TimedOut => {}
             }
-            if self.commons.longest_hold.is_none() && self.commons.claims.blocks_writer(self.index)
-            {
+            if self.commons.reserve.is_none() && self.commons.claims.blocks_writer(self.index) {
                 break self.give_up(Lapse::GaveWay)?;
             } else if let Some(exit) = self.reason_to_stop() {
                 self.stop(&exit);
@@ -133,20 +141,29 @@ impl<'a> Attendance<'a> {
     }
 
     fn reason_to_stop(&mut self) -> Option<Exit> {
-        let (commons, wishes) = (self.commons, *lock(&self.commons.wishes));
+        let wishes = *lock(&self.commons.wishes);
         if !self.is_wanted(wishes) {
             Some(Exit::abandoned())
         } else if Instant::now() > wishes.deadline + GRACE_TIME {
             Some(Exit::TIMED_OUT)
-        } else if (commons.longest_hold).is_some_and(|hold| self.start.elapsed() > hold)
-            && commons.claims.is_waited_for(self.index)
-        {
-            self.is_out_of_time = true;
-            let reason = "still running after half the time, while other runs waited for it";
-            Some(Exit::halted(reason))
+        } else if self.is_in_reserve(wishes.deadline) {
+            (self.is_out_of_time, self.is_cut_short) = (true, true);
+            let seconds = self.start.elapsed().as_secs_f64();
+            Some(Exit::halted(&format!(
+                "ended after {seconds:.2} s, to leave time for the runs that waited for it"
+            )))
         } else {
             None
         }
+    }
+
+    /// Whether the time that is left belongs to runs that wait for this one.
+    fn is_in_reserve(&self, deadline: Instant) -> bool {
+        let (waiting, now) = (self.commons.claims.waiting_for(self.index), Instant::now());
+        let left = deadline.saturating_duration_since(self.turn_start);
+        (self.commons.reserve.as_ref()).is_some_and(|reserve| {
+            waiting > 0 && now < deadline && deadline - now < lock(reserve).size(waiting, left)
+        })
     }
 
     fn grant(&mut self, claim: &Claim) -> Result<(), Lapse> {
@@ -158,12 +175,15 @@ impl<'a> Attendance<'a> {
                 Answer::Never => return Err(Lapse::KeptWaiting),
                 Answer::NotYet => self.start += asked.elapsed(),
             }
+            self.turn_start = Instant::now();
             let wishes = *lock(&self.commons.wishes);
             if !self.is_wanted(wishes) || Instant::now() >= wishes.deadline {
                 return Err(Lapse::KeptWaiting);
             }
         }
-        self.has_had_effect |= claim.1.has_effect();
+        if claim.1.has_effect() && !self.has_had_effect {
+            (self.has_had_effect, self.turn_start) = (true, Instant::now());
+        }
         self.worker.send(&Order::Granted);
         Ok(())
     }

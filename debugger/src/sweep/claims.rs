@@ -218,11 +218,12 @@ impl Claims {
         wait.is_some_and(|wait| wait.since.elapsed() > time)
     }
 
-    pub fn is_waited_for(&self, run: usize) -> bool {
+    /// How many runs wait for this one, or for a writer that does.
+    pub fn waiting_for(&self, run: usize) -> usize {
         let state = lock(&self.state);
-        match state.writer == Some(run) {
-            true => state.runs.values().any(|it| it.wait.is_some()),
-            false => state.blocks_writer(run),
+        match state.writer == Some(run) || state.blocks_writer(run) {
+            true => state.runs.values().filter(|it| it.wait.is_some()).count(),
+            false => 0,
         }
     }
 

@@ -10,6 +10,7 @@ mod diagnosis;
 mod moment;
 mod notes;
 mod report;
+mod reserve;
 mod schedule;
 mod sources;
 mod stdin;
@@ -136,6 +137,11 @@ impl Sweep {
         let mut report = Report::new(self, seed, &trials);
         report.notes.push(note);
         Ok(report)
+    }
+
+    /// A run may have been ended before it had one.
+    fn remove_journal(&self, run_id: &str) {
+        let _ = std::fs::remove_file(journal::path(&self.project, run_id));
     }
 
     fn judges_by_check(&self) -> bool {

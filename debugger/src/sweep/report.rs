@@ -57,6 +57,9 @@ pub struct Report {
     pub seed: u64,
     /// Whether the time limit has left an input without a verdict.
     pub timed_out: bool,
+    /// Whether the sweep went on up to that limit, and did not just end runs early to keep within it.
+    #[serde(skip)]
+    pub has_met_limit: bool,
     /// Whether there were changes, and the check could be evaluated for none of them.
     #[serde(skip)]
     pub is_check_faulty: bool,
@@ -86,9 +89,15 @@ impl Report {
 
         let failed = (trials.iter().copied()).find(|trial| trial.row.verdict == Verdict::Failed);
         // A run that was started late may have been ended for no fault of its own.
-        let is_endless = |it: &&Trial| it.is_out_of_time && it.duration > sweep.time / 2;
+        let is_endless = |it: &&Trial| {
+            it.is_out_of_time && it.duration > sweep.time / if it.is_cut_short { 3 } else { 2 }
+        };
         let subject = failed.or_else(|| trials.iter().copied().find(is_endless));
         let has_ended_early = sweep.until == super::Until::FirstFailure && failed.is_some();
+        let has_met_limit = trials
+            .iter()
+            .any(|it| it.is_out_of_time && !it.is_cut_short)
+            || !(not_run.is_empty() || has_ended_early);
         let mut changed = trials.iter().filter(|it| it.row.changes > 0).peekable();
         let mut report = Self {
             is_check_faulty: changed.peek().is_some()
@@ -97,8 +106,8 @@ impl Report {
             version: VERSION,
             summary: String::new(),
             seed,
-            timed_out: trials.iter().any(|trial| trial.is_out_of_time)
-                || !(not_run.is_empty() || has_ended_early),
+            timed_out: has_met_limit || trials.iter().any(|trial| trial.is_cut_short),
+            has_met_limit,
             notes: notes(subject, &trials),
             findings: Findings {
                 runs: trials.iter().map(|trial| trial.row.clone()).collect(),
@@ -214,6 +223,12 @@ fn notes(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
     if subject.is_some() && left_out > 0 {
         notes.push(format!(
             "{left_out} passing runs were not compared: their journals did not fit in memory, or could not be read"
+        ));
+    }
+    let cut_short = trials.iter().filter(|trial| trial.is_cut_short).count();
+    if cut_short > 0 {
+        notes.push(format!(
+            "runs take turns to write files, and {cut_short} had to be ended before the time limit so that the others had a turn"
         ));
     }
     notes

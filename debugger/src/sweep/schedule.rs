@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 
 use super::attendance::{Attendance, Commons, GLANCE_TIME, Lapse, Wishes};
 use super::claims::{Claims, Writers};
+use super::reserve::Reserve;
 use super::trial::Trial;
 use super::{Progress, Sweep, Until, Verdict};
 use crate::journal;
@@ -65,7 +66,7 @@ pub(super) fn run_all(
             is_over: false,
         }),
         claims: Claims::default(),
-        longest_hold: (sweep.until == Until::All).then_some(sweep.time / 2),
+        reserve: (sweep.until == Until::All).then(|| Mutex::new(Reserve::new(sweep.time))),
     };
     thread::scope(|scope| {
         let mut schedule = Schedule {
@@ -89,6 +90,9 @@ pub(super) fn run_all(
             commons.claims.allow(schedule.writers());
             while schedule.has_room() {
                 schedule.start_next(scope, sender.clone())?;
+            }
+            if let Some(reserve) = &commons.reserve {
+                lock(reserve).unstarted = schedule.pending.len();
             }
             if schedule.running.is_empty() {
                 return Ok(schedule.finish());
@@ -180,6 +184,9 @@ impl<'a> Schedule<'a> {
         let (verdict, rows) = (trial.row.verdict, trial.rows());
         self.progress.done += 1;
         self.progress.failed += usize::from(verdict == Verdict::Failed);
+        if let Some(reserve) = (self.commons.reserve.as_ref()).filter(|_| !trial.is_out_of_time) {
+            lock(reserve).learn(trial.duration);
+        }
         let mut wishes = self.wishes();
         if verdict == Verdict::Failed
             && self.sweep.until == Until::FirstFailure
@@ -202,9 +209,8 @@ impl<'a> Schedule<'a> {
         (wishes.deadline, wishes.is_over) = (Instant::now(), true);
     }
 
-    /// A run may have been ended before it had one.
     fn remove_journal(&self, index: usize) {
-        let _ = std::fs::remove_file(journal::path(&self.sweep.project, &self.run_id(index)));
+        self.sweep.remove_journal(&self.run_id(index));
     }
 
     /// Drops the runs after the first failure, so that the number of cores makes no difference.

@@ -73,6 +73,7 @@ pub(super) struct Trial {
     pub notes: Vec<String>,
     pub duration: Duration,
     pub is_out_of_time: bool,
+    pub is_cut_short: bool,
 }
 
 impl Trial {
@@ -122,6 +123,7 @@ impl Trial {
             record: record.ok(),
             duration: ending.duration,
             is_out_of_time: ending.is_out_of_time,
+            is_cut_short: ending.is_cut_short,
         }
     }
 }

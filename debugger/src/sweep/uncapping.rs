@@ -6,7 +6,7 @@ use super::trial::{Trial, Verdict};
 use super::{Evidence, Failure, Sweep, Until};
 
 /// Puts the new runs in the places of the failing and the closest passing one, and gives a note on
-/// that. `run` must let no run have an effect.
+/// that. The journals of the pair that loses are removed. `run` must let no run have an effect.
 pub(super) fn repeat(
     sweep: &Sweep,
     failure: &Failure,
@@ -32,7 +32,7 @@ pub(super) fn repeat(
         ..sweep.clone()
     };
     again.journal.site_cap = Some(cap);
-    let repeated = run(&again).filter(|repeated| repeated.len() == places.len())?;
+    let repeated = run(&again)?;
 
     // A run may go by the clock, or by a file that another has changed since.
     let is_same = |(index, new): (&usize, &Trial)| {
@@ -40,8 +40,17 @@ pub(super) fn repeat(
         let records = old.record.as_ref().zip(new.record.as_ref());
         old.row.outcome == new.row.outcome && records.is_some_and(|(old, new)| old.is_like(new))
     };
-    places.iter().zip(repeated.values()).all(is_same).then(|| {
-        trials.extend(places.into_iter().zip(repeated.into_values()));
+    let counts =
+        repeated.len() == places.len() && places.iter().zip(repeated.values()).all(is_same);
+    for (index, new) in places.into_iter().zip(repeated.into_values()) {
+        let loser = if counts {
+            trials.insert(index, new)
+        } else {
+            Some(new)
+        };
+        loser.inspect(|it| sweep.remove_journal(&it.row.run_id));
+    }
+    counts.then(|| {
         format!("to find the parting, two inputs that have no effects were run again with a cap of {cap}")
     })
 }
