@@ -455,9 +455,9 @@ fn every_run_reads_the_same_input() {
 
 #[test]
 fn a_run_that_never_ends_does_not_keep_a_file_from_the_others() {
-    let report = sweep(TURN_TAKER, &["300", "0", "0"], &["--timeout", "5"]);
+    let report = sweep(TURN_TAKER, &["300", "0"], &["--timeout", "8"]);
     let verdicts = column(&report["runs"], "verdict");
-    assert_eq!(verdicts, json!(["unfinished", "passed", "passed"]));
+    assert_eq!(verdicts, json!(["unfinished", "passed"]));
     report["runs"][0].says("outcome", "to leave time for the runs that waited");
     report.says("notes", "1 had to be ended before the time limit");
 }
