@@ -84,6 +84,7 @@ impl Kept {
             remarks: (remarks != Remarks::default()).then(|| Box::new(remarks)),
         };
         self.changes.push(packed);
+        spares.label = change.object;
     }
 
     fn pack_text(&mut self, text: &str) -> Length {

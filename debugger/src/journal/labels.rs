@@ -28,8 +28,14 @@ impl Labels {
         self.numbers.contains_key(&table)
     }
 
-    /// `class` is the one that the table is of, if any.
-    pub fn of(&mut self, table: u64, class: Option<&Class>, context: &Context) -> String {
+    /// Makes `label` a table's. `class` is the one that the table is of, if any.
+    pub fn write(
+        &mut self,
+        label: &mut String,
+        table: u64,
+        class: Option<&Class>,
+        context: &Context,
+    ) {
         let name = class.map_or("table", |class| &class.name);
         let own_name = match class {
             _ if table == serial(context.globals()) => Some("_G"),
@@ -42,16 +48,12 @@ impl Labels {
             self.numbers.insert(table, self.last);
             number = Some(self.last);
         }
-        match (own_name, number) {
-            (Some(name), _) => name.to_owned(),
-            (_, Some(number)) => {
-                let mut label = String::with_capacity(name.len() + 7);
-                label.push_str(name);
-                label.push('#');
-                label.push_str(itoa::Buffer::new().format(number));
-                label
-            }
-            (_, None) => format!("{name}{}{table}", Self::UNNUMBERED),
+        label.clear();
+        label.push_str(own_name.unwrap_or(name));
+        if own_name.is_none() {
+            let (mark, number) = number.map_or((Self::UNNUMBERED, table), |it| ('#', it.into()));
+            label.push(mark);
+            label.push_str(itoa::Buffer::new().format(number));
         }
     }
 }

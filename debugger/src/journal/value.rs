@@ -48,14 +48,18 @@ pub struct Described {
 
 /// Descriptions that are no longer needed, whose memory the next ones take over.
 #[derive(Default)]
-#[expect(clippy::vec_box, reason = "the boxes are what is used again")]
-pub(super) struct Spares(Vec<Box<Described>>);
+pub(super) struct Spares {
+    #[expect(clippy::vec_box, reason = "the boxes are what is used again")]
+    boxes: Vec<Box<Described>>,
+    /// The same for a table's label.
+    pub label: String,
+}
 
 impl Spares {
     /// It keeps enough for one change.
     pub fn add(&mut self, spare: Box<Described>) {
-        if self.0.len() < 2 {
-            self.0.push(spare);
+        if self.boxes.len() < 2 {
+            self.boxes.push(spare);
         }
     }
 }
@@ -86,7 +90,7 @@ impl Value {
     fn spell(spares: &mut Spares, value: inspect::Value, context: &Context) -> (Self, bool) {
         let mut is_whole = false;
         let lua_type = value.lua_type().name();
-        let mut spare = spares.0.pop();
+        let mut spare = spares.boxes.pop();
         let (shown, id, digest) = match value.kind() {
             // Processors differ in the sign that they give a NaN.
             Kind::Float(float) if float.is_nan() => ("nan".to_owned(), None, None),

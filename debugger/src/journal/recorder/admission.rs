@@ -162,7 +162,8 @@ impl Recorder {
 
     pub(super) fn admit(&mut self, table: u64, mut change: Change, role: Role, context: &Context) {
         let class = self.class.as_ref().filter(|_| role == Role::Member);
-        change.object = self.labels.of(table, class, context);
+        change.object = std::mem::take(&mut self.spares.label);
+        (self.labels).write(&mut change.object, table, class, context);
         lock(&self.keeper).add_change(change, self.labels.count(), &mut self.spares);
         // The file must not go on saying that nothing matches.
         if self.spelling.is_some() && self.keeper().change_count() > 0 {

@@ -329,3 +329,19 @@ fn each_record_of_a_data_file_has_its_own_line() {
     let program = format!("return {{ {{{filler}}},\n{{count = 1}},\n{{id = 0,\ncount = 2}} }}");
     assert_rows("count", &program, &["2 table#1 nil>1", "4 table#2 nil>2"]);
 }
+
+#[test]
+fn a_table_is_shown_as_it_is_at_each_change() {
+    let program =
+        "local t = {x = 1} n = t⏎n = t⏎t.x = 1.0 n = t⏎t.x, t.y = nil, 'a' n = t⏎t[1] = 2 n = 0";
+    assert_eq!(
+        rows(&record(program, &Request::new("n"))),
+        [
+            "1 _G nil>{x = 1}",
+            "2 _G {x = 1}>{x = 1}",
+            "3 _G {x = 1.0}>{x = 1.0}",
+            r#"4 _G {y = "a"}>{y = "a"}"#,
+            r#"5 _G {2, y = "a"}>0"#,
+        ]
+    );
+}

@@ -242,11 +242,7 @@ impl Context {
                 machine.before_relink(table.into())?;
                 let old = table.metatable.replace(metatable);
                 if machine.is_class_of_interest(table, metatable) {
-                    let table = Table::new(table);
-                    machine.tell_follower(match old.map(Table::new) {
-                        Some(old) => Sighting::Reclassed { table, old },
-                        None => Sighting::Classed(table),
-                    });
+                    tell_of_class(machine, Table::new(table), old.map(Table::new));
                 }
             }
             (Some(table), _) => table.metatable.set(metatable),
@@ -272,4 +268,13 @@ impl Context {
         }
         Ok(())
     }
+}
+
+#[cold]
+#[inline(never)]
+fn tell_of_class(machine: &mut Machine, table: Table, old: Option<Table>) {
+    machine.tell_follower(match old {
+        Some(old) => Sighting::Reclassed { table, old },
+        None => Sighting::Classed(table),
+    });
 }

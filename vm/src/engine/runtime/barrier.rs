@@ -151,8 +151,16 @@ impl Machine {
     }
 
     /// Call it before giving an object another metatable, or a closure another upvalue.
-    #[inline(never)]
+    #[inline(always)]
     pub fn before_relink(&mut self, object: Gc<Header>) -> Result<()> {
+        if unlikely(object.has(self.barrier)) {
+            return self.note_relink(object);
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn note_relink(&mut self, object: Gc<Header>) -> Result<()> {
         self.note_writes(object, |watched| {
             matches!(watched, Part::Links).then_some((Raw::NIL, Raw::NIL))
         })
