@@ -156,7 +156,7 @@ fn stops_work_where_yielding_is_forbidden() {
         "2● 3",
     );
     let handler = "xpcall(error, function(e)⏎●return 'handled'⏎end, 'e')⏎x = 0";
-    assert_stops(handler, "n", "2● 1[handled] 4");
+    assert_stops(handler, "n", "2● 1[e] 4");
 }
 
 #[test]
@@ -214,6 +214,18 @@ fn an_error_ends_the_step_where_it_is_caught() {
     assert_stops(closing, "s", "6● 2 3 4[no] 8");
     let recursive = "local function f(n)⏎if n == 0 then error('no', 0) end⏎pcall(f, n - 1)⏎f(n - 1)⏎end⏎pcall(f, 1)⏎x = 0";
     assert_stops(recursive, "ssn", "1 6 2 3 4 6[no] 7");
+}
+
+#[test]
+fn a_step_shows_the_error_as_it_was_raised_and_not_as_it_was_handled() {
+    for handler in ["", "e = nil pcall(error, 'inner') collectgarbage()"] {
+        for closing in ["", "local c <close> = setmetatable({}, {__close = type})"] {
+            let program = format!(
+                "xpcall(function() {closing}⏎●error{{}}⏎end, function(e) {handler} end)⏎x = 0"
+            );
+            assert_stops(&program, "n", "2● 1[{}] 4");
+        }
+    }
 }
 
 #[test]

@@ -177,7 +177,8 @@ impl<'a> Paused<'a> {
         self.values(&self.returned)
     }
 
-    /// The value of an [`Event::Error`] or [`Event::Unwound`].
+    /// The value of an [`Event::Error`] or [`Event::Unwound`], as it was raised: a message handler
+    /// has no say in it.
     pub fn error(&self) -> Value<'_> {
         Value::new(self.machine().error_in_hook)
     }

@@ -41,7 +41,7 @@ stubs! {
     Outermost(ALL_RESULTS, Finish),
     /// The `Protected` around a finalizer.
     Finalizer(0, Finish),
-    /// A message handler. It forbids yields, as a `Continue` may.
+    /// A message handler, for the error in the slot below. It forbids yields, as a `Continue` may.
     Handler(1, Finish),
     /// A `__close` on the way to whoever catches the error, which is in the slot below.
     Unwinding(0, Finish),

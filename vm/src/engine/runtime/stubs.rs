@@ -42,7 +42,7 @@ impl Machine {
             }
             Stub::Handler => {
                 self.allow_yields_after(frame);
-                self.unwind(results.get())
+                self.unwind(results.get(), results.sub(1).get())
             }
             Stub::Unwinding => self.close_for_catcher(results.sub(1).get()),
             Stub::Watch => {

@@ -115,19 +115,25 @@ impl Machine {
         let catcher = self.catcher();
         let has_handler = catcher.pc.get().stub().is_some_and(Stub::has_handler);
         if !has_handler || error == Error::OutOfMemory {
-            self.unwind(value)
+            self.unwind(value, value)
         } else if handlers >= MAX_NESTING
             || (handlers > 0 && value.equals(self.names.error_in_handler.into()))
         {
-            self.unwind(self.names.error_in_handler.into())
+            let error = self.names.error_in_handler.into();
+            self.unwind(error, error)
         } else {
-            self.push_call(Stub::Handler, 0, &[catcher.base.get().sub(1).get(), value])
-                .inspect(|_| self.forbid_yields_within_stub())
+            let handler = catcher.base.get().sub(1).get();
+            let pc = self.push_call(Stub::Handler, 0, &[value, handler, value])?;
+            // The first copy stays below the stub, out of the handler's reach.
+            self.frame.base.set(self.frame.base.get().add(1));
+            self.forbid_yields_within_stub();
+            Ok(pc)
         }
     }
 
-    /// Drops the frames above the catcher, and gives it `error`.
-    pub fn unwind(&mut self, error: Raw) -> Step {
+    /// Drops the frames above the catcher, and gives it `error`, which a message handler may have
+    /// made of the one that was `raised`.
+    pub fn unwind(&mut self, error: Raw, raised: Raw) -> Step {
         let catcher = self.catcher();
         let is_bottom = catcher == self.thread.frames.get();
         if is_bottom {
@@ -142,6 +148,9 @@ impl Machine {
         }
         if is_bottom {
             self.forbid_yields();
+        } else {
+            // It waits for the hook in the slot of the function that the catcher called.
+            catcher.base.get().set(raised);
         }
         self.close_for_catcher(error)
     }
@@ -193,12 +202,13 @@ impl Machine {
             }
             return self.finish_coroutine(error);
         }
+        let raised = level.get();
         self.push(error)?;
         if self.thread.stack_size.get() > MAX_STACK_SIZE {
             self.shrink_stack(self.thread);
         }
         if self.frame.extra.take() == Self::WATCH_WAS_UNWOUND {
-            self.notify_of_error(Event::Unwound, error)?;
+            self.notify_of_error(Event::Unwound, raised)?;
         }
         let next = self.finish_protected(false)?;
         self.safe_point_after_return().map(|()| next)
