@@ -116,6 +116,26 @@ fn a_computed_value_is_followed() {
         ("coroutine.wrap(sum)(list)", "list[1] = 0", "9 4"),
         ("getmetatable(t).kind", "getmetatable(o).kind = 1", "nil 1"),
         ("list == t", "getmetatable(o).__eq = sum", "false true"),
+        (
+            "select(2, pcall(function() return n.k end)) == 7",
+            "debug.setmetatable(0, {__index = {k = 7}})",
+            "false true",
+        ),
+        (
+            "('x').k",
+            "debug.setmetatable('', {__index = {k = 7}})",
+            "nil 7",
+        ),
+        (
+            "sum(list)",
+            "debug.setupvalue(pairs, 1, function() end)",
+            "9 0",
+        ),
+        (
+            "load('return G')()",
+            "debug.getregistry()[2] = {G = 1}",
+            "nil 1",
+        ),
         ("{t.w}", "o.h, o.w = 1, 3", "{2} {3}"),
     ] {
         let program = format!(
@@ -145,6 +165,9 @@ fn a_getter_that_cannot_run_read_only_is_refused() {
         ("n = n + 1", write),
         ("print(k)", call),
         ("return coroutine.running()", call),
+        ("return alias()", call),
+        ("return debug.traceback(co)", call),
+        ("return debug.upvalueid(pairs, 1)", call),
         (
             "while true do end",
             "the evaluation was ended after its budget of 99 ticks",
@@ -155,7 +178,7 @@ fn a_getter_that_cannot_run_read_only_is_refused() {
         );
         assert_session(
             &format!(
-                "local n = 0 local p = setmetatable({{}}, {{__index = function(_, k) {body} end}})⏎x = 1"
+                "local n, co = 0, coroutine.create(print) alias = coroutine.running local p = setmetatable({{}}, {{__index = function(_, k) {body} end}})⏎x = 1"
             ),
             "until 2 | budget 99 | watch p.x | why p.x | status 1",
             &format!(

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::sync::atomic::AtomicBool;
 use std::time::Instant;
 
-use super::api::{Hook, Panic, Reads, Roots};
+use super::api::{Hook, Panic, Reach, Reads, Roots};
 use super::error::{Halt, Result};
 use super::heap::{Heap, Pace};
 use super::interpreter::Stub;
@@ -110,6 +110,8 @@ pub struct Outside {
     pub strangers: RefCell<Strangers>,
     /// What a read-only call has read, while the sources of a field are sought.
     pub reads: RefCell<Option<Reads>>,
+    /// What some pure functions read, by their serial numbers.
+    pub reaches: RefCell<Vec<(u64, Reach)>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
     /// When the run times out. There is none while the hook runs.
@@ -175,6 +177,7 @@ impl Machine {
                 followers: Followers::default(),
                 strangers: RefCell::default(),
                 reads: RefCell::default(),
+                reaches: RefCell::default(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),
             }),

@@ -4,7 +4,7 @@
 //! since the barrier refuses a write to anything that is the program's. All others are refused.
 
 use super::loaded_modules;
-use crate::engine::Context;
+use crate::engine::{Context, Reach};
 
 const PURE: &[(&str, &[&str])] = &[
     (
@@ -109,13 +109,49 @@ const PURE: &[(&str, &[&str])] = &[
     ("utf8", &["char", "codepoint", "codes", "len", "offset"]),
 ];
 
+/// Those that read less or more than what is in their arguments, which a watch must know.
+const REACHES: &[(&str, &[&str], Reach)] = &[
+    (
+        "_G",
+        &["assert", "rawequal", "select", "type"],
+        Reach::Nothing,
+    ),
+    ("_G", &["rawget"], Reach::Key),
+    ("_G", &["load"], Reach::Environment),
+    ("coroutine", &["close", "resume"], Reach::Coroutines),
+    (
+        "coroutine",
+        &["isyieldable", "running", "status"],
+        Reach::Beyond,
+    ),
+    ("debug", &["getinfo", "traceback"], Reach::Coroutines),
+    (
+        "debug",
+        &[
+            "gethook",
+            "getlocal",
+            "getregistry",
+            "getupvalue",
+            "getuservalue",
+            "upvalueid",
+        ],
+        Reach::Beyond,
+    ),
+    ("io", &["type"], Reach::Beyond),
+    ("math", &["type"], Reach::Nothing),
+    ("table", &["sort"], Reach::Items),
+];
+
 pub fn declare(context: &Context) {
-    let module = |name: &str| context.field(loaded_modules(context), name).as_table();
-    for &(name, functions) in PURE {
-        let Some(module) = module(name) else { continue };
-        functions
-            .iter()
-            .for_each(|function| context.declare_pure(context.field(module, function)));
+    let functions = |name: &str, functions: &'static [&str]| {
+        let module = context.field(loaded_modules(context), name).as_table();
+        (functions.iter()).filter_map(move |function| Some(context.field(module?, function)))
+    };
+    for &(module, names) in PURE {
+        functions(module, names).for_each(|function| context.declare_pure(function));
+    }
+    for &(module, names, reach) in REACHES {
+        functions(module, names).for_each(|function| context.declare_reach(function, reach));
     }
     let string_metamethods = context
         .metatable(context.name_of_type(crate::engine::Type::String))

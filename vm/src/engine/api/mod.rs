@@ -49,6 +49,7 @@ pub use reading::Reading;
 pub use roots::{Root, Roots};
 pub(crate) use settings::GLOBALS_KEY;
 pub use shared::Shared;
+pub(crate) use sources::Reach;
 pub(super) use sources::Reads;
 pub(crate) use text::Splices;
 pub use values::{Function, Kind, Str, Table, Thread, UserData, Value};

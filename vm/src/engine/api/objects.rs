@@ -254,6 +254,7 @@ impl Context {
                 if let Some(object) = value.as_object() {
                     machine.before_change(object)?;
                 }
+                machine.before_relink(machine.registry.into())?;
                 for tag in value.tag.with_twin() {
                     machine.type_metatables[tag as usize] = metatable;
                 }

@@ -26,12 +26,12 @@ pub struct Reads {
     /// Whether it has looked at something that can change with no write.
     pub(super) is_untraceable: bool,
     pub(super) traced: Vec<FunctionCode>,
-    reaches: HashMap<u64, Reach>,
 }
 
 /// What a native function reads of the program, beside the values of its arguments.
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Reach {
+pub enum Reach {
+    /// No more.
     Nothing,
     /// One key of a table, as `rawget` does.
     Key,
@@ -39,23 +39,28 @@ enum Reach {
     Contents,
     /// The same, and the metamethods of a list's items.
     Items,
+    /// Its arguments, and which table is the global environment.
+    Environment,
+    /// Its arguments, and the state of any coroutine among them.
+    Coroutines,
     /// The state of the run.
     Beyond,
 }
 
 impl Reach {
-    fn of(context: &Context, native: Raw) -> Self {
-        let name = (Value::new(native).as_function()).and_then(|it| context.library_name(it));
-        let name = name.unwrap_or_default();
-        match name.rsplit(|&byte| byte == b'.').next().unwrap_or_default() {
-            b"type" if name.starts_with(b"io.") => Self::Beyond,
-            b"sort" => Self::Items,
-            b"assert" | b"rawequal" | b"select" | b"type" => Self::Nothing,
-            b"rawget" => Self::Key,
-            b"gethook" | b"getlocal" | b"getupvalue" | b"getuservalue" | b"isyieldable"
-            | b"running" | b"status" => Self::Beyond,
-            _ => Self::Contents,
-        }
+    fn of(machine: &Machine, value: Raw) -> Self {
+        let serial = value.as_native().map(|native| native.header.serial());
+        let declared = machine.outside.reaches.borrow();
+        let found = declared.iter().find(|(own, _)| Some(*own) == serial);
+        found.map_or(Self::Contents, |&(_, reach)| reach)
+    }
+}
+
+impl Context {
+    /// Says what a pure function reads, if that is not [`Reach::Contents`].
+    pub(crate) fn declare_reach(&self, function: Value, reach: Reach) {
+        let serial = function.0.as_native().map(|native| native.header.serial());
+        (self.outside().reaches.borrow_mut()).extend(serial.map(|serial| (serial, reach)));
     }
 }
 
@@ -67,7 +72,6 @@ impl Reads {
             holder: None,
             is_untraceable: false,
             traced: Vec::new(),
-            reaches: HashMap::default(),
         }
     }
 
@@ -92,8 +96,10 @@ impl Reads {
     }
 
     fn metatable(&mut self, machine: &Machine, value: Raw) -> Option<Gc<TableObject>> {
-        if let Some(object) = value.as_object() {
-            self.note(object, Part::Links);
+        match (value.as_table(), value.as_user_data()) {
+            (Some(table), _) => self.note(table, Part::Links),
+            (_, Some(data)) => self.note(data, Part::Links),
+            _ => self.note(machine.registry, Part::Links),
         }
         machine.metatable_of(value)
     }
@@ -104,13 +110,20 @@ impl Reads {
         while let Some(&metatable) = metatables.get(noted) {
             noted += 1;
             self.note(metatable, Part::Whole);
-            // A metamethod that is no function is called through its own.
+            let is_event =
+                |key: Raw| (key.as_string()).is_some_and(|it| it.bytes().starts_with(b"__"));
             for entry in metatable.all_entries() {
-                if !entry.value().is_function()
-                    && (entry.key().as_string()).is_some_and(|key| key.bytes().starts_with(b"__"))
-                    && let Some(next) = self.metatable(machine, entry.value())
+                let handler = entry.value();
+                // The key of a cleared entry may be freed.
+                if handler.is_nil() || handler.as_closure().is_some() || !is_event(entry.key()) {
+                    continue;
+                }
+                if handler.is_function() {
+                    self.note_native_call(machine, &[handler]);
+                } else if let Some(next) = self.metatable(machine, handler)
                     && !metatables.contains(&next)
                 {
+                    // It is called through its own metamethod.
                     metatables.push(next);
                 }
             }
@@ -161,7 +174,7 @@ impl Reads {
                 return object.as_table().map(|_| Resolved::Done(Raw::NIL));
             } else if handler.is_function() {
                 if handler.as_native().is_some() {
-                    self.note_contents(machine, object);
+                    self.note_native_call(machine, &[handler, object]);
                 }
                 return Some(Resolved::Call { handler, object });
             }
@@ -171,7 +184,7 @@ impl Reads {
     }
 
     /// The arguments follow the function's slot.
-    fn note_call(&mut self, machine: &mut Machine, function: Slot, arguments: Count) {
+    fn note_call(&mut self, machine: &Machine, function: Slot, arguments: Count) {
         if function.get().as_closure().is_some() {
             return;
         }
@@ -179,7 +192,7 @@ impl Reads {
             Count::Fixed(count) => count.into(),
             Count::Open => machine.top.since(function.add(1)),
         };
-        match self.reach(machine, function.get()) {
+        match Reach::of(machine, function.get()) {
             Reach::Nothing => {}
             Reach::Key if count >= 2 => {
                 let key = function.add(2).get();
@@ -187,31 +200,37 @@ impl Reads {
                     self.note_key(table, &WeakKey::of(key), table.get(key));
                 }
             }
-            // As `pcall` does, it may call any of its arguments.
-            _ => {
-                let mut reaches_items = false;
-                for value in function.values(count + 1) {
-                    let reach = self.reach(machine, value);
-                    self.is_untraceable |= reach == Reach::Beyond;
-                    reaches_items |= reach == Reach::Items;
-                    if !value.is_function() {
-                        self.note_contents(machine, value);
-                    }
-                    if let Some(list) = value.as_table().filter(|_| reaches_items) {
-                        (1..=list.length() as i64).for_each(|index| {
-                            self.note_metamethods(machine, list.get_integer(index))
-                        });
-                    }
-                }
-            }
+            _ => self.note_native_call(machine, &Vec::from_iter(function.values(count + 1))),
         }
     }
 
-    fn reach(&mut self, machine: &mut Machine, value: Raw) -> Reach {
-        value.as_native().map_or(Reach::Contents, |native| {
-            let known = self.reaches.entry(native.header.serial());
-            *known.or_insert_with(|| Reach::of(Context::of(machine), value))
-        })
+    /// `values` are the function and its arguments. As `pcall` does, it may call any of them.
+    fn note_native_call(&mut self, machine: &Machine, values: &[Raw]) {
+        // For the upvalues of native functions.
+        self.note(machine.registry, Part::Links);
+        let (mut reaches_items, mut reaches_coroutines) = (false, false);
+        for &value in values {
+            match Reach::of(machine, value) {
+                Reach::Nothing | Reach::Key | Reach::Contents => {}
+                Reach::Items => reaches_items = true,
+                Reach::Environment => {
+                    let registries = [machine.registry].into_iter();
+                    (registries.chain(machine.scripts_registry))
+                        .for_each(|it| self.note(it, Part::Whole));
+                }
+                Reach::Coroutines => reaches_coroutines = true,
+                Reach::Beyond => self.is_untraceable = true,
+            }
+            self.is_untraceable |= reaches_coroutines
+                && (value.as_thread()).is_some_and(|it| it.header.has(flags::OF_PROGRAM));
+            if !value.is_function() {
+                self.note_contents(machine, value);
+            }
+            if let Some(list) = value.as_table().filter(|_| reaches_items) {
+                (1..=list.length() as i64)
+                    .for_each(|index| self.note_metamethods(machine, list.get_integer(index)));
+            }
+        }
     }
 
     fn note_upvalue(&mut self, base: Slot, index: u8) -> Raw {
@@ -222,7 +241,7 @@ impl Reads {
         upvalue.slot().get()
     }
 
-    fn note_instruction(&mut self, machine: &mut Machine, instruction: Instruction) {
+    fn note_instruction(&mut self, machine: &Machine, instruction: Instruction) {
         use Instruction::*;
         use Metamethod::{Index, NewIndex};
         let base = machine.frame.base.get();

@@ -100,7 +100,8 @@ impl Context {
         } else if frame.above().is_function() {
             frame.base.get().add_bytes(frame.pc.get().a())
         } else {
-            frame.above().base.get()
+            let is_handler = frame.above().pc.get().stub() == Some(Stub::Handler);
+            frame.above().base.get().sub(is_handler.into())
         }
     }
 
@@ -205,7 +206,9 @@ impl Context {
     ) -> Result<()> {
         if let Some(native) = function.0.as_native() {
             self.check_native_change()?;
-            self.machine().before_change(native)?;
+            let machine = self.machine();
+            machine.before_change(native)?;
+            machine.before_relink(machine.registry.into())?;
             native.upvalue(index).set(value.0);
         } else if let Some(upvalue) = function.shared_upvalue(index) {
             self.machine().before_upvalue_store(upvalue, value.0)?;

@@ -59,7 +59,8 @@ pub enum Part {
     Key(WeakKey),
     /// An upvalue's value.
     Variable,
-    /// Which metatable it has, or which upvalues.
+    /// Which metatable it has, or which upvalues. The registry's links stand for those that have no
+    /// object to watch: the metatables of whole types, and the upvalues of native functions.
     Links,
     /// All of those.
     Whole,
