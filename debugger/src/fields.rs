@@ -38,6 +38,12 @@ pub(crate) struct Field {
     lookup: Lookup,
 }
 
+impl PartialEq for Field {
+    fn eq(&self, other: &Self) -> bool {
+        self.places == other.places
+    }
+}
+
 /// What a field has read as.
 pub(crate) struct Seen {
     /// Tells the value from others. There is none for nil, or for a reading that raises an error.

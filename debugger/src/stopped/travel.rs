@@ -8,7 +8,7 @@ use crate::session::{Watched, evaluated_field};
 use crate::stack::frames::Level;
 use crate::timeline::{Change, Goal, Lines, Plan, Question, Sequel};
 use crate::tracker::Tracker;
-use crate::{Back, Error, Position, Resume, Travel, printable};
+use crate::{Back, Error, Position, Resume, SourceLine, Travel, printable};
 
 impl Stopped<'_, '_> {
     /// When the program is stopped.
@@ -89,15 +89,10 @@ impl Stopped<'_, '_> {
     }
 
     fn question(&mut self, frame: usize, text: &str) -> Result<Question, Error> {
-        let answer = self.session.timeline.answer.as_ref();
-        let (question, is_first_value) =
-            match answer.filter(|it| it.question.expression == printable(text.trim())) {
-                Some(answer) => (
-                    answer.question.clone().repeated(answer.writer),
-                    answer.is_first_value,
-                ),
-                None => (self.new_question(frame, text)?, false),
-            };
+        let (question, is_first_value) = match self.repeated_question(frame, text) {
+            Some(repeated) => repeated,
+            None => (self.new_question(frame, text)?, false),
+        };
         if is_first_value || question.is_born_at(self.paused, self.now()) {
             let expression = question.expression;
             let refusal =
@@ -105,6 +100,35 @@ impl Stopped<'_, '_> {
             return Err(Error::Invalid(refusal));
         }
         Ok(question)
+    }
+
+    /// The question that has led to this stop, if `text` asks it again, and whether its answer was
+    /// a first value. The names in it may mean something else here, or nothing.
+    fn repeated_question(&mut self, frame: usize, text: &str) -> Option<(Question, bool)> {
+        let answer = self.session.timeline.answer.as_ref()?;
+        let has_left_frame = self.selected != self.paused.running_thread().id()
+            || frame > self.innermost_lua_frame();
+        if has_left_frame || answer.question.expression != printable(text.trim()) {
+            return None;
+        }
+        let question = answer.question.clone().repeated(answer.writer);
+        let is_first_value = answer.is_first_value;
+        // After `copy.price = item.price`, the user follows the value to this line's `item`.
+        let is_another_field = self.line_mentions(frame, &question.expression)
+            && (self.new_question(frame, text)).is_ok_and(|new| new.field != question.field);
+        (!is_another_field).then_some((question, is_first_value))
+    }
+
+    fn line_mentions(&self, frame: usize, expression: &str) -> bool {
+        let location = self.frame(frame).ok().and_then(|frame| frame.location);
+        let lines = location.and_then(|it| self.list(frame, it.line..=it.line).ok());
+        let is_in_name = |it: char| it.is_ascii_alphanumeric() || it == '_';
+        lines.into_iter().flatten().any(|SourceLine { text, .. }| {
+            text.match_indices(expression).any(|(start, _)| {
+                !text[..start].ends_with(is_in_name)
+                    && !text[start + expression.len()..].starts_with(is_in_name)
+            })
+        })
     }
 
     fn new_question(&mut self, frame: usize, text: &str) -> Result<Question, Error> {

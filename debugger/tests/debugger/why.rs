@@ -118,6 +118,38 @@ fn a_step_back_from_a_parameter_goes_to_its_call() {
 }
 
 #[test]
+fn the_same_name_in_another_frame_is_another_question() {
+    assert_session(
+        "local function f(n)⏎print(n)⏎end⏎local n = 1⏎n = 2⏎f(n)",
+        "b 2 | c | delete 1 | why n | frame 1 | why n | abandon",
+        "1 | 2#1 | <2 new => 2 | <5 1 => 2",
+    );
+    assert_session(
+        "local function f(t)⏎t.n = 5⏎end⏎local t = {n = 1}⏎f({n = 2})",
+        "b 3 | c | delete 1 | why t.n | frame 1 | why t.n | abandon",
+        "1 | 3#1 | <2 2 => 5 | <4 nil => 1",
+    );
+}
+
+#[test]
+fn a_question_is_repeated_unless_the_line_names_another_field_so() {
+    for (write, earlier) in [
+        ("t.n", "<4 nil => 5"),
+        ("5", "<3 nil => 1"),
+        ("at.n", "<3 nil => 1"),
+    ] {
+        assert_session(
+            &format!(
+                "local function copy(to, t, at)⏎to.n = {write} end⏎local t = {{n = 1}}⏎\
+                 local other = {{n = 5}}⏎copy(t, other, other)⏎print()"
+            ),
+            "b 6 | c | why t.n | why t.n | abandon",
+            &format!("1 | 6#1 | <2 1 => 5 | {earlier}"),
+        );
+    }
+}
+
+#[test]
 fn a_field_of_a_data_file_is_traced_to_its_line() {
     let filler = "0,".repeat(17_000);
     assert_session(
