@@ -343,6 +343,16 @@ fn watches_and_displays() {
 }
 
 #[test]
+fn an_if_within_quotes_starts_no_condition() {
+    let program = "t = {}\nt['a if b'] = 1\nt['a if b'] = 2";
+    let shown = session(
+        program,
+        &split(".n | .watch t['a if b'] if t['a if b'] > 1 | .c"),
+    );
+    assert!(shown.contains("t['a if b'] was 1, is now 2"), "{shown}");
+}
+
+#[test]
 fn looking_at_tables_slots_and_code() {
     let commands = "
         arg = nil | .b 6 | .c | .c | .stack | .disasm | .globals | .entries self | .list main.lua:1

@@ -217,7 +217,14 @@ pub fn breakpoint(
     let ends_word = |&(start, _): &(usize, _)| {
         !argument[start + 3..].starts_with(|next: char| next.is_alphanumeric() || next == '_')
     };
-    let (subject, condition) = match argument.match_indices(" if").find(ends_word) {
+    let ifs = || argument.match_indices(" if").filter(ends_word);
+    // One within quotes is a part of a key or of a file's name, unless the quote is never closed.
+    let is_unquoted = |&(start, _): &(usize, _)| split_words(&argument[..start]).is_ok();
+    let found = match split_words(argument) {
+        Ok(_) => ifs().find(is_unquoted),
+        Err(_) => ifs().next(),
+    };
+    let (subject, condition) = match found {
         Some((start, _)) => (
             argument[..start].trim(),
             Some(text(argument[start + 3..].trim())?),
