@@ -96,7 +96,8 @@ impl Reader {
         }
         let input = match completion::with_names(names, || editor.readline(prompt)) {
             Ok(line) => Input::Line(line.into_bytes()),
-            Err(ReadlineError::Interrupted) => Input::Interrupted,
+            // A signal is passed on while the editor asks the terminal where its cursor is.
+            Err(ReadlineError::Interrupted | ReadlineError::Signal(_)) => Input::Interrupted,
             Err(ReadlineError::Eof) => Input::End,
             // A stray byte from the keyboard must not end the session.
             Err(ReadlineError::Io(error)) if error.kind() == ErrorKind::InvalidData => {
