@@ -5,6 +5,7 @@
 //! the VM: each script that is debugged gets a fresh, recorded state, and the plain prompt has one more of its
 //! own, which lasts. The debugger is attached to whichever is running.
 
+mod between_runs;
 mod command;
 mod completion;
 mod console;
@@ -25,13 +26,13 @@ use std::process::ExitCode;
 use moonstep_debugger::{Completions, Debugger};
 use moonstep_vm::host::{self, SystemHost};
 
-use self::command::Command;
+use self::between_runs::{Wish, obey_between_runs, read_between_runs};
 use self::console::Console;
-use self::input::{Entry, Prompts};
+use self::input::Prompts;
 pub use self::options::{Options, parse};
 pub use self::prompt::run_with_prompt;
 use self::script::Script;
-use self::serve::{NOT_RUNNING, Program, Repl};
+use self::serve::{NOT_RUNNING, Repl};
 use crate::terminal;
 
 /// `moonstep debug`. It exits as the last script did.
@@ -78,37 +79,4 @@ fn try_to_debug(options: Options) -> Result<ExitCode, Box<dyn Error>> {
     }
     let has_failed = debugger.frontend().entries.has_failed();
     Ok(script.code.max(has_failed.into()).into())
-}
-
-/// What the user asks for while nothing runs.
-enum Wish {
-    Command(Command),
-    Lua(Vec<u8>),
-}
-
-fn read_between_runs(
-    debugger: &Debugger<Repl>,
-    prompts: &Prompts,
-    lua: &mut dyn FnMut(&str) -> Completions,
-) -> Option<Wish> {
-    let (mut repl, mut session) = (debugger.frontend(), debugger.session());
-    if !repl.entries.has_queue() {
-        repl.restore(&mut session);
-    }
-    match repl.read(prompts, &session, lua) {
-        Entry::Command(line) => repl.parse(&line).map(Wish::Command),
-        Entry::Lua(text) => Some(Wish::Lua(text)),
-        Entry::Enter | Entry::Nothing => None,
-        Entry::End if prompts.is_transcript => {
-            crate::terminal::print(&mut repl.console, b"\n");
-            Some(Wish::Command(Command::Quit))
-        }
-        Entry::End => Some(Wish::Command(Command::Quit)),
-    }
-}
-
-fn obey_between_runs(debugger: &Debugger<Repl>, command: Command) {
-    debugger
-        .frontend()
-        .obey(command, &mut Program::Absent(&mut debugger.session()));
 }

@@ -6,12 +6,12 @@ use moonstep_debugger::{Debugger, complete_globals};
 use moonstep_vm::host;
 use moonstep_vm::runner::{ABANDONED, Failure, Outcome, Runner, Source};
 
+use super::between_runs::{Wish, obey_between_runs, read_between_runs};
 use super::command::Command;
 use super::console::Console;
 use super::input::{Prompts, returning};
 use super::script::{Home, Script as Debugged};
 use super::serve::Repl;
-use super::{Wish, obey_between_runs, read_between_runs};
 use crate::options::{Run, Script};
 use crate::run::{self, new_host};
 use crate::terminal;

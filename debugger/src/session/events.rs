@@ -1,21 +1,16 @@
 //! Deciding at each event whether to stop.
 
-use std::ops::ControlFlow;
-
 use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Paused, Verdict};
 
 use super::replaying::breakpoint_of;
-use super::{Catch, Notice, Session};
+use super::{Catch, Flow, Notice, Session};
 use crate::breakpoints::Effect;
 use crate::stack::frames::{Marked, Standing, innermost_lua, levels};
 use crate::step::{Progress, Step, Terrain};
 use crate::timeline::{ASKED_WATCH, Errand, Seek};
 use crate::values::preview::show_message;
 use crate::{BreakpointId, Frontend, Move, Position, Reason, Wake};
-
-/// It breaks if the run is abandoned: by the user, or for an errand of the driver's.
-pub(super) type Flow = ControlFlow<()>;
 
 impl Session {
     pub(crate) fn handle(

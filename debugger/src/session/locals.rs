@@ -2,8 +2,8 @@
 
 use moonstep_vm::inspect::Paused;
 
+use super::Flow;
 use super::Session;
-use super::events::Flow;
 use crate::breakpoints::Attention;
 use crate::stack::frames::{Marked, Standing};
 use crate::tracker::Tracker;

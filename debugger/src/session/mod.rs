@@ -28,6 +28,9 @@ use crate::{
     Position, Request, Source, Target, printable,
 };
 
+/// It breaks if the run is abandoned: by the user, or for an errand of the driver's.
+type Flow = std::ops::ControlFlow<()>;
+
 /// Which errors stop the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Catch {

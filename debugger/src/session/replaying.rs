@@ -5,7 +5,7 @@
 
 use moonstep_vm::inspect::{Paused, Phase, WatchId};
 
-use super::events::Flow;
+use super::Flow;
 use super::{Notice, Session};
 use crate::breakpoints::{Attention, SavedTally};
 use crate::stack::frames::levels;

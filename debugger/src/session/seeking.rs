@@ -2,8 +2,8 @@
 
 use moonstep_vm::inspect::{Paused, Phase};
 
+use super::Flow;
 use super::Session;
-use super::events::Flow;
 use crate::breakpoints::Attention;
 use crate::chunks::stop_points::stop_point_starting;
 use crate::fields::News;

@@ -3,10 +3,8 @@
 use moonstep_compiler::{InstructionIndex, StopPoint};
 use moonstep_vm::inspect::{FunctionCode, Paused};
 
-use super::seek::{Findings, Scan, Sequel};
 use super::trail::Stretch;
-use super::why::Question;
-use super::{Arrival, Travel};
+use super::{Arrival, Findings, Question, Sequel, Travel};
 use crate::chunks::stop_points::{stop_point_at, stop_point_starting, stop_points};
 use crate::chunks::view::{Line, View, Views};
 use crate::stack::frames::{Level, Marked};
@@ -96,16 +94,20 @@ impl Goal {
             Self::Nothing | Self::Step | Self::Statement(_) | Self::Instruction(..) => {}
         }
     }
-}
 
-impl Scan {
     /// The instruction before a mark has ended.
-    pub fn arrive(&mut self, at: &Marked, paused: &Paused) {
-        let tracker = match &mut self.goal {
-            Goal::Write(question) => {
-                return question.arrive(at, paused, &mut self.findings, self.limit);
+    pub(super) fn arrive(
+        &mut self,
+        at: &Marked,
+        paused: &Paused,
+        findings: &mut Findings,
+        limit: Position,
+    ) {
+        let tracker = match self {
+            Self::Write(question) => {
+                return question.arrive(at, paused, findings, limit);
             }
-            Goal::Line(Lines { tracker, .. }) | Goal::Birth(tracker) => tracker,
+            Self::Line(Lines { tracker, .. }) | Self::Birth(tracker) => tracker,
             _ => return,
         };
         if tracker.owner_at(at, paused).is_some()
@@ -113,38 +115,45 @@ impl Scan {
         {
             let birth = Arrival::before(Position::of_arrival(paused), Sequel::Caller);
             // A `why` for a parameter leaves the user at the very birth.
-            self.findings.offer(birth, self.limit.next());
-            if let Goal::Line(lines) = &mut self.goal {
+            findings.offer(birth, limit.next());
+            if let Self::Line(lines) = self {
                 lines.previous = Previous::None;
             }
         }
     }
 
-    /// The instruction at a mark is next. Says whether the goal's marks in its function have changed.
-    pub fn pass(&mut self, at: &Marked, paused: &Paused, views: &Views) -> bool {
-        if let Goal::Instruction(end, travel) = &self.goal {
+    /// The instruction at a mark is next. Says whether the marks in its function have changed.
+    pub(super) fn pass(
+        &mut self,
+        at: &Marked,
+        paused: &Paused,
+        views: &Views,
+        findings: &mut Findings,
+        limit: Position,
+    ) -> bool {
+        if let Self::Instruction(end, travel) = self {
             let last = Arrival::before(Position::of(paused), Sequel::Travel(travel.clone()));
-            self.findings.offer(last, self.limit.min(*end));
+            findings.offer(last, limit.min(*end));
         }
-        let Some(level) = (self.goal.tracker()).and_then(|it| it.owner_at(at, paused)) else {
+        let Some(level) = self.tracker().and_then(|it| it.owner_at(at, paused)) else {
             return false;
         };
         let point = stop_point_starting(at.code.proto(), at.instruction);
-        match &mut self.goal {
-            Goal::Line(lines) => {
+        match self {
+            Self::Line(lines) => {
                 lines.tracker.prepare(paused, level);
                 let line = point.and_then(|it| lines.line_of(it, &views.of(at.code.chunk())));
-                return lines.pass(line, Position::of(paused), &mut self.findings, self.limit);
+                return lines.pass(line, Position::of(paused), findings, limit);
             }
-            Goal::Statement(_) => {
+            Self::Statement(_) => {
                 let view = views.of(at.code.chunk());
                 if point.is_some_and(|point| view.line_of_point(point).is_some()) {
                     let statement = Arrival::new(Position::of(paused), Reason::Step);
-                    self.findings.offer(statement, self.limit);
+                    findings.offer(statement, limit);
                 }
             }
-            Goal::Birth(tracker)
-            | Goal::Write(Question {
+            Self::Birth(tracker)
+            | Self::Write(Question {
                 tracker: Some(tracker),
                 ..
             }) => tracker.prepare(paused, level),

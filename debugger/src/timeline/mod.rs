@@ -11,9 +11,11 @@
 //! The driver's half of this is in `run/`, and the hook's in `session/`: `replaying.rs` and
 //! `seeking.rs`. Here is what they share.
 
+mod arrival;
 mod changes;
 mod goal;
 mod plan;
+mod question;
 mod seek;
 mod trail;
 mod travel;
@@ -25,13 +27,14 @@ use std::time::Duration;
 use moonstep_vm::host::{HostLog, LogCursor};
 use moonstep_vm::inspect::{Context, WatchedPlace};
 
+pub(crate) use arrival::{Arrival, Findings, Sequel};
 pub(crate) use changes::{Change, Changes, REPLAYED_WATCH};
 pub(crate) use goal::{Goal, Lines};
 pub(crate) use plan::Plan;
-pub(crate) use seek::{Arrival, Findings, Purpose, Scan, Seek, Sequel};
+pub(crate) use question::{ASKED_WATCH, Answer, Question, Writer};
+pub(crate) use seek::{Purpose, Scan, Seek};
 use trail::Trail;
 pub use travel::{Back, Travel};
-pub(crate) use why::{ASKED_WATCH, Answer, Question, Writer};
 
 use crate::{Error, Position};
 

@@ -1,36 +1,14 @@
 //! What one replay is for.
 
-use moonstep_vm::inspect::Phase;
+use moonstep_vm::inspect::{Paused, Phase};
 
-use super::why::{Question, Writer};
-use super::{Goal, Travel};
-use crate::{Ending, Position, Reason};
+use super::{Arrival, Findings, Goal};
+use crate::chunks::view::Views;
+use crate::stack::frames::Marked;
+use crate::{Position, Reason};
 
 /// The ticks that a native function may take between a write and its report, for a landing to be exact.
 const WRITE_LEAD: u64 = 2000;
-
-/// Where a search is to land, and what is to happen there.
-pub(crate) struct Arrival {
-    pub position: Position,
-    pub reason: Reason,
-    pub ending: Option<Ending>,
-    /// What the reason is an answer to.
-    pub question: Option<Question>,
-    /// Whose write that answer is.
-    pub writer: Writer,
-    /// If there is one, the user sees no stop here.
-    pub sequel: Option<Sequel>,
-}
-
-/// The rest of a search, which can only be planned from where its first part has led.
-pub(crate) enum Sequel {
-    /// To the statement that has called the function which is just starting.
-    Caller,
-    /// To the last write of a variable that a closure has just captured.
-    Declarer(Box<Question>),
-    /// What the user has asked for at the end, read in the last frame that ran.
-    Travel(Travel),
-}
 
 pub(crate) struct Seek {
     /// The tick from which it looks at the program. Before that the replay runs at full speed.
@@ -58,16 +36,6 @@ pub(crate) struct Scan {
     pub findings: Findings,
 }
 
-#[derive(Default)]
-pub(crate) struct Findings {
-    /// The last place to stop at.
-    pub last: Option<Arrival>,
-    /// The first place that may be one, which only a scan that starts earlier can tell.
-    pub doubtful: Option<Position>,
-    /// There can be none in any earlier window.
-    pub is_final: bool,
-}
-
 /// How a replay comes upon a position.
 impl Position {
     /// The tick from which it must look at every instruction. That of a return may have no mark.
@@ -89,26 +57,6 @@ impl Position {
     }
 }
 
-impl Arrival {
-    pub fn new(position: Position, reason: Reason) -> Self {
-        Self {
-            position,
-            reason,
-            ending: None,
-            question: None,
-            writer: Writer::Program,
-            sequel: None,
-        }
-    }
-
-    pub fn before(position: Position, sequel: Sequel) -> Self {
-        Self {
-            sequel: Some(sequel),
-            ..Self::new(position, Reason::Step)
-        }
-    }
-}
-
 impl Seek {
     /// The scan, once it has come to its window.
     pub fn open_scan(&mut self) -> Option<&mut Scan> {
@@ -125,13 +73,14 @@ impl Seek {
     }
 }
 
-impl Findings {
-    /// Of two at one position, the first is kept.
-    pub fn offer(&mut self, arrival: Arrival, limit: Position) {
-        let position = arrival.position;
-        let is_later = (self.last.as_ref()).is_none_or(|last| last.position < position);
-        if is_later && position < limit {
-            self.last = Some(arrival);
-        }
+impl Scan {
+    /// The instruction before a mark has ended.
+    pub fn arrive(&mut self, at: &Marked, paused: &Paused) {
+        self.goal.arrive(at, paused, &mut self.findings, self.limit);
+    }
+
+    /// The instruction at a mark is next. Says whether the goal's marks in its function have changed.
+    pub fn pass(&mut self, at: &Marked, paused: &Paused, views: &Views) -> bool {
+        (self.goal).pass(at, paused, views, &mut self.findings, self.limit)
     }
 }

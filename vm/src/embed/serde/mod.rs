@@ -41,8 +41,8 @@ impl Lua {
         })
     }
 
-    /// Converts a Lua value the other way, without calling any metamethod. A table that contains
-    /// itself is an error, and so is a list with other keys too.
+    /// Converts a Lua value the other way, from its raw contents. A table that contains itself is an
+    /// error, and so are a list with other keys too, and a proxy with `__len` or `__pairs`.
     pub fn from_value<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
         let _copying = self.begin_copy();
         T::deserialize(read::Reader {

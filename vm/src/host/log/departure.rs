@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::recording::Call;
+use super::call::Call;
 
 /// How a replay has differed from the run that was logged, which is a fault of Moonstep's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

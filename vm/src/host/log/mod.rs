@@ -7,6 +7,7 @@
 //! [`LogCursor`] is compared.
 
 mod answers;
+mod call;
 mod departure;
 mod recording;
 mod seconds;

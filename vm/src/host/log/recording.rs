@@ -4,6 +4,7 @@ use std::hash::Hash;
 
 use super::HostLog;
 use super::answers::Answer;
+use super::call::Call;
 use super::state::{Log, Route};
 use crate::host::{FileHandle, Host, HostError};
 
@@ -97,23 +98,6 @@ impl<H: Host> RecordingHost<H> {
         })
     }
 }
-
-macro_rules! define_calls {
-    ($($group:ident { $(fn $name:ident $arguments:tt $(-> $result:ty)?;)* })*) => {
-        /// A method of [`Host`].
-        #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-        #[allow(non_camel_case_types)]
-        pub enum Call {
-            $($($name,)*)*
-        }
-
-        impl Call {
-            pub const ALL: &[Self] = &[$($(Self::$name,)*)*];
-        }
-    };
-}
-
-crate::with_host_calls!([define_calls]);
 
 macro_rules! log_regular_calls {
     (output { $($output:tt)* } plain { $($plain:tt)* } irregular $irregular:tt unseen $unseen:tt) => {

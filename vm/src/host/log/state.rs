@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, Hash};
 
 use foldhash::fast::FixedState;
 
+use super::call::Call;
 use super::departure::{Departure, Difference};
-use super::recording::Call;
 use super::seconds::Seconds;
 use super::tape::Tape;
 

@@ -3,11 +3,13 @@
 mod file;
 mod numeral;
 mod read;
+mod waiting;
 mod write;
 
 pub(super) use self::file::{CLOSED, file_argument, open_descriptor};
 use self::file::{Entry, File, push_opened};
-pub(super) use self::read::{input_line, through_pauses, until_answered};
+pub(super) use self::read::input_line;
+pub(super) use self::waiting::{through_pauses, until_answered};
 use super::new_module;
 use super::outcome::return_failure;
 use crate::engine::{Context, Result, Return, Value};

@@ -5,7 +5,7 @@
 
 use moonstep_compiler::number::{self, Number};
 
-use super::read::{Reading, through_pauses};
+use super::waiting::{Reading, through_pauses};
 use crate::engine::Context;
 use crate::host::FileHandle;
 
