@@ -67,6 +67,19 @@ impl<'a> WatchTarget<'a> {
             })
     }
 
+    /// The global that it means where there are no locals, if it is one.
+    pub fn global_name(&self) -> Option<&str> {
+        match self {
+            Self::Name(name) => Some(name),
+            Self::Field { table, key, is_raw } => {
+                let unquote = |quote| key.trim().strip_prefix(quote)?.strip_suffix(quote);
+                let name = unquote('"').or_else(|| unquote('\''))?;
+                let is_global = *is_raw && matches!(table.trim(), "_ENV" | "_G");
+                (is_global && is_name(name.as_bytes())).then_some(name)
+            }
+        }
+    }
+
     /// The two expressions for its table and its key. A name is taken for a global.
     pub fn table_and_key(&self) -> String {
         match self {

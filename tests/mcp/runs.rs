@@ -305,3 +305,17 @@ fn env_is_for_the_program_and_its_children_and_not_for_the_worker() {
     let answer = client.session("launch", json!({"run": "toEnd", "env": {"WHO": "me"}}));
     answer.has(json!({"output": "me\tnil\nme\n"}));
 }
+
+#[test]
+fn a_global_can_be_watched_raw_from_the_launch() {
+    let mut client = Client::of(
+        "setmetatable(_G, {__index = function(_, name) print(name) end})\ng = 1\ng = nil",
+    );
+    for watch in [r#"rawget(_ENV, "g")"#, "rawget(_G,'g')"] {
+        let launch = json!({"run": "toEnd", "breakpoints": [{"watch": watch}]});
+        client.session("launch", launch).has(json!({"stops": [
+            {"line": 2, "before": "nil", "after": "1"},
+            {"line": 3, "before": "1", "after": "nil"},
+        ]}));
+    }
+}

@@ -79,7 +79,7 @@ impl Session {
         let (field, _) = evaluated_field(paused, self.budget, lookup)
             .map_err(|why| Error::Invalid(format!("cannot watch '{}': {why}", request.target)))?;
         let is_global = Some(field.table()) == Value::from(paused.globals()).serial()
-            && global_name(&request).is_some();
+            && global_of(&request).is_some();
         let id = self.breakpoints.add(request);
         self.follow_field(watch_id(id), field, paused);
         self.global_watches.extend(is_global.then_some(id));
@@ -89,7 +89,7 @@ impl Session {
     /// With no frame to look in, a name is a global. It is armed as the program starts, is woken,
     /// or loads a chunk.
     pub(super) fn add_global_watch(&mut self, request: Request) -> Result<BreakpointId, Error> {
-        if global_name(&request).is_none() {
+        if global_of(&request).is_none() {
             return Err(Error::Invalid(
                 "only a global can be watched while no program is stopped".to_owned(),
             ));
@@ -113,10 +113,9 @@ impl Session {
                 .breakpoints
                 .get_mut(id)
                 .expect("a watch goes with its breakpoint");
-            let name = global_name(&watch.request).expect("it is of a global");
+            let (name, lookup) = global_of(&watch.request).expect("it is of a global");
             paused.unwatch_writes(watch_id(id));
             paused.watch_global(watch_id(id), name.as_bytes());
-            let lookup = WatchTarget::Name(name).lookup();
             watch.status = Status::Watching;
             let field = Field::new(paused, watch_id(id), self.budget, lookup);
             self.follow_field(watch_id(id), field, paused);
@@ -253,12 +252,11 @@ pub(crate) fn evaluated_field(
     field.refusal(&seen).map_or(Ok((field, seen)), Err)
 }
 
-fn global_name(request: &Request) -> Option<&str> {
+/// The name of the global that a watch is for, and how that is read.
+fn global_of(request: &Request) -> Option<(String, Lookup)> {
     let Target::Watch(text) = &request.target else {
         return None;
     };
-    match WatchTarget::parse(text) {
-        Ok(WatchTarget::Name(name)) => Some(name),
-        _ => None,
-    }
+    let target = WatchTarget::parse(text).ok()?;
+    Some((target.global_name()?.to_owned(), target.lookup()))
 }
