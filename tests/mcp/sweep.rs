@@ -211,6 +211,33 @@ fn a_first_value_is_excused_only_if_the_check_could_hold_for_it() {
 }
 
 #[test]
+fn an_error_that_a_nil_before_has_not_caused_is_not_excused() {
+    let source = "RANK = {new = 1} local kept proxy = setmetatable({}, {
+          __index = function() return kept end, __newindex = function(_, _, value) kept = value end })
+        load(arg[1] .. '.n = ' .. arg[2])()";
+    for (check, value, verdict) in [
+        ("after == before or after >= 0", "x", "unfinished"),
+        ("after == before or math.abs(after) < 9", "x", "unfinished"),
+        ("before ~= nil or after <= MISSPELT", "5", "unfinished"),
+        ("before or RANK[after] == 1 + RANK.none", "x", "unfinished"),
+        ("RANK[after] >= RANK[before]", "new", "passed"),
+        ("after >= assert(before)", "5", "passed"),
+        ("after - before >= 0", "5", "passed"),
+        ("math.type(after) == 'integer'", "1<<63", "passed"),
+    ] {
+        let value = match value.starts_with(char::is_alphabetic) {
+            true => format!("[[{value}]]"),
+            false => value.to_owned(),
+        };
+        let inputs = ["_G", "proxy"].map(|table| format!("{table} '{value}'"));
+        let options = ["--journal=n", "--check", check];
+        let report = sweep(source, &inputs.each_ref().map(String::as_str), &options);
+        let verdicts = column(&report["runs"], "verdict");
+        assert_eq!(verdicts, json!([verdict, verdict]), "{check}");
+    }
+}
+
+#[test]
 fn running_two_inputs_again_leaves_only_the_journals_of_the_report() {
     // The clock makes the new runs differ, so that they do not count.
     for (last, counts) in [("0", true), ("require('system.core').gettime()", false)] {

@@ -3,7 +3,7 @@
 use std::rc::Rc;
 
 use moonstep_compiler::number::Number;
-use moonstep_compiler::{Constant, Instruction, Name, Proto, Sealed, compile_in_scope};
+use moonstep_compiler::{Constant, Instruction, Name, Operand, Proto, Sealed, compile_in_scope};
 use moonstep_vm::inspect::{Chunk, Context, Guard, GuardInput, Snippet, Value};
 
 use crate::evaluation::{CHUNK_NAME, Compiled, explain};
@@ -37,6 +37,8 @@ pub(super) struct Check {
     source: String,
     guard: Option<Guard>,
     overruns: u32,
+    /// Whether it has a branch of its own for a first value, whose errors are then real ones.
+    tests_before: bool,
     /// The globals that it reads, but for the `locals`.
     globals: Vec<String>,
     /// Those whose names the program has for local variables.
@@ -57,6 +59,7 @@ impl Check {
         Ok(Self {
             guard: Guard::for_values(&main, &inputs.collect::<Vec<_>>()),
             globals: globals_of(&main),
+            tests_before: tests_before(&main),
             locals: Vec::new(),
             main,
             source,
@@ -80,7 +83,8 @@ impl Check {
         }
         let outcome = self.run(self.main.clone(), values, context);
         let [before, after] = values;
-        excuse(outcome, before.is_nil(), after.as_number(), |near| {
+        let is_excusable = before.is_nil() && !self.tests_before;
+        excuse(outcome, is_excusable, after.as_number(), |near| {
             let before = near.map_or(after, Value::from);
             self.run(self.main.clone(), [before, after], context)
         })
@@ -93,8 +97,14 @@ impl Check {
         context: &Context,
     ) -> Judgement {
         self.refuse_locals(context)?;
+        let is_excusable = *before == super::Value::Nil && !self.tests_before;
+        let literal = |value: &super::Value| match *value {
+            // In decimal, the least integer would be read as a float.
+            super::Value::Integer(integer) => Some(format!("{integer:#x}")),
+            _ => value.literal(),
+        };
         let mut run = |before: &super::Value| {
-            let main = (before.literal().zip(after.literal())).and_then(|(before, after)| {
+            let main = (literal(before).zip(literal(after))).and_then(|(before, after)| {
                 let source = format!("local before, after = {before}, {after} {}", self.source);
                 compile_in_scope(source.as_bytes(), &[]).ok()
             });
@@ -107,8 +117,7 @@ impl Check {
             super::Value::Float(float) => Some(Number::Float(float)),
             _ => None,
         };
-        let is_first = *before == super::Value::Nil;
-        excuse(run(before), is_first, number, |near| match near {
+        excuse(run(before), is_excusable, number, |near| match near {
             Some(Number::Integer(integer)) => run(&super::Value::Integer(integer)),
             Some(Number::Float(float)) => run(&super::Value::Float(float)),
             None => run(after),
@@ -165,7 +174,7 @@ impl Check {
 /// or, given none, of `after` itself.
 fn excuse(
     outcome: Result<bool, Error>,
-    is_first: bool,
+    is_excusable: bool,
     after: Option<Number>,
     mut with_before: impl FnMut(Option<Number>) -> Result<bool, Error>,
 ) -> Judgement {
@@ -177,11 +186,44 @@ fn excuse(
     };
     let mut befores = [-1, 1].into_iter().filter_map(near).map(Some).chain([None]);
     outcome.map_err(|error| Unjudged {
-        is_excused: is_first
-            && !matches!(error, Error::OutOfTicks(_))
+        is_excused: is_excusable
+            && may_be_for_nil(&error)
             && befores.any(|before| matches!(with_before(before), Ok(false))),
         error,
     })
+}
+
+/// Lua's own errors name the type that is at fault. A stand-in for `before` may skip that operation.
+fn may_be_for_nil(error: &Error) -> bool {
+    let Error::Raised(message) = error else {
+        return false;
+    };
+    let has_any = |phrases: &[&str]| phrases.iter().any(|it| message.contains(it));
+    has_any(&[" nil", "'nil'", "no value"])
+        || !has_any(&["attempt to ", "bad argument ", "number has no "])
+}
+
+/// Whether it asks if `before` is nil, or true.
+fn tests_before(proto: &Proto) -> bool {
+    let is_test = |pair: &[Instruction]| {
+        let Instruction::GetUpvalue { to, upvalue } = pair[0] else {
+            return false;
+        };
+        proto.upvalues[usize::from(upvalue)].name == NAMES[0]
+            && match pair[1] {
+                Instruction::Test { value, .. } => value == to,
+                Instruction::Compare {
+                    left,
+                    right: Operand::Constant(right),
+                    ..
+                } => {
+                    left == Operand::Register(to)
+                        && matches!(proto.constants[right.get() as usize], Constant::Nil)
+                }
+                _ => false,
+            }
+    };
+    proto.instructions.windows(2).any(is_test) || proto.children.iter().any(|it| tests_before(it))
 }
 
 fn globals_of(proto: &Proto) -> Vec<String> {
