@@ -33,8 +33,11 @@ fn a_call_that_is_cancelled_before_its_turn_does_nothing() {
     let call = json!({"jsonrpc": "2.0", "id": 99, "method": "tools/call", "params": call});
     let cancel =
         json!({"jsonrpc": "2.0", "method": "notifications/cancelled", "params": {"requestId": 99}});
-    client.write(&format!("{call}\n{cancel}"));
+    let ahead = json!({"name": "debug_session", "arguments": {"action": "wait"}});
+    let ahead = json!({"jsonrpc": "2.0", "id": 98, "method": "tools/call", "params": ahead});
+    client.write(&format!("{ahead}\n{call}\n{cancel}"));
     client.cancel(first);
+    client.cancel(98);
     client
         .session("status", json!({}))
         .has(json!({"runState": "running"}));

@@ -113,3 +113,87 @@ fn the_schema_takes_any_seed_that_an_answer_gives() {
             .has(json!({"seed": seed}));
     }
 }
+
+#[test]
+fn bad_messages_before_the_greeting_get_their_errors_and_end_nothing() {
+    let mut client = Client::spawn(Scratch::new(), &[]);
+    client.write(r#"{"jsonrpc":"2.0","id":7,"result":{}}"#);
+    client.write(r#"{"jsonrpc":"2.0","error":{"code":1,"message":""}}"#);
+    for line in [r#"{"jsonrpc":"2.0","method":1}"#, r#"{"method":"ping"}"#] {
+        client.write(line);
+        assert_eq!(client.response(0)["error"]["code"], -32600);
+    }
+    assert_eq!(client.greet("2025-11-25")["serverInfo"]["name"], "moonstep");
+    for method in ["initialize", "server/discover", "tools/list", "tools/call"] {
+        let id = client.request(method, json!({"cursor": 2}));
+        assert_eq!(client.response(id)["error"]["code"], -32602, "{method}");
+    }
+}
+
+#[test]
+fn the_version_with_no_greeting_has_no_ping_and_signs_each_result() {
+    let mut client = Client::spawn(Scratch::new(), &[]);
+    let mut ask = |method, version: &str, mut params: Value| {
+        params["_meta"] = json!({
+            "io.modelcontextprotocol/protocolVersion": version,
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
+        let id = client.request(method, params);
+        client.response(id)
+    };
+    assert_eq!(
+        ask("ping", "2026-07-28", json!({}))["error"]["code"],
+        -32601
+    );
+    assert_eq!(
+        ask("ping", "2099-01-01", json!({}))["error"]["code"],
+        -32022
+    );
+    let call = json!({"name": "debug_session", "arguments": {"action": "status"}});
+    for (method, params) in [
+        ("server/discover", json!({})),
+        ("tools/list", json!({})),
+        ("tools/call", call),
+    ] {
+        ask(method, "2026-07-28", params)["result"].has(json!({
+            "resultType": "complete",
+            "_meta": {"io.modelcontextprotocol/serverInfo": {"name": "moonstep"}},
+        }));
+    }
+    assert_eq!(client.greet("2025-11-25"), Value::Null);
+}
+
+#[test]
+fn a_call_that_names_a_replaced_run_leaves_the_new_one_alone() {
+    let mut client = Client::of("local a = 1");
+    let [old, new] = [(); 2].map(|()| client.session("launch", json!({}))["runId"].take());
+    let untouched = json!({"status": "error", "runState": "stopped", "runId": new});
+    client
+        .session("terminate", json!({"runId": old}))
+        .has(untouched.clone());
+    client
+        .control("continue", json!({"runId": old}))
+        .has(untouched.clone());
+    client
+        .inspect("stack", json!({"runId": old}))
+        .has(untouched);
+    client
+        .control("continue", json!({"runId": new}))
+        .has(json!({"runState": "exited"}));
+}
+
+#[test]
+fn calls_keep_their_order_however_long_the_queue_has_waited() {
+    let mut client = Client::of("local a = 1");
+    let since = client.session("launch", json!({}))["sequence"].take();
+    // It keeps its turn for as long as a call may, so all the others are overdue at once.
+    let wait = json!({"action": "wait", "since": since});
+    client.send("debug_session", wait);
+    let calls = Vec::from_iter((0..30).map(|_| {
+        let code = json!({"action": "evaluate", "expression": "(function() turn = (turn or 0) + 1 return turn end)()"});
+        client.send("debug_inspect", code)
+    }));
+    for (turn, id) in (1..).zip(calls) {
+        assert_eq!(client.answer(id)["value"], turn.to_string());
+    }
+}

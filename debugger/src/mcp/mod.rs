@@ -20,6 +20,7 @@ mod looking;
 mod messages;
 mod movement;
 mod project;
+mod reading;
 mod run;
 mod schema;
 mod server;

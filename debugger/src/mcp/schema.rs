@@ -33,7 +33,9 @@ mod tests {
             let names: Vec<_> = usages().map(Usage::name).collect();
             assert_eq!(properties["action"]["enum"], json!(names));
 
-            let taken = usages().flat_map(Usage::arguments).chain(["action"]);
+            let taken = usages()
+                .flat_map(Usage::arguments)
+                .chain(["action", "runId"]);
             let listed = properties.keys().map(String::as_str);
             assert_eq!(taken.collect::<BTreeSet<_>>(), listed.collect());
         }

@@ -6,10 +6,12 @@ use std::time::{Duration, Instant};
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    InitializeRequestParams, InitializeResult, ListToolsResult, MetaObject, PaginatedRequestParams,
+    ServerCapabilities, ServerConfig,
 };
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use serde_json::json;
 use tokio::sync::Mutex;
 
 use super::Settings;
@@ -24,8 +26,8 @@ If a program fails on some inputs only, call debug_session with action sweep, a 
 failing inputs, and a journal of the field that ends up wrong. If it crashes, launch it with \
 run toEnd, and then ask debug_control why a value was what it was.";
 
-/// Calls that are sent together are served in order, but none waits longer than this for its turn:
-/// it may be the pause that the one before is waiting for.
+/// Calls are served one at a time and in order, but none holds up the next for longer than this,
+/// which may be the pause that it is waiting for. So long calls start at a bounded rate.
 const TURN_TIME: Duration = Duration::from_millis(500);
 
 /// How long the calls that are under way may go on once the client has closed its end. It may
@@ -66,20 +68,39 @@ pub fn serve(settings: Settings) -> io::Result<()> {
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().build())
-            .with_server_info(Implementation::new("moonstep", env!("CARGO_PKG_VERSION")))
+            .with_server_info(identity())
             .with_instructions(INSTRUCTIONS)
+    }
+
+    async fn initialize(
+        &self,
+        mut request: InitializeRequestParams,
+        context: RequestContext<RoleServer>,
+    ) -> Result<InitializeResult, ErrorData> {
+        // The SDK would go on asking each request for its version.
+        if context.peer.peer_info().is_none() {
+            let message = "initialize comes too late: each request here names its own version";
+            return Err(ErrorData::invalid_request(message, None));
+        }
+        let result = self.negotiate_initialize(&request)?;
+        request.protocol_version = result.protocol_version.clone();
+        context.peer.set_peer_info(request);
+        Ok(result)
     }
 
     async fn list_tools(
         &self,
         page: Option<PaginatedRequestParams>,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
         if page.is_some_and(|page| page.cursor.is_some_and(|cursor| !cursor.is_empty())) {
             let message = "there is no such cursor: the list has one page";
             return Err(ErrorData::invalid_params(message, None));
         }
-        Ok(ListToolsResult::with_all_items(TOOLS.clone()))
+        Ok(ListToolsResult {
+            meta: signature(&context),
+            ..ListToolsResult::with_all_items(TOOLS.clone())
+        })
     }
 
     async fn call_tool(
@@ -93,27 +114,47 @@ impl ServerHandler for Server {
             let message = format!("there is no tool '{name}'; there are: {names}");
             return Err(ErrorData::invalid_params(message, None));
         }
-        let _turn = tokio::time::timeout(TURN_TIME, self.turn.lock()).await;
+        let turn = self.turn.lock().await;
         if context.ct.is_cancelled() {
             return Err(our_fault("the call was cancelled"));
         }
         let (tools, end) = (Arc::clone(&self.tools), Arc::clone(&self.end_of_input));
-        let call = tokio::task::spawn_blocking(move || {
+        let meta = signature(&context);
+        let mut call = tokio::task::spawn_blocking(move || {
             let arguments = request.arguments.unwrap_or_default();
             let has_gone = || end.get().is_some_and(|end| end.elapsed() > PARTING_TIME);
             tools.call(&request.name, arguments, &|| {
                 context.ct.is_cancelled() || has_gone()
             })
         });
-        let answer = call.await.map_err(our_fault)?;
+        let in_turn = tokio::time::timeout(TURN_TIME, &mut call).await;
+        drop(turn);
+        let answer = match in_turn {
+            Ok(answer) => answer,
+            Err(_) => call.await,
+        };
+        let answer = answer.map_err(our_fault)?;
 
         let mut result = CallToolResult::success(vec![ContentBlock::text(
             serde_json::to_string(&answer).map_err(our_fault)?,
         )]);
         result.structured_content = Some(serde_json::to_value(&answer).map_err(our_fault)?);
         result.is_error = Some(answer.status == Status::Error);
+        result.meta = meta;
         Ok(result.into())
     }
+}
+
+fn identity() -> Implementation {
+    Implementation::new("moonstep", env!("CARGO_PKG_VERSION"))
+}
+
+/// In a version with no `initialize`, each result says who has sent it.
+fn signature(context: &RequestContext<RoleServer>) -> Option<MetaObject> {
+    context
+        .protocol_version()
+        .filter(|it| !it.has_initialize())?;
+    serde_json::from_value(json!({"io.modelcontextprotocol/serverInfo": identity()})).ok()
 }
 
 fn our_fault(error: impl ToString) -> ErrorData {
