@@ -31,11 +31,13 @@ impl Reserve {
     }
 
     /// `left` is the time that there was when the run's turn began. It keeps half of that, or a run
-    /// whose turn comes within the reserve would be ended at once.
+    /// whose turn comes within the reserve would be ended at once. It also keeps what is allowed for
+    /// each of the others: to end it sooner would leave its files half written, and gain no verdict.
     pub fn size(&self, waiting: usize, left: Duration) -> Duration {
         let each = (2 * self.spent / self.ended.max(1)).max(LEAST_RUN_TIME);
         let needed = each.saturating_mul((waiting + self.unstarted) as u32);
-        needed.max(self.limit / 10).min(left / 2)
+        let spare = (left / 2).min(left.saturating_sub(each));
+        needed.max(self.limit / 10).min(spare)
     }
 }
 
@@ -55,5 +57,14 @@ mod tests {
         assert_eq!(reserve.size(2, seconds(30)), seconds(15));
         reserve.unstarted = 0;
         assert_eq!(reserve.size(2, seconds(30)), seconds(4));
+    }
+
+    #[test]
+    fn a_run_that_is_no_slower_than_the_others_leaves_no_reserve() {
+        let seconds = Duration::from_secs;
+        let mut reserve = Reserve::new(seconds(30));
+        reserve.learn(seconds(8));
+        assert_eq!(reserve.size(8, seconds(22)), seconds(6));
+        assert_eq!(reserve.size(7, seconds(14)), Duration::ZERO);
     }
 }
