@@ -5,6 +5,8 @@
 //! a line that beats that score is believed, so a deleted `return nil` is not mistaken for the one
 //! in the next function. Where scores cannot tell copies of a line apart, their order does.
 
+use std::borrow::Cow;
+
 use serde::{Deserialize, Serialize};
 
 /// The most characters of a line that are kept and compared.
@@ -35,23 +37,32 @@ pub(super) struct Anchor {
 }
 
 /// A source's lines, without the space around them.
-pub(super) struct Lines {
-    texts: Vec<String>,
+pub(super) struct Lines<'a> {
+    texts: Vec<Cow<'a, str>>,
     /// How many bytes of space each began with.
     indents: Vec<u32>,
     /// The indices of those that are not blank.
     filled: Vec<usize>,
 }
 
-impl Lines {
-    pub fn new(source: &[u8]) -> Self {
-        let source = String::from_utf8_lossy(source);
-        let lines = crate::source::lines(source.trim_start_matches('\u{feff}').as_bytes())
-            .map(String::from_utf8_lossy);
-        let (texts, indents): (Vec<String>, _) = lines
+/// The part of a line that is kept.
+fn shortened(line: &str) -> &str {
+    let text = line.trim();
+    let cut = (text.len() > MAX_TEXT).then(|| text.char_indices().nth(MAX_TEXT));
+    cut.flatten().map_or(text, |(end, _)| &text[..end])
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(source: &'a [u8]) -> Self {
+        let source = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
+        let lines = crate::source::lines(source).map(String::from_utf8_lossy);
+        let (texts, indents): (Vec<Cow<str>>, _) = lines
             .map(|line| {
-                let text: String = line.trim().chars().take(MAX_TEXT).collect();
-                (text, (line.len() - line.trim_start().len()) as u32)
+                let indent = (line.len() - line.trim_start().len()) as u32;
+                match line {
+                    Cow::Borrowed(line) => (shortened(line).into(), indent),
+                    Cow::Owned(line) => (shortened(&line).to_owned().into(), indent),
+                }
             })
             .unzip();
         let filled = (0..texts.len())
@@ -64,11 +75,18 @@ impl Lines {
         }
     }
 
+    /// How many lines before this one are not blank.
+    fn filled_before(&self, index: usize) -> usize {
+        self.filled.partition_point(|&other| other < index)
+    }
+
     /// Those before a line, and those after it.
-    fn neighbours(&self, index: usize) -> [[&str; NEIGHBOUR_SCORES.len()]; 2] {
-        let (before, rest) = self
-            .filled
-            .split_at(self.filled.partition_point(|&other| other < index));
+    fn neighbours(
+        &self,
+        index: usize,
+        filled_before: usize,
+    ) -> [[&str; NEIGHBOUR_SCORES.len()]; 2] {
+        let (before, rest) = self.filled.split_at(filled_before);
         let (mut before, mut after) = (
             before.iter().rev(),
             rest.strip_prefix(&[index]).unwrap_or(rest).iter(),
@@ -91,8 +109,9 @@ impl Anchor {
     /// None if there is no such line.
     pub fn new(lines: &Lines, line: u32, has_column: bool) -> Option<Self> {
         let index = line.checked_sub(1)? as usize;
-        let text = lines.texts.get(index)?.clone();
-        let [before, after] = lines.neighbours(index).map(|side| side.map(str::to_owned));
+        let text = lines.texts.get(index)?.to_string();
+        let neighbours = lines.neighbours(index, lines.filled_before(index));
+        let [before, after] = neighbours.map(|side| side.map(str::to_owned));
         let copies = lines.copies(&text);
         let copy = (copies.partition_point(|&other| other < index), copies.len());
         let anchor = Self {
@@ -103,21 +122,21 @@ impl Anchor {
             copy,
             indent: has_column.then(|| lines.indents[index]),
         };
-        let others = (0..lines.texts.len()).filter(|&other| other != index);
-        let rival = others
-            .map(|other| anchor.score(lines, other))
-            .max()
-            .unwrap_or(0);
+        let scores = anchor.scores(lines).enumerate();
+        let others = scores.filter(|&(other, _)| other != index);
+        let rival = others.map(|(_, score)| score).max().unwrap_or(0);
         Some(Self { rival, ..anchor })
     }
 
     /// The present number of the line that was at `line`, unless it is gone or in doubt.
     pub fn follow(&self, lines: &Lines, line: u32) -> Option<u32> {
         let (old, count) = (line.checked_sub(1)? as usize, lines.texts.len());
-        if old < count && self.score(lines, old) == TEXT_SCORE + ALL_NEIGHBOURS {
+        if old < count
+            && self.score(lines, old, lines.filled_before(old)) == TEXT_SCORE + ALL_NEIGHBOURS
+        {
             return Some(line);
         }
-        let scores: Vec<_> = (0..count).map(|index| self.score(lines, index)).collect();
+        let scores: Vec<_> = self.scores(lines).collect();
         // With all its neighbours but other text, it is the same line, rewritten.
         let best = *scores
             .iter()
@@ -144,7 +163,17 @@ impl Anchor {
         column.saturating_add(now).saturating_sub(before).max(1)
     }
 
-    fn score(&self, lines: &Lines, index: usize) -> u8 {
+    /// The score of every line, in one pass.
+    fn scores(&self, lines: &Lines) -> impl Iterator<Item = u8> {
+        let mut filled_before = 0;
+        lines.texts.iter().enumerate().map(move |(index, text)| {
+            let score = self.score(lines, index, filled_before);
+            filled_before += usize::from(!text.is_empty());
+            score
+        })
+    }
+
+    fn score(&self, lines: &Lines, index: usize, filled_before: usize) -> u8 {
         let text = &lines.texts[index];
         let mut score = if *text == self.text { TEXT_SCORE } else { 0 };
         // A blank line beside a deleted one has all its neighbours, but is no rewriting of it.
@@ -153,7 +182,7 @@ impl Anchor {
         }
         for (saved, present) in [&self.before, &self.after]
             .into_iter()
-            .zip(lines.neighbours(index))
+            .zip(lines.neighbours(index, filled_before))
         {
             for ((saved, present), worth) in saved.iter().zip(present).zip(NEIGHBOUR_SCORES) {
                 score += if saved == present { worth } else { 0 };

@@ -12,6 +12,7 @@ mod disk;
 mod format;
 mod keeper;
 
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 use std::num::NonZeroU32;
@@ -188,7 +189,8 @@ impl Store {
             }
         }
         for (file, entries) in by_file {
-            let lines = read_lines(&file);
+            let text = read_source(&file);
+            let lines = text.as_deref().map(Lines::new);
             for (record, whereabouts) in entries {
                 *whereabouts = match &lines {
                     Ok(lines) => record.follow(lines),
@@ -215,7 +217,10 @@ impl Store {
             Place::Function(name) => record.function = Some(name.clone()),
             Place::Line { file, line, column } => {
                 let file = canonical(file);
-                let lines = text.map(Lines::new).or_else(|| read_lines(&file).ok());
+                let text = text
+                    .map(Cow::from)
+                    .or_else(|| read_source(&file).ok().map(Cow::from));
+                let lines = text.as_deref().map(Lines::new);
                 record.anchor =
                     lines.and_then(|lines| Anchor::new(&lines, *line, column.is_some()));
                 record.file = Some(file.strip_prefix(&self.root).unwrap_or(&file).into());
@@ -299,8 +304,8 @@ impl Store {
     }
 }
 
-fn read_lines(file: &Path) -> std::io::Result<Lines> {
-    bounded_file::read(file, MAX_SOURCE_BYTES).map(|text| Lines::new(&text))
+fn read_source(file: &Path) -> std::io::Result<Vec<u8>> {
+    bounded_file::read(file, MAX_SOURCE_BYTES)
 }
 
 impl EntryId {
