@@ -1,5 +1,6 @@
 //! Telling sources apart, and listing them.
 
+use std::ffi::OsString;
 use std::fmt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::RangeInclusive;
@@ -22,7 +23,8 @@ pub struct Source {
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 enum Identity {
-    File(PathBuf),
+    /// A canonical path has one spelling, and comparing its bytes is far quicker than its parts.
+    File(OsString),
     Chunk(Box<[u8]>),
     /// Whichever source has this digest.
     Digest(u32),
@@ -58,7 +60,7 @@ impl Source {
         let path = path.as_ref();
         Self {
             name: printable(path.as_os_str().as_encoded_bytes()),
-            identity: Identity::File(canonical(path)),
+            identity: Identity::File(canonical(path).into()),
         }
     }
 
@@ -116,14 +118,15 @@ impl Source {
         if let Identity::Digest(digest) = self.identity {
             return digest == other.digest();
         }
-        other.path().is_some_and(|path| path.ends_with(&self.name))
+        Path::new(&self.name).is_relative()
+            && other.path().is_some_and(|path| path.ends_with(&self.name))
             && self.path().is_some_and(|path| !path.exists())
     }
 
     /// The canonical path of a file.
     pub fn path(&self) -> Option<&Path> {
         match &self.identity {
-            Identity::File(path) => Some(path),
+            Identity::File(path) => Some(path.as_ref()),
             Identity::Chunk(_) | Identity::Digest(_) => None,
         }
     }
