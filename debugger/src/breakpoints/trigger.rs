@@ -90,7 +90,13 @@ impl Trigger {
             Some(Ok(())) if first_result(paused).is_nil() => return Effect::Nothing,
             Some(Err(error)) => {
                 breakpoint.was_reached = true;
-                return Effect::Fail(error);
+                // A log point never stops the program, though Ctrl-C does.
+                return match &self.message {
+                    Some(_) if error == Error::Interrupted => Effect::Fail(error),
+                    Some(_) if attention != Attention::All => Effect::Nothing,
+                    Some(_) => Effect::Log(format!("<error in the condition: {error}>")),
+                    None => Effect::Fail(error),
+                };
             }
             _ => breakpoint.was_reached = true,
         }
