@@ -49,7 +49,10 @@ impl Client {
             input,
             sent: 0,
         };
-        client.ask("initialize", json!({"adapterID": "moonstep"}))?;
+        client.ask(
+            "initialize",
+            json!({"adapterID": "moonstep", "supportsVariablePaging": true}),
+        )?;
         Ok(client)
     }
 

@@ -42,17 +42,13 @@ fn an_unknown_or_malformed_request_gets_an_error() {
             json!({"source": {"path": "a"}, "lines": [-1]}),
             "lines",
         ),
-        (
-            "setExceptionBreakpoints",
-            json!({"filters": ["some"]}),
-            "'some'",
-        ),
         ("initialize", json!({}), "already"),
         ("launch", json!({"program": "main.lua"}), "already"),
     ] {
         let message = session.refusal(command, arguments);
         assert!(message.contains(named), "{command}: {message}");
     }
+    session.ask("threads", json!([]));
     assert_eq!(session.finish(), "1\n");
 }
 

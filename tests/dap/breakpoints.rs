@@ -166,6 +166,9 @@ fn a_file_behind_a_link_is_shown_by_the_clients_path() {
         session.top()["source"]["path"],
         session.path("link/module.lua")
     );
+    session.break_at("real/module.lua", &[]);
+    session.ask("restart", Value::Null);
+    assert_eq!(session.exit(), 0);
 }
 
 #[test]
@@ -213,12 +216,15 @@ fn the_filters_choose_which_errors_stop() {
             assert_eq!(session.stop_at(), format!("exception {line}"));
             let arguments = json!({"threadId": session.thread});
             let info = session.ask("exceptionInfo", arguments);
+            let is_all = filters[0] == "all";
             assert_eq!(
                 info["breakMode"],
-                if line == 1 { "always" } else { "unhandled" }
+                if is_all { "always" } else { "unhandled" }
             );
             if line == 4 {
                 let message = "main.lua:4: attempt to index a nil value (local 'q')";
+                let refusal = session.refusal("exceptionInfo", json!({"threadId": 1}));
+                assert_eq!(refusal, "thread 1 has not stopped at an error");
                 assert_eq!(info["description"], message);
                 assert_eq!(named(&session.locals(), "q")["value"], "nil");
             }
@@ -227,6 +233,54 @@ fn the_filters_choose_which_errors_stop() {
         assert_eq!(session.exit(), 1);
         assert!(session.output("stderr").contains("stack traceback"));
     }
+}
+
+#[test]
+fn an_unknown_filter_is_unverified_and_spares_the_others() {
+    let mut session = launch(script("pcall(error)"), json!({}));
+    let set = session.ask(
+        "setExceptionBreakpoints",
+        json!({"filters": ["some", "all"]}),
+    );
+    assert_eq!(each(&set["breakpoints"], "verified"), json!([false, true]));
+    assert!(text(&set["breakpoints"][0]["message"]).contains("'some'"));
+    session.go();
+    assert_eq!(session.stop_at(), "exception 1");
+    session.ask("restart", Value::Null);
+    assert_eq!(session.stop_at(), "exception 1");
+    assert!(!(session.unclaimed.iter()).any(|it| it["event"] == "breakpoint"));
+}
+
+#[test]
+fn a_failed_condition_stops_as_its_kind_of_breakpoint_but_never_at_a_log_point() {
+    let source = "print()\nfunction f()\n  n = 1\nend\nf()";
+    let mut session = launch(script(source), json!({}));
+    let logged = json!([{"line": 1, "condition": "x.y", "logMessage": "here"}]);
+    session.set_breakpoints("main.lua", logged);
+    let wanted = json!({"breakpoints": [{"name": "f", "condition": "x.y"}]});
+    session.ask("setFunctionBreakpoints", wanted);
+    session.go();
+    assert_eq!(session.stop_at(), "function breakpoint 3");
+    let console = session.output("console");
+    assert!(
+        console.starts_with("<error in the condition: "),
+        "{console}"
+    );
+    let id = session.ask("dataBreakpointInfo", json!({"name": "n"}))["dataId"].take();
+    let wanted = json!({"breakpoints": [{"dataId": id, "condition": "x.y"}]});
+    session.ask("setDataBreakpoints", wanted);
+    session.resume("continue");
+    assert_eq!(session.stop_at(), "data breakpoint 3");
+}
+
+#[test]
+fn locations_need_no_program() {
+    let scratch = script("x = 1 x = 2");
+    let mut client = Client::start(&scratch);
+    client.initialize(json!({"columnsStartAt1": false}));
+    let asked = json!({"source": {"path": client.path("main.lua")}, "line": 1});
+    let places = client.ask("breakpointLocations", asked)["breakpoints"].take();
+    assert_eq!(each(&places, "column"), json!([0, 6]));
 }
 
 #[test]

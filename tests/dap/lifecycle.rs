@@ -95,9 +95,24 @@ fn no_debug_stops_for_nothing() {
         json!({"noDebug": true, "stopOnEntry": true}),
     );
     assert_eq!(session.break_at("main.lua", &[1])[0]["verified"], false);
+    assert!(
+        session
+            .refusal("pause", json!({"threadId": 1}))
+            .contains("noDebug")
+    );
     session.go();
     assert_eq!(session.exit(), 1);
     assert!(session.output("stderr").contains("main.lua:3: late"));
+}
+
+#[test]
+fn a_restart_with_no_debug_leaves_no_breakpoint_verified() {
+    let mut session = launch(script(THREE_LINES), json!({}));
+    let id = session.break_at("main.lua", &[1])[0]["id"].take();
+    let arguments = json!({"program": "main.lua", "noDebug": true});
+    session.ask("restart", json!({"arguments": arguments}));
+    let told = session.event("breakpoint")["breakpoint"].take();
+    assert_eq!([&told["id"], &told["verified"]], [&id, &json!(false)]);
 }
 
 #[test]

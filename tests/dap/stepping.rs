@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::client::each;
+use crate::client::{Client, each};
 use crate::steps::{launch, named, run, script, shown, stopped_in};
 
 /// Makes the moves from the first stop on, and expects these lines.
@@ -131,6 +131,35 @@ fn coroutines_are_threads_with_frames_and_variables_of_their_own() {
 }
 
 #[test]
+fn a_step_into_keeps_to_the_thread_that_it_names() {
+    let source = "local job = coroutine.wrap(function()\n  coroutine.yield()\n  x = 1\nend)
+        job()\nx = 0 --!\njob()";
+    let mut session = stopped_in(source);
+    session.thread = 2.into();
+    assert_eq!(session.step("stepIn"), 3);
+}
+
+#[test]
+fn the_threads_of_the_last_stop_are_listed_until_the_next() {
+    let mut session = stopped_in(
+        "local job = coroutine.wrap(function() coroutine.yield() end) job()
+        job() print('on') --!
+        repeat until done",
+    );
+    let ids = |client: &mut Client| each(&client.ask("threads", Value::Null)["threads"], "id");
+    session.evaluate("repl", "other = coroutine.create(print)");
+    session.resume("continue");
+    session.wait_for_output("stdout", "on");
+    assert_eq!(ids(&mut session), json!([1, 2, 3]));
+    session.ask("pause", json!({"threadId": 3}));
+    session.stop();
+    assert_eq!(ids(&mut session), json!([1, 3]));
+    session.evaluate("repl", "done = true");
+    session.finish();
+    assert_eq!(ids(&mut session), json!([]));
+}
+
+#[test]
 fn every_coroutine_is_listed() {
     let mut session = stopped_in(
         "local all = {} for i = 1, 1500 do all[i] = coroutine.create(print) end\nprint() --!",
@@ -163,7 +192,7 @@ fn a_deep_stack_is_paged_and_each_frame_has_its_own_values() {
 }
 
 #[test]
-fn a_native_frame_has_no_source_and_no_scopes() {
+fn a_native_frame_has_no_source_and_no_scopes_and_sees_the_globals() {
     let mut session = stopped_in("pcall(function()\n  x = 1 --!\nend)");
     let native = named(&session.frames(), "pcall");
     assert_eq!(
@@ -174,4 +203,6 @@ fn a_native_frame_has_no_source_and_no_scopes() {
         session.ask("scopes", json!({"frameId": native["id"]}))["scopes"],
         json!([])
     );
+    let asked = json!({"expression": "_VERSION", "frameId": native["id"]});
+    assert_eq!(session.ask("evaluate", asked)["result"], "\"Lua 5.4\"");
 }

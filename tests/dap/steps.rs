@@ -33,9 +33,14 @@ pub fn script(source: &str) -> Scratch {
 
 /// Launches `main.lua`, which waits for `configurationDone`.
 #[track_caller]
-pub fn launch(scratch: Scratch, mut arguments: Value) -> Session {
+pub fn launch(scratch: Scratch, arguments: Value) -> Session {
+    launch_as(json!({}), scratch, arguments)
+}
+
+#[track_caller]
+fn launch_as(capabilities: Value, scratch: Scratch, mut arguments: Value) -> Session {
     let mut client = Client::start(&scratch);
-    client.initialize(json!({}));
+    client.initialize(capabilities);
     arguments["program"] = "main.lua".into();
     client.ask("launch", arguments);
     Session { client, scratch }
@@ -44,7 +49,12 @@ pub fn launch(scratch: Scratch, mut arguments: Value) -> Session {
 /// Starts a script that has a breakpoint on each line that ends in `--!`.
 #[track_caller]
 pub fn run(source: &str) -> Session {
-    let mut session = launch(script(source), json!({}));
+    run_as(json!({}), source)
+}
+
+#[track_caller]
+fn run_as(capabilities: Value, source: &str) -> Session {
+    let mut session = launch_as(capabilities, script(source), json!({}));
     let marked = (1..).zip(source.lines()).filter(|it| it.1.ends_with("--!"));
     session.break_at("main.lua", &marked.map(|it| it.0).collect::<Vec<_>>());
     session.go();
@@ -54,7 +64,13 @@ pub fn run(source: &str) -> Session {
 /// The same, up to its first stop.
 #[track_caller]
 pub fn stopped_in(source: &str) -> Session {
-    let mut session = run(source);
+    stopped_as(json!({}), source)
+}
+
+/// The same for a client that has these capabilities.
+#[track_caller]
+pub fn stopped_as(capabilities: Value, source: &str) -> Session {
+    let mut session = run_as(capabilities, source);
     session.stop();
     session
 }

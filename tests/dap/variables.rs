@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::client::{Client, each, text};
-use crate::steps::{named, script, shown, stopped_in};
+use crate::steps::{Session, named, script, shown, stopped_as, stopped_in};
 
 #[test]
 fn scopes_hold_the_live_locals_the_upvalues_and_the_scripts_own_globals() {
@@ -105,21 +105,28 @@ fn names_and_order_hold_from_stop_to_stop_and_references_do_not() {
     }
 }
 
+const BIG_TABLES: &str = "local list, set = {name = 'long'}, {}
+    for i = 1, 1000000 do list[i] = i end
+    for i = 1, 30000 do set['k' .. i] = i end
+    list.me = list
+    print(#list) --!";
+
+#[track_caller]
+fn paging_in(source: &str) -> Session {
+    stopped_as(json!({"supportsVariablePaging": true}), source)
+}
+
+fn counts(holder: &Value) -> [&Value; 2] {
+    [&holder["indexedVariables"], &holder["namedVariables"]]
+}
+
 #[test]
-fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
-    let source = "local list, set = {name = 'long'}, {}
-        for i = 1, 1000000 do list[i] = i end
-        for i = 1, 30000 do set['k' .. i] = i end
-        list.me = list
-        print(#list) --!";
-    let mut session = stopped_in(source);
+fn a_client_that_pages_gets_the_pages_of_a_big_table() {
+    let mut session = paging_in(BIG_TABLES);
     let locals = session.locals();
     let [list, set] = ["list", "set"].map(|name| named(&locals, name));
     assert!(text(&list["value"]).len() < 200);
-    assert_eq!(
-        [&list["indexedVariables"], &list["namedVariables"]],
-        [1_000_000, 2]
-    );
+    assert_eq!(counts(&list), [1_000_000, 2]);
     let last = session.page(
         &list,
         json!({"filter": "indexed", "start": 999_998, "count": 100}),
@@ -142,7 +149,27 @@ fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
     );
     assert_eq!(shown(&long)[2000..], ["[2006] = 2006"]);
 
+    let longer = session.evaluate("repl", "table.insert(list, 'last') return list");
+    assert_eq!(counts(&longer), [2, 2]);
+    let rows = session.page(&longer, json!({"start": 1, "count": 2}));
+    assert_eq!(each(&rows, "name"), json!(["[1000001..1000001]", "me"]));
+    let first = session.page(&longer, json!({"count": 1}))[0].take();
+    assert_eq!(counts(&first), [1_000_000, 0]);
+    let last = session.page(&first, json!({"start": 999_999, "count": 5}));
+    assert_eq!(shown(&last), ["[1000000] = 1000000"]);
+    assert_eq!(session.page(&longer, json!({"start": 9})), json!([]));
+}
+
+#[test]
+fn any_other_client_gets_ranges_and_is_told_how_many() {
+    let mut session = stopped_in(BIG_TABLES);
+    let locals = session.locals();
+    let [list, set] = ["list", "set"].map(|name| named(&locals, name));
+    assert_eq!([counts(&list), counts(&set)], [[1000, 2], [30, 0]]);
+    let whole = session.page(&set, json!({"start": 3, "count": 1}));
+    assert_eq!(whole.as_array().unwrap().len(), 30);
     let ranges = session.open(&list);
+    assert_eq!(counts(&ranges[0]), [1000, 0]);
     assert_eq!(ranges.as_array().unwrap().len(), 1002);
     let names = [0, 999, 1000, 1001].map(|row| &ranges[row]["name"]);
     assert_eq!(names, ["[1..1000]", "[999001..1000000]", "me", "name"]);
@@ -163,6 +190,7 @@ fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
         each(&ranges, "name"),
         json!(["[1..1000000]", "[1000001..1000001]"])
     );
+    assert_eq!([counts(&longer), counts(&ranges[0])], [[2, 2], [1000, 0]]);
     assert_eq!(session.open(&ranges[0])[1]["name"], "[1001..2000]");
     assert_eq!(shown(&session.open(&ranges[1])), ["[1000001] = \"last\""]);
 }
@@ -170,7 +198,7 @@ fn big_tables_are_paged_for_clients_that_page_and_for_those_that_do_not() {
 #[test]
 fn with_no_count_every_child_is_given() {
     let scratch = script(
-        "arg = nil for i = 1, 10000 do _ENV['g' .. i] = i end
+        "arg = nil for i = 1, 10000 do _ENV['g' .. i] = i end setmetatable(_G, {})
         local list = {} for i = 1, 10001 do list[i] = i end
         print()",
     );
@@ -182,11 +210,15 @@ fn with_no_count_every_child_is_given() {
         client.go();
         client.stop();
         let list = named(&client.locals(), "list");
+        assert_eq!(counts(&list), [rows, 0]);
         assert_eq!(shown(&client.open(&list)).len(), rows);
         let top = client.top();
         let globals = client.scope(&top, "Globals");
-        assert_eq!(globals["indexedVariables"], 10_000);
-        assert_eq!(shown(&client.open(&globals))[9999..], ["g10000 = 10000"]);
+        assert_eq!(counts(&globals), [10_000, 1]);
+        assert_eq!(
+            shown(&client.open(&globals))[9999..],
+            ["g10000 = 10000", "(metatable) = {}"]
+        );
     }
 }
 
@@ -203,7 +235,7 @@ fn a_filter_goes_by_the_shape_that_a_table_has_now() {
 
 #[test]
 fn what_was_returned_counts_in_a_page_of_locals() {
-    let mut session = stopped_in("local a, b = 1, function()\nreturn 2 --!\nend\nb()");
+    let mut session = paging_in("local a, b = 1, function()\nreturn 2 --!\nend\nb()");
     session.step("stepOut");
     let scope = session.locals_scope();
     for (start, name) in ["(returned)", "a", "b"].into_iter().enumerate() {
@@ -323,10 +355,11 @@ fn a_reference_fails_once_an_evaluation_has_moved_its_coroutine() {
     let (frame, locals) = (client.top(), client.locals_scope());
     client.ask("setVariable", setting(&locals, "a", "'kept'"));
     assert_eq!(shown(&client.open(&locals)), ["a = \"kept\""]);
-    assert!(!(client.unclaimed.iter()).any(|it| it["event"] == "invalidated"));
+    assert_eq!(client.event("invalidated")["areas"], json!(["variables"]));
+    client.evaluate("repl", "{a}");
 
     let result = client.evaluate("repl", "{7, co()}");
-    client.event("invalidated");
+    assert_eq!(client.event("invalidated")["areas"], json!(["all"]));
     assert_eq!(shown(&client.open(&result)), ["[1] = 7"]);
     for (command, arguments) in [
         ("setVariable", setting(&locals, "a", "'stray'")),

@@ -33,7 +33,7 @@ pub struct Dialect {
     pub pages: bool,
     pub takes_invalidated: bool,
     /// The client's own words for files, so that one behind a link does not open a second time.
-    spelled: Vec<(Source, String)>,
+    spelled: HashMap<Source, String>,
     /// The sources that are not files. A reference is a source's digest, so it outlasts a restart,
     /// or if that is taken the next free number.
     referenced: HashMap<u32, Source>,
@@ -48,7 +48,7 @@ impl Dialect {
             shows_types: client.supports_variable_type == Some(true),
             pages: client.supports_variable_paging == Some(true),
             takes_invalidated: client.supports_invalidated_event == Some(true),
-            spelled: Vec::new(),
+            spelled: HashMap::new(),
             referenced: HashMap::new(),
         }
     }
@@ -163,8 +163,7 @@ impl Dialect {
 
     fn remember(&mut self, file: &Source, text: String) {
         if read_path(text.as_ref()).is_absolute() {
-            self.spelled.retain(|(known, _)| known != file);
-            self.spelled.push((file.clone(), text));
+            self.spelled.insert(file.clone(), text);
         }
     }
 
@@ -178,10 +177,10 @@ impl Dialect {
                 source_reference: Some(self.refer_to(source) as i32),
             };
         };
-        let spelled = self.spelled.iter().find(|(known, _)| known == source);
+        let spelled = self.spelled.get(source).cloned();
         payload::Source {
             name: path.file_name().map(|name| name.display().to_string()),
-            path: Some(spelled.map_or_else(|| self.write_path(path), |(_, text)| text.clone())),
+            path: Some(spelled.unwrap_or_else(|| self.write_path(path))),
             source_reference: None,
         }
     }

@@ -3,7 +3,7 @@
 //! After a bad or oversized header the reader looks for the next `Content-Length`, and keeps nothing
 //! on the way. JSON has no raw line break in a string, so a skipped body cannot pass for a frame.
 
-use std::io::{self, BufRead, BufReader, Read};
+use std::io::{self, BufRead, BufReader, BufWriter, Read, Write};
 
 use super::message::Message;
 use crate::text::printable;
@@ -105,8 +105,9 @@ impl<R: Read> Iterator for Messages<R> {
     }
 }
 
-/// Puts the header before a message's JSON.
-pub fn frame(json: &[u8]) -> Vec<u8> {
-    let header = format!("Content-Length: {}\r\n\r\n", json.len());
-    [header.as_bytes(), json].concat()
+/// Sends a message's JSON under its header: a short one in one write, and a long one with no copy.
+pub fn write_frame(output: &mut BufWriter<impl Write>, json: &[u8]) -> io::Result<()> {
+    write!(output, "Content-Length: {}\r\n\r\n", json.len())?;
+    output.write_all(json)?;
+    output.flush()
 }

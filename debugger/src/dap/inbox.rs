@@ -16,10 +16,10 @@ use moonstep_vm::host::{Waker, write_out_every_file};
 
 use super::dialect::Dialect;
 use super::framing::{MAX_ANSWER_BYTES, Messages};
-use super::message::{DONE, Failure, Message, Request, body};
+use super::message::{DONE, Failure, Message, Request};
 use super::outbox::Outbox;
-use super::payload::only_main_thread;
 use super::socket::Socket;
+use super::threads::Threads;
 use crate::lock::lock;
 use crate::platform::end_own_group;
 
@@ -66,6 +66,7 @@ pub enum Incoming {
 pub struct Arrival {
     pub outbox: Arc<Outbox>,
     pub dialect: Dialect,
+    pub threads: Threads,
     pub start: Request,
 }
 
@@ -248,6 +249,7 @@ impl Inbox {
 pub struct Reader {
     messages: Messages<Socket>,
     outbox: Arc<Outbox>,
+    threads: Threads,
 }
 
 impl Reader {
@@ -255,6 +257,7 @@ impl Reader {
         Self {
             outbox: Outbox::new(socket.clone()),
             messages: Messages::new(socket, MAX_ANSWER_BYTES),
+            threads: Threads::only_main(),
         }
     }
 
@@ -273,6 +276,7 @@ impl Reader {
         Ok(Arrival {
             outbox: Arc::clone(&self.outbox),
             dialect: Dialect::new(&introduction.decode::<InitializeArguments>()?),
+            threads: self.threads.clone(),
             start,
         })
     }
@@ -283,7 +287,7 @@ impl Reader {
             let is_running = lock(&inbox.state).is_running;
             let respond = |answer| self.outbox.respond(&request.ticket, answer);
             match request.command() {
-                "threads" if is_running => respond(Ok(body(only_main_thread()))),
+                "threads" if is_running => respond(Ok(self.threads.body())),
                 "pause" if is_running => {
                     respond(DONE);
                     inbox.push(Incoming::Pause);

@@ -173,10 +173,14 @@ impl Envelope<'_> {
                 if ticket.command.is_empty() {
                     return Err("it has no command".to_owned());
                 }
-                let arguments: Option<_> =
-                    serde_json::from_str(self.payload.map_or("null", RawValue::get))
-                        .map_err(|error| format!("in its arguments: {error}"))?;
-                let arguments = arguments.unwrap_or_default();
+                let arguments = serde_json::from_str(self.payload.map_or("null", RawValue::get))
+                    .map_err(|error| format!("in its arguments: {error}"))?;
+                let arguments = match arguments {
+                    Value::Object(arguments) => arguments,
+                    // The protocol gives those of `threads` no type.
+                    other if other.is_null() || ticket.command == "threads" => Map::new(),
+                    _ => return Err("its arguments are not an object".to_owned()),
+                };
                 Ok(Message::Request(Request { ticket, arguments }))
             }
             Some("response") => Ok(Message::Response {

@@ -14,11 +14,13 @@ mod debuggee;
 mod dialect;
 mod framing;
 mod inbox;
+mod locations;
 mod message;
 mod outbox;
 mod payload;
 mod port;
 mod socket;
+mod threads;
 
 use std::io::{Read, Write};
 

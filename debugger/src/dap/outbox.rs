@@ -4,7 +4,7 @@
 //! milliseconds old, or before any other message. Sending waits for the peer, so a program that
 //! prints faster than its client reads is slowed, and nothing piles up.
 
-use std::io::Write;
+use std::io::{BufWriter, Write};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::thread::{self, Thread};
 use std::time::Duration;
@@ -13,7 +13,7 @@ use serde::Serialize;
 use serde_json::value::RawValue;
 use serde_json::{Map, Value, json};
 
-use super::framing::{MAX_ANSWER_BYTES, frame};
+use super::framing::{MAX_ANSWER_BYTES, write_frame};
 use super::message::{Answer, Body, Sequence, Ticket, body};
 use crate::lock::lock;
 
@@ -44,7 +44,7 @@ pub struct Outbox {
 }
 
 struct Sender {
-    output: Box<dyn Write + Send>,
+    output: BufWriter<Box<dyn Write + Send>>,
     sent: Sequence,
     batch: Vec<u8>,
     category: Category,
@@ -88,7 +88,7 @@ impl Outbox {
         Arc::new(Self {
             turn: Mutex::new(()),
             sender: Mutex::new(Sender {
-                output: Box::new(output),
+                output: BufWriter::with_capacity(2 * BATCH_BYTES, Box::new(output)),
                 sent: 0,
                 batch: Vec::new(),
                 category: Category::Console,
@@ -212,8 +212,7 @@ impl Sender {
         self.sent = self.next_sequence();
         let seq = self.sent;
         let json = serde_json::to_vec(&Numbered { seq, message }).expect("its keys are strings");
-        let written = self.output.write_all(&frame(&json));
-        let _ = written.and_then(|()| self.output.flush());
+        let _ = write_frame(&mut self.output, &json);
     }
 
     fn send_all(&mut self) {

@@ -3,7 +3,11 @@
 //! In 0.4.1-alpha1 these have snake_case keys, so that a client's `logMessage` is dropped and our
 //! `sourceReference` goes unseen; or they write an absent field as `null`, which the schema forbids.
 
+use std::rc::Rc;
+
 use serde::{Deserialize, Serialize};
+
+use crate::text::printable;
 
 /// A breakpoint's number for the client, which lasts through a restart.
 pub type BreakpointNumber = i32;
@@ -76,6 +80,23 @@ pub struct Breakpoint {
     pub column: Option<u32>,
 }
 
+impl Breakpoint {
+    pub fn verified() -> Self {
+        Self {
+            verified: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn unverified(reason: &str, message: &str) -> Self {
+        Self {
+            reason: Some(reason.to_owned()),
+            message: Some(message.to_owned()),
+            ..Self::default()
+        }
+    }
+}
+
 /// The body of the response to each request that sets breakpoints.
 #[derive(Deserialize, Serialize)]
 pub struct Breakpoints {
@@ -120,7 +141,7 @@ pub struct StackFrame {
     pub id: i32,
     pub name: String,
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub source: Option<Source>,
+    pub source: Option<Rc<Source>>,
     pub line: u32,
     pub column: u32,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -170,12 +191,17 @@ pub const UNCAUGHT: &str = "uncaught";
 /// The exception filter for every error.
 pub const ALL: &str = "all";
 
-/// The main thread, and the only one that is listed while the program runs.
-pub const MAIN_THREAD: i64 = 1;
-
-/// The response to `threads` while no coroutine can be looked at.
-pub fn only_main_thread() -> dap::responses::ThreadsResponse {
-    let (id, name) = (MAIN_THREAD, "main".to_owned());
-    let threads = vec![dap::types::Thread { id, name }];
-    dap::responses::ThreadsResponse { threads }
+/// The response to `setExceptionBreakpoints`. An unknown filter does not keep the others from holding.
+pub fn verify_filters(filters: &[String]) -> Breakpoints {
+    let verify = |name: &String| match &**name {
+        UNCAUGHT | ALL => Breakpoint::verified(),
+        other => Breakpoint::unverified(
+            "failed",
+            &printable(format!(
+                "no filter is called '{other}': use '{UNCAUGHT}' or '{ALL}'"
+            )),
+        ),
+    };
+    let breakpoints = filters.iter().map(verify).collect();
+    Breakpoints { breakpoints }
 }

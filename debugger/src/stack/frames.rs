@@ -1,5 +1,7 @@
 //! The stack as users see it: a coroutine's frames, and then its resumers'.
 
+use std::rc::Rc;
+
 use moonstep_compiler::{InstructionIndex, Local, Origin, Proto};
 use moonstep_vm::inspect::{
     Activation, Binding, Context, FrameAddress, FunctionCode, Paused, Status, Thread,
@@ -27,6 +29,20 @@ pub struct Frame {
     pub is_tail_call: bool,
     /// Whether it resumed the coroutine that the frame before it is in.
     pub is_resumer: bool,
+}
+
+/// Where a Lua function is shown to be.
+pub(crate) struct Place {
+    pub view: Rc<View>,
+    pub line: Line,
+    /// The byte in that line. A stripped function has none, and no line either.
+    pub column: Option<u32>,
+}
+
+impl Place {
+    pub fn source(&self) -> &Source {
+        &self.view.sources[self.line.source]
+    }
 }
 
 /// An activation, and where it is.
@@ -257,50 +273,55 @@ impl Level<'_> {
         locals.filter(move |local| is_live(local) && !local.is_hidden())
     }
 
-    pub fn frame(self, context: &Context, views: &Views, number: usize) -> Frame {
+    /// The best name that its function has.
+    pub fn name(self, context: &Context) -> String {
         let activation = self.activation;
-        let mut place = None;
-        let (function, location, description) = match activation.code() {
-            Some(code) => {
-                let view = views.of(code.chunk());
-                let line = self.line(&code, &view);
-                let column = self
-                    .column(code.proto())
-                    .filter(|_| line.source == Line::OWN);
-                let number = (!code.proto().is_stripped).then_some(line.number);
-                place = number.map(|_| (view.sources[line.source].clone(), column.unwrap_or(1)));
-                let text = context.describe_activation(activation, number);
-                let description = match line.source {
-                    Line::OWN => printable(text),
-                    original => {
-                        view.sources[original].name().to_owned()
-                            + &printable(&text[code.chunk().short_name().len()..])
-                    }
-                };
-                (
-                    function_name(&code, activation.origin()),
-                    Some(view.location(line)),
-                    with_defined_name(description, &code),
-                )
-            }
-            None => {
-                let name = (context.library_name(activation.function()))
-                    .or_else(|| activation.origin().map(|origin| origin.name))
-                    .map_or_else(|| "?".to_owned(), printable);
-                (
-                    name,
-                    None,
-                    printable(context.describe_activation(activation, None)),
-                )
+        match activation.code() {
+            Some(code) => function_name(&code, activation.origin()),
+            None => (context.library_name(activation.function()))
+                .or_else(|| activation.origin().map(|origin| origin.name))
+                .map_or_else(|| "?".to_owned(), printable),
+        }
+    }
+
+    /// A native function has none.
+    pub fn place(self, views: &Views) -> Option<Place> {
+        let code = self.activation.code()?;
+        let view = views.of(code.chunk());
+        let line = self.line(&code, &view);
+        let column = self
+            .column(code.proto())
+            .filter(|_| line.source == Line::OWN);
+        let column = (!code.proto().is_stripped).then_some(column.unwrap_or(1));
+        Some(Place { view, line, column })
+    }
+
+    fn describe(self, context: &Context, place: Option<&Place>) -> String {
+        let number = place.and_then(|place| place.column.and(Some(place.line.number)));
+        let text = context.describe_activation(self.activation, number);
+        let Some((place, code)) = place.zip(self.activation.code()) else {
+            return printable(text);
+        };
+        let description = match place.line.source {
+            Line::OWN => printable(text),
+            _ => {
+                place.source().name().to_owned()
+                    + &printable(&text[code.chunk().short_name().len()..])
             }
         };
+        with_defined_name(description, &code)
+    }
+
+    pub fn frame(self, context: &Context, views: &Views, number: usize) -> Frame {
+        let place = self.place(views);
+        let place = place.as_ref();
         Frame {
             number,
-            location,
-            place,
-            function,
-            description,
-            is_tail_call: activation.is_tail_call(),
+            location: place.map(|place| place.view.location(place.line)),
+            place: place.and_then(|place| Some((place.source().clone(), place.column?))),
+            function: self.name(context),
+            description: self.describe(context, place),
+            is_tail_call: self.activation.is_tail_call(),
             is_resumer: number > 0 && self.address.level == 0,
         }
     }

@@ -37,6 +37,8 @@ pub struct Stopped<'a, 'program> {
     selected: ThreadId,
     position: Position,
     plan: Option<Plan>,
+    /// Whether code has changed the program since this was last asked.
+    has_changed: bool,
 }
 
 impl Deref for Stopped<'_, '_> {
@@ -63,6 +65,7 @@ impl<'a, 'program> Stopped<'a, 'program> {
         Self {
             position,
             plan: None,
+            has_changed: false,
             session,
             selected: paused.running_thread().id(),
             paused,

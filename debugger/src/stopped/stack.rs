@@ -10,6 +10,8 @@ use moonstep_vm::inspect::{Thread, Value};
 
 use super::Stopped;
 use crate::stack::coroutines::listed;
+#[cfg(feature = "dap")]
+use crate::stack::frames::Place;
 use crate::values::preview::Limits;
 use crate::{Coroutine, CoroutineNumber, Error, Frame};
 
@@ -90,6 +92,22 @@ impl Stopped<'_, '_> {
         })?;
         self.selected = thread;
         self.frame(frame)
+    }
+}
+
+#[cfg(feature = "dap")]
+impl Stopped<'_, '_> {
+    /// Only the name and the place of each frame in a range, which is quick enough for a million.
+    pub(crate) fn each_call(
+        &self,
+        numbers: Range<usize>,
+    ) -> impl Iterator<Item = (String, Option<Place>)> {
+        let wanted = self.levels().skip(numbers.start).take(numbers.len());
+        wanted.map(|level| (level.name(self.paused), level.place(&self.session.views)))
+    }
+
+    pub(crate) fn is_lua_frame(&self, number: usize) -> bool {
+        self.lua_frame(number).is_ok()
     }
 }
 

@@ -148,6 +148,11 @@ impl Stopped<'_, '_> {
         }
     }
 
+    /// Whether an evaluation has changed the program since the last call.
+    pub fn take_has_changed(&mut self) -> bool {
+        std::mem::take(&mut self.has_changed)
+    }
+
     /// Runs code that changes the program, and has every replay do the same.
     pub(super) fn change(&mut self, code: Bound) -> Result<(), Error> {
         if self.is_past() {
@@ -160,6 +165,7 @@ impl Stopped<'_, '_> {
             Err(Error::Interrupted) => allowance = self.paused.reached(),
             _ => {}
         }
+        self.has_changed = true;
         let position = self.now();
         self.session.notice_captures(position, self.paused);
         self.session.refresh_fields(self.paused);

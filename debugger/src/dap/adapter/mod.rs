@@ -16,16 +16,18 @@ use dap::requests::{CancelArguments, DisconnectArguments, InitializeArguments};
 use serde::Serialize;
 use serde_json::{Map, Value, json};
 
-use self::relay::{Relay, Reply};
+use self::relay::{Relay, Reply, announce_each};
 use self::remembered::Remembered;
 pub use self::start::DebuggeeCommand;
 use super::dialect::Dialect;
 use super::framing::{MAX_REQUEST_BYTES, Messages};
 use super::inbox::{self, Inbox, Visit};
+use super::locations::breakpoint_locations;
 use super::message::{Answer, DONE, Failure, Message, Request, Sequence, Ticket, body};
 use super::outbox::Outbox;
-use super::payload::{MAIN_THREAD, only_main_thread};
 use super::socket::Socket;
+use super::threads::{MAIN_THREAD, Threads};
+use crate::Session;
 use crate::launch::{Configuration, Console};
 use crate::platform::{Connection, Rendezvous};
 use crate::text::printable;
@@ -51,7 +53,8 @@ pub fn converse(input: impl Read, output: impl Write + Send + 'static, target: T
         target,
         introduction: Map::new(),
         ignored: None,
-        terminal: None,
+        dialect: Dialect::new(&InitializeArguments::default()),
+        offers_terminal: false,
         remembered: Remembered::default(),
         is_configured: false,
         start: None,
@@ -80,8 +83,8 @@ struct Adapter<R> {
     introduction: Map<String, Value>,
     /// What was wrong with a message, until the client can be told.
     ignored: Option<String>,
-    /// How the client writes paths, if it can open a terminal.
-    terminal: Option<Dialect>,
+    dialect: Dialect,
+    offers_terminal: bool,
     remembered: Remembered,
     is_configured: bool,
     /// The last `launch` or `attach`.
@@ -144,8 +147,19 @@ impl<R: Read> Adapter<R> {
                 let answer = self.remembered.keep_filters(&request)?;
                 self.pass_if_debugging(request, Ok(answer));
             }
-            "threads" => self.pass(request, Ok(body(only_main_thread()))),
+            // A client asks once it has configured, which may be before it launches.
+            "threads" if self.start.is_none() => {
+                self.pass(request, Ok(Threads::only_main().body()))
+            }
+            "threads" => self.pass(request, Ok(body(json!({"threads": []})))),
+            "pause" if !self.is_debugging => {
+                return Err("a program that was launched with noDebug cannot be paused".into());
+            }
             "loadedSources" => self.pass(request, Ok(body(json!({"sources": []})))),
+            "breakpointLocations" if self.live_relay().is_none() => {
+                let answer = breakpoint_locations(&request, &mut self.dialect, &Session::new());
+                self.client.respond(&ticket, answer);
+            }
             "breakpointLocations" => self.pass(request, Ok(body(json!({"breakpoints": []})))),
             "cancel" => {
                 let CancelArguments { request_id, .. } = request.decode()?;
@@ -174,8 +188,8 @@ impl<R: Read> Adapter<R> {
         // It is required, but of no use to an adapter for one language.
         request.arguments.insert("adapterID".to_owned(), "".into());
         let arguments: InitializeArguments = request.decode()?;
-        let offers_terminal = arguments.supports_run_in_terminal_request == Some(true);
-        self.terminal = offers_terminal.then(|| Dialect::new(&arguments));
+        self.offers_terminal = arguments.supports_run_in_terminal_request == Some(true);
+        self.dialect = Dialect::new(&arguments);
         self.introduction = request.arguments;
         let capabilities = body(capabilities::all());
         self.client.respond(&request.ticket, Ok(capabilities));
@@ -286,9 +300,9 @@ impl<R: Read> Adapter<R> {
         if launch.console == Console::InternalConsole {
             return Ok(None);
         }
-        if let Some(dialect) = &self.terminal {
+        if self.offers_terminal {
             let rendezvous = Rendezvous::new()?;
-            let arguments = start::terminal_request(command, launch, &rendezvous, dialect)?;
+            let arguments = start::terminal_request(command, launch, &rendezvous, &self.dialect)?;
             let mut sequence = 0;
             (self.client).request("runInTerminal", &arguments, |sent| sequence = sent);
             if self.await_response(sequence)?.is_ok() {
@@ -330,9 +344,12 @@ impl<R: Read> Adapter<R> {
             }
             relay.withdraw_sources(&self.client);
         }
+        let was_debugging = self.is_debugging;
         if let Err(failure) = self.begin(start, request.ticket.clone()) {
             self.client.respond(&request.ticket, Err(failure));
             self.client.event("terminated", None);
+        } else if was_debugging && !self.is_debugging {
+            announce_each(&self.client, self.remembered.all_waiting());
         }
         Ok(())
     }

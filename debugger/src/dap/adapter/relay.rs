@@ -16,7 +16,7 @@ use serde_json::{Map, Value, json};
 use crate::dap::framing::{MAX_ANSWER_BYTES, Messages};
 use crate::dap::message::{Answer, Body, Message, Sequence, Ticket, body};
 use crate::dap::outbox::Outbox;
-use crate::dap::payload::{BreakpointEvent, Breakpoints};
+use crate::dap::payload::{Breakpoint, BreakpointEvent, Breakpoints};
 use crate::dap::socket::Socket;
 use crate::launch::Group;
 use crate::lock::lock;
@@ -210,7 +210,12 @@ fn relay(input: Socket, client: &Outbox, state: &Mutex<State>) {
 
 fn announce_breakpoints(client: &Outbox, response: Body) {
     let list = response.and_then(|json| serde_json::from_str::<Breakpoints>(json.get()).ok());
-    for breakpoint in list.into_iter().flat_map(|list| list.breakpoints) {
+    announce_each(client, list.into_iter().flat_map(|list| list.breakpoints));
+}
+
+/// Tells the client what has become of breakpoints. An exception filter has no id to go by.
+pub fn announce_each(client: &Outbox, breakpoints: impl Iterator<Item = Breakpoint>) {
+    for breakpoint in breakpoints.filter(|it| it.id.is_some()) {
         client.event("breakpoint", body(BreakpointEvent::changed(breakpoint)));
     }
 }

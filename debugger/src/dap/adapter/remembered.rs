@@ -1,21 +1,23 @@
 //! What a client has asked for that outlasts one run: its breakpoints and its exception filters.
 
 use std::collections::{BTreeMap, HashMap};
+use std::ffi::OsString;
 
 use dap::requests::SetExceptionBreakpointsArguments;
 use serde_json::{Map, Value};
 
 use super::object;
-use crate::dap::message::{Answer, DONE, Failure, Request, body};
+use crate::Source;
+use crate::dap::dialect::read_path;
+use crate::dap::message::{Answer, Failure, Request, body};
 use crate::dap::payload::{
-    ALL, Breakpoint, BreakpointNumber, Breakpoints, SetBreakpoints, UNCAUGHT, WantedBreakpoint,
+    Breakpoint, BreakpointNumber, Breakpoints, SetBreakpoints, WantedBreakpoint, verify_filters,
 };
-use crate::text::printable;
 
 #[derive(Default)]
 pub struct Remembered {
     /// The latest request of each command, and for line breakpoints of each source.
-    lists: BTreeMap<(String, String), SetBreakpoints>,
+    lists: BTreeMap<(String, OsString), SetBreakpoints>,
     filters: Option<Map<String, Value>>,
     last_number: BreakpointNumber,
 }
@@ -24,17 +26,8 @@ impl Remembered {
     /// Keeps a `setExceptionBreakpoints` request, and gives the answer for when nothing is running.
     pub fn keep_filters(&mut self, request: &Request) -> Answer {
         let SetExceptionBreakpointsArguments { filters, .. } = request.decode()?;
-        if let Some(other) = filters
-            .iter()
-            .find(|name| ![UNCAUGHT, ALL].contains(&&***name))
-        {
-            let other = printable(other);
-            return Err(
-                format!("no filter is called '{other}': use '{UNCAUGHT}' or '{ALL}'").into(),
-            );
-        }
         self.filters = Some(request.arguments.clone());
-        DONE
+        Ok(body(verify_filters(&filters)))
     }
 
     /// Numbers the breakpoints in a request, keeps it, and gives the answer for when nothing is
@@ -64,6 +57,12 @@ impl Remembered {
         Ok(body(Breakpoints { breakpoints }))
     }
 
+    /// Every breakpoint, as it is while nothing is being debugged.
+    pub fn all_waiting(&self) -> impl Iterator<Item = Breakpoint> {
+        let lists = self.lists.values().flat_map(|list| &list.breakpoints);
+        lists.flatten().map(waiting)
+    }
+
     /// The requests that bring a new debuggee up to date.
     pub fn requests(&self) -> impl Iterator<Item = (&str, Map<String, Value>)> {
         let lists = self.lists.iter();
@@ -73,15 +72,24 @@ impl Remembered {
     }
 }
 
-fn source_key(request: &Request, list: &SetBreakpoints) -> Result<String, Failure> {
+fn source_key(request: &Request, list: &SetBreakpoints) -> Result<OsString, Failure> {
     if request.command() != "setBreakpoints" {
-        return Ok(String::new());
+        return Ok(OsString::new());
     }
     let key = list.source.as_ref().and_then(|source| {
-        let reference = source.reference().map(|number| format!("\0{number}"));
-        reference.or_else(|| source.path.clone())
+        let reference = source
+            .reference()
+            .map(|number| format!("\0{number}").into());
+        reference.or_else(|| source.path.as_deref().map(file_key))
     });
     Ok(key.ok_or("bad arguments: source: it needs a path or a sourceReference")?)
+}
+
+/// Two paths to one file share a list, as in the debuggee. Only that knows where a relative one leads.
+fn file_key(path: &str) -> OsString {
+    let path = read_path(path.as_ref());
+    let file = path.is_absolute().then(|| Source::file(&path));
+    file.as_ref().and_then(Source::path).unwrap_or(&path).into()
 }
 
 fn at(line: u32) -> WantedBreakpoint {
@@ -93,9 +101,7 @@ fn at(line: u32) -> WantedBreakpoint {
 fn waiting(wanted: &WantedBreakpoint) -> Breakpoint {
     Breakpoint {
         id: wanted.id,
-        reason: Some("pending".to_owned()),
-        message: Some("no program is being debugged".to_owned()),
         line: wanted.wish.line,
-        ..Breakpoint::default()
+        ..Breakpoint::unverified("pending", "no program is being debugged")
     }
 }

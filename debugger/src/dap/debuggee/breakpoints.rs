@@ -2,14 +2,11 @@
 
 use std::collections::HashMap;
 
-use serde_json::json;
-
 use super::client::Client;
 use super::data_ids::{NOT_OF_THIS_STOP, Setting, Within, read_data_id};
 use crate::dap::message::{self, Answer, Failure, body};
 use crate::dap::payload::{
-    self, BreakpointEvent, BreakpointLocationsArguments, BreakpointNumber, Breakpoints,
-    SetBreakpoints, Wish,
+    self, BreakpointEvent, BreakpointNumber, Breakpoints, SetBreakpoints, Wish,
 };
 use crate::{Breakpoint, BreakpointId, Request, Session, Source, Status, Target};
 
@@ -102,7 +99,7 @@ impl Client {
                 Err(failure) => payload::Breakpoint {
                     id: number,
                     line,
-                    ..unverified("failed", failure.explanation())
+                    ..payload::Breakpoint::unverified("failed", failure.explanation())
                 },
             });
         }
@@ -174,10 +171,10 @@ impl Client {
         let entry = self.lists.0.get(&breakpoint.id);
         let (line, column) = entry.map_or((None, None), |it| (it.wish.line, it.column));
         let is_of_line = matches!(breakpoint.request.target, Target::Line { .. });
-        let verified = payload::Breakpoint {
-            verified: true,
-            ..payload::Breakpoint::default()
-        };
+        let (verified, unverified) = (
+            payload::Breakpoint::verified(),
+            payload::Breakpoint::unverified,
+        );
         let shown = match &breakpoint.status {
             _ if !breakpoint.request.is_enabled => unverified("failed", "its last edit failed"),
             Status::Bound(places) if is_of_line => {
@@ -219,26 +216,6 @@ impl Client {
             (self.outbox).say(&format!("breakpoints that never bound: {names}"));
         }
     }
-
-    pub(super) fn breakpoint_locations(
-        &mut self,
-        arguments: BreakpointLocationsArguments,
-        session: &Session,
-    ) -> Answer {
-        let source = self.dialect.find_source(&arguments.source, session)?;
-        let start = (arguments.line, arguments.column.unwrap_or(0));
-        let end = (
-            arguments.end_line.unwrap_or(arguments.line),
-            arguments.end_column.unwrap_or(u32::MAX),
-        );
-        let lines = self.dialect.read_line(start.0)..=self.dialect.read_line(end.0);
-        let positions = session.stop_positions(&source, lines);
-        let lines = positions.iter().map(|it| self.dialect.write_line(it.line));
-        let places = lines.zip(self.dialect.write_columns(session, &source, &positions));
-        let places = places.filter(|place| (start..=end).contains(place));
-        let places = places.map(|(line, column)| json!({"line": line, "column": column}));
-        Ok(body(json!({"breakpoints": places.collect::<Vec<_>>()})))
-    }
 }
 
 fn request_for(target: Target, wish: &Wish) -> Result<Request, Failure> {
@@ -274,12 +251,4 @@ fn revise(id: BreakpointId, wish: &Wish, session: &mut Session) -> Result<Breakp
         session.change_breakpoint(id, |request| request.is_enabled = false)?;
     }
     revised
-}
-
-fn unverified(reason: &str, message: &str) -> payload::Breakpoint {
-    payload::Breakpoint {
-        reason: Some(reason.to_owned()),
-        message: Some(message.to_owned()),
-        ..payload::Breakpoint::default()
-    }
 }

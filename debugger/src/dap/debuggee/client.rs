@@ -10,12 +10,13 @@ use super::breakpoints::Lists;
 use super::data_ids::Setting;
 use super::references::References;
 use super::sources::Announced;
-use super::stack::coroutine_of;
 use crate::dap::dialect::Dialect;
 use crate::dap::inbox::Arrival;
+use crate::dap::locations::breakpoint_locations;
 use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
-use crate::dap::payload::{ALL, UNCAUGHT, only_main_thread};
+use crate::dap::payload::{ALL, UNCAUGHT, verify_filters};
+use crate::dap::threads::{Threads, coroutine_of};
 use crate::{Back, Catch, Error, Move, Resume, Session, Stop, Stopped, Travel};
 
 pub struct Client {
@@ -27,8 +28,9 @@ pub struct Client {
     is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
-    /// Whether an evaluation has changed the coroutines, and the client has yet to be told.
-    pub(super) has_old_stacks: bool,
+    /// The area that an evaluation has changed, until the client has been told.
+    pub(super) invalidated: Option<&'static str>,
+    pub(super) threads: Threads,
     pub(super) announced: Announced,
     pub(super) lists: Lists,
     pub(super) references: References,
@@ -57,7 +59,8 @@ impl Client {
             is_configured: false,
             is_debugging: true,
             is_in_past: false,
-            has_old_stacks: false,
+            invalidated: None,
+            threads: arrival.threads,
             announced: Announced::default(),
             lists: Lists::default(),
             references: References::default(),
@@ -84,10 +87,10 @@ impl Client {
                 self.set_breakpoints(request, Setting::Running(session))
             }
             "setExceptionBreakpoints" => set_catch(request.decode()?, session),
-            "breakpointLocations" => self.breakpoint_locations(request.decode()?, session),
+            "breakpointLocations" => breakpoint_locations(request, &mut self.dialect, session),
             "loadedSources" => self.loaded_sources(session),
             "source" => self.source(request.decode()?, session),
-            "threads" => Ok(body(only_main_thread())),
+            "threads" => Ok(self.threads.body()),
             "pause" => DONE,
             _ => Err(Failure::NotStopped),
         }
@@ -106,7 +109,7 @@ impl Client {
                 (answer, Some(Resume::Move(Move::Continue)))
             }
             "next" | "stepIn" | "stepOut" | "stepBack" | "reverseContinue" => {
-                match self.step(request, program) {
+                match self.step(request, stop, program) {
                     Ok(resume) => (DONE, Some(resume)),
                     Err(failure) => (Err(failure), None),
                 }
@@ -115,16 +118,23 @@ impl Client {
         }
     }
 
-    fn step(&mut self, request: &Request, program: &mut Stopped) -> Result<Resume, Failure> {
+    fn step(
+        &mut self,
+        request: &Request,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Result<Resume, Failure> {
         if request.command() == "reverseContinue" {
             return self.go_back(Back::Continue, program);
         }
         let NextArguments { thread_id, .. } = request.decode()?;
-        self.references.select(coroutine_of(thread_id)?, program)?;
+        let coroutine = coroutine_of(thread_id)?;
+        self.references.select(coroutine, program)?;
         Ok(match request.command() {
             "stepBack" => self.go_back(Back::Over, program)?,
-            "next" => Resume::Move(Move::Over),
-            "stepIn" => Resume::Move(Move::Into),
+            // Any other coroutine is in a yield or a resume, which has no line to step into.
+            "stepIn" if coroutine == stop.coroutine => Resume::Move(Move::Into),
+            "next" | "stepIn" => Resume::Move(Move::Over),
             _ => Resume::Move(Move::Out {
                 frame: program.innermost_lua_frame(),
             }),
@@ -143,9 +153,8 @@ impl Client {
 
     fn look(&mut self, request: &Request, stop: &Stop, program: &mut Stopped) -> Answer {
         match request.command() {
-            "threads" => super::stack::threads(program),
             "stackTrace" => self.stack_trace(request.decode()?, program),
-            "exceptionInfo" => self.exception_info(stop, program),
+            "exceptionInfo" => self.exception_info(request.decode()?, stop, program),
             "scopes" => self.scopes(request.decode()?, program),
             "variables" => self.variables(request.decode()?, stop, program),
             "evaluate" => self.evaluate(request.decode()?, stop, program),
@@ -168,5 +177,5 @@ fn set_catch(arguments: SetExceptionBreakpointsArguments, session: &mut Session)
         (false, true) => Catch::Uncaught,
         (false, false) => Catch::None,
     });
-    DONE
+    Ok(body(verify_filters(&arguments.filters)))
 }

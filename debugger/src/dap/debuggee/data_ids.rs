@@ -80,7 +80,10 @@ impl Client {
         Ok(body(match named {
             Ok((frame, expression)) => {
                 let place = match frame.number {
-                    Some(_) => format!("{} {}", process::id(), self.references.add_frame(frame)?),
+                    Some(number) => {
+                        let id = self.references.add_frames(program)? + number as i32;
+                        format!("{} {id}", process::id())
+                    }
                     None => GLOBAL.to_owned(),
                 };
                 DataBreakpointInfoResponse {

@@ -118,7 +118,7 @@ impl Editor {
                 self.catch_up();
             }
             outbox.respond(&request.ticket, answer);
-            self.client.iter_mut().for_each(Client::renew_stacks);
+            self.client.iter_mut().for_each(Client::invalidate);
             if let Some(resume) = resumption {
                 return resume;
             }

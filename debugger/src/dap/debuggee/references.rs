@@ -1,6 +1,6 @@
 //! The numbers by which a client names frames and variables.
 //!
-//! No number is used twice, so one from an earlier stop fails, and never means something else.
+//! No number comes again for a billion others, so one from an earlier stop fails, and never means something else.
 //! So does one into a coroutine that an evaluation has since left waiting somewhere else.
 
 use std::collections::HashMap;
@@ -9,11 +9,15 @@ use std::ops::Range;
 use crate::dap::message::Failure;
 use crate::{CoroutineNumber, Path, Stopped};
 
-/// The most numbers at one stop, which bounds what a client can make the debuggee remember.
+/// The most scopes, values and stacks at one stop, which bounds what a client can make the debuggee
+/// remember.
 pub const MAX_REFERENCES: usize = 1 << 20;
 
+/// The most numbers at one stop, and the most before it. The protocol's have 31 bits.
+const MAX_NUMBERS: usize = 1 << 30;
+
 /// A frame of any coroutine.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, PartialEq, Eq)]
 pub struct FrameOf {
     pub coroutine: CoroutineNumber,
     /// With none, it stands for the global scope.
@@ -36,34 +40,16 @@ pub enum Thing {
     Value(Contents),
 }
 
-impl Thing {
-    /// Those of its children, which may end sooner.
-    pub fn positions(&self) -> Range<usize> {
-        match self {
-            Self::Value(contents) => contents.range.clone(),
-            _ => 0..usize::MAX,
-        }
-    }
-
-    /// Where its named children start.
-    pub fn indexed(&self) -> usize {
-        match self {
-            Self::Value(contents) => contents.indexed,
-            _ => 0,
-        }
-    }
-}
-
 #[derive(Clone)]
 pub struct Contents {
     pub path: Path,
-    /// Which positions it has.
-    pub range: Range<usize>,
-    /// The positions before this are the ones that a client pages through.
-    pub indexed: usize,
+    /// Which positions it has, unless that is all.
+    pub range: Option<Range<usize>>,
 }
 
+/// One number, or for a stack as many as it has frames.
 struct Entry {
+    first: usize,
     frame: FrameOf,
     /// The fingerprint of the stack that the frame's number counts in.
     stack: u64,
@@ -74,10 +60,12 @@ struct Entry {
 
 #[derive(Default)]
 pub struct References {
-    /// How many numbers earlier stops have used.
-    used: i32,
+    /// How many numbers earlier stops have used, and how many this one has.
+    earlier: usize,
+    used: usize,
     entries: Vec<Entry>,
-    frames: HashMap<(FrameOf, u64), i32>,
+    /// The number of each stack's frame 0, by its coroutine and its fingerprint.
+    stacks: HashMap<(CoroutineNumber, u64), i32>,
     selected: CoroutineNumber,
     /// The fingerprint of that coroutine's stack.
     stack: u64,
@@ -85,40 +73,55 @@ pub struct References {
 
 impl References {
     pub fn begin_stop(&mut self, running: CoroutineNumber) {
-        let used = self.used + self.entries.len() as i32;
-        // The protocol's numbers have 31 bits.
-        self.used = used % (i32::MAX - 2 * MAX_REFERENCES as i32);
-        (self.entries, self.frames, self.selected) = (Vec::new(), HashMap::new(), running);
+        *self = Self {
+            earlier: (self.earlier + self.used) % MAX_NUMBERS,
+            selected: running,
+            ..Self::default()
+        };
     }
 
     /// The frame is one of the coroutine that has just been [selected](Self::select).
     pub fn add(&mut self, frame: FrameOf, thing: Thing) -> Result<i32, Failure> {
-        if self.entries.len() == MAX_REFERENCES {
+        self.reserve(1, frame, thing)
+    }
+
+    fn reserve(&mut self, count: usize, frame: FrameOf, thing: Thing) -> Result<i32, Failure> {
+        if self.entries.len() == MAX_REFERENCES || self.used + count >= MAX_NUMBERS {
             return Err("too much has been looked at in this stop; step to go on".into());
         }
+        let first = self.earlier + self.used + 1;
+        self.used += count;
         self.entries.push(Entry {
+            first,
             frame,
             stack: self.stack,
             thing,
             expressions: HashMap::new(),
         });
-        Ok(self.used + self.entries.len() as i32)
+        Ok(first as i32)
     }
 
-    /// A frame has one number, so that asking for a deep stack again uses up none.
-    pub fn add_frame(&mut self, frame: FrameOf) -> Result<i32, Failure> {
-        if let Some(&number) = self.frames.get(&(frame, self.stack)) {
-            return Ok(number);
+    /// The number of the selected coroutine's frame 0. Those of its other frames follow on.
+    pub fn add_frames(&mut self, program: &Stopped) -> Result<i32, Failure> {
+        let (coroutine, number) = (self.selected, Some(0));
+        if let Some(&first) = self.stacks.get(&(coroutine, self.stack)) {
+            return Ok(first);
         }
-        let number = self.add(frame, Thing::Frame)?;
-        self.frames.insert((frame, self.stack), number);
-        Ok(number)
+        let first = self.reserve(
+            program.frame_count(),
+            FrameOf { coroutine, number },
+            Thing::Frame,
+        )?;
+        self.stacks.insert((coroutine, self.stack), first);
+        Ok(first)
     }
 
     fn entry(&mut self, number: i64) -> Result<&mut Entry, Failure> {
-        let position = usize::try_from(number.saturating_sub(i64::from(self.used) + 1));
-        let entry = position.ok().and_then(|at| self.entries.get_mut(at));
-        Ok(entry.ok_or_else(|| format!("the reference {number} is not of this stop"))?)
+        let ours = self.earlier + 1..=self.earlier + self.used;
+        let known = usize::try_from(number).ok().filter(|it| ours.contains(it));
+        let known = known.ok_or_else(|| format!("the reference {number} is not of this stop"))?;
+        let after = self.entries.partition_point(|entry| entry.first <= known);
+        Ok(&mut self.entries[after - 1])
     }
 
     /// Makes frame numbers those of a coroutine.
@@ -138,7 +141,8 @@ impl References {
     /// What a number stands for. Its coroutine is selected.
     pub fn get(&mut self, number: i64, program: &mut Stopped) -> Result<(FrameOf, Thing), Failure> {
         let entry = self.entry(number)?;
-        let (frame, stack, thing) = (entry.frame, entry.stack, entry.thing.clone());
+        let (mut frame, stack, thing) = (entry.frame, entry.stack, entry.thing.clone());
+        frame.number = frame.number.map(|it| it + number as usize - entry.first);
         self.select(frame.coroutine, program)?;
         if stack != self.stack {
             return Err(format!(

@@ -1,18 +1,21 @@
-//! Threads and their frames.
+//! A thread's frames, and the error that it has stopped at.
 
-use dap::requests::StackTraceArguments;
-use dap::responses::{ExceptionInfoResponse, ThreadsResponse};
-use dap::types::{ExceptionBreakMode, ExceptionDetails, Thread};
+use std::rc::Rc;
+
+use dap::requests::{ExceptionInfoArguments, StackTraceArguments};
+use dap::responses::ExceptionInfoResponse;
+use dap::types::{ExceptionBreakMode, ExceptionDetails};
 use foldhash::HashMap;
 use moonstep_compiler::Position;
-use moonstep_vm::inspect::Status;
 use serde_json::json;
 
 use super::client::Client;
-use super::references::FrameOf;
+use crate::chunks::view::View;
 use crate::dap::message::{Answer, Failure, body};
-use crate::dap::payload::{self, MAIN_THREAD, StackFrame, StackTrace};
-use crate::{CoroutineNumber, Frame, Reason, Source, Stop, Stopped};
+use crate::dap::payload::{self, StackFrame, StackTrace};
+use crate::dap::threads::coroutine_of;
+use crate::stack::frames::Place;
+use crate::{Catch, Reason, Stop, Stopped};
 
 /// The most frames in the text of `exceptionInfo`. All of them are in `stackTrace`.
 const MAX_TRACED: usize = 20;
@@ -20,32 +23,9 @@ const MAX_TRACED: usize = 20;
 /// What the debugger calls a native function that has no name.
 const NAMELESS: &str = "?";
 
-/// The client's source and column for a source, a line and a column. A deep stack repeats a few,
-/// and each takes a look at the disk.
-type Places = HashMap<(Source, u32, u32), (payload::Source, u32)>;
-
-pub fn thread_of(coroutine: CoroutineNumber) -> i64 {
-    coroutine as i64 + MAIN_THREAD
-}
-
-pub fn coroutine_of(thread: i64) -> Result<CoroutineNumber, Failure> {
-    let number = thread.saturating_sub(MAIN_THREAD).try_into();
-    number.map_err(|_| format!("there is no thread {thread}").into())
-}
-
-pub fn threads(program: &mut Stopped) -> Answer {
-    let threads = program.each_coroutine().map(|(number, status)| Thread {
-        id: thread_of(number),
-        name: match (number, status) {
-            (0, _) => "main".to_owned(),
-            (_, Status::Suspended) => format!("coroutine {number} (suspended)"),
-            (_, Status::Dead) => format!("coroutine {number} (dead)"),
-            (_, Status::Running | Status::Normal) => format!("coroutine {number}"),
-        },
-    });
-    let threads = threads.collect();
-    Ok(body(ThreadsResponse { threads }))
-}
+/// The client's source and column for a position in one of a view's sources. A deep stack repeats a
+/// few, and each takes a look at the disk. At a stop, every view outlives the request.
+type Places = HashMap<(*const View, usize, u32, u32), (Rc<payload::Source>, u32)>;
 
 /// A count that the protocol leaves open with 0, or by leaving it out.
 pub fn limit(count: Option<i64>) -> usize {
@@ -82,10 +62,11 @@ impl Client {
         let (top, end) = (program.innermost_lua_frame(), shown_frame_count(program)?);
         let start = top.saturating_add(offset(arguments.start_frame)?).min(end);
         let wanted = start..start.saturating_add(limit(arguments.levels)).min(end);
+        let first = self.references.add_frames(program)?;
         let mut places = Places::default();
-        let frames = program.each_frame(wanted);
-        let frames = frames.map(|it| self.frame(coroutine, it, &mut places, program));
-        let frames = frames.collect::<Result<_, _>>()?;
+        let calls = program.each_call(wanted).zip(first + start as i32..);
+        let frames = calls.map(|(call, id)| self.frame(id, call, &mut places, program));
+        let frames = frames.collect();
         let total = end - top;
         Ok(body(StackTrace {
             stack_frames: frames,
@@ -95,44 +76,55 @@ impl Client {
 
     fn frame(
         &mut self,
-        coroutine: CoroutineNumber,
-        frame: Frame,
+        id: i32,
+        (name, place): (String, Option<Place>),
         places: &mut Places,
         program: &Stopped,
-    ) -> Result<StackFrame, Failure> {
-        let number = Some(frame.number);
+    ) -> StackFrame {
         let mut shown = StackFrame {
-            id: (self.references).add_frame(FrameOf { coroutine, number })?,
-            name: match &*frame.function {
+            id,
+            name: match &*name {
                 NAMELESS => "(native)".to_owned(),
-                _ => frame.function,
+                _ => name,
             },
             source: None,
             line: 0,
             column: 0,
             presentation_hint: Some("subtle"),
         };
-        if let Some(((source, column), location)) = frame.place.zip(frame.location) {
-            let line = location.line;
-            let place = places.entry((source, line, column));
-            let (source, column) = place.or_insert_with_key(|(source, ..)| {
-                let column = self
-                    .dialect
-                    .write_column(program, source, Position { line, column });
-                (self.dialect.write_source(source), column)
+        if let Some(place) = place
+            && let Some(column) = place.column
+        {
+            let (source, line) = (place.source(), place.line.number);
+            let key = (Rc::as_ptr(&place.view), place.line.source, line, column);
+            let (source, column) = places.entry(key).or_insert_with(|| {
+                let column =
+                    (self.dialect).write_column(program, source, Position { line, column });
+                (Rc::new(self.dialect.write_source(source)), column)
             });
-            (shown.source, shown.column) = (Some(source.clone()), *column);
+            (shown.source, shown.column) = (Some(Rc::clone(source)), *column);
             shown.line = self.dialect.write_line(line);
             shown.presentation_hint = None;
         }
-        Ok(shown)
+        shown
     }
 
-    pub(super) fn exception_info(&mut self, stop: &Stop, program: &mut Stopped) -> Answer {
-        let (message, id, break_mode) = match &stop.reason {
-            Reason::Error(message) => (message, "uncaught error", ExceptionBreakMode::Unhandled),
-            Reason::CaughtError(message) => (message, "error", ExceptionBreakMode::Always),
-            _ => return Err("the program has not stopped at an error".into()),
+    pub(super) fn exception_info(
+        &mut self,
+        arguments: ExceptionInfoArguments,
+        stop: &Stop,
+        program: &mut Stopped,
+    ) -> Answer {
+        let thread = arguments.thread_id;
+        let is_stopped_thread = coroutine_of(thread)? == stop.coroutine;
+        let (message, id) = match &stop.reason {
+            Reason::Error(message) if is_stopped_thread => (message, "uncaught error"),
+            Reason::CaughtError(message) if is_stopped_thread => (message, "error"),
+            _ => return Err(format!("thread {thread} has not stopped at an error").into()),
+        };
+        let break_mode = match (&stop.reason, program.catch()) {
+            (Reason::CaughtError(_), _) | (_, Catch::All) => ExceptionBreakMode::Always,
+            _ => ExceptionBreakMode::Unhandled,
         };
         self.references.select(stop.coroutine, program)?;
         let end = shown_frame_count(program)?;

@@ -1,19 +1,23 @@
 //! Telling a client why, and when, the program has stopped.
 
 use super::client::Client;
-use super::stack::thread_of;
 use crate::dap::message::body;
 use crate::dap::payload::StoppedEvent;
-use crate::{BreakpointId, Error, Reason, Session, Stop, Target};
+use crate::dap::threads::thread_of;
+use crate::{BreakpointId, Error, Reason, Session, Stop, Stopped, Target};
 
 /// A stop's reason as the protocol has it, any text that goes with it, and its breakpoints.
 type Why = (&'static str, Option<String>, Vec<BreakpointId>);
 
+const FUNCTION_BREAKPOINT: &str = "function breakpoint";
+const DATA_BREAKPOINT: &str = "data breakpoint";
+
 impl Client {
     /// Tells the client of a stop, from which on no earlier reference is good.
-    pub fn announce(&mut self, stop: &Stop, is_at_exit: bool, session: &Session) {
+    pub fn announce(&mut self, stop: &Stop, is_at_exit: bool, program: &mut Stopped) {
         self.references.begin_stop(stop.coroutine);
-        self.review_sources(session);
+        self.threads.renew(program.each_coroutine());
+        self.review_sources(program);
         // Not every client shows a stop's description.
         if std::mem::replace(&mut self.is_in_past, stop.is_past) != stop.is_past {
             self.outbox.say(match stop.is_past {
@@ -23,7 +27,7 @@ impl Client {
         }
         let (reason, text, ids) = match is_at_exit {
             true => ("exit", None, vec![]),
-            false => self.explain(stop, session),
+            false => self.explain(stop, program),
         };
         let numbers = ids.into_iter().filter_map(|id| self.lists.number_of(id));
         let event = StoppedEvent {
@@ -38,9 +42,10 @@ impl Client {
     }
 
     fn explain(&self, stop: &Stop, session: &Session) -> Why {
-        let is_of_function = |id| {
-            let target = session.breakpoint(id).map(|it| &it.request.target);
-            matches!(target, Ok(Target::Function(_)))
+        let kind_of = |&id| match session.breakpoint(id).map(|it| &it.request.target) {
+            Ok(Target::Function(_)) => FUNCTION_BREAKPOINT,
+            Ok(Target::Watch(_)) => DATA_BREAKPOINT,
+            _ => "breakpoint",
         };
         let said = |text: String| {
             self.outbox.say(&text);
@@ -51,18 +56,18 @@ impl Client {
             Reason::Step => ("step", None, vec![]),
             Reason::Pause => ("pause", None, vec![]),
             Reason::Requested => ("breakpoint", None, vec![]),
-            Reason::Breakpoint(ids) if ids.iter().copied().all(is_of_function) => {
-                ("function breakpoint", None, ids.clone())
+            Reason::Breakpoint(ids) if ids.iter().all(|id| kind_of(id) == FUNCTION_BREAKPOINT) => {
+                (FUNCTION_BREAKPOINT, None, ids.clone())
             }
             Reason::Breakpoint(ids) => ("breakpoint", None, ids.clone()),
             Reason::ConditionFailed(id, error) => {
                 let text = format!("{}: the condition failed: {error}", stop.location);
-                ("breakpoint", said(text), vec![*id])
+                (kind_of(id), said(text), vec![*id])
             }
             Reason::Watch(write) => {
                 let text = format!("{} was {}, is {}", write.expression, write.old, write.new);
                 self.outbox.say(&format!("{}: {text}", stop.location));
-                ("data breakpoint", Some(text), vec![write.id])
+                (DATA_BREAKPOINT, Some(text), vec![write.id])
             }
             Reason::Error(message) | Reason::CaughtError(message) => {
                 ("exception", Some(message.clone()), vec![])

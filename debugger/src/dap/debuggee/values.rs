@@ -22,7 +22,10 @@ impl Client {
         program: &mut Stopped,
     ) -> Result<FrameOf, Failure> {
         if let Some(id) = id.filter(|&id| id != 0) {
-            return Ok(self.references.get(id, program)?.0);
+            let (frame, _) = self.references.get(id, program)?;
+            // A native function has no variables of its own.
+            let number = frame.number.filter(|&number| program.is_lua_frame(number));
+            return Ok(FrameOf { number, ..frame });
         }
         self.references.select(stop.coroutine, program)?;
         let top = top_frame(stop);
@@ -108,17 +111,23 @@ impl Client {
     ) -> Result<Variable, Failure> {
         let before = (self.dialect.takes_invalidated).then(|| program.fingerprint_of_coroutines());
         let outcome = run(program);
-        self.has_old_stacks = before.is_some_and(|it| it != program.fingerprint_of_coroutines());
+        if program.take_has_changed() {
+            self.threads.renew(program.each_coroutine());
+            // After `all`, a client may select another frame.
+            self.invalidated = before.map(|it| match it == program.fingerprint_of_coroutines() {
+                true => "variables",
+                false => "all",
+            });
+        }
         // A reference to the result is of the stack as it is now.
         self.references.select(frame.coroutine, program)?;
         Ok(outcome?)
     }
 
-    /// Has the client ask for the stacks again, only if they have changed, as it may then select
-    /// another frame.
-    pub fn renew_stacks(&mut self) {
-        if std::mem::take(&mut self.has_old_stacks) {
-            (self.outbox).event("invalidated", body(json!({"areas": ["all"]})));
+    /// Has the client ask again for what an evaluation may have changed.
+    pub fn invalidate(&mut self) {
+        if let Some(area) = self.invalidated.take() {
+            (self.outbox).event("invalidated", body(json!({"areas": [area]})));
         }
     }
 

@@ -1,13 +1,17 @@
 //! Scopes, and the children of a scope or a value.
 //!
-//! A client takes an answer for all that it has asked for, so none is ever cut short. Where that
-//! would be too many rows, the indexed ones come as ranges, which open in the same way.
+//! A client takes an answer for all that it has asked for, so none is ever cut short. A table that
+//! would have too many rows has ranges as its indexed children, and those open in the same way.
+//! Which children it has depends on its size and on the client, and never on the request.
 
 use std::ops::Range;
 
 use dap::requests::{ScopesArguments, VariablesArguments};
 use dap::responses::{ScopesResponse, VariablesResponse};
-use dap::types::{self, Scope, ScopePresentationhint, VariablesArgumentsFilter as Filter};
+use dap::types::{
+    self, Scope, ScopePresentationhint, VariablePresentationHint, VariablePresentationHintKind,
+    VariablesArgumentsFilter as Filter,
+};
 
 use super::client::Client;
 use super::references::{Contents, FrameOf, MAX_REFERENCES, Thing};
@@ -17,13 +21,64 @@ use crate::dap::message::{Answer, Failure, body};
 use crate::values::entries::MAX_PAGE;
 use crate::{Ending, Path, Size, Stop, Stopped, Variable, printable};
 
-/// The most rows in one response. Each may need a reference.
-const MAX_ROWS: usize = MAX_REFERENCES;
+/// The most indexed rows for a client that pages. Each may need a reference.
+const MAX_PAGED_ROWS: usize = 1_000_000;
 
-/// The most indexed rows for a client that cannot page, and so has to draw all that it gets.
+/// The most for a client that cannot page, and so has to draw all that it gets.
 const MAX_UNPAGED_ROWS: usize = 10_000;
 
-const WHOLE: Range<usize> = 0..usize::MAX;
+/// Which of the entries of a scope or a value its children stand for. The indexed ones come first.
+struct Rows {
+    indexed: Range<usize>,
+    /// How many entries each indexed child stands for. Above 1, they are ranges.
+    span: usize,
+    named: usize,
+}
+
+impl Rows {
+    const ALL_NAMED: Self = Self {
+        indexed: 0..0,
+        span: 1,
+        named: usize::MAX,
+    };
+
+    /// Those of a table of this size, or of a range of it.
+    fn of(size: Size, range: Option<Range<usize>>, pages: bool) -> Self {
+        // Clients page only through what is indexed, so many fields count as that.
+        let has_many_fields = size.fields >= MAX_PAGE;
+        let end = size.items + if has_many_fields { size.fields } else { 0 };
+        let (indexed, named) = match range {
+            Some(range) => (range.start.min(end)..range.end.min(end), 0),
+            None => (0..end, size.total() - end),
+        };
+        let most = if pages {
+            MAX_PAGED_ROWS
+        } else {
+            MAX_UNPAGED_ROWS
+        };
+        let span = match indexed.len() {
+            count if count <= most => 1,
+            count => MAX_PAGE.pow((count - 1).ilog(MAX_PAGE)),
+        };
+        Self {
+            indexed,
+            span,
+            named,
+        }
+    }
+
+    fn indexed_count(&self) -> usize {
+        self.indexed.len().div_ceil(self.span)
+    }
+
+    /// The position of the first entry that a row stands for, or else the end.
+    fn position(&self, row: usize) -> usize {
+        match row.checked_sub(self.indexed_count()) {
+            None => self.indexed.start + row * self.span,
+            Some(past) => self.indexed.end + past.min(self.named),
+        }
+    }
+}
 
 impl Client {
     pub(super) fn scopes(&mut self, arguments: ScopesArguments, program: &mut Stopped) -> Answer {
@@ -34,18 +89,19 @@ impl Client {
             let path = program.path_to_globals(number)?;
             // An `_ENV` that is no table fails only its own scope, once that is opened.
             let size = program.entries(number, &path, 0..0).map(|it| it.size);
-            let globals = whole(path, size.unwrap_or_default());
-            let paged = (globals.indexed > 0).then_some(globals.indexed as i64);
+            let rows = Rows::of(size.unwrap_or_default(), None, self.dialect.pages);
+            let globals = Thing::Value(Contents { path, range: None });
             let locals = Some(ScopePresentationhint::Locals);
-            for (name, thing, presentation_hint, indexed_variables) in [
+            for (name, thing, presentation_hint, rows) in [
                 ("Locals", Thing::Locals, locals, None),
                 ("Upvalues", Thing::Upvalues, None, None),
-                ("Globals", Thing::Value(globals), None, paged),
+                ("Globals", globals, None, Some(&rows)),
             ] {
                 scopes.push(Scope {
                     name: name.to_owned(),
                     presentation_hint,
-                    indexed_variables,
+                    indexed_variables: rows.map(|rows| rows.indexed_count() as i64),
+                    named_variables: rows.map(|rows| rows.named as i64),
                     variables_reference: self.references.add(frame, thing)?.into(),
                     ..Scope::default()
                 });
@@ -61,24 +117,26 @@ impl Client {
         program: &mut Stopped,
     ) -> Answer {
         let reference = arguments.variables_reference;
-        let (frame, mut thing) = self.references.get(reference, program)?;
-        if let Thing::Value(contents) = &mut thing
-            && contents.range == WHOLE
-            && arguments.filter.is_some()
-        {
-            // An edit may have changed its shape since it was shown.
-            let size = program.entries(frame.number, &contents.path, 0..0)?.size;
-            *contents = whole(contents.path.clone(), size);
-        }
-        let (all, indexed) = (thing.positions(), thing.indexed());
-        let part = match arguments.filter {
-            Some(Filter::Indexed) => all.start..indexed,
-            Some(Filter::Named) => indexed..all.end,
-            None => all,
+        let (frame, thing) = self.references.get(reference, program)?;
+        let mut size = Size::default();
+        let rows = match &thing {
+            Thing::Value(Contents { path, range }) => {
+                // An edit may have changed its size since it was shown.
+                size = program.entries(frame.number, path, 0..0)?.size;
+                Rows::of(size, range.clone(), self.dialect.pages)
+            }
+            _ => Rows::ALL_NAMED,
         };
-        let (start, count) = (offset(arguments.start)?, limit(arguments.count));
-        let start = part.start.saturating_add(start);
-        let mut wanted = start..part.end.min(start.saturating_add(count));
+        let indexed = rows.indexed_count();
+        let mut wanted = match arguments.filter {
+            Some(Filter::Indexed) => 0..indexed,
+            Some(Filter::Named) => indexed..usize::MAX,
+            None => 0..usize::MAX,
+        };
+        if self.dialect.pages {
+            let start = wanted.start.saturating_add(offset(arguments.start)?);
+            wanted = start..wanted.end.min(start.saturating_add(limit(arguments.count)));
+        }
 
         let mut variables = Vec::new();
         match thing {
@@ -88,53 +146,40 @@ impl Client {
                     wanted = wanted.start.saturating_sub(1)..wanted.end.saturating_sub(1);
                 }
             }
-            Thing::Value(Contents { path, .. }) => {
-                let most = if self.dialect.pages {
-                    MAX_ROWS
-                } else {
-                    MAX_UNPAGED_ROWS
-                };
-                let listed = wanted.start..wanted.end.min(indexed);
-                if count == usize::MAX && listed.len() > most {
-                    wanted.start = listed.end;
-                    variables = self.ranges(frame, &path, listed)?;
+            Thing::Value(Contents { path, .. }) if rows.span > 1 => {
+                for row in wanted.start..wanted.end.min(indexed) {
+                    let range = rows.position(row)..rows.position(row + 1);
+                    variables.push(self.range(frame, path.clone(), size, range)?);
                 }
+                wanted.start = wanted.start.max(indexed);
             }
             _ => {}
         }
-        // One more shows that there are too many.
-        wanted.end = wanted.end.min(wanted.start.saturating_add(MAX_ROWS + 1));
-        let entries = self.page(reference, wanted, program)?;
-        if entries.len() > MAX_ROWS {
-            return Err(format!("ask for at most {MAX_ROWS} variables at a time").into());
-        }
-        for variable in entries {
+        let positions = rows.position(wanted.start)..rows.position(wanted.end.max(wanted.start));
+        for variable in self.page(reference, positions, program)? {
             variables.push(self.show(frame, variable)?);
         }
         Ok(body(VariablesResponse { variables }))
     }
 
-    /// Up to a thousand rows, which together hold the entries at these positions.
-    fn ranges(
+    /// A row that holds the entries at these positions.
+    fn range(
         &mut self,
         frame: FrameOf,
-        path: &Path,
+        path: Path,
+        size: Size,
         positions: Range<usize>,
-    ) -> Result<Vec<types::Variable>, Failure> {
-        let size = MAX_PAGE.pow((positions.len() - 1).ilog(MAX_PAGE));
-        let rows = positions.clone().step_by(size).map(|start| {
-            let end = positions.end.min(start + size);
-            let contents = Contents {
-                path: path.clone(),
-                range: start..end,
-                indexed: end,
-            };
-            Ok(types::Variable {
-                name: format!("[{}..{end}]", start + 1),
-                ..self.expandable(frame, contents)?
-            })
-        });
-        rows.collect()
+    ) -> Result<types::Variable, Failure> {
+        let name = format!("[{}..{}]", positions.start + 1, positions.end);
+        let range = Some(positions);
+        Ok(types::Variable {
+            name,
+            presentation_hint: Some(VariablePresentationHint {
+                kind: Some(VariablePresentationHintKind::Virtual),
+                ..VariablePresentationHint::default()
+            }),
+            ..self.expandable(frame, Contents { path, range }, size)?
+        })
     }
 
     /// Some of what a reference holds, under the names that the client knows them by.
@@ -171,13 +216,7 @@ impl Client {
         variable: Variable,
     ) -> Result<types::Variable, Failure> {
         let shape = match variable.path {
-            Some(path) => {
-                let contents = whole(path, variable.size);
-                types::Variable {
-                    named_variables: Some((variable.size.total() - contents.indexed) as i64),
-                    ..self.expandable(frame, contents)?
-                }
-            }
+            Some(path) => self.expandable(frame, Contents { path, range: None }, variable.size)?,
             None => types::Variable::default(),
         };
         Ok(types::Variable {
@@ -193,9 +232,12 @@ impl Client {
         &mut self,
         frame: FrameOf,
         contents: Contents,
+        size: Size,
     ) -> Result<types::Variable, Failure> {
+        let rows = Rows::of(size, contents.range.clone(), self.dialect.pages);
         Ok(types::Variable {
-            indexed_variables: Some((contents.indexed - contents.range.start) as i64),
+            indexed_variables: Some(rows.indexed_count() as i64),
+            named_variables: Some(rows.named as i64),
             variables_reference: self.references.add(frame, Thing::Value(contents))?.into(),
             ..types::Variable::default()
         })
@@ -209,35 +251,24 @@ impl Client {
         program: &mut Stopped,
     ) -> Result<(FrameOf, String), Failure> {
         let (frame, thing) = self.references.get(reference, program)?;
-        let all = thing.positions();
-        if let Thing::Value(Contents { path, .. }) = thing
-            && program.entries(frame.number, &path, 0..0)?.path != Some(path)
-        {
-            return Err("the name that this table was shown by now means something else".into());
+        let mut all = 0..MAX_REFERENCES;
+        if let Thing::Value(Contents { path, range }) = thing {
+            all = range.unwrap_or(all);
+            if program.entries(frame.number, &path, 0..0)?.path != Some(path) {
+                return Err(
+                    "the name that this table was shown by now means something else".into(),
+                );
+            }
         }
         if self.references.expression(reference, name).is_none() {
-            self.page(
-                reference,
-                all.start..all.end.min(all.start + MAX_ROWS),
-                program,
-            )?;
+            all.end = all.end.min(all.start + MAX_REFERENCES);
+            self.page(reference, all, program)?;
         }
         match self.references.expression(reference, name) {
             Some(Some(expression)) => Ok((frame, expression)),
             Some(None) => Err(format!("no expression here names '{}'", printable(name)).into()),
             None => Err(format!("nothing here is called '{}'", printable(name)).into()),
         }
-    }
-}
-
-/// All of a table's entries, with any that an evaluation adds before the client looks.
-fn whole(path: Path, size: Size) -> Contents {
-    // Clients page only through what is indexed, so many fields count as that.
-    let has_many_fields = size.fields >= MAX_PAGE;
-    Contents {
-        path,
-        range: WHOLE,
-        indexed: size.items + if has_many_fields { size.fields } else { 0 },
     }
 }
 
