@@ -57,7 +57,25 @@ impl Table {
         {
             return Err(proxy_error("__pairs"));
         }
+        if let Some(behind) = table.metamethod("__index")?
+            && is_empty()
+            && table.stands_for(behind)?
+        {
+            return Err(proxy_error("__index"));
+        }
         Ok(table)
+    }
+
+    /// Whether an empty table's `__index` has its contents, and not only its class's members.
+    fn stands_for(&self, behind: Value) -> Result<bool> {
+        let diverts_writes = self.metamethod("__newindex")?.is_some();
+        let Value::Table(behind) = behind else {
+            return Ok(diverts_writes);
+        };
+        let is_class = self.metatable()?.as_ref() == Some(&behind);
+        let is_data = |pair| !matches!(pair, Ok((_, Value::Function(_))));
+        let has_data = || behind.pairs::<Value, Value>().any(is_data);
+        Ok(behind.raw_len()? > 0 || (diverts_writes && !is_class && has_data()))
     }
 
     fn metamethod(&self, name: &str) -> Result<Option<Value>> {

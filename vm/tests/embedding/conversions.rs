@@ -92,6 +92,24 @@ fn a_copy_that_would_lose_data_is_refused() {
         assert_eq!(refusal::<Vec<i32>>(&lua, &code), expected);
         assert_eq!(refusal::<HashMap<i32, i32>>(&lua, &code), expected);
     }
+    for metatable in [
+        "{__index = {1}}",
+        "{__index = {a = 1}, __newindex = error}",
+        "{__index = print, __newindex = print}",
+    ] {
+        let refusal =
+            refusal::<HashMap<String, i32>>(&lua, &format!("setmetatable({{}}, {metatable})"));
+        assert!(refusal.ends_with("only its __index knows"), "{metatable}");
+    }
+    for class in [
+        "C.__index = {limit = 1}",
+        "C.__index = print",
+        "C.__index, C.__newindex = {push = print}, rawset",
+        "C.__index, C.__newindex, C.limit = C, rawset, 1",
+    ] {
+        let empty = format!("local C = {{}} {class} return setmetatable({{}}, C)");
+        assert_eq!(eval::<Vec<i32>>(&lua, &empty).unwrap(), [0; 0], "{class}");
+    }
     let longer = "setmetatable({1}, {__index = {1, 2}, __len = function() return 2 end})";
     assert!(refusal::<Vec<i32>>(&lua, longer).ends_with("only its __len knows"));
     let showing = |shown| {

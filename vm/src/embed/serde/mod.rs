@@ -42,7 +42,7 @@ impl Lua {
     }
 
     /// Converts a Lua value the other way, from its raw contents. A table that contains itself is an
-    /// error, and so are a list with other keys too, and a proxy with `__len` or `__pairs`.
+    /// error, and so are a list with other keys too, and a proxy.
     pub fn from_value<T: DeserializeOwned>(&self, value: Value) -> Result<T> {
         let _copying = self.begin_copy();
         T::deserialize(read::Reader {
