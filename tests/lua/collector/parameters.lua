@@ -4,3 +4,4 @@ print(collectgarbage("setpause", 2000), collectgarbage("setstepmul", 202)) -- ex
 collectgarbage("incremental", 0, 0)
 collectgarbage("generational", 10, 50)
 print(collectgarbage("setpause", 200), collectgarbage("setstepmul", 100)) -- expect: 976	200
+print(collectgarbage("generational", 0, 0, "ignored")) -- expect: generational

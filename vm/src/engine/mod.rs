@@ -20,7 +20,7 @@ mod value;
 
 pub use api::*;
 pub use error::{Error, Halt, Refusal, Result};
-pub(crate) use heap::Multipliers;
+pub(crate) use heap::{Mode as CollectorMode, Tuning};
 pub use interpreter::{Chunk, CodeId, FunctionCode, Guard, GuardInput, Mark};
 pub use object::{HookEvents, MAX_STRING_LENGTH, Metamethod, ResumeStyle, Role, Status};
 pub use runtime::{EVALUATION_MEMORY, MAX_NESTING, MAX_STACK_SIZE};

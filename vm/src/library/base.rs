@@ -25,11 +25,11 @@ pub fn open(context: &Context) -> Result<()> {
         "ipairs",
         context.new_function(ipairs, &[next_item.into()])?,
     )?;
-    context.set_field(globals, "collectgarbage", collector::new_function(context)?)?;
     add_functions(
         context,
         globals,
         &[
+            ("collectgarbage", collector::collectgarbage),
             ("assert", assert),
             ("dofile", loading::dofile),
             ("error", error),

@@ -1,24 +1,8 @@
 //! `collectgarbage`.
-//!
-//! The collector chooses when to start a cycle until a script sets the pause or a multiplier of the
-//! mode that it is in.
 
-use crate::engine::{Context, Function, Multipliers, NativeFunction, Result, Return, Value};
+use crate::engine::{CollectorMode, Context, NativeFunction, Result, Return, Tuning, Value};
 
-/// The function's upvalues.
-const PAUSE: usize = 0;
-const STEP_MULTIPLIER: usize = 1;
-/// The kilobytes that steps have asked for since one last started a cycle.
-const STEP_CREDIT: usize = 2;
-
-/// What a step of size 0 counts as in the generational mode, in kilobytes.
-const BASIC_STEP: i64 = 64;
-
-pub fn new_function(context: &Context) -> Result<Function<'_>> {
-    context.new_function(collectgarbage, &[200.into(), 100.into(), 0.into()])
-}
-
-fn collectgarbage(context: &mut Context) -> Result<Return> {
+pub fn collectgarbage(context: &mut Context) -> Result<Return> {
     const OPTIONS: &[(&str, NativeFunction)] = &[
         ("collect", |context| {
             context.collect().and_then(|()| context.return_one(0))
@@ -32,10 +16,14 @@ fn collectgarbage(context: &mut Context) -> Result<Return> {
         ("isrunning", |context| {
             context.return_one(!context.is_collector_stopped())
         }),
-        ("setpause", |context| exchange(context, PAUSE)),
-        ("setstepmul", |context| exchange(context, STEP_MULTIPLIER)),
-        ("incremental", |context| set_mode(context, false)),
-        ("generational", |context| set_mode(context, true)),
+        ("setpause", |context| {
+            exchange(context, |tuning| &mut tuning.pause)
+        }),
+        ("setstepmul", |context| {
+            exchange(context, |tuning| &mut tuning.step_multiplier)
+        }),
+        ("incremental", incremental),
+        ("generational", generational),
     ];
     let action = context.choice(0, Some("collect"), OPTIONS)?;
     if context.is_finalizing() {
@@ -50,86 +38,67 @@ fn set_stopped(context: &Context, is_stopped: bool) -> Result<Return> {
     context.return_one(0)
 }
 
-fn set_mode(context: &mut Context, is_generational: bool) -> Result<Return> {
-    (1..4).try_for_each(|slot| context.integer_or(slot, 0).map(drop))?;
-    let chosen = [context.integer_or(1, 0)?, context.integer_or(2, 0)?];
-    let chosen = chosen.map(|value| (value != 0).then_some(value));
-    if is_generational {
-        set_multipliers(context, chosen);
-    } else {
-        for (parameter, value) in [PAUSE, STEP_MULTIPLIER].into_iter().zip(chosen) {
-            value.inspect(|&value| set_parameter(context, parameter, value));
-        }
-        let step_size = context.integer_or(3, 0)?;
-        if step_size != 0 {
-            let bytes = 1 << step_size.clamp(0, i64::from(usize::BITS) - 1);
-            context.tune_collector(|tuning| tuning.step_bytes = bytes);
-        }
-    }
-    let old = if context.is_collector_generational() {
-        "generational"
-    } else {
-        "incremental"
+/// The parameter in a slot, unless it is to stay as it is.
+fn chosen(context: &Context, slot: usize) -> Result<Option<i64>> {
+    Ok(Some(context.integer_or(slot, 0)?).filter(|&value| value != 0))
+}
+
+/// The reference keeps a quarter of the pause and of the step multiplier, in a byte.
+fn as_kept(value: i64) -> u16 {
+    u16::from((value / 4) as u8) * 4
+}
+
+fn incremental(context: &mut Context) -> Result<Return> {
+    let old = context.collector_tuning();
+    let step_bytes = |size: i64| 1 << size.clamp(0, i64::from(usize::BITS) - 1);
+    let tuning = Tuning {
+        mode: CollectorMode::Incremental,
+        pause: chosen(context, 1)?.map_or(old.pause, as_kept),
+        step_multiplier: chosen(context, 2)?.map_or(old.step_multiplier, as_kept),
+        step_bytes: chosen(context, 3)?.map_or(old.step_bytes, step_bytes),
+        ..old
     };
-    context.set_collector_generational(is_generational);
-    context.return_string(old)
+    change_mode(context, tuning)
 }
 
-/// The reference keeps a quarter of each parameter, in a byte.
-fn set_parameter(context: &Context, parameter: usize, value: i64) {
-    let kept = u16::from((value / 4) as u8) * 4;
-    context.set_upvalue(parameter, i64::from(kept));
-    context.tune_collector(|tuning| match parameter {
-        PAUSE => tuning.pause = Some(kept),
-        _ => tuning.step_multiplier = kept,
-    });
-}
-
-/// The defaults and the bounds are the manual's.
-fn set_multipliers(context: &Context, [minor, major]: [Option<i64>; 2]) {
-    const DEFAULT: Multipliers = Multipliers {
-        minor: 20,
-        major: 100,
+/// The bounds are the manual's.
+fn generational(context: &mut Context) -> Result<Return> {
+    let old = context.collector_tuning();
+    let up_to = |most: i64| move |percent: i64| percent.clamp(1, most) as u16;
+    let tuning = Tuning {
+        mode: CollectorMode::Generational,
+        minor_multiplier: chosen(context, 1)?.map_or(old.minor_multiplier, up_to(200)),
+        major_multiplier: chosen(context, 2)?.map_or(old.major_multiplier, up_to(1000)),
+        ..old
     };
-    if minor.or(major).is_some() {
-        context.tune_collector(|tuning| {
-            let old = tuning.multipliers.unwrap_or(DEFAULT);
-            tuning.multipliers = Some(Multipliers {
-                minor: minor.map_or(old.minor, |percent| percent.clamp(1, 200) as u16),
-                major: major.map_or(old.major, |percent| percent.clamp(1, 1000) as u16),
-            });
-        });
-    }
+    change_mode(context, tuning)
 }
 
-fn exchange(context: &Context, parameter: usize) -> Result<Return> {
-    let old = context.upvalue(parameter);
-    set_parameter(context, parameter, context.integer_or(1, 0)?);
-    context.return_one(old)
+/// Returns the name of the mode until now.
+fn change_mode(context: &mut Context, tuning: Tuning) -> Result<Return> {
+    let old = context.collector_tuning().mode;
+    context.set_collector_tuning(tuning);
+    context.return_string(match old {
+        CollectorMode::Adaptive | CollectorMode::Generational => "generational",
+        CollectorMode::Incremental => "incremental",
+    })
 }
 
-/// Steps save up until they have paid for the collector's pause, as allocating would. That keeps a
-/// step for each frame of a game as cheap, on average, as its author expects.
+fn exchange(context: &Context, parameter: fn(&mut Tuning) -> &mut u16) -> Result<Return> {
+    let mut tuning = context.collector_tuning();
+    let old = std::mem::replace(parameter(&mut tuning), as_kept(context.integer_or(1, 0)?));
+    context.set_collector_tuning(tuning);
+    context.return_one(i64::from(old))
+}
+
 fn step(context: &mut Context) -> Result<Return> {
-    let size = context.integer_or(1, 0)?;
-    let credit = context
-        .upvalue(STEP_CREDIT)
-        .as_integer()
-        .unwrap_or(0)
-        .saturating_add(if size > 0 { size } else { BASIC_STEP });
-
-    let is_generational = context.is_collector_generational();
-    let is_paid =
-        credit as u64 >= context.collector_pause() as u64 / 1024 || (!is_generational && size <= 0);
-    context.set_upvalue(STEP_CREDIT, if is_paid { 0 } else { credit });
-    let has_ended = match (is_generational, is_paid) {
-        (true, true) => context.collect().map(|()| true)?,
-        (true, false) if size == 0 => context.collect_young().map(|()| false)?,
-        (false, true) => {
-            let kilobytes = (size > 0).then(|| usize::try_from(size).unwrap_or(usize::MAX));
-            context.step_collector(kilobytes.map(|size| size.saturating_mul(1024)))?
+    let has_ended = match context.integer_or(1, 0)? {
+        ..0 => false,
+        0 => context.step_collector(None)?,
+        kilobytes => {
+            let kilobytes = usize::try_from(kilobytes).unwrap_or(usize::MAX);
+            context.step_collector(Some(kilobytes.saturating_mul(1024)))?
         }
-        _ => false,
     };
     context.return_one(has_ended)
 }

@@ -10,27 +10,15 @@ impl Context {
         self.machine().collect(Collection::Major)
     }
 
-    /// The same for the objects that were made since the last collection.
-    pub(crate) fn collect_young(&mut self) -> Result<()> {
-        self.machine().collect(Collection::Minor)
-    }
-
-    /// Does the part of a cycle that allocating this many bytes pays for, or else one step's worth.
-    /// Says whether that ended the cycle.
+    /// Does what allocating this many bytes would have the collector do, or else one basic step.
+    /// Says whether that ended a cycle.
     pub(crate) fn step_collector(&mut self, bytes: Option<usize>) -> Result<bool> {
         let machine = self.machine();
-        let bytes = bytes.unwrap_or(machine.heap.pace.tuning.step_bytes);
-        let collections = machine.heap.pace.collections;
-        machine.collect(Collection::Step(bytes))?;
-        Ok(machine.heap.pace.collections != collections)
-    }
-
-    /// How many bytes steps must pay for before they start a cycle.
-    pub(crate) fn collector_pause(&self) -> usize {
-        match self.is_collector_generational() {
-            true => self.bytes_in_use(),
-            false => self.machine().heap.pause_left(),
+        let cycles = machine.heap.pace.cycles;
+        if let Some(collection) = machine.heap.pay_for_step(bytes) {
+            machine.collect(collection)?;
         }
+        Ok(machine.heap.pace.cycles != cycles)
     }
 
     /// Brings the next collection as much closer as allocating this many bytes would: for an
@@ -47,20 +35,12 @@ impl Context {
         self.machine().heap.set_stopped(is_stopped);
     }
 
-    /// Whether minor collections are allowed.
-    pub(crate) fn is_collector_generational(&self) -> bool {
-        self.machine().heap.pace.is_generational
+    pub(crate) fn collector_tuning(&self) -> Tuning {
+        self.machine().heap.pace.tuning()
     }
 
-    pub(crate) fn set_collector_generational(&self, is_generational: bool) {
-        self.machine().heap.pace.is_generational = is_generational;
-    }
-
-    /// Changes the parameters, which count from the next collection or step on.
-    pub(crate) fn tune_collector(&self, change: impl FnOnce(&mut Tuning)) {
-        let mut tuning = self.machine().heap.pace.tuning;
-        change(&mut tuning);
-        self.machine().heap.pace.tuning = tuning;
+    pub(crate) fn set_collector_tuning(&self, tuning: Tuning) {
+        self.machine().heap.set_tuning(tuning);
     }
 
     pub(crate) fn is_finalizing(&self) -> bool {

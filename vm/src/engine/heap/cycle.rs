@@ -82,7 +82,7 @@ impl Heap {
         (cycle.bytes, cycle.debt) = (self.pages.bytes_in_use(), debt);
         cycle.set_written_aside(&mut self.pages.worklist);
 
-        let multiplier = self.pace.tuning.step_multiplier.max(MIN_STEP_MULTIPLIER);
+        let multiplier = self.pace.tuning().step_multiplier.max(MIN_STEP_MULTIPLIER);
         let budget = bytes.saturating_mul(usize::from(multiplier) * WORK_PER_OBJECT);
         let mut tracer = Tracer::new(&mut self.pages, mode_key);
         roots.for_each(|root| tracer.mark(root));
@@ -143,12 +143,12 @@ impl Heap {
 
     /// The bytes that the step which is due must pay for.
     pub(super) fn due_bytes(&self) -> usize {
-        (self.debt() / INSTALMENTS).max(self.pace.tuning.step_bytes)
+        (self.debt() / INSTALMENTS).max(self.pace.tuning().step_bytes)
     }
 
     /// Sets the allowance in the middle of a cycle.
     pub(super) fn schedule_step(&mut self) {
-        let step = (self.pace.tuning.step_bytes).saturating_sub(self.unpaid_bytes());
+        let step = (self.pace.tuning().step_bytes).saturating_sub(self.unpaid_bytes());
         self.allow(step, self.room_for_cycle());
     }
 }

@@ -13,6 +13,7 @@ mod interner;
 mod large;
 mod marks;
 mod owners;
+mod pace;
 mod pages;
 mod size_class;
 mod tracer;
@@ -22,7 +23,8 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 pub use archive::{Archive, SavedHeap};
-pub use collector::{Collection, Multipliers, Pace, Tuning};
+pub use collector::Collection;
+pub use pace::{Mode, Pace, Tuning};
 pub use size_class::SizeClass;
 
 use super::error::Result;

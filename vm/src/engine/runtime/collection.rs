@@ -17,10 +17,16 @@ impl Machine {
     #[inline(always)]
     pub fn collect_if_due(&mut self) -> Result<()> {
         if unlikely(self.heap.pages.is_collection_due) {
-            self.collect(self.heap.next_collection())
+            self.collect_as_due()
         } else {
             Ok(())
         }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn collect_as_due(&mut self) -> Result<()> {
+        (self.heap.due_collection()).map_or(Ok(()), |collection| self.collect(collection))
     }
 
     #[cold]

@@ -321,6 +321,11 @@ impl Pages {
         self.is_collection_due = bytes < 0;
     }
 
+    /// Whether the allowance would be unspent if cells were charged only as they are handed out.
+    pub fn has_allowance_in_runs(&self) -> bool {
+        (self.allowance).saturating_add_unsigned(self.charged - self.bytes_in_use()) >= 0
+    }
+
     pub fn bytes_in_use(&self) -> usize {
         self.charged
             - self
