@@ -14,6 +14,13 @@ pub fn printable(bytes: impl AsRef<[u8]>) -> String {
     out
 }
 
+/// Like [`printable`], but the first hundred lines stay lines.
+#[cfg(feature = "dap")]
+pub(crate) fn printable_lines(bytes: &[u8]) -> String {
+    let lines = bytes.splitn(100, |&byte| byte == b'\n').map(printable);
+    lines.collect::<Vec<_>>().join("\n")
+}
+
 /// Like [`printable`], with no limit on its length.
 pub fn escaped(bytes: impl AsRef<[u8]>) -> String {
     let (mut out, bytes) = (String::new(), bytes.as_ref());

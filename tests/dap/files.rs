@@ -92,6 +92,21 @@ fn a_stack_ends_at_the_main_chunk() {
 }
 
 #[test]
+fn an_error_keeps_its_lines_and_a_nameless_function_loses_its_folder() {
+    let scratch = script("dofile('lib/fail.lua')").with(
+        "lib/fail.lua",
+        "(function() error('a\\n\\tb\\27', 0) end)()",
+    );
+    let mut session = launch(scratch, json!({}));
+    session.go();
+    session.stop();
+    assert_eq!(session.top()["name"], "function <fail.lua:1>");
+    session.evaluate("repl", "x = pcall(error, 'other') collectgarbage()");
+    let info = session.ask("exceptionInfo", json!({"threadId": 1}));
+    assert_eq!(info["description"], "a\n\tb\\27");
+}
+
+#[test]
 fn a_sleeping_program_can_be_paused() {
     let mut session = run("print 'asleep'\nrequire('system.core').sleep(math.huge)");
     session.wait_for_output("stdout", "asleep");

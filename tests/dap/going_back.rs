@@ -50,7 +50,7 @@ fn going_back_honours_conditions_and_ends_at_the_start() {
         assert_eq!(session.watch("b"), b);
     }
     assert_eq!(back(&mut session, "reverseContinue"), "entry 1");
-    assert_eq!(back(&mut session, "stepBack"), "entry 1");
+    assert_eq!(back(&mut session, "stepBack"), "step 1");
     assert!(session.output("console").contains("start of the run"));
 }
 

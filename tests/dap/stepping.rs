@@ -140,6 +140,18 @@ fn a_step_into_keeps_to_the_thread_that_it_names() {
 }
 
 #[test]
+fn a_dead_thread_cannot_be_stepped() {
+    let mut session =
+        stopped_in("job = coroutine.create(load('error()')) coroutine.resume(job)\nprint() --!");
+    assert!(
+        session
+            .refusal("next", json!({"threadId": 2}))
+            .contains("dead")
+    );
+    assert_eq!(session.finish(), "\n");
+}
+
+#[test]
 fn the_threads_of_the_last_stop_are_listed_until_the_next() {
     let mut session = stopped_in(
         "local job = coroutine.wrap(function() coroutine.yield() end) job()

@@ -29,6 +29,7 @@ pub fn coroutine_of(thread: i64) -> Result<CoroutineNumber, Failure> {
 #[derive(Clone)]
 pub struct Threads(Arc<Mutex<Vec<Thread>>>);
 
+#[derive(PartialEq)]
 struct Thread(CoroutineNumber, Status);
 
 impl Threads {
@@ -40,6 +41,10 @@ impl Threads {
         let mut list = lock(&self.0);
         list.clear();
         list.extend(coroutines.map(|(number, status)| Thread(number, status)));
+    }
+
+    pub fn is_dead(&self, coroutine: CoroutineNumber) -> bool {
+        lock(&self.0).contains(&Thread(coroutine, Status::Dead))
     }
 
     /// The body of the response to `threads`.

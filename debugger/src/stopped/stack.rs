@@ -106,6 +106,13 @@ impl Stopped<'_, '_> {
         wanted.map(|level| (level.name(self.paused), level.place(&self.session.views)))
     }
 
+    /// The error that a stop's reason has as one line, with its own lines if it is a string.
+    pub(crate) fn error_in_lines(&self, line: &str) -> String {
+        let text = self.paused.error().as_string().map(|text| text.bytes());
+        let text = text.filter(|text| crate::printable(text) == line);
+        text.map_or_else(|| line.to_owned(), crate::text::printable_lines)
+    }
+
     pub(crate) fn is_lua_frame(&self, number: usize) -> bool {
         self.lua_frame(number).is_ok()
     }

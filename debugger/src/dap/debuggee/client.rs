@@ -28,6 +28,8 @@ pub struct Client {
     is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
+    /// Whether the program is on its way from a `stepBack`.
+    pub(super) is_stepping_back: bool,
     /// The area that an evaluation has changed, until the client has been told.
     pub(super) invalidated: Option<&'static str>,
     pub(super) threads: Threads,
@@ -59,6 +61,7 @@ impl Client {
             is_configured: false,
             is_debugging: true,
             is_in_past: false,
+            is_stepping_back: false,
             invalidated: None,
             threads: arrival.threads,
             announced: Announced::default(),
@@ -130,8 +133,15 @@ impl Client {
         let NextArguments { thread_id, .. } = request.decode()?;
         let coroutine = coroutine_of(thread_id)?;
         self.references.select(coroutine, program)?;
+        if request.command() == "stepBack" {
+            let resume = self.go_back(Back::Over, program)?;
+            self.is_stepping_back = true;
+            return Ok(resume);
+        }
+        if self.threads.is_dead(coroutine) {
+            return Err(format!("coroutine {coroutine} is dead, and has no step left").into());
+        }
         Ok(match request.command() {
-            "stepBack" => self.go_back(Back::Over, program)?,
             // Any other coroutine is in a yield or a resume, which has no line to step into.
             "stepIn" if coroutine == stop.coroutine => Resume::Move(Move::Into),
             "next" | "stepIn" => Resume::Move(Move::Over),

@@ -31,9 +31,10 @@ use super::dialect::read_path;
 use super::inbox::{Inbox, Reader};
 use super::message::{Answer, DONE, Ticket, body};
 use super::port::Port;
+use crate::Debugger;
 use crate::launch::Configuration;
 use crate::platform::{Rendezvous, take_connection};
-use crate::{Debugger, printable};
+use crate::text::printable_lines;
 
 /// The debugger of a process that exists to run one program. Its owner makes a state on its
 /// [`host`](Self::host), has it [`attach_to`](Self::attach_to) that, loads the script, and has it
@@ -139,11 +140,7 @@ impl Debuggee {
 
     /// Fails the `launch` request with `message`.
     pub fn refuse(mut self, message: &[u8]) {
-        let lines: Vec<_> = message
-            .split(|&byte| byte == b'\n')
-            .map(printable)
-            .collect();
-        self.answer_launch(Err(lines.join("\n").into()));
+        self.answer_launch(Err(printable_lines(message).into()));
     }
 
     fn answer_launch(&mut self, answer: Answer) {

@@ -1,5 +1,6 @@
 //! A thread's frames, and the error that it has stopped at.
 
+use std::path::is_separator;
 use std::rc::Rc;
 
 use dap::requests::{ExceptionInfoArguments, StackTraceArguments};
@@ -43,6 +44,12 @@ fn shown_frame_count(program: &mut Stopped) -> Result<usize, Failure> {
     let count = program.frame_count();
     let bottom = program.frame(count - 1)?;
     Ok(count - usize::from(bottom.location.is_none() && bottom.function == NAMELESS))
+}
+
+/// A nameless function goes by its path, which would crowd its own line out of an editor's list.
+fn without_folder(name: &str) -> Option<String> {
+    let (_, rest) = name.strip_prefix("function <")?.rsplit_once(is_separator)?;
+    Some(format!("function <{rest}"))
 }
 
 impl Client {
@@ -105,6 +112,13 @@ impl Client {
             (shown.source, shown.column) = (Some(Rc::clone(source)), *column);
             shown.line = self.dialect.write_line(line);
             shown.presentation_hint = None;
+            if let Some(name) = source
+                .path
+                .as_ref()
+                .and_then(|_| without_folder(&shown.name))
+            {
+                shown.name = name;
+            }
         }
         shown
     }
@@ -122,6 +136,7 @@ impl Client {
             Reason::CaughtError(message) if is_stopped_thread => (message, "error"),
             _ => return Err(format!("thread {thread} has not stopped at an error").into()),
         };
+        let message = program.error_in_lines(message);
         let break_mode = match (&stop.reason, program.catch()) {
             (Reason::CaughtError(_), _) | (_, Catch::All) => ExceptionBreakMode::Always,
             _ => ExceptionBreakMode::Unhandled,
@@ -135,7 +150,7 @@ impl Client {
             description: Some(message.clone()),
             break_mode,
             details: Some(ExceptionDetails {
-                message: Some(message.clone()),
+                message: Some(message),
                 stack_trace: Some(lines.join("\n")),
                 ..ExceptionDetails::default()
             }),

@@ -29,6 +29,7 @@ impl Client {
             true => ("exit", None, vec![]),
             false => self.explain(stop, program),
         };
+        self.is_stepping_back = false;
         let numbers = ids.into_iter().filter_map(|id| self.lists.number_of(id));
         let event = StoppedEvent {
             reason,
@@ -77,7 +78,12 @@ impl Client {
                     true => "this is the start of the run",
                     false => "this is the oldest moment that fits in historyMegabytes",
                 };
-                ("entry", said(text.to_owned()), vec![])
+                let reason = if self.is_stepping_back {
+                    "step"
+                } else {
+                    "entry"
+                };
+                (reason, said(text.to_owned()), vec![])
             }
             Reason::Stayed(Error::SearchInterrupted) => ("pause", said(stop.explanation()), vec![]),
             Reason::Stayed(_) | Reason::Goto | Reason::Cause(_) | Reason::Reviewed => {
