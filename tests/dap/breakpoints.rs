@@ -362,6 +362,20 @@ fn a_data_breakpoint_takes_only_what_it_can_watch_and_can_be_edited_later() {
 }
 
 #[test]
+fn a_restart_removes_a_data_breakpoint_that_was_chosen_in_a_frame() {
+    let mut session = stopped_in("local n = 0\nn = 1 --!");
+    let scope = session.locals_scope();
+    let wanted = json!({"breakpoints": [{"dataId": data_id(&mut session, &scope, "n")}]});
+    let id = session.ask("setDataBreakpoints", wanted)["breakpoints"][0]["id"].take();
+    session.ask("restart", Value::Null);
+    let told = session.event("breakpoint");
+    assert_eq!(
+        [&told["reason"], &told["breakpoint"]["id"]],
+        [&json!("removed"), &id]
+    );
+}
+
+#[test]
 fn the_data_id_of_a_global_is_good_at_any_time() {
     let source = "local x = 0\nx = 1 --!\n_G.x = 2\nrepeat until io.open('go')\n_G.x = 3\nprint()";
     let mut session = stopped_in(source);

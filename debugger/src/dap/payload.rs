@@ -62,6 +62,16 @@ pub struct Wish {
     pub log_message: Option<String>,
 }
 
+/// The first word of a `dataId` that is of no frame.
+pub const GLOBAL: &str = "global";
+
+impl Wish {
+    /// Whether it watches something that was chosen in a frame, and so means nothing in another run.
+    pub fn is_of_one_run(&self) -> bool {
+        (self.data_id.as_ref()).is_some_and(|id| id.split(' ').next() != Some(GLOBAL))
+    }
+}
+
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Breakpoint {
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -114,6 +124,16 @@ impl BreakpointEvent {
         Self {
             reason: "changed",
             breakpoint,
+        }
+    }
+
+    pub fn removed(id: Option<BreakpointNumber>) -> Self {
+        Self {
+            reason: "removed",
+            breakpoint: Breakpoint {
+                id,
+                ..Breakpoint::default()
+            },
         }
     }
 }

@@ -25,6 +25,7 @@ use super::inbox::{self, Inbox, Visit};
 use super::locations::breakpoint_locations;
 use super::message::{Answer, DONE, Failure, Message, Request, Sequence, Ticket, body};
 use super::outbox::Outbox;
+use super::payload::BreakpointEvent;
 use super::socket::Socket;
 use super::threads::{MAIN_THREAD, Threads};
 use crate::Session;
@@ -343,6 +344,9 @@ impl<R: Read> Adapter<R> {
                 self.client.event("continued", body(continued));
             }
             relay.withdraw_sources(&self.client);
+        }
+        for ended in self.remembered.end_run() {
+            (self.client).event("breakpoint", body(BreakpointEvent::removed(ended.id)));
         }
         let was_debugging = self.is_debugging;
         if let Err(failure) = self.begin(start, request.ticket.clone()) {

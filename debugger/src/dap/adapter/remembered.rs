@@ -57,6 +57,15 @@ impl Remembered {
         Ok(body(Breakpoints { breakpoints }))
     }
 
+    /// Takes out the breakpoints that end with their run.
+    pub fn end_run(&mut self) -> impl Iterator<Item = WantedBreakpoint> {
+        let lists = self
+            .lists
+            .values_mut()
+            .flat_map(|list| &mut list.breakpoints);
+        lists.flat_map(|list| list.extract_if(.., |it| it.wish.is_of_one_run()))
+    }
+
     /// Every breakpoint, as it is while nothing is being debugged.
     pub fn all_waiting(&self) -> impl Iterator<Item = Breakpoint> {
         let lists = self.lists.values().flat_map(|list| &list.breakpoints);

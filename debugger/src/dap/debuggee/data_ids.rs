@@ -9,6 +9,7 @@ use dap::types::DataBreakpointAccessType;
 use super::client::Client;
 use super::references::References;
 use crate::dap::message::{Answer, Failure, body};
+use crate::dap::payload::GLOBAL;
 use crate::{Breakpoint, Request, Session, Stop, Stopped};
 
 /// Where a breakpoint's names are read.
@@ -20,9 +21,6 @@ pub enum Within {
     /// The frame that has this reference.
     Frame(i64),
 }
-
-/// Starts a `dataId` that is of no frame.
-const GLOBAL: &str = "global";
 
 pub const NOT_OF_THIS_STOP: &str =
     "a data breakpoint can only be set at the stop where it was chosen";
