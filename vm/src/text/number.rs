@@ -74,28 +74,44 @@ pub(super) fn write_scientific(
     decimals: usize,
     alternate: bool,
 ) {
-    let start = out.len();
-    let exponent = write_significant_digits(out, magnitude, decimals + 1);
-    if decimals > 0 || alternate {
-        place_point(out, start, decimals);
-    }
-    write_exponent(out, exponent);
+    with_significant_digits(magnitude, decimals + 1, |digits, exponent| {
+        write_with_point(out, digits.split_at(1), alternate);
+        write_exponent(out, exponent);
+    });
 }
 
 /// Appends a finite `magnitude` as `%g` does. `alternate` keeps the point and trailing zeros.
-pub(super) fn write_general(out: &mut Vec<u8>, magnitude: f64, digits: usize, alternate: bool) {
-    let digits = digits.max(1);
-    let start = out.len();
-    let exponent = write_significant_digits(out, magnitude, digits);
-    let is_fixed = (-4..digits as i32).contains(&exponent);
-    let decimals = digits as i32 - 1 - if is_fixed { exponent } else { 0 };
-    place_point(out, start, decimals as usize);
-    if !alternate {
-        while out.pop_if(|byte| *byte == b'0').is_some() {}
-        out.pop_if(|byte| *byte == b'.');
-    }
-    if !is_fixed {
-        write_exponent(out, exponent);
+#[inline]
+pub(super) fn write_general(out: &mut Vec<u8>, magnitude: f64, count: usize, alternate: bool) {
+    with_significant_digits(magnitude, count.max(1), |digits, exponent| {
+        let is_fixed = (-4..digits.len() as i32).contains(&exponent);
+        let whole = if is_fixed { exponent + 1 } else { 1 };
+        let (before, mut after) = digits.split_at(whole.max(0) as usize);
+        if !alternate {
+            // Short fractions are common, and have many zeros.
+            while let [rest @ .., b'0', b'0', b'0', b'0'] | [rest @ .., b'0'] = after {
+                after = rest;
+            }
+        }
+        if whole > 0 {
+            write_with_point(out, (before, after), alternate);
+        } else {
+            out.extend_from_slice(b"0.");
+            (whole..0).for_each(|_| out.push(b'0'));
+            out.extend_from_slice(after);
+        }
+        if !is_fixed {
+            write_exponent(out, exponent);
+        }
+    });
+}
+
+#[inline]
+fn write_with_point(out: &mut Vec<u8>, (before, after): (&[u8], &[u8]), alternate: bool) {
+    out.extend_from_slice(before);
+    if alternate || !after.is_empty() {
+        out.push(b'.');
+        out.extend_from_slice(after);
     }
 }
 
@@ -115,19 +131,31 @@ fn write_exponent(out: &mut Vec<u8>, exponent: i32) {
     write_integer(out, exponent.abs().into());
 }
 
-/// Appends the first `count` digits of `magnitude`, rounded, and gives the first one's power of ten.
-fn write_significant_digits(out: &mut Vec<u8>, magnitude: f64, count: usize) -> i32 {
-    if let Some((digits, exponent)) = round_to_digits(magnitude, count) {
-        out.extend_from_slice(itoa::Buffer::new().format(digits).as_bytes());
-        return exponent;
-    }
+/// Shows `look` the first `count` digits of `magnitude`, rounded, and the first one's power of ten.
+#[inline(always)]
+fn with_significant_digits(magnitude: f64, count: usize, look: impl FnOnce(&[u8], i32)) {
+    let mut buffer = itoa::Buffer::new();
+    let text;
+    let (digits, exponent) = match round_to_digits(magnitude, count) {
+        Some((digits, exponent)) => (buffer.format(digits), exponent),
+        None => {
+            text = spell_digits(magnitude, count);
+            (&*text.0, text.1)
+        }
+    };
+    look(digits.as_bytes(), exponent);
+}
+
+#[inline(never)]
+fn spell_digits(magnitude: f64, count: usize) -> (String, i32) {
     let text = format!("{magnitude:.*e}", count - 1);
     let (digits, exponent) = text.split_once('e').expect("`{:e}` writes an exponent");
-    out.extend(digits.bytes().filter(u8::is_ascii_digit));
-    exponent.parse().expect("`{:e}` writes a decimal exponent")
+    let exponent = exponent.parse().expect("`{:e}` writes a decimal exponent");
+    (digits.replace('.', ""), exponent)
 }
 
 /// The first `count` digits of `magnitude` and the first one's power of ten, if integers suffice.
+#[inline]
 fn round_to_digits(magnitude: f64, count: usize) -> Option<(u64, i32)> {
     let limit = *POWERS_OF_TEN.get(count)?;
     let binary_exponent = (magnitude.to_bits() >> 52) as i32 - 1023;
