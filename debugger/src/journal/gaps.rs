@@ -6,10 +6,12 @@
 //! kept afresh in a replay that *foresees* the table, and takes it for a member from the start.
 
 use foldhash::{HashMap, HashSet};
+use moonstep_vm::inspect::Context;
 
 use super::held::Room;
 use super::row::Place;
 use super::{MAX_ROWS, Site};
+use crate::Position;
 
 /// How many changes are held for good, if a replay can get the others back.
 const LITTLE_ROOM: Room = Room {
@@ -44,11 +46,11 @@ enum Fate {
     Leaves,
 }
 
-/// The last tick at which each table has met each fate.
+/// The last position at which each table has met each fate.
 #[derive(Clone, Default)]
 struct Joinings {
-    tables: HashMap<(u64, Fate), u64>,
-    last_tick: u64,
+    tables: HashMap<(u64, Fate), Position>,
+    last: Option<Position>,
 }
 
 #[derive(Default)]
@@ -87,54 +89,55 @@ impl Gaps {
         self.counts_on_replays && self.has_found_more
     }
 
-    pub fn add(&mut self, table: u64, role: Role, tick: u64) {
-        self.note(table, Fate::Joins(role), tick);
+    pub fn add(&mut self, table: u64, role: Role, context: &Context) {
+        self.note(table, Fate::Joins(role), context);
     }
 
     /// Notes that a table was taken for a member by its parent, which it has left too early.
-    pub fn add_leaver(&mut self, table: u64, tick: u64) {
+    pub fn add_leaver(&mut self, table: u64, context: &Context) {
         // It may have been foreseen for that parent's sake. If not, the replay will find out again.
         self.joinings
             .tables
             .remove(&(table, Fate::Joins(Role::Member)));
-        self.note(table, Fate::Leaves, tick);
+        self.note(table, Fate::Leaves, context);
     }
 
-    fn note(&mut self, table: u64, fate: Fate, tick: u64) {
+    fn note(&mut self, table: u64, fate: Fate, context: &Context) {
         self.has_any = true;
-        let Joinings { tables, last_tick } = &mut self.joinings;
+        let (Joinings { tables, last }, now) = (&mut self.joinings, Position::of(context));
         let is_news = match tables.get(&(table, fate)) {
-            Some(&known) => known < tick,
+            Some(&known) => known < now,
             None => tables.len() < MAX_FORESEEN,
         };
         if is_news {
-            tables.insert((table, fate), tick);
-            (*last_tick, self.has_found_more) = (tick.max(*last_tick), true);
+            tables.insert((table, fate), now);
+            (*last, self.has_found_more) = (Some(now).max(*last), true);
         }
     }
 
     /// Whether a table that backs a proxy may have lost changes. From now on it loses none.
-    pub fn is_new_backing(&mut self, table: u64, tick: u64) -> bool {
-        self.backing.insert(table) && !self.foresees(table, Role::Backing, tick)
+    pub fn is_new_backing(&mut self, table: u64, context: &Context) -> bool {
+        self.backing.insert(table) && !self.foresees(table, Role::Backing, context)
     }
 
     /// Whether any table is yet to join.
     #[inline]
-    pub fn foresees_any(&self, tick: u64) -> bool {
-        !self.joinings.tables.is_empty() && tick <= self.joinings.last_tick
+    pub fn foresees_any(&self, context: &Context) -> bool {
+        (self.joinings.last).is_some_and(|last| Position::of(context) <= last)
     }
 
-    pub fn foresees(&self, table: u64, role: Role, tick: u64) -> bool {
-        self.awaits(table, Fate::Joins(role), tick)
+    pub fn foresees(&self, table: u64, role: Role, context: &Context) -> bool {
+        self.awaits(table, Fate::Joins(role), context)
     }
 
     /// Whether a table is going to join with the parent that it has now.
-    pub fn foresees_child(&self, table: u64, parent: u64, tick: u64) -> bool {
-        self.foresees(parent, Role::Member, tick) && !self.awaits(table, Fate::Leaves, tick)
+    pub fn foresees_child(&self, table: u64, parent: u64, context: &Context) -> bool {
+        self.foresees(parent, Role::Member, context) && !self.awaits(table, Fate::Leaves, context)
     }
 
-    fn awaits(&self, table: u64, fate: Fate, tick: u64) -> bool {
-        (self.joinings.tables.get(&(table, fate))).is_some_and(|&last| tick <= last)
+    fn awaits(&self, table: u64, fate: Fate, context: &Context) -> bool {
+        (self.joinings.tables.get(&(table, fate)))
+            .is_some_and(|&last| Position::of(context) <= last)
     }
 
     /// Whether new tables may be passed over. After a gap that would hide those that are foreseen,

@@ -33,10 +33,11 @@ impl Recorder {
     }
 
     fn foresees<'a>(&self, table: Table<'a>, context: &'a Context) -> bool {
-        let (gaps, own, tick) = (&self.gaps, serial(table), context.ticks());
-        gaps.foresees_any(tick)
-            && (gaps.foresees(own, Role::Member, tick)
-                || parent_of(table, context).is_some_and(|it| gaps.foresees_child(own, it, tick)))
+        let (gaps, own) = (&self.gaps, serial(table));
+        gaps.foresees_any(context)
+            && (gaps.foresees(own, Role::Member, context)
+                || parent_of(table, context)
+                    .is_some_and(|it| gaps.foresees_child(own, it, context)))
     }
 
     /// Asks for another replay if a table has rows only for a metatable that it has just given up.
@@ -46,14 +47,14 @@ impl Recorder {
         old: Table<'a>,
         context: &'a Context,
     ) {
-        let (own, tick) = (serial(table), context.ticks());
-        if self.gaps.foresees_any(tick)
-            && (self.gaps).foresees_child(own, parent_by(table, old, context), tick)
+        let own = serial(table);
+        if self.gaps.foresees_any(context)
+            && (self.gaps).foresees_child(own, parent_by(table, old, context), context)
             && (self.labels.has(own) || self.labels.is_full())
             && !self.is_member(table, context)
             && !self.foresees(table, context)
         {
-            self.gaps.add_leaver(own, tick);
+            self.gaps.add_leaver(own, context);
         }
     }
 
@@ -87,8 +88,7 @@ impl Recorder {
     }
 
     fn is_backing(&self, table: u64, context: &Context) -> bool {
-        self.diversions.is_backing(table)
-            || (self.gaps).foresees(table, Role::Backing, context.ticks())
+        self.diversions.is_backing(table) || (self.gaps).foresees(table, Role::Backing, context)
     }
 
     /// A table that has had a change dropped has a gap anyway if it joins. So it is ignored, and
@@ -119,18 +119,19 @@ impl Recorder {
     /// Notes that the class of a table that has lost changes would have a gap too.
     fn give_up_class<'a>(&mut self, table: Table<'a>, context: &'a Context) {
         parent_of(table, context).inspect(|&parent| context.note_loss(parent));
-        let metatable = table.metatable();
+        let Some(metatable) = table.metatable() else {
+            return;
+        };
         // The metatable may be the table's own, and then only its `__index` comes again.
-        let index = metatable.and_then(|metatable| context.index_of(metatable).as_table());
-        for class in index.into_iter().chain(metatable).map(serial) {
-            context.note_loss(class);
-            context.ignore_class(class);
-        }
+        let index = context.index_of(metatable).as_table().map(serial);
+        index.inspect(|&index| context.note_loss(index));
+        context.note_loss(serial(metatable));
+        context.ignore_class(serial(metatable), index);
     }
 
     fn make_room(&mut self, context: &Context) {
         if let Some(class) = self.class.as_mut().filter(|class| class.needs_room()) {
-            let will_join = |table| self.gaps.foresees(table, Role::Member, context.ticks());
+            let will_join = |table| self.gaps.foresees(table, Role::Member, context);
             class.make_room(self.held.owners(), will_join, context);
             self.heed_all(context);
         }
@@ -152,7 +153,7 @@ impl Recorder {
             context.note_loss(table);
         }
         let is_first = !self.gaps.has_any;
-        self.gaps.add(table, role, context.ticks());
+        self.gaps.add(table, role, context);
         if is_first {
             self.heed_all(context);
             // A run that is killed must not leave a file that seems whole.
@@ -175,7 +176,7 @@ impl Recorder {
     }
 
     fn admit_backing(&mut self, table: u64, context: &Context) {
-        if self.gaps.is_new_backing(table, context.ticks()) {
+        if self.gaps.is_new_backing(table, context) {
             self.heed(table, Role::Backing, context);
         }
         self.admit_own(table, Role::Backing, context);
@@ -183,7 +184,7 @@ impl Recorder {
 
     /// Its children are left alone. Any with a change that is held will not join with it.
     fn admit_foreseen(&mut self, table: u64, context: &Context) {
-        if !self.gaps.foresees(table, Role::Member, context.ticks()) {
+        if !self.gaps.foresees(table, Role::Member, context) {
             self.heed(table, Role::Member, context);
         }
         self.admit_own(table, Role::Member, context);
@@ -282,7 +283,9 @@ impl Recorder {
             FollowedKey::Nothing => return,
         };
         if !value.is_nil() {
-            let change = self.change([inspect::Value::NIL, value], Position::of(context), context);
+            // No such change was made, so the check has no say in it.
+            let values = [inspect::Value::NIL, value];
+            let change = self.copied_change(values, Ok(false), Position::of(context), context);
             self.admit(serial(table), change, role, context);
         }
     }

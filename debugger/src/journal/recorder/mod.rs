@@ -126,7 +126,9 @@ impl Recorder {
         match sighting {
             Sighting::Stored { table, old, new } => {
                 if let Some(position) = self.advance(context) {
-                    let change = self.change([old, new], position, context);
+                    let check = self.check.as_mut();
+                    let verdict = check.map_or(Ok(false), |it| it.judge([old, new], context));
+                    let change = self.copied_change([old, new], verdict, position, context);
                     self.place(table, change, context);
                 }
             }
@@ -194,13 +196,13 @@ impl Recorder {
     }
 
     #[inline(always)]
-    fn change<'a>(
+    fn copied_change<'a>(
         &mut self,
         values: [inspect::Value<'a>; 2],
+        verdict: Judgement,
         position: Position,
         context: &'a Context,
     ) -> Change {
-        let verdict = (self.check.as_mut()).map_or(Ok(false), |it| it.judge(values, context));
         let mut copy = |value| Value::reusing(&mut self.spares, value, context);
         let ((before, _), (after, is_whole)) = (copy(values[0]), copy(values[1]));
         let rest = match is_whole {

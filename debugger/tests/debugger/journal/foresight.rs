@@ -50,6 +50,16 @@ fn more_metatables_than_are_remembered_hide_no_change() {
     assert_eq!(values, ["-1", "-2"]);
 }
 
+#[test]
+fn a_table_that_joins_and_leaves_within_one_tick_has_no_later_row() {
+    let values = mended(
+        "local Shelf, Box, box = {}, {}
+        for i = 1, 4000 do box = setmetatable({count = i}, Box) end
+        local _ = setmetatable(box, Shelf) box = setmetatable(box, Box) box.count = 99",
+    );
+    assert_eq!(values, ["4000"]);
+}
+
 const PRELUDE: &str = "
     local n, key, pool = 0, 'count', {}
     local function v() n = n + 1 return n end

@@ -3,7 +3,7 @@
 use fastrand::Rng;
 use moonstep_debugger::journal::{End, Journal, MAX_ROWS, Record, Request};
 
-use super::{rows, start};
+use super::{checked, record, rows, start};
 use crate::harness::{new_state, run_to_end};
 
 /// A finished journal that counts on replays, and the run's output.
@@ -50,6 +50,8 @@ const PRELUDE: &str = "
     local function bare(class) local t = {} v = v + 1 t.count = v return note(setmetatable(t, class)) end
     local function copied(class) local t = setmetatable({}, class) v = v + 1 t[key] = v return note(t) end
     local function raw(class) local t = {} v = v + 1 rawset(t, key, v) return note(setmetatable(t, class)) end
+    local function appended(class) local t = {} v = v + 1 APPEND return note(setmetatable(t, class)) end
+    local function inserted(class) local t = {} v = v + 1 INSERT return note(setmetatable(t, class)) end
     local function own(class) return class and {__index = class} end
     local function twice(class) return write(filled(class)) end
     local function cleared(class) local t = built(class) v = v + 1 rawset(t, 'count', v) return note(t, v - 1) end
@@ -97,7 +99,8 @@ fn generate(seed: u64) -> (&'static str, String) {
             .replace(
                 "MAKE",
                 pick(&[
-                    "built", "filled", "bare", "twice", "cleared", "copied", "raw",
+                    "built", "filled", "bare", "twice", "cleared", "copied", "raw", "appended",
+                    "inserted",
                 ]),
             )
             .replace(
@@ -109,9 +112,16 @@ fn generate(seed: u64) -> (&'static str, String) {
     let program = [PRELUDE, &Vec::from_iter(statements).join(";\n"), EPILOGUE].join("\n");
     if seed.is_multiple_of(3) {
         let program = program.replace("count = v}", "v}").replace(".count", "[1]");
+        let program = program
+            .replace("APPEND", "t[#t + 1] = v")
+            .replace("INSERT", "table.insert(t, v)");
         return ("Shelf[1]", program.replace("'count'", "1"));
     }
-    ("Shelf.count", program)
+    let store = "t.count = v";
+    (
+        "Shelf.count",
+        program.replace("APPEND", store).replace("INSERT", store),
+    )
 }
 
 #[test]
@@ -158,6 +168,37 @@ fn hot_code_of_another_class_takes_no_replay() {
 }
 
 #[test]
+fn each_kind_of_store_that_is_passed_over_comes_back_when_its_table_joins() {
+    for (field, store) in [
+        ("Shelf[1]", "t = {} t[#t + 1] = i"),
+        ("Shelf[1]", "t = {} table.insert(t, i)"),
+        ("Shelf[1]", "t = {} table.insert(t, 1, i)"),
+        (
+            "Shelf.count",
+            "t = setmetatable({count = i}, {__index = Box})",
+        ),
+        (
+            "Shelf.count",
+            "t = setmetatable({}, {__index = Box}) t.count = i",
+        ),
+        ("Shelf.count", "t = _G count = nil count = i"),
+    ] {
+        let program = format!(
+            "local Shelf, Box, t = {{}}, {{}} for i = 1, 5000 do {store} end setmetatable(t, Shelf)"
+        );
+        let (journal, _) = skim(field, &program, None);
+        assert_eq!(mend(&journal, &program), 1, "{store}");
+        let request = Request {
+            site_cap: Some(MAX_ROWS),
+            ..Request::new(field)
+        };
+        let rows = rows(&journal.record());
+        assert_eq!(rows, super::rows(&record(&program, &request)), "{store}");
+        assert!(rows.last().unwrap().ends_with("nil>5000"), "{store}");
+    }
+}
+
+#[test]
 fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
     let project = tempfile::tempdir().unwrap();
     let program = format!("{HOT_BOXES}⏎setmetatable(box, Shelf)");
@@ -181,6 +222,21 @@ fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
     assert_eq!(read(), journal.record());
     let folder = journal.path().unwrap().with_file_name("");
     assert_eq!(folder.read_dir().unwrap().count(), 1);
+}
+
+#[test]
+fn a_row_that_stands_for_a_gap_breaks_no_check() {
+    let program = "local Shelf, box = {}, {count = 0}⏎\
+        for i = 1, 5000 do box.count = i end setmetatable(box, Shelf)";
+    let (mut lua, output) = new_state(false);
+    let request = checked("Shelf.count", "before ~= nil or after == 0");
+    let journal = start(&mut lua, &request, None);
+    journal.count_on_replays();
+    run_to_end(lua, &output, program).0.unwrap();
+    let record = journal.record();
+    assert!(journal.has_gap());
+    assert_eq!(rows(&record).last().unwrap(), "2 Shelf#1 nil>5000");
+    assert_eq!(record.report().broken, 0);
 }
 
 #[test]

@@ -178,9 +178,10 @@ impl Context {
         self.machine().pass_over_here();
     }
 
-    /// Lets new tables with this metatable be [passed over](Self::pass_over_here).
-    pub fn ignore_class(&self, serial: u64) {
-        self.outside().strangers.borrow_mut().ignore_class(serial);
+    /// Lets new tables be [passed over](Self::pass_over_here) that have this metatable, or the
+    /// table that is its `__index`.
+    pub fn ignore_class(&self, metatable: u64, index: Option<u64>) {
+        (self.outside().strangers.borrow_mut()).ignore_class(metatable, index);
     }
 
     /// Whether a table is [ignored](Self::ignore_table).
@@ -243,7 +244,9 @@ impl Context {
                 };
                 *mark = match frame.instruction() {
                     Some((proto, at)) => {
-                        let line = u64::from(frame.position_of(proto, at).line);
+                        // Only a data loop has several lines at one instruction.
+                        let line = (proto.data_table(at))
+                            .map_or(0, |_| u64::from(frame.position_of(proto, at).line));
                         let place = line << u32::BITS | u64::from(at);
                         [std::ptr::from_ref(proto).addr() as u64, place]
                     }

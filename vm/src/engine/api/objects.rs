@@ -133,8 +133,8 @@ impl Context {
         value: impl Into<Value<'a>>,
     ) -> Result<()> {
         let (machine, value) = (self.machine(), value.into().0);
-        if machine.is_singled_out(table.0, Raw::integer(key)) {
-            return machine.set_singled_out(table.0, Raw::integer(key), value);
+        if machine.may_single_out_item(table.0, key) {
+            return machine.set_singled_out_item(table.0, key, value);
         }
         table.0.set_integer(&mut machine.heap, key, value)
     }

@@ -33,10 +33,10 @@ impl Code {
                 Err(_) => interest.and_then(|interest| self.followed_opcode(index, interest)),
             };
             let wanted = wanted.unwrap_or_else(|| match opcode.get() {
-                Named | FollowedStore | FollowedField | FollowedUpvalueField | FollowedInteger
+                Named | FollowedStore | FollowedField | FollowedGlobal | FollowedInteger
                 | FollowedLink | FollowedUpvalueLink | FollowedInitLink | FollowedIndex
                 | FollowedList | PassingField | PassingInteger | PassingIndex | PassingList
-                | PassingListOpen | PassingInit => self.own_opcode(index),
+                | PassingListOpen | PassingInit | PassingItem => self.own_opcode(index),
                 own => own,
             });
             has_changed |= opcode.replace(wanted) != wanted;
@@ -58,7 +58,8 @@ impl Code {
         opcode.set(match (opcode.get(), self.proto.instructions[index]) {
             (Opcode::FollowedField, _) => Opcode::PassingField,
             (Opcode::FollowedInteger, _) => Opcode::PassingInteger,
-            (Opcode::SetIndex | Opcode::FollowedIndex, _) => Opcode::PassingIndex,
+            (Opcode::SetIndex, _) => Opcode::PassingIndex,
+            (Opcode::FollowedIndex, _) => Opcode::PassingItem,
             (Opcode::FollowedList, _) => match self.own_opcode(index) {
                 Opcode::SetList => Opcode::PassingList,
                 _ => Opcode::PassingListOpen,
@@ -81,6 +82,22 @@ impl Code {
             .unwrap_or_else(|| self.own_opcode(index))
     }
 
+    /// Whether an instruction is a constructor's first store, with at most a load before it. The
+    /// follower cannot know that table yet.
+    fn fills_unseen_table(&self, index: usize) -> bool {
+        use Instruction::*;
+        match self.proto.instructions[..=index] {
+            [.., NewTable { to, .. }, InitField { table, .. }]
+            | [
+                ..,
+                NewTable { to, .. },
+                GetUpvalue { .. },
+                InitField { table, .. },
+            ] => to == table,
+            _ => false,
+        }
+    }
+
     /// The opcode for an instruction that may store to the key, to a link, or to a field with the name.
     fn followed_opcode(&self, index: usize, interest: &Interest) -> Option<Opcode> {
         let for_constant = |constant: u32| {
@@ -90,10 +107,11 @@ impl Code {
             if interest.has_name(key) || (is_key && interest.name.is_none()) {
                 return Some(FollowedStore);
             }
+            let is_link = is_link && !self.fills_unseen_table(index);
             // With a name, the follower may ignore tables, and wants to hear of links.
             (is_key || is_link).then(|| match (self.own_opcode(index), is_key, is_link) {
                 (SetField, _, false) => FollowedField,
-                (SetUpvalueField, _, false) => FollowedUpvalueField,
+                (SetUpvalueField, _, false) => FollowedGlobal,
                 (SetInteger, _, false) => FollowedInteger,
                 (SetField, false, _) => FollowedLink,
                 (SetUpvalueField, false, _) => FollowedUpvalueLink,

@@ -159,7 +159,17 @@ impl Machine {
     pub fn is_singled_out(&self, table: Gc<TableObject>, key: Raw) -> bool {
         unlikely(table.header.has(self.key_barrier))
             && (table.header.has(self.barrier)
-                || (self.may_follow(key) && !(self.is_only_key(key) && self.is_ignored(table))))
+                || match self.is_only_key(key) {
+                    true => !self.is_ignored(table),
+                    false => self.may_follow(key),
+                })
+    }
+
+    /// The same for an integer key, whether or not the table is ignored.
+    #[inline(always)]
+    pub fn may_single_out_item(&self, table: Gc<TableObject>, key: i64) -> bool {
+        unlikely(table.header.has(self.key_barrier))
+            && (key == self.following.index || table.header.has(self.barrier))
     }
 
     /// Whether the follower can want a store to this key only if it does not ignore the table. That
@@ -268,6 +278,24 @@ impl Machine {
         let Some(interest) = self.interest().filter(|_| is_programs) else {
             return;
         };
+        if !self.is_only_key(key) {
+            self.tell_of_name_or_link(&interest, table, key, new);
+        }
+        if interest.key.is(key)
+            && !self.is_ignored(table)
+            && let Some(sighting) = Sighting::stored(table.into(), old, new)
+        {
+            self.tell_follower(sighting);
+        }
+    }
+
+    fn tell_of_name_or_link(
+        &mut self,
+        interest: &Interest,
+        table: Gc<TableObject>,
+        key: Raw,
+        new: Raw,
+    ) {
         let named = match table == self.globals {
             true => Sighting::Named,
             false => Sighting::NamedByField,
@@ -280,12 +308,6 @@ impl Machine {
         if self.may_follower_know(table)
             && interest.has_link(key)
             && let Some(sighting) = Sighting::of(table.into(), Sighting::Classed)
-        {
-            self.tell_follower(sighting);
-        }
-        if interest.key.is(key)
-            && !self.is_ignored(table)
-            && let Some(sighting) = Sighting::stored(table.into(), old, new)
         {
             self.tell_follower(sighting);
         }
@@ -357,7 +379,7 @@ impl Machine {
             }
             follower.see(sighting, Context::of(self));
             if has_strangers {
-                self.renew_sieve();
+                self.update_sieve();
             }
             if followers.generation.get() == generation {
                 followers.follower.set(Some(follower));

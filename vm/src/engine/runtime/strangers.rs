@@ -8,7 +8,7 @@ use std::cell::Cell;
 use std::rc::Rc;
 
 use crate::engine::hints::likely;
-use crate::engine::interpreter::Pc;
+use crate::engine::interpreter::{Pc, Stub};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, Metamethod, TableObject};
 use crate::engine::value::Raw;
@@ -75,6 +75,12 @@ pub struct Sieve {
     classes: Serials,
     /// The last of those, which is quicker to test for.
     last_class: u64,
+    /// Its `__index`, which is one of them too.
+    last_index: u64,
+    /// The last [plain metatable](Machine::pass_over_plain_metatable) since a sighting.
+    last_metatable: Cell<u64>,
+    /// The globals if they are ignored, since an address is quicker to test for.
+    ignored_globals: Option<Gc<TableObject>>,
     /// The ops whose native callees pass over tables. They are only compared, so they may be gone.
     calls: [Option<Pc>; PASSING_CALLS],
     /// The newest serial at the last sighting, if there is a name. The follower knows no later table.
@@ -85,13 +91,19 @@ impl Sieve {
     #[inline(always)]
     fn allows(&self, metatable: Option<Gc<TableObject>>) -> bool {
         let serial = metatable.map(|metatable| metatable.header.serial());
-        serial.is_none_or(|serial| likely(serial == self.last_class) || self.classes.has(serial))
+        serial.is_none_or(|serial| {
+            likely(serial == self.last_class)
+                || serial == self.last_metatable.get()
+                || self.classes.has(serial)
+        })
     }
 }
 
 #[derive(Default)]
 pub struct Strangers {
     sieve: Sieve,
+    /// Whether the machine's copy differs in more than its horizon.
+    has_changed: bool,
     is_passing: bool,
     /// No ignored table has a lower serial. Nothing if there is none.
     oldest_ignored: Option<u64>,
@@ -109,32 +121,41 @@ impl Strangers {
         self.sieve.horizon = serial.max(self.sieve.horizon);
     }
 
+    fn sieve_to_change(&mut self) -> &mut Sieve {
+        self.has_changed = true;
+        &mut self.sieve
+    }
+
     fn note_ignoring_from(&mut self, serial: u64) {
         self.oldest_ignored = Some(self.oldest_ignored.map_or(serial, |it| it.min(serial)));
     }
 
     pub fn ignore(&mut self, serial: u64) {
         self.note_ignoring_from(serial);
-        self.sieve.ignored.add(serial);
+        self.sieve_to_change().ignored.add(serial);
     }
 
-    pub fn ignore_class(&mut self, serial: u64) {
-        self.sieve.classes.add(serial);
-        self.sieve.last_class = serial;
+    pub fn ignore_class(&mut self, metatable: u64, index: Option<u64>) {
+        let sieve = self.sieve_to_change();
+        (sieve.last_class, sieve.last_index) = (metatable, index.unwrap_or(metatable));
+        sieve.classes.add(sieve.last_class);
+        sieve.classes.add(sieve.last_index);
     }
 
     /// Has the native function that this op calls pass over tables, in place of the oldest such.
     pub fn add_passing_call(&mut self, call: Pc) {
-        if !self.sieve.calls.contains(&Some(call)) {
-            self.sieve.calls.rotate_right(1);
-            self.sieve.calls[0] = Some(call);
+        let calls = &mut self.sieve_to_change().calls;
+        if !calls.contains(&Some(call)) {
+            calls.rotate_right(1);
+            calls[0] = Some(call);
         }
     }
 
     pub fn allow_passing(&mut self) {
         self.note_ignoring_from(self.sieve.horizon);
         self.is_passing = true;
-        (self.sieve.ignored).make_room((self.sieve.horizon + PASSING_SERIALS).min(MAX_SERIAL - 1));
+        let sieve = self.sieve_to_change();
+        (sieve.ignored).make_room((sieve.horizon + PASSING_SERIALS).min(MAX_SERIAL - 1));
     }
 
     #[inline(always)]
@@ -154,13 +175,15 @@ impl Strangers {
     }
 
     pub fn heed(&mut self, serial: u64) {
-        self.sieve.ignored.remove(serial);
+        self.sieve_to_change().ignored.remove(serial);
         self.lost.remove(serial);
     }
 
     pub fn heed_all(&mut self) {
         self.is_passing = false;
-        (self.sieve.last_class, self.sieve.classes) = (0, self.nothing.clone());
+        self.sieve.classes = self.nothing.clone();
+        let sieve = self.sieve_to_change();
+        (sieve.last_class, sieve.last_index) = (0, 0);
         if let Some(oldest) = self.oldest_ignored.take() {
             let ignored = &self.sieve.ignored.0;
             self.lost
@@ -179,13 +202,32 @@ impl Strangers {
 impl Machine {
     /// The hook's own stores are always told: they share a moment, so a replay must count them alike.
     pub fn renew_sieve(&mut self) {
-        let strangers = self.outside.strangers.borrow();
+        let mut strangers = self.outside.strangers.borrow_mut();
+        strangers.has_changed = false;
         self.sieve = strangers.sieve.clone();
         if self.is_in_hook {
             self.sieve.ignored = strangers.nothing.clone();
         } else if strangers.is_passing {
             self.sieve.passed = self.sieve.ignored.clone();
         }
+        self.sieve.ignored_globals = self.is_ignored(self.globals).then_some(self.globals);
+    }
+
+    /// The same after a sighting, most of which only move the horizon.
+    #[inline]
+    pub fn update_sieve(&mut self) {
+        let strangers = self.outside.strangers.borrow();
+        self.sieve.horizon = strangers.sieve.horizon;
+        self.sieve.last_metatable.set(0);
+        if strangers.has_changed {
+            drop(strangers);
+            self.renew_sieve();
+        }
+    }
+
+    #[inline(always)]
+    pub fn is_ignored_globals(&self, table: Gc<TableObject>) -> bool {
+        self.sieve.ignored_globals == Some(table)
     }
 
     #[inline(always)]
@@ -238,18 +280,44 @@ impl Machine {
         leads_astray && sieve.passed.try_add(serial)
     }
 
+    /// The same in a few steps, for one that has nothing but the same `__index` as the last class.
+    #[inline(always)]
+    fn pass_over_plain_metatable(&self, metatable: Gc<TableObject>) -> bool {
+        let (sieve, serial) = (&self.sieve, metatable.header.serial());
+        let is_passed = metatable.all_entries().len() == 1
+            && serial > sieve.horizon
+            && metatable.metatable.get().is_none()
+            && (metatable.field_at(0, self.names.metamethod(Metamethod::Index)))
+                .and_then(|index| index.value().as_table())
+                .is_some_and(|class| class.header.serial() == sieve.last_index)
+            && sieve.passed.try_add(serial);
+        if is_passed {
+            sieve.last_metatable.set(serial);
+        }
+        is_passed
+    }
+
+    /// The op that has called the running function, if that is native.
+    #[inline(always)]
+    fn native_call(&self) -> Option<Pc> {
+        (self.frame.pc.get() == Stub::Native.pc()).then(|| self.frame.below().pc.get())
+    }
+
+    /// Passes over a table with no metatable, if that op is the last to have asked for it.
+    #[inline(always)]
+    pub fn pass_over_natively(&self, table: Gc<TableObject>) -> bool {
+        (self.native_call()).is_some_and(|call| self.sieve.calls[0] == Some(call))
+            && table.metatable.get().is_none()
+            && self.pass_over(table, None)
+    }
+
     /// Whether a store by native code or a slow path can go untold. It may pass over the table.
     #[inline]
     pub fn spares(&self, table: Gc<TableObject>, key: Raw) -> bool {
-        let is_passing_call = || {
-            self.frame.pc.get().stub().is_some()
-                && (self.sieve.calls).contains(&Some(self.frame.below().pc.get()))
-        };
+        let is_passing = |call| self.sieve.calls.contains(&Some(call));
         self.is_only_key(key)
             && (self.is_ignored(table)
-                || (self.sieve.calls[0].is_some()
-                    && is_passing_call()
-                    && self.pass_over_any(table)))
+                || (self.native_call().is_some_and(is_passing) && self.pass_over_any(table)))
     }
 
     /// Whether the follower may want to hear that this table has a new link.
@@ -266,8 +334,16 @@ impl Machine {
         table: Gc<TableObject>,
         metatable: Option<Gc<TableObject>>,
     ) -> bool {
-        if table.header.serial() > self.sieve.horizon && self.sieve.allows(metatable) {
-            return false;
+        if table.header.serial() > self.sieve.horizon {
+            let Some(metatable) = metatable else {
+                return false;
+            };
+            if likely(metatable.header.serial() == self.sieve.last_class)
+                || self.pass_over_plain_metatable(metatable)
+                || self.sieve.allows(Some(metatable))
+            {
+                return false;
+            }
         }
         if self.may_follower_know(table) {
             return !self.stays_passed_over(table);

@@ -222,6 +222,7 @@ macro_rules! for_each_opcode {
             FollowedStore = FollowedStore,
             FollowedField = FollowedField<B>,
             FollowedUpvalueField = FollowedField<UpvalueB>,
+            FollowedGlobal = FollowedGlobal,
             FollowedInteger = FollowedInteger,
             FollowedLink = FollowedLink<B>,
             FollowedUpvalueLink = FollowedLink<UpvalueB>,
@@ -232,6 +233,7 @@ macro_rules! for_each_opcode {
             PassingAnyField = PassingAnyField,
             PassingInteger = PassingInteger,
             PassingIndex = PassingIndex,
+            PassingItem = PassingItem,
             PassingAnyIndex = PassingAnyIndex,
             PassingList = PassingList<Fixed>,
             PassingListOpen = PassingList<Open>,
@@ -266,8 +268,8 @@ macro_rules! for_each_pair {
             [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField PassingField]
             [FollowedField PassingField] then [Move LoadConstant GetField ForLoop ReturnNone]
             [Move LoadConstant GetField InitField NewTable] then [PassingInit]
-            [Move GetField Add AddInteger] then [FollowedUpvalueField PassingIndex PassingList]
-            [FollowedUpvalueField PassingIndex PassingList] then [Move LoadConstant ForLoop]
+            [Move GetField Add AddInteger] then [FollowedGlobal PassingIndex PassingItem PassingList]
+            [FollowedGlobal PassingIndex PassingItem PassingList] then [Move LoadConstant ForLoop]
             [Move GetUpvalue GetUpvalueField] then [FollowedInitLink]
             [PassingInit] then [Move LoadConstant GetUpvalue GetField InitField]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]

@@ -7,7 +7,7 @@
 use super::operands::{B, C, Extent, Field, Fixed, Holder, Integer, Key, Open, Source, UpvalueB};
 use super::writes::*;
 use super::{Opcode, define_bodies};
-use crate::engine::hints::unlikely;
+use crate::engine::hints::{likely, unlikely};
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Body, Flow, State, Step};
 use crate::engine::machine::Machine;
@@ -193,6 +193,14 @@ define_bodies! {
         Flow::Slow(set_observed)
     }
 
+    /// The same for a `SetUpvalueField`, which mostly sets a global.
+    FollowedGlobal(state) {
+        match UpvalueB::value(state).as_table() {
+            Some(table) if likely(state.machine().is_ignored_globals(table)) => SetField::<UpvalueB>::run(state),
+            _ => Flow::Via(Opcode::FollowedUpvalueField),
+        }
+    }
+
     /// The same for a `SetInteger`.
     FollowedInteger(state) {
         if is_ignored::<B>(state) {
@@ -230,7 +238,24 @@ define_bodies! {
         SetIndex::<C>::run(state)
     }
 
-    /// What that goes on as.
+    /// The same for a `FollowedIndex`, which mostly appends to a list that has no metatable.
+    PassingItem(state) {
+        if C::tag(state) != Tag::Integer || !FollowedC::is_followed(state) {
+            return SetIndex::<FollowedC>::run(state);
+        }
+        if let Some(table) = writable(state, B::value(state))
+            && likely(state.a().tag() != Tag::Nil)
+            && likely(C::integer(state) == table.length() as i64 + 1)
+            && likely(table.metatable.get().is_none())
+            && likely(state.machine().pass_over(table, None))
+            && likely(table.try_push(state.a().get()))
+        {
+            return Flow::Next;
+        }
+        Flow::Via(Opcode::PassingAnyIndex)
+    }
+
+    /// What those go on as.
     PassingAnyIndex(state) {
         Flow::Via(if pass_over(state) { Opcode::SetIndex } else { Opcode::FollowedIndex })
     }
