@@ -154,10 +154,11 @@ impl Position {
         };
         put(fraction, end);
         text[POINT] = b'.';
-        let own = if self.fraction == 0 {
-            1
-        } else {
-            self.parts().2
+        let own = match self.fraction {
+            0 => 1,
+            // A short nesting does not start with 0, nor a short instruction with 9.
+            _ if text[POINT + 1] != b'0' && text[POINT + 3] != b'9' => 6,
+            _ => self.parts().2,
         };
         let last = text[..end].iter().rposition(|&digit| digit != b'0');
         let last = last.unwrap_or(0).max(POINT + own as usize);

@@ -1,17 +1,17 @@
 //! Turning the program's bytes into bounded text that is safe to show.
 
-use std::fmt::Write;
+use std::io::Write;
 
 /// The most characters of a name, a message or a line of source.
 const LINE_LIMIT: usize = 1000;
 
 /// One bounded line of text, in which anything that a terminal would obey has a Lua escape.
 pub fn printable(bytes: impl AsRef<[u8]>) -> String {
-    let mut out = String::new();
+    let mut out = Vec::new();
     if !escape(&mut out, bytes.as_ref(), LINE_LIMIT, false) {
-        out.push_str("...");
+        out.extend_from_slice(b"...");
     }
-    out
+    into_text(out)
 }
 
 /// Like [`printable`], but the first hundred lines stay lines.
@@ -23,9 +23,9 @@ pub(crate) fn printable_lines(bytes: &[u8]) -> String {
 
 /// Like [`printable`], with no limit on its length.
 pub fn escaped(bytes: impl AsRef<[u8]>) -> String {
-    let (mut out, bytes) = (String::new(), bytes.as_ref());
+    let (mut out, bytes) = (Vec::new(), bytes.as_ref());
     escape(&mut out, bytes, bytes.len(), false);
-    out
+    into_text(out)
 }
 
 /// Cuts a text off after `length` characters.
@@ -37,34 +37,32 @@ pub fn clip(text: &mut String, length: usize) {
 
 /// A string as Lua source spells it, cut off after `limit` characters.
 pub(crate) fn quote(bytes: &[u8], limit: usize) -> String {
-    let mut out = String::new();
+    let mut out = Vec::new();
     push_quoted(&mut out, bytes, limit);
-    out
+    into_text(out)
 }
 
 /// Appends what [`quote`] gives.
-pub(crate) fn push_quoted(out: &mut String, bytes: &[u8], limit: usize) {
-    out.push('"');
+pub(crate) fn push_quoted(out: &mut Vec<u8>, bytes: &[u8], limit: usize) {
+    out.push(b'"');
     let is_whole = escape(out, bytes, limit, true);
-    out.push('"');
+    out.push(b'"');
     if !is_whole {
-        out.push_str(&format!("... ({} bytes)", bytes.len()));
+        out.extend_from_slice(format!("... ({} bytes)", bytes.len()).as_bytes());
     }
 }
 
-/// For a few bytes, this is quicker than checking and copying them.
+/// For bytes that were put together from texts and escapes.
 #[inline]
-pub(crate) fn push_ascii(out: &mut String, bytes: &[u8]) {
-    for byte in bytes {
-        out.push(char::from(byte & 0x7f));
-    }
+pub(crate) fn into_text(bytes: Vec<u8>) -> String {
+    String::from_utf8(bytes).expect("each piece is UTF-8")
 }
 
 /// Appends at most `limit` characters, and says whether that was all.
-fn escape(out: &mut String, bytes: &[u8], limit: usize, is_quoted: bool) -> bool {
+fn escape(out: &mut Vec<u8>, bytes: &[u8], limit: usize, is_quoted: bool) -> bool {
     let is_plain = |byte: &u8| matches!(byte, b' '..=b'~') && !b"\"\\".contains(byte);
     if bytes.len() <= limit && bytes.iter().all(is_plain) {
-        push_ascii(out, bytes);
+        out.extend_from_slice(bytes);
         return true;
     }
     // Decoding looks ahead, so it must not be given all of a huge string.
@@ -78,13 +76,15 @@ fn escape(out: &mut String, bytes: &[u8], limit: usize, is_quoted: bool) -> bool
         let Some(unit) = units.next() else { break };
         let is_before_digit = matches!(units.peek(), Some(Ok('0'..='9')));
         let width = if is_before_digit { 3 } else { 1 };
-        // Writing to a string cannot fail.
+        // Writing to a vector cannot fail.
         let _ = match unit {
             Ok('\n') => write!(out, "\\n"),
             Ok('\r') => write!(out, "\\r"),
             Ok('\t') if is_quoted => write!(out, "\\t"),
             Ok(character @ ('"' | '\\')) if is_quoted => write!(out, "\\{character}"),
-            Ok(character) if is_printable(character) => out.write_char(character),
+            Ok(character) if is_printable(character) => {
+                out.write_all(character.encode_utf8(&mut [0; 4]).as_bytes())
+            }
             Ok(character) if character.is_ascii() => write!(out, "\\{:0width$}", character as u8),
             Ok(character) => write!(out, "\\u{{{:x}}}", character as u32),
             Err(byte) => write!(out, "\\{byte}"),

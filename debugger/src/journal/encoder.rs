@@ -27,12 +27,36 @@ fn append(line: &mut Vec<u8>, before: &str, value: &impl Serialize) {
     serde_json::to_writer(line, value).expect("a row has only strings as keys");
 }
 
+/// With no early exit, each chunk is a few vector instructions.
+#[inline(always)]
+fn needs_escape(text: &[u8]) -> bool {
+    let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+    let has_special = |bytes: &[u8]| bytes.iter().fold(false, |any, &it| any | is_special(it));
+    match text.last_chunk::<16>() {
+        Some(last) => {
+            has_special(last) || text.as_chunks::<16>().0.iter().any(|it| has_special(it))
+        }
+        None => has_special(text),
+    }
+}
+
+#[inline(always)]
+fn append_text(line: &mut Vec<u8>, before: &str, text: &str) {
+    if needs_escape(text.as_bytes()) {
+        return append(line, before, &text);
+    }
+    line.extend_from_slice(before.as_bytes());
+    line.push(b'"');
+    line.extend_from_slice(text.as_bytes());
+    line.push(b'"');
+}
+
 #[inline(always)]
 fn append_value(line: &mut Vec<u8>, before: &str, value: &Value) {
     match value {
         Value::Described(table) if table.lua_type == "table" => {
             line.extend_from_slice(before.as_bytes());
-            append(line, r#"{"type":"table","shown":"#, &table.shown);
+            append_text(line, r#"{"type":"table","shown":"#, &table.shown);
             append(line, r#","id":"#, &table.id);
             line.push(b'}');
         }
@@ -58,7 +82,7 @@ impl Encoder {
         append(line, r#"{"kind":"change","number":"#, &change.number);
         line.extend_from_slice(br#","position":""#);
         (change.position).with_digits(|digits| line.extend_from_slice(digits));
-        append(line, r#"","object":"#, &change.object);
+        append_text(line, r#"","object":"#, &change.object);
         append_value(line, r#","before":"#, &change.before);
         append_value(line, r#","after":"#, &change.after);
         if let Some(digest) = &change.after_digest {

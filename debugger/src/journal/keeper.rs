@@ -6,6 +6,7 @@
 use std::borrow::Cow;
 use std::cmp::Reverse;
 use std::collections::VecDeque;
+use std::hash::{Hash, Hasher};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -34,6 +35,21 @@ struct Line {
     symptoms: u64,
 }
 
+/// Finds a site's line with no handle made, since that takes two atomic steps.
+struct PlaceOf<'a>(&'a Site);
+
+impl Hash for PlaceOf<'_> {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (&self.0.file, self.0.line).hash(state);
+    }
+}
+
+impl hashbrown::Equivalent<Place> for PlaceOf<'_> {
+    fn equivalent(&self, (file, line): &Place) -> bool {
+        *line == self.0.line && *file == self.0.file
+    }
+}
+
 /// What only the recorder knows.
 #[derive(Clone, Default)]
 pub(super) struct Notes {
@@ -49,7 +65,7 @@ pub(super) struct Keeper {
     file: Option<JournalFile>,
     /// The text of a file that is to [take another's place](Self::replace).
     draft: Option<Vec<u8>>,
-    lines: foldhash::HashMap<Place, Line>,
+    lines: hashbrown::HashMap<Place, Line, foldhash::fast::RandomState>,
     /// The newest changes that a cap has left out.
     recent: VecDeque<Change>,
     bytes: u64,
@@ -130,11 +146,11 @@ impl Keeper {
 
     /// Changes a line's counts, and returns them. A full journal takes on no new lines.
     fn count(&mut self, site: &Site, update: impl FnOnce(&mut Line)) -> Line {
-        let (key, mut spare) = (site.place(), Line::default());
-        let line = if self.is_full() {
-            self.lines.get_mut(&key).unwrap_or(&mut spare)
-        } else {
-            self.lines.entry(key).or_default()
+        let (is_full, mut spare) = (self.is_full(), Line::default());
+        let line = match self.lines.get_mut(&PlaceOf(site)) {
+            Some(line) => line,
+            None if is_full => &mut spare,
+            None => self.lines.entry(site.place()).or_default(),
         };
         update(line);
         *line

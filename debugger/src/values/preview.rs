@@ -8,7 +8,7 @@ use unicode_width::UnicodeWidthStr;
 use super::layout::{Outline, lay_out};
 use super::order::compare_keys;
 use crate::stack::frames::defined_name;
-use crate::text::{printable, push_ascii, push_quoted, quote};
+use crate::text::{into_text, printable, push_quoted, quote};
 
 /// The most values shown of one list, such as `...` or a function's results.
 pub(crate) const MAX_VALUES: usize = 100;
@@ -50,28 +50,32 @@ impl Limits {
     /// exact: all of a flat table of booleans, integers and strings that has no metatable.
     pub fn show_in(self, mut room: String, context: &Context, value: Value) -> (String, bool) {
         room.clear();
-        let mut preview = self.preview(room, context);
+        let mut preview = self.preview(room.into_bytes(), context);
         preview.value(value);
-        (preview.out, preview.is_exact)
+        (into_text(preview.out), preview.is_exact)
     }
 
     /// The same text as [`show`](Self::show), in lines of `width` columns where that can be.
     pub fn show_lines(self, context: &Context, value: Value, width: usize) -> Vec<String> {
-        let mut preview = self.preview(String::new(), context);
+        let mut preview = self.preview(Vec::new(), context);
         preview.outlines = Some(Vec::new());
         preview.value(value);
-        lay_out(&preview.out, &preview.outlines.unwrap_or_default(), width)
+        lay_out(
+            &into_text(preview.out),
+            &preview.outlines.unwrap_or_default(),
+            width,
+        )
     }
 
     /// A key as a constructor spells it: `name` or `[1]`.
     pub fn show_key(self, context: &Context, key: Value) -> String {
-        let mut preview = self.preview(String::new(), context);
+        let mut preview = self.preview(Vec::new(), context);
         preview.key(key);
-        preview.out
+        into_text(preview.out)
     }
 
     #[inline]
-    fn preview(self, mut out: String, context: &Context) -> Preview<'_> {
+    fn preview(self, mut out: Vec<u8>, context: &Context) -> Preview<'_> {
         out.reserve(56);
         Preview {
             context,
@@ -144,10 +148,15 @@ struct Preview<'a> {
     outlines: Option<Vec<Outline>>,
     /// See [`Limits::show_in`].
     is_exact: bool,
-    out: String,
+    out: Vec<u8>,
 }
 
 impl<'a> Preview<'a> {
+    #[inline(always)]
+    fn push(&mut self, text: &str) {
+        self.out.extend_from_slice(text.as_bytes());
+    }
+
     #[inline(always)]
     fn value(&mut self, value: Value<'a>) {
         match value.kind() {
@@ -155,24 +164,26 @@ impl<'a> Preview<'a> {
                 self.is_exact &= string.bytes().len() <= self.limits.length;
                 push_quoted(&mut self.out, string.bytes(), self.limits.length);
             }
-            Kind::Integer(integer) => self.out.push_str(itoa::Buffer::new().format(integer)),
-            Kind::Boolean(boolean) => self.out.push_str(if boolean { "true" } else { "false" }),
-            _ => self.other(value),
+            kind @ (Kind::Nil | Kind::Boolean(_) | Kind::Integer(_) | Kind::Float(_)) => {
+                self.is_exact &= matches!(kind, Kind::Boolean(_) | Kind::Integer(_));
+                self.context.write_plainly(&mut self.out, value);
+            }
+            _ => self.object(value),
         }
     }
 
-    fn other(&mut self, value: Value<'a>) {
+    fn object(&mut self, value: Value<'a>) {
         self.is_exact = false;
         match value.kind() {
             Kind::Table(_) if value == self.context.globals().into() && !self.expands_globals() => {
-                self.out.push_str("_G")
+                self.push("_G")
             }
-            Kind::Table(_) if self.open.contains(&value) => self.out.push_str("<cycle>"),
+            Kind::Table(_) if self.open.contains(&value) => self.push("<cycle>"),
             Kind::Table(table) => self.table(table),
             Kind::Function(function) => self.function(function),
             Kind::Thread(thread) => {
                 self.plain(value);
-                self.out.push_str(match thread.status() {
+                self.push(match thread.status() {
                     Status::Suspended => " (suspended)",
                     Status::Running => " (running)",
                     Status::Normal => " (normal)",
@@ -189,17 +200,14 @@ impl<'a> Preview<'a> {
     }
 
     fn plain(&mut self, value: Value) {
-        let mut text = Vec::with_capacity(48);
+        let mut text = Vec::new();
         self.context.write_plainly(&mut text, value);
-        if value.serial().is_none() {
-            return push_ascii(&mut self.out, &text);
-        }
         // Rows are compared between runs, and objects' numbers differ there.
-        if self.limits == Limits::GLANCE {
+        if self.limits == Limits::GLANCE && value.serial().is_some() {
             let colon = text.iter().rposition(|&byte| byte == b':');
             text.truncate(colon.unwrap_or(text.len()));
         }
-        self.out.push_str(&printable(text));
+        self.push(&printable(text));
     }
 
     fn function(&mut self, function: Function) {
@@ -212,7 +220,7 @@ impl<'a> Preview<'a> {
         } else {
             "function <native>".to_owned()
         };
-        self.out.push_str(&text);
+        self.push(&text);
     }
 
     /// Shows the list part in order, and then the other entries by key.
@@ -223,49 +231,46 @@ impl<'a> Preview<'a> {
             0
         };
         // One entry more than there is room for tells that there are more.
-        let items = (1..).map(|index| table.get_integer(index));
-        let listed = items
-            .take_while(|item| !item.is_nil())
-            .take(room + 1)
-            .count();
-        let is_listed = |key: Value| {
-            key.as_integer()
-                .is_some_and(|key| (1..=listed as i64).contains(&key))
-        };
+        let mut items = (1..table.length() as i64 + 1).map(|index| table.get_integer(index));
+        let mut listed = 0;
+        while listed <= room && items.next().is_some_and(|item| !item.is_nil()) {
+            listed += 1;
+        }
         let mut fields = Few::new();
-        let past_holes = (listed as i64 + 1..table.length() as i64 + 1)
-            .map(|index| (index.into(), table.get_integer(index)));
-        let others = past_holes.chain(table.fields());
-        (others.filter(|&(key, value)| !value.is_nil() && !is_listed(key)))
-            .take(room + 1 - listed)
-            .for_each(|field| fields.push(field));
+        let past_holes = (listed as i64 + 2..).zip(items).filter(|it| !it.1.is_nil());
+        for (index, item) in past_holes.take(room + 1 - listed) {
+            fields.push((index.into(), item));
+        }
+        for field in table.fields().take(room + 1 - listed - fields.len()) {
+            fields.push(field);
+        }
         fields.sort_by(|left, right| compare_keys(left.0, right.0));
 
         self.is_exact = self.open.is_empty() && table.metatable().is_none();
         self.open.push(table.into());
         let is_outlined = self.outlines.is_some() && room > 0;
         let (start, mut spans, mut is_plain_list) = (self.out.len(), Vec::new(), true);
-        self.out.push('{');
+        self.out.push(b'{');
         for index in 0..listed + fields.len() {
             let (key, value) = match index.checked_sub(listed).map(|index| fields[index]) {
                 Some((key, value)) => (Some(key), value),
                 None => (None, table.get_integer(index as i64 + 1)),
             };
             if index > 0 {
-                self.out.push_str(", ");
+                self.push(", ");
             }
             let entry_start = self.out.len();
             let is_cut = index == room || self.out.len() > self.limits.length;
             if is_cut {
                 self.is_exact = false;
-                self.out.push_str("...");
+                self.push("...");
                 if index > 0 && key.is_none() {
-                    self.out.push_str(&format!(" ({} items)", table.length()));
+                    self.push(&format!(" ({} items)", table.length()));
                 }
             } else {
                 if let Some(key) = key {
                     self.key(key);
-                    self.out.push_str(" = ");
+                    self.push(" = ");
                 }
                 self.value(value);
                 is_plain_list &= key.is_none() && value.as_table().is_none();
@@ -277,7 +282,7 @@ impl<'a> Preview<'a> {
                 break;
             }
         }
-        self.out.push('}');
+        self.out.push(b'}');
         if let Some(outlines) = self.outlines.as_mut().filter(|_| !spans.is_empty()) {
             outlines.push(Outline {
                 whole: start..self.out.len(),
@@ -292,11 +297,11 @@ impl<'a> Preview<'a> {
     fn key(&mut self, key: Value<'a>) {
         let name = key.as_string().map(|key| key.bytes());
         if let Some(name) = name.filter(|name| name.len() <= self.limits.length && is_name(name)) {
-            push_ascii(&mut self.out, name);
+            self.out.extend_from_slice(name);
         } else {
-            self.out.push('[');
+            self.out.push(b'[');
             self.value(key);
-            self.out.push(']');
+            self.out.push(b']');
         }
     }
 }
