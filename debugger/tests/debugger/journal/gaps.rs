@@ -229,7 +229,10 @@ fn a_row_that_stands_for_a_gap_breaks_no_check() {
     let program = "local Shelf, box = {}, {count = 0}⏎\
         for i = 1, 5000 do box.count = i end setmetatable(box, Shelf)";
     let (mut lua, output) = new_state(false);
-    let request = checked("Shelf.count", "before ~= nil or after == 0");
+    let request = Request {
+        site_cap: Some(MAX_ROWS),
+        ..checked("Shelf.count", "before ~= nil or after == 0")
+    };
     let journal = start(&mut lua, &request, None);
     journal.count_on_replays();
     run_to_end(lua, &output, program).0.unwrap();
