@@ -1,12 +1,16 @@
 //! The lexer's callbacks, for the tokens that a regular expression cannot finish.
 
-use super::Token;
+use logos::Logos;
+
 use crate::error::{CompileError, ErrorKind, Near};
 use crate::number;
 use crate::proto::Position;
 use crate::symbols::{Literal, Symbols};
 
-type Scanner<'a> = logos::Lexer<'a, Token>;
+type Scanner<'a, T> = logos::Lexer<'a, T>;
+
+/// All that a callback needs to know of the tokens, whose definition names it.
+pub trait Tokens: for<'a> Logos<'a, Source = [u8], Extras = State> {}
 
 pub struct State {
     pub symbols: Box<Symbols>,
@@ -73,7 +77,7 @@ impl State {
 
 /// Fails if the token so far is too long to copy as often as reading or quoting it takes.
 #[inline(always)]
-pub fn check_room(scanner: &mut Scanner) -> Result<(), Fault> {
+pub fn check_room(scanner: &mut Scanner<impl Tokens>) -> Result<(), Fault> {
     const COPIES: usize = 3;
     let State { symbols, room, .. } = &scanner.extras;
     if symbols.shared_bytes + COPIES * scanner.span().len() <= *room {
@@ -89,7 +93,7 @@ fn is_line_end(byte: u8) -> bool {
 
 /// Passes the bytes before the first that `stops` accepts, and returns them.
 #[inline(always)]
-fn take_until<'a>(scanner: &mut Scanner<'a>, stops: impl Fn(u8) -> bool) -> &'a [u8] {
+fn take_until<'a>(scanner: &mut Scanner<'a, impl Tokens>, stops: impl Fn(u8) -> bool) -> &'a [u8] {
     let rest = scanner.remainder();
     let length = rest
         .iter()
@@ -100,7 +104,7 @@ fn take_until<'a>(scanner: &mut Scanner<'a>, stops: impl Fn(u8) -> bool) -> &'a 
 }
 
 /// Passes a line end, if one is next.
-fn take_line_end(scanner: &mut Scanner) -> bool {
+fn take_line_end(scanner: &mut Scanner<impl Tokens>) -> bool {
     match scanner.remainder() {
         [b'\n', b'\r', ..] | [b'\r', b'\n', ..] => scanner.bump(2),
         [b'\n' | b'\r', ..] => scanner.bump(1),
@@ -112,23 +116,23 @@ fn take_line_end(scanner: &mut Scanner) -> bool {
 
 /// Passing spaces here is quicker than starting the scanner's automaton twice.
 #[inline(always)]
-pub fn take_spaces(scanner: &mut Scanner) {
+pub fn take_spaces(scanner: &mut Scanner<impl Tokens>) {
     take_until(scanner, |byte| byte != b' ');
 }
 
-pub fn next_line(scanner: &mut Scanner) {
+pub fn next_line(scanner: &mut Scanner<impl Tokens>) {
     line_end(scanner);
     take_spaces(scanner);
 }
 
-fn line_end(scanner: &mut Scanner) {
+fn line_end(scanner: &mut Scanner<impl Tokens>) {
     let offset = scanner.span().end;
     scanner.extras.start_line(offset);
 }
 
 /// Takes all that looks like part of a numeral, so that `3x` and `1..2` are errors.
 #[inline(never)]
-pub fn numeral(scanner: &mut Scanner) -> Result<(), Fault> {
+pub fn numeral(scanner: &mut Scanner<impl Tokens>) -> Result<(), Fault> {
     let rest = scanner.remainder();
     let is_hexadecimal = matches!((scanner.slice(), rest), ([.., b'0'], [b'x' | b'X', ..]));
     let exponent = if is_hexadecimal { b'p' } else { b'e' };
@@ -161,7 +165,7 @@ pub fn long_bracket_length(text: &[u8], bracket: u8) -> Option<usize> {
 }
 
 #[inline(never)]
-pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
+pub fn comment(scanner: &mut Scanner<impl Tokens>) -> Result<(), Fault> {
     if let Some(length) = long_bracket_length(scanner.remainder(), b'[') {
         scanner.bump(length);
         return long_text(scanner, length, false);
@@ -171,7 +175,7 @@ pub fn comment(scanner: &mut Scanner) -> Result<(), Fault> {
 }
 
 #[inline(never)]
-pub fn long_string(scanner: &mut Scanner) -> Result<(), Fault> {
+pub fn long_string(scanner: &mut Scanner<impl Tokens>) -> Result<(), Fault> {
     check_room(scanner)?;
     let opening = scanner.slice();
     if !opening.ends_with(b"[") {
@@ -187,7 +191,11 @@ pub fn long_string(scanner: &mut Scanner) -> Result<(), Fault> {
 
 /// Passes all up to a closing long bracket of `length` bytes, and that too. A string's text goes
 /// into the buffer.
-fn long_text(scanner: &mut Scanner, length: usize, is_string: bool) -> Result<(), Fault> {
+fn long_text(
+    scanner: &mut Scanner<impl Tokens>,
+    length: usize,
+    is_string: bool,
+) -> Result<(), Fault> {
     let first_line = scanner.extras.line;
     scanner.extras.buffer.clear();
     take_line_end(scanner);
@@ -217,7 +225,7 @@ fn long_text(scanner: &mut Scanner, length: usize, is_string: bool) -> Result<()
 }
 
 #[inline(never)]
-pub fn quoted_string(scanner: &mut Scanner) -> Result<(), Fault> {
+pub fn quoted_string(scanner: &mut Scanner<impl Tokens>) -> Result<(), Fault> {
     let quote = scanner.slice()[0];
     let stops = |byte| byte == quote || byte == b'\\' || is_line_end(byte);
     let text = take_until(scanner, stops);
@@ -267,7 +275,7 @@ pub fn quoted_string(scanner: &mut Scanner) -> Result<(), Fault> {
     }
 }
 
-fn skip_space(scanner: &mut Scanner) {
+fn skip_space(scanner: &mut Scanner<impl Tokens>) {
     loop {
         take_until(scanner, |byte| is_line_end(byte) || !number::is_space(byte));
         if !take_line_end(scanner) {

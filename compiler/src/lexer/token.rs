@@ -82,6 +82,8 @@ pub enum Token {
     EndOfSource,
 }
 
+impl scan::Tokens for Token {}
+
 impl Token {
     /// How a message names a token that the grammar can demand, or that opens a pair.
     pub fn spelling(self) -> &'static str {

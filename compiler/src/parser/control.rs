@@ -3,7 +3,8 @@
 use smallvec::{SmallVec, smallvec};
 
 use super::Parser;
-use super::scope::{Block, Home};
+use super::function::Block;
+use super::scope::Home;
 use crate::bytecode::{Instruction, InstructionIndex, Register};
 use crate::code::{Jumps, PENDING, Start};
 use crate::error::Result;

@@ -1,4 +1,4 @@
-//! Function bodies, from their parameters to the finished [`Proto`].
+//! What the parser keeps of each function that it is in.
 
 use std::collections::BTreeMap;
 use std::mem;
@@ -7,18 +7,11 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use smallvec::SmallVec;
 
-use super::Parser;
-use super::goto::{Goto, Head};
-use super::scope::{Block, Home};
-use crate::ENVIRONMENT;
 use crate::budget::{map_bytes, vector_bytes};
-use crate::bytecode::{Count, Instruction, InstructionIndex, Register};
-use crate::code::{Code, Start};
-use crate::error::Result;
-use crate::lexer::{Lexeme, Token};
-use crate::proto::{Definition, Form, Local, Name, Position, Proto, StopKind, Upvalue};
+use crate::bytecode::{Count, Instruction, InstructionIndex, Register, UpvalueIndex};
+use crate::code::Code;
+use crate::proto::{Definition, Local, Position, Proto, Upvalue};
 use crate::symbols::{Literal, Symbol, Symbols};
-use crate::tree::{Kind, NodeId};
 
 /// A function that is being compiled.
 #[derive(Default)]
@@ -30,11 +23,11 @@ pub struct Function {
     pub upvalue_variables: Vec<usize>,
     /// The folded variables from outside it that it uses, by their index.
     pub outer_constants: BTreeMap<usize, (Symbol, Literal)>,
-    children: Vec<Arc<Proto>>,
+    pub children: Vec<Arc<Proto>>,
     /// The index of the function's first variable.
     pub first_variable: usize,
     pub first_line: u32,
-    parameters: u8,
+    pub parameters: u8,
     pub is_vararg: bool,
     /// Whether a to-be-closed variable is in scope.
     pub has_to_be_closed: bool,
@@ -50,14 +43,84 @@ pub struct Function {
     pub waiting: HashMap<Option<Symbol>, SmallVec<[usize; 2]>>,
 }
 
-/// A function expression that has been read.
-pub struct Body {
-    pub closure: NodeId,
-    /// The line on which the parameters end.
-    pub header_line: u32,
+/// The state to go back to when a block ends.
+#[derive(Clone, Copy, Default)]
+pub struct Block {
+    pub variables: usize,
+    pub registers: Register,
+    pub heads: usize,
+    pub gotos: usize,
+    /// The `block_gotos` of the enclosing block.
+    pub outer_gotos: usize,
+    pub has_to_be_closed: bool,
+}
+
+/// A place that later code may jump back to: a visible label, or the top of an enclosing loop.
+#[derive(Clone, Copy)]
+pub struct Head {
+    pub label: Option<Symbol>,
+    pub line: u32,
+    pub instruction: InstructionIndex,
+    pub variables: usize,
+    pub registers: Register,
+}
+
+/// A forward jump. It stays in the scope of `variables` variables, which take `registers`.
+#[derive(Clone, Copy)]
+pub struct Goto {
+    pub label: Option<Symbol>,
+    pub line: u32,
+    pub jump: InstructionIndex,
+    pub variables: usize,
+    pub registers: Register,
+    pub must_close: bool,
+    pub has_landed: bool,
 }
 
 impl Function {
+    pub(super) fn find_upvalue(&self, variable: usize) -> Option<UpvalueIndex> {
+        let index = self
+            .upvalue_variables
+            .iter()
+            .position(|&known| known == variable)?;
+        Some(index as UpvalueIndex)
+    }
+
+    /// Makes every return from `open_from` on close the frame's variables.
+    pub(super) fn close_at_returns(&mut self, open_from: InstructionIndex) {
+        while let Some(index) = self.plain_returns.pop_if(|index| *index >= open_from) {
+            if let Instruction::Return { close, .. } = &mut self.code.instructions[index as usize] {
+                *close = true;
+            }
+        }
+    }
+
+    /// The first instruction that can run after the current one while `variable` stays in scope.
+    pub(super) fn earliest_next(&self, variable: usize) -> InstructionIndex {
+        let first = self
+            .heads
+            .partition_point(|head| head.variables <= variable);
+        self.heads
+            .get(first)
+            .map_or(self.code.here(), |head| head.instruction)
+    }
+
+    #[inline]
+    pub(super) fn drop_heads(&mut self, keep: usize) {
+        for label in self.heads[keep..].iter().filter_map(|head| head.label) {
+            self.labels.remove(&label);
+        }
+        self.heads.truncate(keep);
+    }
+
+    /// Moves the jumps that wait in `block` out of its variables' scope.
+    pub(super) fn move_gotos_out(&mut self, block: &Block, open_from: Option<InstructionIndex>) {
+        for goto in &mut self.gotos[block.gotos..] {
+            goto.must_close |= open_from.is_some_and(|open_from| open_from <= goto.jump);
+            (goto.variables, goto.registers) = (block.variables, block.registers);
+        }
+    }
+
     pub(super) fn emit_return(&mut self, first: Register, count: Count, position: Position) {
         let index = self.code.emit(
             Instruction::Return {
@@ -73,7 +136,12 @@ impl Function {
 
     /// Takes the finished function out, in vectors of exact size, and leaves this one empty.
     #[inline(always)]
-    fn finish(&mut self, last_line: u32, definition: Definition, symbols: &Symbols) -> Proto {
+    pub(super) fn finish(
+        &mut self,
+        last_line: u32,
+        definition: Definition,
+        symbols: &Symbols,
+    ) -> Proto {
         #[inline(always)]
         fn take_exact<T>(items: &mut Vec<T>) -> Vec<T> {
             /// A longer vector is not worth keeping for the next function, nor holding twice.
@@ -134,204 +202,5 @@ impl Function {
             + vector_bytes(&self.gotos)
             + map_bytes(&self.waiting)
             + self.gotos.len() * size_of::<usize>()
-    }
-}
-
-impl Parser<'_> {
-    /// Compiles the unit.
-    pub(super) fn outermost_function(&mut self) -> Result<Arc<Proto>> {
-        self.declare_surroundings()?;
-        self.lexer.advance()?;
-        let (first, form) = (self.lexer.current, self.unit.definition.form);
-        let block = self.begin_function(self.unit.first_line, form)?;
-        self.statements()?;
-        if form != Form::Main {
-            self.expect(Token::End)?;
-        }
-        if self.token() != Token::EndOfSource {
-            return self.expected(Token::EndOfSource.spelling());
-        }
-        let mut proto = self.end_function(&block, form, first)?;
-        self.measure()?;
-        proto.shared_bytes = self.unit.definition.source.len() + self.lexer.symbols().shared_bytes;
-        Ok(Arc::new(proto))
-    }
-
-    fn declare_surroundings(&mut self) -> Result {
-        let unit = self.unit;
-        self.declare(self.environment, Home::Outside, false);
-        let first_upvalue = self.variables.len();
-        for name in unit.upvalues.iter().chain(&unit.outside) {
-            let name = match name.as_str() {
-                ENVIRONMENT => self.environment,
-                name => self.lexer.symbols().symbol(name),
-            };
-            self.declare(name, Home::Outside, false);
-        }
-        for (name, value) in &unit.definition.constants {
-            let symbols = self.lexer.symbols();
-            let (name, value) = (symbols.symbol(name), symbols.literal(value));
-            self.declare(name, Home::Constant(value), true);
-        }
-        self.function.locals.clear();
-        self.function.first_variable = self.variables.len();
-        (first_upvalue..first_upvalue + unit.upvalues.len())
-            .try_for_each(|variable| self.upvalue(variable).map(drop))
-    }
-
-    /// Reads a function from its parameters on. It counts as defined on `line`.
-    pub(super) fn function_body(&mut self, line: u32, is_method: bool) -> Result<Body> {
-        let form = if is_method {
-            Form::Method
-        } else {
-            Form::Function
-        };
-        let inner = self.spare.pop().unwrap_or_default();
-        self.enclosing.push(mem::replace(&mut self.function, inner));
-        self.function.first_variable = self.variables.len();
-        let first = self.lexer.current;
-        let block = self.begin_function(line, form)?;
-        let header_line = self.lexer.previous.line;
-        self.statements()?;
-        self.expect_closing(Token::End, Token::Function, line)?;
-        Ok(Body {
-            closure: self.leave_function(&block, form, first)?,
-            header_line,
-        })
-    }
-
-    fn begin_function(&mut self, line: u32, form: Form) -> Result<Block> {
-        self.function.first_line = line;
-        self.function.code.depth = self.enclosing.len() as u32 + 1;
-        let block = self.enter_block();
-        match form {
-            Form::Main => self.accept_varargs(Position::START),
-            _ => self.parameters(form == Form::Method)?,
-        }
-        Ok(block)
-    }
-
-    /// Ends an inner function. This is out of line to keep its `Proto` out of the recursion's frames.
-    #[inline(never)]
-    fn leave_function(&mut self, block: &Block, form: Form, first: Lexeme) -> Result<NodeId> {
-        let proto = self.end_function(block, form, first)?;
-        let outer = self
-            .enclosing
-            .pop()
-            .expect("an inner function has one around it");
-        self.spare.push(mem::replace(&mut self.function, outer));
-        let child = self.function.children.len() as u32;
-        self.function.children.push(Arc::new(proto));
-        Ok(self.tree.add(Kind::Closure(child), self.lexer.previous))
-    }
-
-    fn parameters(&mut self, is_method: bool) -> Result {
-        self.expect(Token::OpenParenthesis)?;
-        if is_method {
-            let name = self.lexer.symbols().symbol("self");
-            self.declare_next(name)?;
-        }
-        let mut has_more = self.token() != Token::CloseParenthesis;
-        while has_more {
-            if self.accept(Token::Ellipsis)? {
-                self.accept_varargs(self.lexer.previous);
-                break;
-            }
-            if self.token() != Token::Name {
-                return self.expected("<name> or '...'");
-            }
-            let name = self.name()?;
-            self.check_room(1)?;
-            self.declare_next(name)?;
-            has_more = self.accept(Token::Comma)?;
-        }
-        self.function.parameters = self.function.code.free;
-        self.expect(Token::CloseParenthesis)
-    }
-
-    fn accept_varargs(&mut self, position: Position) {
-        self.function.is_vararg = true;
-        self.function
-            .code
-            .emit(Instruction::VarargPrepare, position);
-    }
-
-    /// Finishes the current function, which began with the token `first`.
-    #[inline(always)]
-    fn end_function(&mut self, block: &Block, form: Form, first: Lexeme) -> Result<Proto> {
-        let position = self.lexer.previous;
-        let end = Start {
-            instruction: self.function.code.here(),
-            position,
-        };
-        let falls_off = !self.function.code.is_unreachable;
-        self.function.emit_return(0, Count::Fixed(0), position);
-        if falls_off {
-            self.function
-                .code
-                .stop_point(end, StopKind::End, position.line);
-        }
-        self.leave_block(block);
-        self.check_gotos_landed()?;
-        let last_line = if form == Form::Main { 0 } else { position.line };
-        let definition = self.definition(form, first)?;
-        let mut proto = self
-            .function
-            .finish(last_line, definition, self.lexer.symbols());
-        if self.unit.is_stripped {
-            proto.strip();
-        }
-        self.finished_bytes += proto.byte_size();
-        Ok(proto)
-    }
-
-    /// The definition of the function that has just been read.
-    #[inline(always)]
-    fn definition(&mut self, form: Form, first: Lexeme) -> Result<Definition> {
-        let mut constants = Vec::with_capacity(self.function.outer_constants.len());
-        while let Some((variable, (name, value))) = self.function.outer_constants.pop_first() {
-            self.meter.step()?;
-            let symbols = self.lexer.symbols();
-            constants.push((symbols.name(name), symbols.constant(value)));
-            if let Some(outer) = self.enclosing.last_mut()
-                && variable < outer.first_variable
-            {
-                outer.outer_constants.insert(variable, (name, value));
-            }
-        }
-        let whole = &self.unit.definition;
-        let offset = whole.range.start;
-        let (range, start) = match form {
-            Form::Main => (whole.range.clone(), whole.start),
-            _ => (
-                offset + first.start..offset + self.lexer.previous_end,
-                first.position,
-            ),
-        };
-        Ok(Definition {
-            source: Arc::clone(&whole.source),
-            range,
-            start,
-            form,
-            constants: constants.into(),
-        })
-    }
-
-    /// If `value` is a function expression, gives it the name that `name` makes.
-    #[inline]
-    pub(super) fn name_function(
-        &mut self,
-        value: NodeId,
-        name: impl FnOnce(&mut Self) -> Option<Name>,
-    ) {
-        if let Kind::Closure(child) = self.tree[value].kind
-            && !self.unit.is_stripped
-        {
-            let name = name(self);
-            self.finished_bytes += name.as_ref().map_or(0, |name| name.len());
-            if let Some(proto) = Arc::get_mut(&mut self.function.children[child as usize]) {
-                proto.name = name;
-            }
-        }
     }
 }

@@ -7,63 +7,12 @@
 use smallvec::SmallVec;
 
 use super::Parser;
-use super::function::Function;
-use super::scope::Block;
+use super::function::{Goto, Head};
 use crate::bytecode::{InstructionIndex, Register};
 use crate::code::PENDING;
 use crate::error::Result;
 use crate::lexer::Token;
 use crate::symbols::Symbol;
-
-/// A place that later code may jump back to: a visible label, or the top of an enclosing loop.
-#[derive(Clone, Copy)]
-pub struct Head {
-    label: Option<Symbol>,
-    line: u32,
-    instruction: InstructionIndex,
-    variables: usize,
-    registers: Register,
-}
-
-/// A forward jump. It stays in the scope of `variables` variables, which take `registers`.
-#[derive(Clone, Copy)]
-pub struct Goto {
-    label: Option<Symbol>,
-    line: u32,
-    jump: InstructionIndex,
-    variables: usize,
-    registers: Register,
-    must_close: bool,
-    has_landed: bool,
-}
-
-impl Function {
-    /// The first instruction that can run after the current one while `variable` stays in scope.
-    pub(super) fn earliest_next(&self, variable: usize) -> InstructionIndex {
-        let first = self
-            .heads
-            .partition_point(|head| head.variables <= variable);
-        self.heads
-            .get(first)
-            .map_or(self.code.here(), |head| head.instruction)
-    }
-
-    #[inline]
-    pub(super) fn drop_heads(&mut self, keep: usize) {
-        for label in self.heads[keep..].iter().filter_map(|head| head.label) {
-            self.labels.remove(&label);
-        }
-        self.heads.truncate(keep);
-    }
-
-    /// Moves the jumps that wait in `block` out of its variables' scope.
-    pub(super) fn move_gotos_out(&mut self, block: &Block, open_from: Option<InstructionIndex>) {
-        for goto in &mut self.gotos[block.gotos..] {
-            goto.must_close |= open_from.is_some_and(|open_from| open_from <= goto.jump);
-            (goto.variables, goto.registers) = (block.variables, block.registers);
-        }
-    }
-}
 
 impl Parser<'_> {
     /// Notes that code in the current block may jump back to the next instruction.

@@ -1,5 +1,6 @@
 //! Reads a chunk by recursive descent, and emits each statement as soon as it has been read.
 
+mod body;
 mod constructor;
 mod control;
 mod expression;

@@ -6,8 +6,8 @@
 //! which it may be open, and the ways out are settled when its block ends.
 
 use super::Parser;
-use super::function::Function;
-use crate::bytecode::{Instruction, InstructionIndex, Register, UpvalueIndex};
+use super::function::{Block, Function};
+use crate::bytecode::{InstructionIndex, Register, UpvalueIndex};
 use crate::error::Result;
 use crate::limits::{MAX_LOCALS, MAX_UPVALUES};
 use crate::proto::{Capture, Local, Storage, Upvalue};
@@ -32,18 +32,6 @@ pub enum Home {
     Constant(Literal),
     /// Around the outermost function.
     Outside,
-}
-
-/// The state to go back to when a block ends.
-#[derive(Clone, Copy, Default)]
-pub struct Block {
-    pub variables: usize,
-    pub registers: Register,
-    pub heads: usize,
-    pub gotos: usize,
-    /// The `block_gotos` of the enclosing block.
-    outer_gotos: usize,
-    has_to_be_closed: bool,
 }
 
 impl Parser<'_> {
@@ -251,24 +239,5 @@ impl Parser<'_> {
             capture = Capture::Upvalue(index);
         }
         Ok(index)
-    }
-}
-
-impl Function {
-    fn find_upvalue(&self, variable: usize) -> Option<UpvalueIndex> {
-        let index = self
-            .upvalue_variables
-            .iter()
-            .position(|&known| known == variable)?;
-        Some(index as UpvalueIndex)
-    }
-
-    /// Makes every return from `open_from` on close the frame's variables.
-    fn close_at_returns(&mut self, open_from: InstructionIndex) {
-        while let Some(index) = self.plain_returns.pop_if(|index| *index >= open_from) {
-            if let Instruction::Return { close, .. } = &mut self.code.instructions[index as usize] {
-                *close = true;
-            }
-        }
     }
 }
