@@ -1,10 +1,8 @@
-//! Files as scripts hold them: userdata with the host's handle inside, and their methods.
+//! Files as scripts hold them: userdata with the host's handle inside.
 
-use super::{read, until_answered, write};
-use crate::engine::{Context, Result, Return, UserData, Value};
-use crate::host::{Buffering, ExitStatus, FileHandle, Host, HostError, Origin};
-use crate::library::add_functions;
-use crate::library::outcome::{return_exit_status, return_failure, return_outcome};
+use super::until_answered;
+use crate::engine::{Context, Result, UserData, Value};
+use crate::host::{ExitStatus, FileHandle, Host, HostError};
 
 /// What `io` keeps in the registry. The keys are integers because every call looks one up.
 #[derive(Clone, Copy)]
@@ -59,7 +57,7 @@ impl<'a> File<'a> {
 
     /// The argument in `slot`.
     #[inline]
-    fn argument(context: &'a Context, slot: usize) -> Result<Self> {
+    pub fn argument(context: &'a Context, slot: usize) -> Result<Self> {
         Self::of(context, context.slot(slot))
             .ok_or_else(|| context.argument_type_error(slot, "FILE*"))
     }
@@ -79,7 +77,7 @@ impl<'a> File<'a> {
     }
 
     /// It stays open if Ctrl-C or a limit ends the wait.
-    fn close(
+    pub fn close(
         self,
         context: &Context,
         handle: FileHandle,
@@ -139,116 +137,4 @@ pub fn open_descriptor<T: Copy>(
         context.hasten_collection(OPEN_FILE_WEIGHT);
     }
     Ok(opened)
-}
-
-pub(super) fn create_metatable(context: &Context) -> Result<()> {
-    let methods = context.new_table(0, 7)?;
-    add_functions(
-        context,
-        methods,
-        &[
-            ("close", close),
-            ("flush", |context| flush(context, open_argument(context)?)),
-            ("lines", lines),
-            ("read", |context| {
-                read::read(context, open_argument(context)?, 1)
-            }),
-            ("seek", seek),
-            ("setvbuf", setvbuf),
-            ("write", |context| {
-                write::write(context, open_argument(context)?, 1, |context| {
-                    context.slot(0)
-                })
-            }),
-        ],
-    )?;
-    let metatable = context.new_table(0, 5)?;
-    context.set_field(metatable, "__index", methods)?;
-    context.set_field(metatable, "__name", context.new_string("FILE*")?)?;
-    add_functions(
-        context,
-        metatable,
-        &[
-            ("__close", discard),
-            ("__gc", discard),
-            ("__tostring", describe),
-        ],
-    )?;
-    Entry::Metatable.set(context, metatable)
-}
-
-pub(super) fn close(context: &mut Context) -> Result<Return> {
-    let handle = open_argument(context)?;
-    if handle.is_standard() {
-        return context.return_all([
-            Value::NIL,
-            context.new_string("cannot close standard file")?.into(),
-        ]);
-    }
-    match File::argument(context, 0)?.close(context, handle)? {
-        Ok(Some(status)) => {
-            context.check_interrupt()?;
-            return_exit_status(context, status)
-        }
-        other => return_outcome(context, other.map(drop), None),
-    }
-}
-
-pub(super) fn flush(context: &mut Context, handle: FileHandle) -> Result<Return> {
-    let flushed = until_answered(context, |host| host.flush(handle))?;
-    return_outcome(context, flushed, None)
-}
-
-pub(super) fn lines(context: &mut Context) -> Result<Return> {
-    open_argument(context)?;
-    context.with_room(|context| {
-        context.return_one(read::new_iterator(context, read::AtEnd::LeaveOpen)?)
-    })
-}
-
-fn seek(context: &mut Context) -> Result<Return> {
-    let handle = open_argument(context)?;
-    let origins = [
-        ("set", Origin::Start),
-        ("cur", Origin::Current),
-        ("end", Origin::End),
-    ];
-    let origin = context.choice(1, Some("cur"), &origins)?;
-    let offset = context.integer_or(2, 0)?;
-    let position = until_answered(context, |host| host.seek(handle, origin, offset))?;
-    match position {
-        Ok(position) => context.return_one(position as i64),
-        Err(error) => return_failure(context, error, None),
-    }
-}
-
-fn setvbuf(context: &mut Context) -> Result<Return> {
-    let handle = open_argument(context)?;
-    let modes = [
-        ("no", Buffering::None),
-        ("line", Buffering::Line),
-        ("full", Buffering::Full),
-    ];
-    let buffering = context.choice(1, None, &modes)?;
-    // The size is only a hint, which the GNU C library ignores too.
-    context.integer_or(2, 0)?;
-    let outcome = until_answered(context, |host| host.set_buffering(handle, buffering))?;
-    return_outcome(context, outcome, None)
-}
-
-fn discard(context: &mut Context) -> Result<Return> {
-    File::argument(context, 0)?.discard(context)?;
-    context.return_none()
-}
-
-fn describe(context: &mut Context) -> Result<Return> {
-    let file = File::argument(context, 0)?;
-    let mut text = context.buffer();
-    text.extend_from_slice(b"file (");
-    match file.handle() {
-        Some(_) => Context::write_identity(&mut text, file.into()),
-        None => text.extend_from_slice(b"closed"),
-    }
-    text.push(b')');
-    context.return_buffer(text)
 }

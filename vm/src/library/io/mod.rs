@@ -1,6 +1,7 @@
 //! The `io` library.
 
 mod file;
+mod methods;
 mod numeral;
 mod read;
 mod waiting;
@@ -21,14 +22,14 @@ pub(super) fn file_metatable(context: &Context) -> Value<'_> {
 }
 
 pub fn open(context: &Context) -> Result<()> {
-    file::create_metatable(context)?;
+    methods::create_metatable(context)?;
     let module = new_module(
         context,
         "io",
         &[
             ("close", close),
             ("flush", |context| {
-                file::flush(context, default_output(context)?)
+                methods::flush(context, default_output(context)?)
             }),
             ("input", |context| {
                 choose_default(context, Entry::DefaultInput, Access::Read)
@@ -85,7 +86,7 @@ fn close(context: &mut Context) -> Result<Return> {
     if context.count() == 0 {
         context.push(Entry::DefaultOutput.get(context))?;
     }
-    file::close(context)
+    methods::close(context)
 }
 
 /// `io.input` and `io.output`.
@@ -105,7 +106,7 @@ fn lines(context: &mut Context) -> Result<Return> {
     if context.slot(0).is_nil() {
         context.set_count(context.count().max(1))?;
         context.set_slot(0, Entry::DefaultInput.get(context));
-        return file::lines(context);
+        return methods::lines(context);
     }
     replace_path_with_file(context, Access::Read)?;
     context.with_room(|context| {
