@@ -2,7 +2,7 @@
 
 use std::{fmt, io};
 
-use super::platform;
+use super::errno;
 
 /// A failed operation, as the system's error number, which scripts can see.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -31,7 +31,7 @@ impl HostError {
 
     /// The system's own wording, put in `room`.
     pub(crate) fn wording(self, room: &mut [u8; 128]) -> &[u8] {
-        platform::describe_error(self.code, room)
+        errno::describe_error(self.code, room)
     }
 
     /// Whether closing other files might let the operation succeed.
@@ -42,7 +42,7 @@ impl HostError {
 
 impl From<io::Error> for HostError {
     fn from(error: io::Error) -> Self {
-        platform::error_number(&error).map_or(Self::FAILED, |code| Self { code })
+        errno::error_number(&error).map_or(Self::FAILED, |code| Self { code })
     }
 }
 

@@ -4,10 +4,14 @@
 //! live in the host. So a host can be wrapped to record, replay, restrict or capture a run, and the
 //! VM's heap holds nothing that needs a destructor.
 //!
-//! What differs among systems is in `unix` and `windows`, which give `platform` the same names.
+//! What differs among systems is in `unix` and `windows`, which each fill `platform` and `errno`.
 
 mod capture;
+mod catching;
 mod device;
+#[cfg_attr(unix, path = "unix/errno.rs")]
+#[cfg_attr(windows, path = "windows/errno.rs")]
+mod errno;
 mod error;
 mod files;
 mod forward;
@@ -23,16 +27,17 @@ mod source;
 mod stream;
 mod system;
 mod wait;
+mod wake;
 mod waker;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use capture::Capture;
+pub use catching::{catch_every_interrupt, catch_next_interrupt};
 pub use error::{HostError, SourceError};
 pub use files::{
     DirectoryHandle, FileKind, FileStatus, FileTimes, LinkKind, Links, Lock, LockMode,
 };
-pub use interrupt::{catch_every_interrupt, catch_next_interrupt};
 pub use log::{Aside, Departure, HostLog, LogCursor, RecordingHost};
 pub use pending::write_out_every_file;
 #[cfg(windows)]

@@ -1,6 +1,6 @@
 //! Reading a whole script through a host.
 
-use super::{Access, FileHandle, Host, HostError, SourceError, waker};
+use super::{Access, FileHandle, Host, HostError, SourceError, wake};
 
 /// A script that has been read in part.
 pub(super) struct Reading {
@@ -33,7 +33,7 @@ impl Reading {
         limit: usize,
     ) -> Result<(), HostError> {
         let left = limit.saturating_sub(self.text.len());
-        waker::postponed(|| host.read(self.file, left, &mut self.text))
+        wake::postponed(|| host.read(self.file, left, &mut self.text))
     }
 
     pub fn finish(

@@ -2,12 +2,9 @@
 
 use std::io;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::platform;
+use super::{platform, wake};
 
-static IS_SET: AtomicBool = AtomicBool::new(false);
-static IS_POSTPONED: AtomicBool = AtomicBool::new(false);
 /// Keeps the waker and what has been announced of it in step.
 static CHANGING: Mutex<()> = Mutex::new(());
 
@@ -30,29 +27,13 @@ impl Waker {
 
 fn swap(is_set: bool) -> bool {
     let _changing = super::lock(&CHANGING);
-    let was_set = IS_SET.swap(is_set, Ordering::Relaxed);
+    let was_set = wake::swap(is_set);
     if was_set != is_set {
         platform::announce_wake(is_set);
     }
     was_set
 }
 
-pub(super) fn is_set() -> bool {
-    IS_SET.load(Ordering::Relaxed)
-}
-
 pub(super) fn take() -> bool {
-    is_set() && swap(false)
-}
-
-pub(super) fn is_postponed() -> bool {
-    IS_POSTPONED.load(Ordering::Relaxed)
-}
-
-/// Keeps wakes from cutting short a read that not every host can take up again.
-pub(super) fn postponed<T>(read: impl FnOnce() -> T) -> T {
-    IS_POSTPONED.store(true, Ordering::Relaxed);
-    let result = read();
-    IS_POSTPONED.store(false, Ordering::Relaxed);
-    result
+    wake::is_set() && swap(false)
 }

@@ -10,8 +10,8 @@ use crate::host::stream::{Direction, Stream};
 use crate::host::wait::{self, Patience};
 use crate::host::{
     Access, Buffering, DirectoryHandle, ExitStatus, FileHandle, FileStatus, FileTimes, Host,
-    HostError, LinkKind, Links, Lock, OpenMode, Origin, Pipe, SourceError, Zone, interrupt,
-    platform, source, waker,
+    HostError, LinkKind, Links, Lock, OpenMode, Origin, Pipe, SourceError, Zone, catching,
+    interrupt, platform, source, waker,
 };
 
 impl Host for SystemHost {
@@ -211,7 +211,7 @@ impl Host for SystemHost {
             deadline: self.files.deadline(),
             heeds_interrupt: false,
         };
-        interrupt::left_to_child(|| process.wait(patience))
+        catching::left_to_child(|| process.wait(patience))
     }
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {

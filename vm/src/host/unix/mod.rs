@@ -5,7 +5,6 @@ mod clocks;
 mod closed_streams;
 mod descriptor;
 mod directory;
-mod error;
 mod shell;
 mod signals;
 mod wait;
@@ -14,10 +13,11 @@ use std::borrow::Cow;
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
+use rustix::io::Errno;
+
 pub(super) use clocks::*;
 pub(super) use descriptor::*;
 pub(super) use directory::{Listing, WorkingDirectory};
-pub(super) use error::*;
 pub(super) use shell::Shell;
 pub use signals::end_process_on_broken_pipe;
 pub(super) use signals::{
@@ -25,6 +25,16 @@ pub(super) use signals::{
     survive_broken_pipes_in_this_thread,
 };
 pub(super) use wait::{announce_wake, prepare_for_wakes, sleep};
+
+use super::HostError;
+
+impl From<Errno> for HostError {
+    fn from(errno: Errno) -> Self {
+        Self {
+            code: errno.raw_os_error(),
+        }
+    }
+}
 
 /// Bytes as the system's text, such as a path. On Windows they are read as UTF-8.
 pub fn os_text(bytes: &[u8]) -> Cow<'_, OsStr> {

@@ -10,7 +10,7 @@ use rustix::io::{Errno, retry_on_intr};
 use smallvec::SmallVec;
 
 use crate::host::wait::{Patience, has_passed};
-use crate::host::{HostError, waker};
+use crate::host::{HostError, wake};
 
 /// The longest that every system's `poll` waits, with room to spare.
 const LONGEST_POLL: Duration = Duration::from_secs(86_400);
@@ -36,7 +36,7 @@ pub fn announce_wake(is_set: bool) {
 
 /// What can be read while a wake is set, if a wait is to end for one.
 fn wakes<'a>() -> Option<BorrowedFd<'a>> {
-    let (reader, _) = WAKES.get().filter(|_| !waker::is_postponed())?;
+    let (reader, _) = WAKES.get().filter(|_| !wake::is_postponed())?;
     Some(reader.as_fd())
 }
 

@@ -14,7 +14,7 @@ use windows_sys::Win32::System::Console::{
     WriteConsoleW,
 };
 
-use super::error::check;
+use super::check;
 use super::wait::{Wakes, cancellable_by};
 use crate::host::wait::Patience;
 use crate::host::{HostError, lock};

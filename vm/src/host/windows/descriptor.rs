@@ -16,7 +16,7 @@ use windows_sys::Win32::Storage::FileSystem::{
 };
 use windows_sys::Win32::System::IO::OVERLAPPED;
 
-use super::error::check;
+use super::check;
 use super::wait::{Wakes, cancellable};
 use super::{console, signals};
 use crate::host::wait::Patience;

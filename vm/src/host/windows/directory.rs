@@ -12,7 +12,7 @@ use jiff::Timestamp;
 use windows_sys::Win32::Storage::FileSystem::{FILE_FLAG_BACKUP_SEMANTICS, FILE_WRITE_ATTRIBUTES};
 
 use super::clocks::seconds_at;
-use super::is_regular;
+use super::descriptor::is_regular;
 use crate::host::wait::Patience;
 use crate::host::{
     Access, FileKind, FileStatus, FileTimes, HostError, LinkKind, Links, OpenMode, until_nul,

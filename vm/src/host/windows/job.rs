@@ -11,7 +11,7 @@ use windows_sys::Win32::System::JobObjects::{
 };
 use windows_sys::Win32::System::Threading::GetCurrentProcess;
 
-use super::error::check;
+use super::check;
 
 /// A process and all that it starts from now on. Dropping it leaves them running.
 pub struct Job(OwnedHandle);

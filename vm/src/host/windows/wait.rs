@@ -16,7 +16,7 @@ use windows_sys::Win32::System::IO::CancelSynchronousIo;
 use windows_sys::Win32::System::Threading::GetCurrentThread;
 
 use crate::host::wait::{Patience, has_passed};
-use crate::host::{HostError, lock, waker};
+use crate::host::{HostError, lock, wake};
 
 /// How long a call whose time has come gets to end by itself, as one that need not wait does.
 const GRACE: Duration = Duration::from_millis(2);
@@ -34,7 +34,7 @@ pub enum Wakes {
 
 impl Wakes {
     fn end(self, patience: Patience) -> Option<Instant> {
-        let is_woken = self == Self::Heeded && waker::is_set() && !waker::is_postponed();
+        let is_woken = self == Self::Heeded && wake::is_set() && !wake::is_postponed();
         is_woken.then(Instant::now).or_else(|| patience.end())
     }
 }

@@ -10,14 +10,6 @@ use windows_sys::Win32::Foundation::{
     ERROR_NOT_LOCKED, ERROR_PRIVILEGE_NOT_HELD, ERROR_SHARING_VIOLATION, ERROR_TOO_MANY_OPEN_FILES,
 };
 
-/// The outcome of a call that returns 0 when it fails.
-pub fn check(result: i32) -> io::Result<()> {
-    match result {
-        0 => Err(io::Error::last_os_error()),
-        _ => Ok(()),
-    }
-}
-
 pub fn error_number(error: &io::Error) -> Option<i32> {
     Some(match error.raw_os_error().unwrap_or(0) as u32 {
         ERROR_INVALID_HANDLE => libc::EBADF,

@@ -5,18 +5,6 @@
 use std::ffi::CStr;
 use std::io;
 
-use rustix::io::Errno;
-
-use crate::host::HostError;
-
-impl From<Errno> for HostError {
-    fn from(errno: Errno) -> Self {
-        Self {
-            code: errno.raw_os_error(),
-        }
-    }
-}
-
 pub fn error_number(error: &io::Error) -> Option<i32> {
     error.raw_os_error()
 }
