@@ -19,6 +19,7 @@ pub mod host;
 pub mod inspect;
 mod library;
 mod memory;
+mod modules;
 pub mod runner;
 mod text;
 mod ticks;

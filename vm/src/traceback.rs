@@ -1,55 +1,17 @@
 //! Describing a stack, for errors, the `debug` library and the debugger alike.
 
-use crate::engine::{Activation, Context, Function, Table, Thread, Value};
+use crate::engine::{Activation, Context, Thread, Value};
+use crate::modules::shortened;
 
 /// How many of the innermost and outermost levels a long traceback shows.
 const SHOWN_LEVELS: (usize, usize) = (10, 11);
-
-/// A script chooses its names, and a traceback copies each outside the heap, once for each level.
-const SHOWN_NAME_LENGTH: usize = 1000;
-
-/// How many keys the search for a function's name may pass, since it counts as no work.
-const SEARCHED_KEYS: usize = 50_000;
 
 /// The message of an error that is not text, and does not describe itself.
 pub(crate) fn error_object_message(error: Value) -> String {
     format!("(error object is a {} value)", error.lua_type().name())
 }
 
-fn shortened(name: &[u8]) -> &[u8] {
-    &name[..name.len().min(SHOWN_NAME_LENGTH)]
-}
-
 impl Context {
-    /// What `package.loaded` has under a name.
-    pub fn loaded_module(&self, name: &[u8]) -> Value<'_> {
-        self.field(crate::library::loaded_modules(self), name)
-    }
-
-    /// A function's name in the module that exports it, such as `string.rep` or `print`.
-    pub fn library_name(&self, function: Function) -> Option<Vec<u8>> {
-        let function = Value::from(function);
-        let mut allowance = SEARCHED_KEYS;
-        let mut fields_of = |table| {
-            let fields = Table::fields(table);
-            allowance = allowance.checked_sub(fields.size_hint().1?)?;
-            Some(fields)
-        };
-        fields_of(crate::library::loaded_modules(self))?.find_map(|(module_name, module)| {
-            let module_name = shortened(module_name.as_string()?.bytes());
-            if module == function {
-                return Some(module_name.to_vec());
-            }
-            let mut fields = fields_of(module.as_table()?)?.filter(|&(_, value)| value == function);
-            let name = shortened(fields.find_map(|(name, _)| name.as_string())?.bytes());
-            Some(if module_name == b"_G" {
-                name.to_vec()
-            } else {
-                [module_name, b".", name].concat()
-            })
-        })
-    }
-
     /// One level of a traceback, such as `main.lua:3: in local 'f'`. The `line` is the
     /// activation's own, or that of the statement which a debugger has stopped before.
     pub fn describe_activation(&self, activation: Activation, line: Option<u32>) -> Vec<u8> {

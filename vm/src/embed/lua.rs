@@ -7,6 +7,7 @@ use super::state::{Root, Shared, State};
 use super::{Error, FromLua, Function, IntoLua, LuaString, Result, Table, Value};
 use crate::host::{Buffering, FileHandle, Host, SystemHost};
 use crate::library::{self, StdLib};
+use crate::modules;
 
 /// A Lua state.
 ///
@@ -176,7 +177,7 @@ impl Lua {
     }
 
     fn loaded_modules(&self) -> Result<Table> {
-        self.enter(|stack| Ok(Table(stack.root(library::loaded_modules(stack.context)))))
+        self.enter(|stack| Ok(Table(stack.root(modules::loaded_modules(stack.context)))))
     }
 
     /// Attaches a debugger's hook, or takes it off. It is told first of the chunks that are loaded

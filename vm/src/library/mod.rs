@@ -24,10 +24,9 @@ mod utf8;
 pub use selection::StdLib;
 
 use crate::engine::{Context, NativeFunction, Result, Table, Value};
+use crate::modules::{LOADED, loaded_modules};
 
-/// The registry's key for `package.loaded`.
-const LOADED: &str = "_LOADED";
-/// The same for `package.preload`.
+/// The registry's key for `package.preload`.
 const PRELOAD: &str = "_PRELOAD";
 /// The key that tells a library not to read environment variables.
 const IGNORES_ENVIRONMENT: &str = "LUA_NOENV";
@@ -86,14 +85,6 @@ fn shared_entry<'a>(context: &'a Context, key: &str) -> Value<'a> {
         context.scripts_registry().unwrap_or(context.registry()),
         key,
     )
-}
-
-/// The table that `package.loaded` starts out as.
-pub fn loaded_modules(context: &Context) -> Table<'_> {
-    context
-        .field(context.registry(), LOADED)
-        .as_table()
-        .expect("the registry has the loaded modules")
 }
 
 /// Adds native functions to a table.
