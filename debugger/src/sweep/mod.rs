@@ -25,10 +25,10 @@ use serde::Deserialize;
 
 pub use self::diagnosis::{Diagnosis, Evidence, Suspect};
 pub use self::moment::Moment;
-pub use self::report::{Failure, Findings, Report, quoted};
+pub use self::report::{Failure, Findings, Report};
 use self::stdin::Stdin;
 use self::trial::Trial;
-pub use self::trial::{Row, Verdict};
+pub use self::trial::{Row, Verdict, quoted};
 pub use self::work::work;
 use crate::launch::{ChildCommand, Environment};
 use crate::{Error, journal, worker};

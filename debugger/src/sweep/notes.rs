@@ -1,9 +1,8 @@
-//! What the journals of all the runs warn of, each kind of thing once.
+//! What a sweep and the journals of its runs warn of, each kind of thing once.
 
 use std::cmp::Reverse;
 
-use super::quoted;
-use super::trial::Trial;
+use super::trial::{Trial, Verdict, quoted};
 use crate::text::clip;
 
 const MAX_NOTES: usize = 10;
@@ -18,7 +17,7 @@ fn matter(note: &str) -> String {
 
 /// Where several runs have a note, it is that of the first that the check could not judge, or else of
 /// the one that is diagnosed.
-pub(super) fn gather(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
+fn of_journals(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
     let is_subject = |trial: &Trial| subject.is_some_and(|it| std::ptr::eq(it, trial));
     // A field that one input never writes may still be the right one.
     let is_written = trials.iter().any(|trial| !trial.is_idle);
@@ -48,4 +47,22 @@ pub(super) fn gather(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> 
         }
     });
     notes.collect()
+}
+
+pub(super) fn gather(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
+    let mut notes = of_journals(subject, trials);
+    let is_left_out = |it: &&&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
+    let left_out = trials.iter().filter(is_left_out).count();
+    if subject.is_some() && left_out > 0 {
+        notes.push(format!(
+            "{left_out} passing runs were not compared: their journals did not fit in memory, or could not be read"
+        ));
+    }
+    let cut_short = trials.iter().filter(|trial| trial.is_cut_short).count();
+    if cut_short > 0 {
+        notes.push(format!(
+            "runs take turns to write files, and {cut_short} had to be ended before the time limit so that the others had a turn"
+        ));
+    }
+    notes
 }

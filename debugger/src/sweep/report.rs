@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::trial::{Row, Trial, Verdict};
-use super::{Diagnosis, Sweep};
+use super::trial::{Row, Trial, Verdict, quoted};
+use super::{Diagnosis, Sweep, notes};
 use crate::journal::{Comparison, Lead, Record};
-use crate::text::printable;
 
 /// How many of the changes that led to the failure are given.
 const LEADING_CHANGES: usize = 5;
@@ -72,14 +71,6 @@ pub struct Report {
     pub notes: Vec<String>,
 }
 
-/// An input as one printable line, which a shell would split into the same arguments.
-pub fn quoted(input: &[String]) -> String {
-    match input {
-        [] => "(no arguments)".to_owned(),
-        words => printable(shell_words::join(words)),
-    }
-}
-
 impl Report {
     pub(super) fn new(sweep: &Sweep, seed: u64, trials: &BTreeMap<usize, Trial>) -> Self {
         let inputs = sweep.inputs.iter().enumerate();
@@ -108,7 +99,7 @@ impl Report {
             seed,
             timed_out: has_met_limit || trials.iter().any(|trial| trial.is_cut_short),
             has_met_limit,
-            notes: notes(subject, &trials),
+            notes: notes::gather(subject, &trials),
             findings: Findings {
                 runs: trials.iter().map(|trial| trial.row.clone()).collect(),
                 not_run,
@@ -214,22 +205,4 @@ impl Failure {
             leading_to: subject.row.moment.lead(record, None, LEADING_CHANGES),
         })
     }
-}
-
-fn notes(subject: Option<&Trial>, trials: &[&Trial]) -> Vec<String> {
-    let mut notes = super::notes::gather(subject, trials);
-    let is_left_out = |it: &&&Trial| it.row.verdict == Verdict::Passed && it.record.is_none();
-    let left_out = trials.iter().filter(is_left_out).count();
-    if subject.is_some() && left_out > 0 {
-        notes.push(format!(
-            "{left_out} passing runs were not compared: their journals did not fit in memory, or could not be read"
-        ));
-    }
-    let cut_short = trials.iter().filter(|trial| trial.is_cut_short).count();
-    if cut_short > 0 {
-        notes.push(format!(
-            "runs take turns to write files, and {cut_short} had to be ended before the time limit so that the others had a turn"
-        ));
-    }
-    notes
 }

@@ -61,6 +61,14 @@ pub struct Row {
     pub moment: Moment,
 }
 
+/// An input as one printable line, which a shell would split into the same arguments.
+pub fn quoted(input: &[String]) -> String {
+    match input {
+        [] => "(no arguments)".to_owned(),
+        words => printable(shell_words::join(words)),
+    }
+}
+
 /// A run that has ended.
 pub(super) struct Trial {
     pub row: Row,

@@ -2,47 +2,11 @@
 
 use std::collections::HashMap;
 
-use super::client::Client;
+use super::client::{Client, Entry, List};
 use super::data_ids::{NOT_OF_THIS_STOP, Setting, Within, read_data_id};
 use crate::dap::message::{self, Answer, Failure, body};
-use crate::dap::payload::{
-    self, BreakpointEvent, BreakpointNumber, Breakpoints, SetBreakpoints, Wish,
-};
+use crate::dap::payload::{self, BreakpointEvent, Breakpoints, SetBreakpoints, Wish};
 use crate::{Breakpoint, BreakpointId, Request, Session, Source, Status, Target};
-
-/// Which of a client's lists a request replaces.
-#[derive(Clone, PartialEq)]
-enum List {
-    Lines(Source),
-    /// The lines of the source with this reference, which after a restart may be yet to load.
-    Referenced(u32),
-    Functions,
-    Data,
-}
-
-struct Entry {
-    list: List,
-    wish: Wish,
-    number: Option<BreakpointNumber>,
-    /// The client's column for where it stops, if one was asked for.
-    column: Option<u32>,
-}
-
-/// The breakpoints that a client has set.
-#[derive(Default)]
-pub struct Lists(HashMap<BreakpointId, Entry>);
-
-impl Lists {
-    pub fn number_of(&self, id: BreakpointId) -> Option<BreakpointNumber> {
-        self.0.get(&id)?.number
-    }
-
-    pub fn delete_all(self, session: &mut Session) {
-        for id in self.0.into_keys() {
-            let _ = session.delete_breakpoint(id);
-        }
-    }
-}
 
 impl Client {
     /// A breakpoint that is asked for again is left as it is, with its count of hits.

@@ -1,23 +1,17 @@
-//! All that the debuggee knows of one client, and which function answers each of its requests.
+//! All that the debuggee knows of one client.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
-use dap::requests::{NextArguments, SetExceptionBreakpointsArguments};
 use serde::Deserialize;
-use serde_json::json;
 
-use super::breakpoints::Lists;
-use super::data_ids::Setting;
 use super::references::References;
-use super::sources::Announced;
 use crate::dap::dialect::Dialect;
 use crate::dap::inbox::Arrival;
-use crate::dap::locations::breakpoint_locations;
-use crate::dap::message::{Answer, DONE, Failure, Request, body};
 use crate::dap::outbox::Outbox;
-use crate::dap::payload::{ALL, UNCAUGHT, verify_filters};
-use crate::dap::threads::{Threads, coroutine_of};
-use crate::{Back, Catch, Error, Move, Resume, Session, Stop, Stopped, Travel};
+use crate::dap::payload::{self, BreakpointNumber, Wish};
+use crate::dap::threads::Threads;
+use crate::{BreakpointId, Catch, Session, Source};
 
 pub struct Client {
     pub outbox: Arc<Outbox>,
@@ -25,7 +19,7 @@ pub struct Client {
     pub is_configured: bool,
     /// False under `noDebug`.
     pub is_debugging: bool,
-    is_launched: bool,
+    pub(super) is_launched: bool,
     /// Whether the last stop was.
     pub(super) is_in_past: bool,
     /// Whether the program is on its way from a `stepBack`.
@@ -78,114 +72,47 @@ impl Client {
         }
         session.set_catch(Catch::default());
     }
-
-    /// Answers a request while the program is not stopped, or one to which that is all the same.
-    pub fn answer(&mut self, request: &Request, session: &mut Session) -> Answer {
-        match request.command() {
-            "configurationDone" => {
-                self.is_configured = true;
-                DONE
-            }
-            "setBreakpoints" | "setFunctionBreakpoints" | "setDataBreakpoints" => {
-                self.set_breakpoints(request, Setting::Running(session))
-            }
-            "setExceptionBreakpoints" => set_catch(request.decode()?, session),
-            "breakpointLocations" => breakpoint_locations(request, &mut self.dialect, session),
-            "loadedSources" => self.loaded_sources(session),
-            "source" => self.source(request.decode()?, session),
-            "threads" => Ok(self.threads.body()),
-            "pause" => DONE,
-            _ => Err(Failure::NotStopped),
-        }
-    }
-
-    /// Answers a request at a stop, and gives the move that it asks for, if any.
-    pub fn answer_at_stop(
-        &mut self,
-        request: &Request,
-        stop: &Stop,
-        program: &mut Stopped,
-    ) -> (Answer, Option<Resume>) {
-        match request.command() {
-            "continue" => {
-                let answer = Ok(body(json!({"allThreadsContinued": true})));
-                (answer, Some(Resume::Move(Move::Continue)))
-            }
-            "next" | "stepIn" | "stepOut" | "stepBack" | "reverseContinue" => {
-                match self.step(request, stop, program) {
-                    Ok(resume) => (DONE, Some(resume)),
-                    Err(failure) => (Err(failure), None),
-                }
-            }
-            _ => (self.look(request, stop, program), None),
-        }
-    }
-
-    fn step(
-        &mut self,
-        request: &Request,
-        stop: &Stop,
-        program: &mut Stopped,
-    ) -> Result<Resume, Failure> {
-        if request.command() == "reverseContinue" {
-            return self.go_back(Back::Continue, program);
-        }
-        let NextArguments { thread_id, .. } = request.decode()?;
-        let coroutine = coroutine_of(thread_id)?;
-        self.references.select(coroutine, program)?;
-        if request.command() == "stepBack" {
-            let resume = self.go_back(Back::Over, program)?;
-            self.is_stepping_back = true;
-            return Ok(resume);
-        }
-        if self.threads.is_dead(coroutine) {
-            return Err(format!("coroutine {coroutine} is dead, and has no step left").into());
-        }
-        Ok(match request.command() {
-            // Any other coroutine is in a yield or a resume, which has no line to step into.
-            "stepIn" if coroutine == stop.coroutine => Resume::Move(Move::Into),
-            "next" | "stepIn" => Resume::Move(Move::Over),
-            _ => Resume::Move(Move::Out {
-                frame: program.innermost_lua_frame(),
-            }),
-        })
-    }
-
-    fn go_back(&self, back: Back, program: &mut Stopped) -> Result<Resume, Failure> {
-        let travel = program.travel(Travel::Back(back));
-        travel.map_err(|error| match error {
-            Error::NoHistory if self.is_launched => {
-                "this run is not recorded, as historyMegabytes is 0, so it cannot go back".into()
-            }
-            error => error.into(),
-        })
-    }
-
-    fn look(&mut self, request: &Request, stop: &Stop, program: &mut Stopped) -> Answer {
-        match request.command() {
-            "stackTrace" => self.stack_trace(request.decode()?, program),
-            "exceptionInfo" => self.exception_info(request.decode()?, stop, program),
-            "scopes" => self.scopes(request.decode()?, program),
-            "variables" => self.variables(request.decode()?, stop, program),
-            "evaluate" => self.evaluate(request.decode()?, stop, program),
-            "setVariable" => self.set_variable(request.decode()?, program),
-            "setExpression" => self.set_expression(request.decode()?, stop, program),
-            "completions" => self.completions(request.decode()?, stop, program),
-            "dataBreakpointInfo" => self.data_breakpoint_info(request.decode()?, stop, program),
-            "setFunctionBreakpoints" | "setDataBreakpoints" => {
-                self.set_breakpoints(request, Setting::Stopped(program))
-            }
-            _ => self.answer(request, program),
-        }
-    }
 }
 
-fn set_catch(arguments: SetExceptionBreakpointsArguments, session: &mut Session) -> Answer {
-    let has = |name| arguments.filters.iter().any(|filter| filter == name);
-    session.set_catch(match (has(ALL), has(UNCAUGHT)) {
-        (true, _) => Catch::All,
-        (false, true) => Catch::Uncaught,
-        (false, false) => Catch::None,
-    });
-    Ok(body(verify_filters(&arguments.filters)))
+/// What a client has been told is loaded.
+#[derive(Default)]
+pub struct Announced {
+    /// Each as it was spelled then.
+    pub sources: HashMap<Source, payload::Source>,
+    /// That of the chunks when these were last compared with them, which is too slow for each step.
+    pub census: Option<(u64, usize)>,
+}
+
+/// Which of a client's lists a request replaces.
+#[derive(Clone, PartialEq)]
+pub enum List {
+    Lines(Source),
+    /// The lines of the source with this reference, which after a restart may be yet to load.
+    Referenced(u32),
+    Functions,
+    Data,
+}
+
+pub struct Entry {
+    pub list: List,
+    pub wish: Wish,
+    pub number: Option<BreakpointNumber>,
+    /// The client's column for where it stops, if one was asked for.
+    pub column: Option<u32>,
+}
+
+/// The breakpoints that a client has set.
+#[derive(Default)]
+pub struct Lists(pub HashMap<BreakpointId, Entry>);
+
+impl Lists {
+    pub fn number_of(&self, id: BreakpointId) -> Option<BreakpointNumber> {
+        self.0.get(&id)?.number
+    }
+
+    pub fn delete_all(self, session: &mut Session) {
+        for id in self.0.into_keys() {
+            let _ = session.delete_breakpoint(id);
+        }
+    }
 }

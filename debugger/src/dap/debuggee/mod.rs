@@ -7,6 +7,7 @@ mod editor;
 mod embedded;
 mod output;
 mod references;
+mod requests;
 mod running;
 mod sources;
 mod stack;

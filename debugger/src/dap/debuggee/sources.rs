@@ -3,7 +3,7 @@
 //! A file is announced as it loads. A program may make and drop any number of other chunks, so
 //! those, and all that have gone, are announced when the client can look: at a stop, or as it asks.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 
 use serde_json::json;
 
@@ -11,15 +11,6 @@ use super::client::Client;
 use crate::dap::message::{Answer, body};
 use crate::dap::payload::{self, SourceArguments};
 use crate::{Session, Source};
-
-/// What a client has been told is loaded.
-#[derive(Default)]
-pub struct Announced {
-    /// Each as it was spelled then.
-    sources: HashMap<Source, payload::Source>,
-    /// That of the chunks when these were last compared with them, which is too slow for each step.
-    census: Option<(u64, usize)>,
-}
 
 impl Client {
     pub fn announce_file(&mut self, source: &Source) {
