@@ -544,6 +544,20 @@ fn inputs_come_from_a_file_and_stay_text() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn standard_input_may_have_a_path_that_is_not_utf8() {
+    let outcome = Scratch::new().with("main.lua", "print(io.read())").shell(
+        r#"name=$(printf '\377'); echo in >"$name"; echo 1 >inputs
+        "$0" sweep --inputs inputs --stdin "$name" main.lua"#,
+    );
+    assert!(
+        outcome.stdout.contains("printed: in\n"),
+        "{}",
+        outcome.stdout
+    );
+}
+
+#[test]
 fn a_terminal_shows_progress_and_ctrl_c_keeps_what_is_done() {
     let scratch = Scratch::new().with("main.lua", "repeat until not arg[1]");
     let words = ["sweep", "main.lua", "--input", "", "--input", "waits"];
