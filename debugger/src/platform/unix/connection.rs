@@ -9,6 +9,9 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags, Timespec, poll};
 use rustix::io::{ioctl_fionread, retry_on_intr};
 
+/// On macOS, `poll` refuses a time of more than 24 days.
+const LONGEST_POLL: Duration = Duration::from_secs(86_400);
+
 pub type Connection = std::os::unix::net::UnixStream;
 
 /// Makes `connection` a child's standard input. With no `output` for its two other streams, it has
@@ -40,7 +43,8 @@ pub fn redirect_output(pipe: PipeWriter) -> io::Result<()> {
     Ok(rustix::stdio::dup2_stderr(&pipe)?)
 }
 
-/// Waits until a read of either would not wait, and says of which that is so.
+/// Waits until a read of either would not wait, and says of which that is so. A very long wait
+/// may end early, with neither.
 pub fn await_input(
     connection: Option<&Connection>,
     pipe: Option<&PipeReader>,
@@ -51,7 +55,8 @@ pub fn await_input(
         .iter()
         .flatten()
         .map(|it| PollFd::new(it, PollFlags::IN));
-    let (mut wanted, time) = (Vec::from_iter(wanted), Timespec::try_from(time).ok());
+    let mut wanted = Vec::from_iter(wanted);
+    let time = Timespec::try_from(time.min(LONGEST_POLL)).ok();
     retry_on_intr(|| poll(&mut wanted, time.as_ref()))?;
     let mut ready = wanted.iter().map(|it| !it.revents().is_empty());
     Ok(sources.map(|source| source.is_some() && ready.next() == Some(true)))
