@@ -3,7 +3,8 @@
 #![allow(unsafe_code)]
 
 use std::collections::VecDeque;
-use std::os::windows::io::{AsRawHandle, BorrowedHandle, OwnedHandle};
+use std::fs::File;
+use std::os::windows::io::{AsRawHandle, BorrowedHandle};
 use std::sync::{Arc, Mutex};
 use std::{io, mem, ptr};
 
@@ -49,8 +50,10 @@ pub fn read(
         // A read that is cancelled as others are goes on inside the console, and takes the next line.
         let (keyboard, mut has_pressed) = (Arc::new(console.try_clone_to_owned()?), false);
         let cancel = move || {
-            if !mem::replace(&mut has_pressed, true) {
-                press_release_key(&keyboard);
+            if !mem::replace(&mut has_pressed, true) && press_release_key(&*keyboard).is_err() {
+                // A console that a script has opened to read has no right to be typed on.
+                let writable = File::options().read(true).write(true).open("CONIN$");
+                let _ = writable.and_then(|keyboard| press_release_key(&keyboard));
             }
         };
         let line = cancellable_by(patience, Wakes::Heeded, || read_line(console), cancel)?;
@@ -79,7 +82,7 @@ fn read_line(console: BorrowedHandle) -> io::Result<String> {
     }
 }
 
-fn press_release_key(keyboard: &OwnedHandle) {
+fn press_release_key(keyboard: &impl AsRawHandle) -> io::Result<()> {
     let mut key = KEY_EVENT_RECORD {
         bKeyDown: 1,
         wRepeatCount: 1,
@@ -91,7 +94,7 @@ fn press_release_key(keyboard: &OwnedHandle) {
         Event: INPUT_RECORD_0 { KeyEvent: key },
     };
     // SAFETY: the handle is open, and there is the one record.
-    unsafe { WriteConsoleInputW(keyboard.as_raw_handle(), &record, 1, &mut 0) };
+    check(unsafe { WriteConsoleInputW(keyboard.as_raw_handle(), &record, 1, &mut 0) })
 }
 
 pub fn write_all(console: BorrowedHandle, mode: u32, bytes: &[u8]) -> io::Result<()> {
