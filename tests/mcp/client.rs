@@ -92,9 +92,14 @@ impl Client {
         self.sent
     }
 
+    /// The next one that the server writes.
+    pub fn line(&mut self) -> String {
+        self.lines.recv_timeout(PATIENCE).expect("a response")
+    }
+
     pub fn response(&mut self, id: u64) -> Value {
         while !self.early.contains_key(&id) {
-            let line = self.lines.recv_timeout(PATIENCE).expect("a response");
+            let line = self.line();
             let message: Value = serde_json::from_str(&line).expect("only JSON is written");
             self.early
                 .insert(message["id"].as_u64().unwrap_or(0), message);

@@ -95,8 +95,57 @@ fn a_bad_request_is_answered_with_its_id_and_nothing_else_is() {
         client.write(&line);
         assert_eq!(client.response(id)["error"]["code"], code);
     }
-    let id = client.request("tools/list", json!({"cursor": "2"}));
-    assert_eq!(client.response(id)["error"]["code"], -32602);
+    for cursor in ["2", ""] {
+        let id = client.request("tools/list", json!({"cursor": cursor}));
+        assert_eq!(client.response(id)["error"]["code"], -32602);
+    }
+}
+
+#[test]
+fn an_id_of_any_size_comes_back_as_it_was_sent() {
+    let mut client = Client::spawn(Scratch::new().with("main.lua", "while true do end"), &[]);
+    client.greet("2025-03-26");
+    let request = |id, method| format!(r#"{{"jsonrpc":"2.0","id": {id},"method":"{method}"}}"#);
+    let huge = "9".repeat(400);
+    for id in ["9223372036854775808", "-9223372036854775809", "1e30", &huge] {
+        client.write(&request(id, "ping"));
+        let expected = format!(r#"{{"id":{id},"jsonrpc":"2.0","result":{{}}}}"#);
+        assert_eq!(client.line(), expected);
+    }
+
+    // The batch is answered only once its call has been cancelled.
+    client.session("launch", json!({}));
+    let arguments = json!({"action": "continue", "timeoutMs": 100_000});
+    let call = json!({"name": "debug_control", "arguments": arguments});
+    let call = json!({"jsonrpc": "2.0", "id": u64::MAX, "method": "tools/call", "params": call});
+    let unknown = json!({"jsonrpc": "2.0", "id": u64::MAX - 2, "method": "nothing"});
+    client.write(&json!([call, ping(u64::MAX - 1), unknown]).to_string());
+    client.cancel(u64::MAX);
+    assert_eq!(
+        batch_answers(&mut client),
+        json!([[u64::MAX - 2, -32601], [u64::MAX - 1, null]])
+    );
+}
+
+#[test]
+fn a_subscription_is_acknowledged_and_holds_up_nothing() {
+    let mut client = Client::spawn(Scratch::new(), &[]);
+    let meta = json!({
+        "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+        "io.modelcontextprotocol/clientCapabilities": {},
+    });
+    let wish = json!({"_meta": meta, "notifications": {"toolsListChanged": true}});
+    let subscription = client.request("subscriptions/listen", wish);
+    let notice = client.response(0);
+    notice.has(json!({
+        "method": "notifications/subscriptions/acknowledged",
+        "params": {"_meta": {"io.modelcontextprotocol/subscriptionId": subscription}},
+    }));
+    assert_eq!(notice["params"]["notifications"], json!({}));
+    let id = client.request("tools/list", json!({"_meta": meta}));
+    assert!(client.response(id)["result"]["tools"].is_array());
+    drop(client.server.stdin.take());
+    client.response(subscription)["result"].has(json!({"resultType": "complete"}));
 }
 
 #[test]

@@ -31,6 +31,7 @@ mod stops;
 mod sweeping;
 mod tools;
 mod transport;
+mod wide_ids;
 
 use std::time::Duration;
 

@@ -17,6 +17,7 @@ use serde_json::value::RawValue;
 use tokio::sync::mpsc::Sender;
 
 use super::batches::{Item, MAX_MESSAGES, invalid};
+use super::wide_ids;
 use crate::text::printable;
 
 /// The most bytes of one message, with its newline.
@@ -59,6 +60,7 @@ fn read_batch(text: &[u8], rest: &mut RestOfLine<impl BufRead>) -> Option<Line> 
 
 /// There is nothing for an empty line, a response, or a bad notification.
 fn read_item(start: &[u8], rest: &mut RestOfLine<impl BufRead>) -> Option<Item> {
+    let start = &*wide_ids::wrap(start);
     let invalid = |why: String| ErrorData::invalid_request(why, None);
     let error = match serde_json::from_slice(start) {
         _ if !rest.is_whole => invalid(format!("a message has at most {MAX_LINE_BYTES} bytes")),

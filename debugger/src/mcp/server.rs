@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
     InitializeRequestParams, InitializeResult, ListToolsResult, MetaObject, PaginatedRequestParams,
-    ServerCapabilities, ServerConfig,
+    ServerCapabilities, ServerConfig, SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 use tokio::sync::Mutex;
@@ -93,7 +93,7 @@ impl ServerHandler for Server {
         page: Option<PaginatedRequestParams>,
         context: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        if page.is_some_and(|page| page.cursor.is_some_and(|cursor| !cursor.is_empty())) {
+        if page.is_some_and(|page| page.cursor.is_some()) {
             let message = "there is no such cursor: the list has one page";
             return Err(ErrorData::invalid_params(message, None));
         }
@@ -101,6 +101,18 @@ impl ServerHandler for Server {
             meta: signature(&context),
             ..ListToolsResult::with_all_items(TOOLS.clone())
         })
+    }
+
+    /// Every server must take a subscription. The tools never change, so this one hears nothing.
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::default())
+    }
+
+    /// The SDK waits for each request before it ends, so this looks for the end of the input too.
+    async fn listen(&self, context: SubscriptionContext) -> Result<(), ErrorData> {
+        let cancellation = || tokio::time::timeout(PARTING_TIME, context.cancelled());
+        while self.end_of_input.get().is_none() && cancellation().await.is_err() {}
+        Ok(())
     }
 
     async fn call_tool(

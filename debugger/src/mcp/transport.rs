@@ -17,6 +17,7 @@ use tokio::task::JoinHandle;
 
 use super::batches::Batches;
 use super::reading::{Line, read_all};
+use super::wide_ids;
 
 /// Before this version an error has an id, as in JSON-RPC, which is null if none could be read.
 const WITH_OPTIONAL_IDS: ProtocolVersion = ProtocolVersion::V_2025_11_25;
@@ -79,13 +80,13 @@ impl Lines {
         let needs_ids = version.is_some_and(|it| it.as_str() < WITH_OPTIONAL_IDS.as_str());
         async move {
             let Some(reply) = reply else { return Ok(()) };
-            let mut line = match needs_ids {
-                true => serde_json::to_vec(&with_null_ids(serde_json::to_value(reply)?))?,
-                false => serde_json::to_vec(&reply)?,
-            };
-            line.push(b'\n');
+            let mut line = wide_ids::unwrap(match needs_ids {
+                true => with_null_ids(serde_json::to_value(reply)?).to_string(),
+                false => serde_json::to_string(&reply)?,
+            });
+            line.push('\n');
             let mut output = output.lock().await;
-            output.write_all(&line).await?;
+            output.write_all(line.as_bytes()).await?;
             output.flush().await
         }
     }
