@@ -103,6 +103,18 @@ fn getmetatable(context: &mut Context) -> Result<Return> {
 }
 
 fn setmetatable(context: &mut Context) -> Result<Return> {
+    if context.count() == 2
+        && let Some(table) = context.slot(0).as_table()
+        && let Some(metatable) = context.slot(1).as_table()
+        && context.try_set_metatable(table, metatable)
+    {
+        return context.return_one(table);
+    }
+    set_any_metatable(context)
+}
+
+#[inline(never)]
+fn set_any_metatable(context: &mut Context) -> Result<Return> {
     let (table, metatable) = (context.table(0)?, context.table_or_nil(1)?);
     if table.metatable().is_some() && !context.metamethod(table, Metamethod::Protection).is_nil() {
         return Err(context.error("cannot change a protected metatable"));

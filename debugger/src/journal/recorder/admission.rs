@@ -119,14 +119,13 @@ impl Recorder {
     /// Notes that the class of a table that has lost changes would have a gap too.
     fn give_up_class<'a>(&mut self, table: Table<'a>, context: &'a Context) {
         parent_of(table, context).inspect(|&parent| context.note_loss(parent));
-        let Some(metatable) = table.metatable() else {
-            return;
-        };
+        let metatable = table.metatable();
         // The metatable may be the table's own, and then only its `__index` comes again.
-        let index = context.index_of(metatable).as_table().map(serial);
-        index.inspect(|&index| context.note_loss(index));
-        context.note_loss(serial(metatable));
-        context.ignore_class(serial(metatable), index);
+        let index = metatable.and_then(|metatable| context.index_of(metatable).as_table());
+        for class in index.into_iter().chain(metatable).map(serial) {
+            context.note_loss(class);
+            context.ignore_class(class);
+        }
     }
 
     fn make_room(&mut self, context: &Context) {

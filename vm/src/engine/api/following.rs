@@ -178,10 +178,9 @@ impl Context {
         self.machine().pass_over_here();
     }
 
-    /// Lets new tables be [passed over](Self::pass_over_here) that have this metatable, or the
-    /// table that is its `__index`.
-    pub fn ignore_class(&self, metatable: u64, index: Option<u64>) {
-        (self.outside().strangers.borrow_mut()).ignore_class(metatable, index);
+    /// Lets new tables with this metatable be [passed over](Self::pass_over_here).
+    pub fn ignore_class(&self, serial: u64) {
+        self.outside().strangers.borrow_mut().ignore_class(serial);
     }
 
     /// Whether a table is [ignored](Self::ignore_table).

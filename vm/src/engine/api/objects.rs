@@ -4,7 +4,7 @@ use moonstep_compiler::number::Number;
 
 use super::{Context, Function, NativeFunction, Sighting, Str, Table, Thread, UserData, Value};
 use crate::engine::error::Result;
-use crate::engine::hints::unlikely;
+use crate::engine::hints::{likely, unlikely};
 use crate::engine::machine::Machine;
 use crate::engine::object::{Metamethod, Role, flags};
 use crate::engine::runtime::write_number;
@@ -133,10 +133,16 @@ impl Context {
         value: impl Into<Value<'a>>,
     ) -> Result<()> {
         let (machine, value) = (self.machine(), value.into().0);
-        if machine.may_single_out_item(table.0, key) {
-            return machine.set_singled_out_item(table.0, key, value);
+        if machine.is_singled_out(table.0, Raw::integer(key)) {
+            return machine.set_singled_out(table.0, Raw::integer(key), value);
         }
         table.0.set_integer(&mut machine.heap, key, value)
+    }
+
+    /// Makes a raw store just past a list's end, if that takes no more than a store, and says so.
+    #[inline(always)]
+    pub(crate) fn try_append<'a>(&'a self, table: Table<'a>, value: Value<'a>) -> bool {
+        !value.is_nil() && self.machine().spares_append(table.0) && table.0.try_push(value.0)
     }
 
     /// [`set`](Self::set) in a table of the library's own, of which a follower must not hear.
@@ -228,6 +234,18 @@ impl Context {
         Value::new(self.machine().metamethod(value.into().0, metamethod))
     }
 
+    /// Gives a table its first metatable, if that takes no more than a store, and says so.
+    #[inline(always)]
+    pub(crate) fn try_set_metatable<'a>(&'a self, table: Table<'a>, metatable: Table<'a>) -> bool {
+        let is_simple = likely(table.0.metatable.get().is_none())
+            && likely(metatable.0.lacks(Metamethod::Finalizer))
+            && self.machine().spares_relink(table.0, metatable.0);
+        if is_simple {
+            table.0.metatable.set(Some(metatable.0));
+        }
+        is_simple
+    }
+
     /// Sets the metatable of a table, of a userdata, or of all values of any other type.
     #[inline(always)]
     pub(crate) fn set_metatable<'a>(
@@ -241,7 +259,7 @@ impl Context {
             (Some(table), _) if unlikely(table.header.has(machine.key_barrier)) => {
                 machine.before_relink(table.into())?;
                 let old = table.metatable.replace(metatable);
-                if machine.is_class_of_interest(table, metatable) {
+                if machine.is_class_of_interest(table) {
                     tell_of_class(machine, Table::new(table), old.map(Table::new));
                 }
             }

@@ -57,6 +57,11 @@ impl Pc {
     fields!(handler: Handler, constant: u64, a: usize, b: usize, c: i32);
 
     #[inline(always)]
+    pub fn address(self) -> usize {
+        self.0.addr()
+    }
+
+    #[inline(always)]
     pub fn next(self) -> Self {
         Self(self.0.wrapping_add(1))
     }

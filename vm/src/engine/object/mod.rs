@@ -164,6 +164,27 @@ impl Serial {
     }
 }
 
+/// Parts the objects up to some serial from those beyond. It is kept as the least header of those,
+/// so that a test takes no shift.
+#[derive(Clone, Copy)]
+pub struct Horizon(u64);
+
+impl Horizon {
+    pub fn at(serial: u64) -> Self {
+        Self((serial + 1) << Serial::SHIFT)
+    }
+
+    pub fn serial(self) -> u64 {
+        (self.0 >> Serial::SHIFT) - 1
+    }
+}
+
+impl Default for Horizon {
+    fn default() -> Self {
+        Self::at(0)
+    }
+}
+
 impl Header {
     #[inline(always)]
     fn new(kind: Kind, serial: &mut Serial) -> Self {
@@ -205,6 +226,17 @@ impl Header {
     #[inline]
     pub fn serial(&self) -> u64 {
         self.0.get() >> Serial::SHIFT
+    }
+
+    #[inline(always)]
+    pub fn is_beyond(&self, horizon: Horizon) -> bool {
+        self.0.get() >= horizon.0
+    }
+
+    /// How many serials lie between the two. It is vast for an object that is not beyond.
+    #[inline(always)]
+    pub fn distance_beyond(&self, horizon: Horizon) -> u64 {
+        self.0.get().wrapping_sub(horizon.0) >> Serial::SHIFT
     }
 
     #[inline(always)]

@@ -127,22 +127,6 @@ impl Machine {
         Ok(())
     }
 
-    /// The same for an integer key, from native code, whose tables may mostly be passed over.
-    #[inline(never)]
-    pub fn set_singled_out_item(
-        &mut self,
-        table: Gc<TableObject>,
-        key: i64,
-        new: Raw,
-    ) -> Result<()> {
-        if !table.header.has(self.barrier)
-            && (self.pass_over_natively(table) || self.is_ignored(table))
-        {
-            return table.set_integer(&mut self.heap, key, new);
-        }
-        self.set_singled_out(table, Raw::integer(key), new)
-    }
-
     /// Notes a store for the watches, and tells the follower of it.
     pub fn after_store(&mut self, table: Gc<TableObject>, key: Raw, old: Raw, new: Raw) {
         self.note_for_watches(table.into(), |watched| {

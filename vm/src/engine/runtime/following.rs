@@ -87,6 +87,7 @@ impl Machine {
         if self.outside.followers.generation.get() == 0 {
             return;
         }
+        self.outside.strangers.borrow_mut().settle();
         self.renew_sieve();
         self.key_barrier = self.barrier;
         if let Some(interest) = self.interest() {
@@ -165,13 +166,6 @@ impl Machine {
                 })
     }
 
-    /// The same for an integer key, whether or not the table is ignored.
-    #[inline(always)]
-    pub fn may_single_out_item(&self, table: Gc<TableObject>, key: i64) -> bool {
-        unlikely(table.header.has(self.key_barrier))
-            && (key == self.following.index || table.header.has(self.barrier))
-    }
-
     /// Whether the follower can want a store to this key only if it does not ignore the table. That
     /// is true of its own key, and may be of one that it has no interest in.
     #[inline(always)]
@@ -185,7 +179,7 @@ impl Machine {
     }
 
     #[inline(always)]
-    pub(super) fn may_follow(&self, key: Raw) -> bool {
+    pub fn may_follow(&self, key: Raw) -> bool {
         match key.as_string() {
             Some(text) if key.tag == Tag::ShortString => {
                 // With no early exit, these are one or two vector comparisons.
@@ -375,7 +369,7 @@ impl Machine {
             let has_strangers = is_of_table
                 && (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some());
             if has_strangers {
-                (outside.strangers.borrow_mut()).widen_horizon(self.heap.serial.last());
+                self.widen_horizon();
             }
             follower.see(sighting, Context::of(self));
             if has_strangers {

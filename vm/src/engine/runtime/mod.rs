@@ -23,6 +23,7 @@ mod onlooker;
 mod operators;
 mod reentry;
 mod room;
+mod serials;
 mod stack;
 mod strangers;
 mod stubs;

@@ -132,6 +132,17 @@ fn copy_items(
 fn insert(context: &mut Context) -> Result<Return> {
     if context.count() == 2
         && let Some(table) = free_of(context, 0, [NewIndex, Length])
+        && context.try_append(table, context.slot(1))
+    {
+        return context.return_none();
+    }
+    insert_slowly(context)
+}
+
+#[inline(never)]
+fn insert_slowly(context: &mut Context) -> Result<Return> {
+    if context.count() == 2
+        && let Some(table) = free_of(context, 0, [NewIndex, Length])
     {
         match context.set_integer(table, table.length() as i64 + 1, context.slot(1)) {
             // The longer way makes room.

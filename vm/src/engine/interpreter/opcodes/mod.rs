@@ -82,6 +82,7 @@ macro_rules! for_each_opcode {
             SetUpvalueFieldSearch = SetFieldSearch<UpvalueB>,
             SetIndex = SetIndex<C>,
             SetIndexEntry = SetEntry<C>,
+            SetNameEntry = SetEntry<Name>,
             SetInteger = SetIndex<Integer>,
             SetIntegerEntry = SetEntry<Integer>,
             NewTable = NewTable,

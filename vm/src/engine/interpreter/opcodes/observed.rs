@@ -4,7 +4,9 @@
 //! nil, and it never collects. So an observed store is made just as it would be otherwise, by the
 //! same bodies, and told of afterwards.
 
-use super::operands::{B, C, Extent, Field, Fixed, Holder, Integer, Key, Open, Source, UpvalueB};
+use super::operands::{
+    B, C, Extent, Field, Fixed, Holder, Integer, Key, Name, Open, Source, UpvalueB,
+};
 use super::writes::*;
 use super::{Opcode, define_bodies};
 use crate::engine::hints::{likely, unlikely};
@@ -44,6 +46,7 @@ fn run_unobserved(mut opcode: Opcode, state: &mut State) -> bool {
             Opcode::SetUpvalueFieldSearch => SetFieldSearch::<UpvalueB>::run,
             Opcode::SetIndex => SetIndex::<C>::run,
             Opcode::SetIndexEntry => SetEntry::<C>::run,
+            Opcode::SetNameEntry => SetEntry::<Name>::run,
             Opcode::SetInteger => SetIndex::<Integer>::run,
             Opcode::SetIntegerEntry => SetEntry::<Integer>::run,
             Opcode::InitField => InitField::run,
@@ -229,13 +232,15 @@ define_bodies! {
 
     /// The same for a store with a computed key.
     PassingIndex(state) {
-        if let Some(table) = B::value(state).as_table()
-            && state.machine().is_only_key(C::value(state))
-            && !state.machine().pass_over(table, table.metatable.get())
+        let name = Name::value(state);
+        if C::tag(state) == Tag::ShortString
+            && let Some(table) = writable(state, B::value(state))
+            && (likely(!state.machine().may_follow(name))
+                || (state.machine().is_only_key(name) && state.machine().pass_over(table, table.metatable.get())))
         {
-            return Flow::Via(Opcode::PassingAnyIndex);
+            return set_entry::<Name>(table, name, state.a().get());
         }
-        SetIndex::<C>::run(state)
+        Flow::Via(if state.machine().is_only_key(C::value(state)) { Opcode::PassingAnyIndex } else { Opcode::SetIndex })
     }
 
     /// The same for a `FollowedIndex`, which mostly appends to a list that has no metatable.
@@ -244,12 +249,13 @@ define_bodies! {
             return SetIndex::<FollowedC>::run(state);
         }
         if let Some(table) = writable(state, B::value(state))
-            && likely(state.a().tag() != Tag::Nil)
             && likely(C::integer(state) == table.length() as i64 + 1)
             && likely(table.metatable.get().is_none())
-            && likely(state.machine().pass_over(table, None))
+            && likely(state.a().tag() != Tag::Nil)
+            && let Some(mark) = state.machine().passing_mark(table, None)
             && likely(table.try_push(state.a().get()))
         {
+            mark.set(true);
             return Flow::Next;
         }
         Flow::Via(Opcode::PassingAnyIndex)
@@ -262,18 +268,26 @@ define_bodies! {
 
     /// The same for a `FollowedList`, whose table has no metatable yet.
     PassingList<Values: Extent>(state) {
-        match state.a().get().as_table() {
-            Some(table) if state.machine().pass_over(table, None) => SetList::<Values>::run(state),
-            _ => Flow::Slow(set_list_observed),
+        if let Some(table) = writable(state, state.a().get())
+            && let Some(mark) = state.machine().passing_mark(table, None)
+        {
+            let flow = set_list::<Values>(state, table);
+            mark.set(true);
+            return flow;
         }
+        Flow::Slow(set_list_observed)
     }
 
     /// The same for an `InitField`.
     PassingInit(state) {
-        match writable(state, B::value(state)) {
-            Some(table) if state.machine().pass_over(table, None) => init_field(state, table),
-            _ => Flow::Slow(set_observed),
+        if let Some(table) = writable(state, B::value(state))
+            && let Some(mark) = state.machine().passing_mark(table, None)
+        {
+            let flow = init_field(state, table);
+            mark.set(true);
+            return flow;
         }
+        Flow::Slow(set_observed)
     }
 
     /// A `SetField` of a link between classes. Many constructors set `__index` anew on each call.

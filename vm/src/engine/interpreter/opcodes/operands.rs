@@ -156,6 +156,21 @@ impl Key for C {
     const SET_ENTRY: Opcode = Opcode::SetIndexEntry;
 }
 
+/// Register `c`, where that is known to have a short string.
+pub struct Name;
+
+impl Source for Name {
+    #[inline(always)]
+    fn tag(_state: &State) -> Tag {
+        Tag::ShortString
+    }
+
+    #[inline(always)]
+    fn payload(state: &State) -> u64 {
+        C::payload(state)
+    }
+}
+
 impl Key for Integer {
     const GET_ENTRY: Opcode = Opcode::GetIntegerEntry;
     const GET_SEARCH: Opcode = Opcode::GetIntegerSearch;

@@ -1,8 +1,8 @@
 //! Opcodes that make tables and write to them. A store's value is register `a`.
 
-use super::define_bodies;
 use super::observed::{is_observed, set_observed};
 use super::operands::{B, Extent, Field, Holder, Key, Source};
+use super::{Opcode, define_bodies};
 use crate::engine::hints::likely;
 use crate::engine::interpreter::op::Pc;
 use crate::engine::interpreter::state::{Flow, State, Step};
@@ -105,9 +105,26 @@ pub(super) fn init_field(state: &State, table: Gc<TableObject>) -> Flow {
     set_slowly::<B, Field>()
 }
 
+/// Stores a constructor's items.
+#[inline(always)]
+pub(super) fn set_list<Values: Extent>(state: &State, table: Gc<TableObject>) -> Flow {
+    let values = state.a().add(1);
+    let count = Values::end(state).since(values);
+    if table.try_set_list(state.pc.constant() as usize, values, count) {
+        return Flow::Next;
+    }
+    set_list_slowly::<Values>(state)
+}
+
+#[inline(always)]
+fn set_list_slowly<Values: Extent>(state: &State) -> Flow {
+    state.machine().top = Values::end(state);
+    Flow::Slow(Machine::set_list)
+}
+
 /// Clears an item, or stores to an entry, if that takes no call. The key is a plain one.
 #[inline(always)]
-fn set_entry<Index: Key>(table: Gc<TableObject>, key: Raw, value: Raw) -> Flow {
+pub(super) fn set_entry<Index: Source>(table: Gc<TableObject>, key: Raw, value: Raw) -> Flow {
     if let Some(item) = key
         .as_integer()
         .and_then(|key| table.item(key))
@@ -183,10 +200,13 @@ define_bodies! {
                 return Flow::Next;
             }
         }
+        if Index::tag(state) == Tag::ShortString {
+            return Flow::Via(Opcode::SetNameEntry);
+        }
         Flow::Via(Index::SET_ENTRY)
     }
 
-    SetEntry<Index: Key>(state) {
+    SetEntry<Index: Source>(state) {
         let (key, value) = (Index::value(state), state.a().get());
         let object = B::value(state);
         if let Some(table) = table_without(|| state.machine().key_barrier, object).filter(|_| key.is_plain_key()) {
@@ -224,15 +244,10 @@ define_bodies! {
 
     /// The table is register `a`, and the constant says how many items are stored already.
     SetList<Values: Extent>(state) {
-        let values = state.a().add(1);
-        let count = Values::end(state).since(values);
-        if let Some(table) = writable(state, state.a().get())
-            && table.try_set_list(state.pc.constant() as usize, values, count)
-        {
-            return Flow::Next;
+        match writable(state, state.a().get()) {
+            Some(table) => set_list::<Values>(state, table),
+            None => set_list_slowly::<Values>(state),
         }
-        state.machine().top = Values::end(state);
-        Flow::Slow(Machine::set_list)
     }
 
     /// The table is register `a`, and the constant is the offset of the first step.
