@@ -84,3 +84,10 @@ print(calls(function() leaf() end)) -- expect: +leaf -leaf
 local yielder = coroutine.create(function() return end)
 debug.sethook(yielder, coroutine.yield, "l")
 print(coroutine.resume(yielder)) -- expect: false	attempt to yield across a C-call boundary
+
+-- A negative count is kept, and asks for no event.
+debug.sethook(function(event) assert(event == "return") end, "r", -5)
+for _ = 1, 100 do end
+print(select(2, debug.gethook())) -- expect: r	-5
+debug.sethook(error, "", -1)
+print(debug.gethook()) -- expect: nil

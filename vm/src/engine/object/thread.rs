@@ -117,8 +117,8 @@ pub struct HookEvents {
     pub calls: bool,
     pub returns: bool,
     pub lines: bool,
-    /// After every so many instructions, unless this is 0.
-    pub interval: u32,
+    /// After every so many instructions, if this is positive.
+    pub interval: i32,
 }
 
 impl HookEvents {
@@ -133,7 +133,7 @@ impl HookEvents {
 pub struct ScriptHook {
     pub events: Cell<HookEvents>,
     /// The instructions since the last count event.
-    pub elapsed: Cell<u32>,
+    pub elapsed: Cell<i32>,
     /// Whether the thread has a [`Stub::Hook`].
     pub is_running: Cell<bool>,
 }

@@ -17,11 +17,12 @@ fn replace_hook(context: &Context) -> Result<bool> {
     let hook = context.optional(slot, |context, slot| {
         let mask = context.bytes(slot + 1)?;
         let function = context.function(slot)?;
+        let count = context.integer_or(slot + 2, 0)?;
         let events = HookEvents {
             calls: mask.contains(&b'c'),
             returns: mask.contains(&b'r'),
             lines: mask.contains(&b'l'),
-            interval: context.integer_or(slot + 2, 0)?.clamp(0, i32::MAX.into()) as u32,
+            interval: count.clamp(i32::MIN.into(), i32::MAX.into()) as i32,
         };
         Ok((function, events))
     })?;
