@@ -38,18 +38,10 @@ pub(super) struct Rest {
 }
 
 impl Rest {
-    const UNKNOWN: Self = Self {
+    pub const UNKNOWN: Self = Self {
         digest: None,
         is_partial: true,
     };
-
-    /// For a value that is gone, and that only its row has.
-    pub fn of_copy(value: &super::Value) -> Self {
-        match value.literal() {
-            Some(_) => Self::default(),
-            None => Self::UNKNOWN,
-        }
-    }
 }
 
 #[derive(Default)]

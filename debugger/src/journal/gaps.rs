@@ -5,6 +5,8 @@
 //! tables and lines are no longer followed. If such a table does join, the journal has a *gap*. It is then
 //! kept afresh in a replay that *foresees* the table, and takes it for a member from the start.
 
+use std::collections::BTreeSet;
+
 use foldhash::{HashMap, HashSet};
 use moonstep_vm::inspect::Context;
 
@@ -64,6 +66,9 @@ pub(super) struct Gaps {
     has_found_more: bool,
     /// The tables that have been heeded as [backing](Role::Backing) ones.
     backing: HashSet<u64>,
+    /// The tables that are going to leave their parents, and have lost changes, by parent. Those
+    /// losses are not their parents'.
+    lossy_leavers: BTreeSet<(u64, u64)>,
     /// The lines whose changes have been dropped.
     hot_lines: HashSet<Place>,
 }
@@ -113,6 +118,27 @@ impl Gaps {
             tables.insert((table, fate), now);
             (*last, self.has_found_more) = (Some(now).max(*last), true);
         }
+    }
+
+    /// Takes over the loss of a table that would not join with its parent, and says so.
+    pub fn takes_loss(&mut self, table: u64, parent: u64, context: &Context) -> bool {
+        let is_leaver = self.foresees(parent, Role::Member, context)
+            && self.awaits(table, Fate::Leaves, context);
+        if is_leaver {
+            self.lossy_leavers.insert((parent, table));
+        }
+        is_leaver
+    }
+
+    pub fn note_departure(&mut self, table: u64, parent: u64) {
+        self.lossy_leavers.remove(&(parent, table));
+    }
+
+    /// One whose loss it has taken over, and that is still with this parent.
+    pub fn take_lossy_child(&mut self, parent: u64) -> Option<u64> {
+        let mut children =
+            (self.lossy_leavers).extract_if((parent, 0)..=(parent, u64::MAX), |_| true);
+        children.next().map(|(_, table)| table)
     }
 
     /// Whether a table that backs a proxy may have lost changes. From now on it loses none.

@@ -14,7 +14,6 @@ use super::encoder::Encoder;
 use super::file::JournalFile;
 use super::kept::Kept;
 use super::row::{Place, Row, Tally};
-use super::trail::Trail;
 use super::value::Spares;
 use super::{Change, End, Header, MAX_BYTES, MAX_ROWS, Record, Site, SiteCount, Symptom};
 use crate::Error;
@@ -179,8 +178,8 @@ impl Keeper {
         });
         if is_omitted || self.record.tally.trail.is_some() {
             let Record { header, tally, .. } = &mut self.record;
-            let so_far = || Trail::of(&self.kept.unpack(), &header.program);
-            (tally.trail.get_or_insert_with(so_far)).add(&change, &header.program);
+            let so_far = || Change::trail(&self.kept.unpack(), &header.program);
+            change.add_to(tally.trail.get_or_insert_with(so_far), &header.program);
         }
         if is_failure {
             self.keep_recent();

@@ -147,7 +147,7 @@ impl Record {
     }
 
     pub(super) fn trail(&self) -> Cow<'_, Trail> {
-        let of_rows = || Cow::Owned(Trail::of(&self.changes, &self.header.program));
+        let of_rows = || Cow::Owned(Change::trail(&self.changes, &self.header.program));
         (self.tally.trail.as_ref()).map_or_else(of_rows, Cow::Borrowed)
     }
 

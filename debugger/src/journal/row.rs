@@ -7,6 +7,7 @@ use std::sync::Arc;
 use serde::{Deserialize, Serialize};
 
 use super::Value;
+use super::digest::hash;
 use super::labels::Labels;
 use super::trail::Trail;
 use crate::{Position, printable};
@@ -192,6 +193,22 @@ impl Change {
     /// Whether the check has failed to say if it is sound.
     pub fn is_unjudged(&self) -> bool {
         self.check_error.is_some() && !self.is_excused
+    }
+
+    /// Adds what is compared of it. Two runs may spell the name of their `program` differently.
+    pub(super) fn add_to(&self, trail: &mut Trail, program: &str) {
+        let file = Some(&*self.site.file).filter(|&file| file != program);
+        let (line, value) = (self.site.line, self.after.likeness());
+        let digest = hash((file, line, self.label(), value, self.after_digest));
+        trail.add(digest, self.is_partial);
+    }
+
+    /// The trail of some changes, up to the first that is missing.
+    pub(super) fn trail(changes: &[Self], program: &str) -> Trail {
+        let mut trail = Trail::default();
+        let unbroken = (changes.iter().zip(1..)).take_while(|(it, number)| it.number == *number);
+        unbroken.for_each(|(change, _)| change.add_to(&mut trail, program));
+        trail
     }
 
     /// Its object, if another run would call that the same.

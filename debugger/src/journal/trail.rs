@@ -4,16 +4,13 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::Change;
-use super::digest::hash;
-
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Trail {
     changes: u64,
     digest: u32,
     marks: Vec<u32>,
-    /// The number of the first change that is [partial](Change::is_partial).
+    /// The number of the first change that is [partial](super::Change::is_partial).
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub first_partial: Option<u64>,
 }
@@ -33,26 +30,15 @@ fn spacing(number: u64) -> u64 {
 }
 
 impl Trail {
-    /// Of the changes up to the first that is missing.
-    pub fn of(changes: &[Change], program: &str) -> Self {
-        let mut trail = Self::default();
-        let unbroken = (changes.iter().zip(1..)).take_while(|(it, number)| it.number == *number);
-        unbroken.for_each(|(change, _)| trail.add(change, program));
-        trail
-    }
-
-    /// Takes in what is compared of a change. Two runs may spell the name of their `program` differently.
-    pub fn add(&mut self, change: &Change, program: &str) {
-        let file = Some(&*change.site.file).filter(|&file| file != program);
-        let (line, value) = (change.site.line, change.after.likeness());
-        let own = hash((file, line, change.label(), value, change.after_digest));
+    /// Takes in the digest of one more change.
+    pub fn add(&mut self, own: u64, is_partial: bool) {
         // Each step can be undone, so two digests that have parted stay apart.
         self.digest = self.digest.rotate_left(5).wrapping_mul(0x9e37_79b1) ^ own as u32;
         self.changes += 1;
         if self.changes & (spacing(self.changes) - 1) == 0 {
             self.marks.push(self.digest);
         }
-        if change.is_partial {
+        if is_partial {
             self.first_partial.get_or_insert(self.changes);
         }
     }

@@ -36,7 +36,8 @@ const BOXES: &str = "local Box, boxes, key = {}, {}, 'count'
     for index = 1, 100 do boxes[index] = setmetatable({ count = 0 }, Box) end";
 
 /// Bodies of a loop that does nothing but write the key of `Shelf.count` in other tables.
-const OTHER_COUNTS: [(&str, &str); 9] = [
+const OTHER_COUNTS: [(&str, &str); 10] = [
+    ("bare constructors", "boxes[1] = { count = index }"),
     (
         "lasting tables",
         "local box = boxes[index % 100 + 1] box.count = box.count + 1",

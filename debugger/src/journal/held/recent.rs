@@ -18,7 +18,7 @@ const MAX_UNCOUNTED: usize = 8;
 
 pub struct HeldChange {
     pub table: u64,
-    pub(super) parent: Option<u64>,
+    pub parent: Option<u64>,
     /// No table or parent of this change, or of an older one, has a higher serial.
     highest: u64,
     pub change: Change,

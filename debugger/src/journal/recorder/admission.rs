@@ -107,7 +107,12 @@ impl Recorder {
         }
         let owners = (serial(table), parent_of(table, context));
         if let Some(dropped) = self.held.add(owners, change, self.gaps.room_for_good()) {
-            dropped.owners().for_each(|owner| context.note_loss(owner));
+            context.note_loss(dropped.table);
+            if let Some(parent) = dropped.parent
+                && !self.gaps.takes_loss(dropped.table, parent, context)
+            {
+                context.note_loss(parent);
+            }
             self.gaps.note_hot(&dropped.change.site);
             if may_ignore {
                 context.ignore_table(dropped.table);
@@ -118,7 +123,12 @@ impl Recorder {
 
     /// Notes that the class of a table that has lost changes would have a gap too.
     fn give_up_class<'a>(&mut self, table: Table<'a>, context: &'a Context) {
-        parent_of(table, context).inspect(|&parent| context.note_loss(parent));
+        match parent_of(table, context) {
+            Some(parent) if !self.gaps.takes_loss(serial(table), parent, context) => {
+                context.note_loss(parent)
+            }
+            _ => return,
+        }
         let metatable = table.metatable();
         // The metatable may be the table's own, and then only its `__index` comes again.
         let index = metatable.and_then(|metatable| context.index_of(metatable).as_table());
@@ -222,6 +232,9 @@ impl Recorder {
         let mut changes = Vec::new();
         for &owner in owners {
             self.heed(owner, Role::Member, context);
+            while let Some(child) = self.gaps.take_lossy_child(owner) {
+                self.heed(child, Role::Member, context);
+            }
             changes.extend(self.held.take(owner));
         }
         changes.sort_by_key(|(_, change)| change.position);

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use moonstep_vm::inspect::{self, Context, FollowedKey, Interest, Sighting, Table, Turn};
 
 use super::check::{Check, Judgement};
-use super::class::{Class, serial};
+use super::class::{Class, parent_by, serial};
 use super::digest::{Digests, Rest};
 use super::diversions::Diversions;
 use super::field::Field;
@@ -172,6 +172,7 @@ impl Recorder {
                 self.reconsider(table, context, |class| class.relink(table, context));
             }
             Sighting::Reclassed { table, old } => {
+                (self.gaps).note_departure(serial(table), parent_by(table, old, context));
                 self.reconsider(table, context, |class| class.relink(table, context));
                 self.check_foresight(table, old, context);
             }
@@ -243,7 +244,8 @@ impl Recorder {
         if let Some(values) = self.diversions.end(table, changes, context) {
             let check = self.check.as_mut();
             let verdict = check.map_or(Ok(false), |it| it.judge_copies(&values, context));
-            let rest = Rest::of_copy(&values[1]);
+            // The value is gone, and only its row has it.
+            let rest = (values[1].literal()).map_or(Rest::UNKNOWN, |_| Rest::default());
             let mut change = self.judged_change(values, rest, verdict, position, context);
             change.via = Some(Arc::from(DIVERTED));
             self.admit(serial(table), change, Role::Member, context);

@@ -95,6 +95,27 @@ fn a_file_holds_all_that_the_journal_did() {
     assert_eq!(Record::read(file).unwrap(), record);
 }
 
+/// A journal is compared with stored ones by these.
+#[test]
+#[cfg(all(target_pointer_width = "64", target_endian = "little"))]
+fn digests_are_those_of_earlier_releases() {
+    let project = tempfile::tempdir().unwrap();
+    let request = Request {
+        site_cap: Some(2),
+        ..Request::new("x")
+    };
+    let program = "for _, v in ipairs{('ab'):rep(150), {0.1, {true, 'a', print, ('c'):rep(999)}}, 7, 1.5, 'a', false} do x = v end";
+    run(program, &request, false, Some(project.path()));
+    let text = fs::read_to_string(path(project.path(), "run")).unwrap();
+    for digest in [
+        r#""digest":86546331"#,
+        r#""afterDigest":2006483059"#,
+        r#""changes":6,"digest":193172643"#,
+    ] {
+        assert!(text.contains(digest), "{digest} is not in {text}");
+    }
+}
+
 #[test]
 fn a_busy_journal_has_all_its_rows_in_order() {
     let project = tempfile::tempdir().unwrap();

@@ -29,6 +29,17 @@ fn a_table_that_leaves_its_class_before_that_joins_has_no_rows() {
 }
 
 #[test]
+fn the_losses_of_a_table_that_leaves_its_class_are_no_gap() {
+    let values = mended(
+        "local Shelf, Box = {}, {}
+        local t = setmetatable({}, Box)
+        for i = 1, 4000 do t.count = i end
+        setmetatable(t, nil) setmetatable(Box, Shelf) setmetatable({}, Shelf).count = -1",
+    );
+    assert_eq!(values, ["-1"]);
+}
+
+#[test]
 fn a_class_that_backs_a_proxy_can_still_join() {
     let values = mended(
         "local Shelf, Box = {}, {}

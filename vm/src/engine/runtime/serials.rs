@@ -139,3 +139,39 @@ fn take_bits(marks: &[Cell<bool>; 64]) -> u64 {
         bits << 8 | bytes.wrapping_mul(0x0102_0408_1020_4080) >> 56
     })
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_window_gives_up_just_its_marks_wherever_it_lies() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let (mut window, mut set, mut marked) = (Window::default(), Serials::default(), Vec::new());
+        window.open();
+        for distance in [
+            1,
+            63,
+            64,
+            65,
+            7,
+            1000,
+            Window::LENGTH,
+            3,
+            Window::LENGTH + 100,
+            129,
+        ] {
+            let horizon = window.horizon.serial();
+            let reach = distance.min(Window::LENGTH);
+            for index in (0..reach).filter(|&index| random.bool() || index + 1 == reach) {
+                window.marks[index].set(true);
+                marked.push(horizon + 1 + index as u64);
+            }
+            assert_eq!(window.last(), horizon + reach as u64);
+            window.slide(horizon + distance as u64, &mut set);
+            assert_eq!(window.last(), horizon + distance as u64);
+        }
+        let found = (0..window.last() + 200).filter(|&serial| set.has(serial));
+        assert!(found.eq(marked));
+    }
+}
