@@ -199,10 +199,7 @@ impl<'a> Value<'a> {
             return Some(self.0.payload);
         }
         // Strings are counted apart from other objects, whose serials have 48 bits.
-        let of_string = self
-            .0
-            .as_string()
-            .map(|string| 1 << 48 | u64::from(string.serial()));
+        let of_string = self.0.as_string().map(|string| 1 << 48 | string.serial());
         of_string.or_else(|| self.0.as_object().map(|object| object.serial()))
     }
 }

@@ -43,7 +43,7 @@ pub struct Heap {
     /// Keys every hash.
     pub seed: u64,
     pub string_hasher: StringHasher,
-    pub string_serial: u32,
+    pub string_serial: u64,
     pub interner: interner::Interner,
     pub threads: Generations<Gc<ThreadObject>>,
     /// The code that closures point to. A chunk stays while its anchor is reachable.
@@ -107,7 +107,7 @@ impl Heap {
         self.interner.empty_and_layer_over(&outer.interner);
         self.sites.clone_from(&outer.sites);
         self.serial = Serial::OF_EVALUATION;
-        self.string_serial = 1 << 31;
+        self.string_serial = 1 << 47;
         self.threads = Generations::default();
         self.chunks = Generations::default();
         self.finalizable = Generations::default();

@@ -18,15 +18,14 @@ pub const MAX_STRING_LENGTH: usize = u32::MAX as usize - 64;
 #[repr(C)]
 pub struct StringObject {
     length: u32,
-    /// A long string has none until it is used as a key.
+    /// A long string has 0 until it is used as a key.
     hash: Cell<u32>,
-    serial: u32,
+    /// As many bits as an object's has, the lowest first.
+    serial: [u8; 6],
     /// Which bit stands for this key in a table's filter.
     filter_bit: Cell<u8>,
-    is_hashed: Cell<bool>,
     /// Where among the entries of a small table this key was last found.
     pub position: Cell<u8>,
-    _padding: u8,
 }
 
 /// Defines the keys of a metatable that the engine looks up.
@@ -187,7 +186,7 @@ impl Heap {
         // Taking bits in turn keeps apart the fields that a source file names together.
         string
             .filter_bit
-            .set((FIRST_SHARED_BIT + string.serial % (64 - FIRST_SHARED_BIT)) as u8);
+            .set((FIRST_SHARED_BIT + string.serial() as u32 % (64 - FIRST_SHARED_BIT)) as u8);
         self.interner.insert(string)?;
         Ok(string)
     }
@@ -195,15 +194,14 @@ impl Heap {
     /// A string whose caller must fill in the `room` that follows its fields.
     #[inline(always)]
     fn blank_string(&mut self, length: usize, room: usize) -> Result<Gc<StringObject>> {
-        self.string_serial = self.string_serial.wrapping_add(1);
+        self.string_serial += 1;
+        let [serial @ .., _, _] = self.string_serial.to_le_bytes();
         let object = StringObject {
             length: length as u32,
             hash: Cell::new(0),
-            serial: self.string_serial,
+            serial,
             filter_bit: Cell::new(0),
-            is_hashed: Cell::new(false),
             position: Cell::new(0),
-            _padding: 0,
         };
         let cell = (self.pages).allocate_constant::<StringObject>(room)?;
         Ok(Gc::place(cell, object))
@@ -257,8 +255,10 @@ impl StringObject {
         size_of::<Self>() + self.length() + 1
     }
 
-    pub fn serial(&self) -> u32 {
-        self.serial
+    pub fn serial(&self) -> u64 {
+        let mut bytes = [0; 8];
+        bytes[..6].copy_from_slice(&self.serial);
+        u64::from_le_bytes(bytes)
     }
 
     #[inline(always)]
@@ -303,7 +303,7 @@ impl Gc<StringObject> {
 
     #[inline(never)]
     pub fn long_hash(self, seed: u64) -> u32 {
-        if !self.is_hashed.replace(true) {
+        if self.hash.get() == 0 {
             self.hash.set(StringHasher::new(seed).hash(self.bytes()));
         }
         self.hash.get()
