@@ -142,16 +142,14 @@ impl<'a> Entries<'a> {
 
 /// Whether a global is one that every state starts with, and still has the library's value.
 fn is_standard(context: &Context, key: Value, value: Value) -> bool {
-    const FUNCTIONS: &str = "assert collectgarbage dofile error getmetatable ipairs load loadfile next pairs \
-        pcall print rawequal rawget rawlen rawset require select setmetatable tonumber tostring type warn xpcall";
     const MODULES: &str = "_G coroutine debug io math os package string table utf8";
     let Some(name) = key.as_string().map(|key| key.bytes()) else {
         return false;
     };
-    let is_among = |names: &str| names.split(' ').any(|it| it.as_bytes() == name);
+    let is_module = || MODULES.split(' ').any(|it| it.as_bytes() == name);
     match value.kind() {
-        Kind::Function(function) => function.code().is_none() && is_among(FUNCTIONS),
-        Kind::Table(_) => context.loaded_module(name) == value && is_among(MODULES),
+        Kind::Function(_) => context.is_standard_function(key, value),
+        Kind::Table(_) => context.loaded_module(name) == value && is_module(),
         Kind::String(text) => name == b"_VERSION" && text.bytes() == b"Lua 5.4",
         _ => false,
     }

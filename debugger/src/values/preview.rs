@@ -164,11 +164,26 @@ impl<'a> Preview<'a> {
                 self.is_exact &= string.bytes().len() <= self.limits.length;
                 push_quoted(&mut self.out, string.bytes(), self.limits.length);
             }
+            Kind::Float(float) if float.is_finite() && self.limits != Limits::GLANCE => {
+                self.float(float)
+            }
             kind @ (Kind::Nil | Kind::Boolean(_) | Kind::Integer(_) | Kind::Float(_)) => {
                 self.is_exact &= matches!(kind, Kind::Boolean(_) | Kind::Integer(_));
                 self.context.write_plainly(&mut self.out, value);
             }
             _ => self.object(value),
+        }
+    }
+
+    /// As `tostring` has it, unless those digits stand for another number.
+    #[inline(never)]
+    fn float(&mut self, float: f64) {
+        let start = self.out.len();
+        self.is_exact = false;
+        self.context.write_plainly(&mut self.out, float.into());
+        if str::from_utf8(&self.out[start..]).is_ok_and(|text| text.parse() != Ok(float)) {
+            self.out.truncate(start);
+            self.push(&format!("{float:?}"));
         }
     }
 

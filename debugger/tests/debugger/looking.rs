@@ -50,6 +50,15 @@ fn locals_are_listed_in_full() {
 }
 
 #[test]
+fn a_float_has_the_digits_that_tell_it_apart() {
+    assert_sees(
+        "local a, b, c, d = 0.3, 0.1 + 0.2, {2^63, 1e100}, -1/0⏎●x = 0",
+        innermost,
+        &["a=0.3 b=0.30000000000000004 c={9.223372036854776e18, 1e+100} d=-inf"],
+    );
+}
+
+#[test]
 fn each_frame_has_its_own_variables() {
     let walk = "local function walk(n)⏎if n > 0 then walk(n - 1) else⏎●x = n end⏎end⏎walk(2)";
     let look = |program: &mut Stopped| {

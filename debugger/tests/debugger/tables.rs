@@ -81,6 +81,11 @@ fn globals_are_the_scripts_own() {
         "n | globals",
         "1 | 2 | _VERSION=\"mine\", debug=true, os={}, type=\"big\"",
     );
+    assert_session(
+        "print = math.abs⏎y = 2",
+        "n | globals",
+        "1 | 2 | print=function print <native>",
+    );
 }
 
 #[test]

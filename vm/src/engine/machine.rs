@@ -112,6 +112,8 @@ pub struct Outside {
     pub reads: RefCell<Option<Reads>>,
     /// What some pure functions read, by their serial numbers.
     pub reaches: RefCell<Vec<(u64, Reach)>>,
+    /// The hash of the name and the serial of each function that the library put in a global.
+    pub standard_functions: OnceCell<Vec<(u32, u64)>>,
     /// The heap of the last read-only evaluation, for the next.
     pub spare_heap: Cell<Option<Box<Heap>>>,
     /// When the run times out. There is none while the hook runs.
@@ -178,6 +180,7 @@ impl Machine {
                 strangers: RefCell::default(),
                 reads: RefCell::default(),
                 reaches: RefCell::default(),
+                standard_functions: OnceCell::new(),
                 spare_heap: Cell::new(None),
                 deadline: Cell::new(None),
             }),

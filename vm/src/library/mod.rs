@@ -63,6 +63,7 @@ pub fn open(context: &mut Context, libraries: StdLib, ignores_environment: bool)
         selection::confine(context)?;
     }
     purity::declare(context);
+    context.note_standard_functions();
     keep_functions(context)
 }
 

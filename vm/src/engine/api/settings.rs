@@ -2,6 +2,7 @@
 
 use super::{Context, Table, Value};
 use crate::engine::error::Result;
+use crate::engine::value::Tag;
 
 /// The key of the global environment in the scripts' registry.
 pub(crate) const GLOBALS_KEY: i64 = 2;
@@ -32,6 +33,18 @@ impl Context {
         anchor.set_integer(&mut machine.heap, anchor.length() as i64 + 1, value.0)
     }
 
+    /// Call it once, when the globals have all of the library and nothing else.
+    pub(crate) fn note_standard_functions(&self) {
+        let functions = self.globals().fields().filter_map(named_function);
+        (self.outside().standard_functions).get_or_init(|| functions.collect());
+    }
+
+    /// Whether this is the function that the library put in the global of this name.
+    pub fn is_standard_function(&self, name: Value, value: Value) -> bool {
+        let all = self.outside().standard_functions.get();
+        (all.zip(named_function((name, value)))).is_some_and(|(all, own)| all.contains(&own))
+    }
+
     pub(crate) fn seed(&self) -> u64 {
         self.machine().seed
     }
@@ -56,4 +69,12 @@ impl Context {
     pub(crate) fn warn(&self, message: &[u8]) {
         self.machine().warn(message);
     }
+}
+
+fn named_function((name, value): (Value, Value)) -> Option<(u32, u64)> {
+    let name = name
+        .0
+        .as_string()
+        .filter(|_| name.0.tag == Tag::ShortString)?;
+    Some((name.short_hash(), value.as_function().and(value.serial())?))
 }
