@@ -19,7 +19,6 @@ pub mod host;
 pub mod inspect;
 mod library;
 mod memory;
-mod modules;
 pub mod runner;
 mod text;
 mod ticks;

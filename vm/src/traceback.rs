@@ -1,7 +1,6 @@
 //! Describing a stack, for errors, the `debug` library and the debugger alike.
 
-use crate::engine::{Activation, Context, Thread, Value};
-use crate::modules::shortened;
+use crate::engine::{Activation, Context, Thread, Value, shortened};
 
 /// How many of the innermost and outermost levels a long traceback shows.
 const SHOWN_LEVELS: (usize, usize) = (10, 11);

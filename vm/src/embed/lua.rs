@@ -5,9 +5,9 @@ use std::rc::Rc;
 
 use super::state::{Root, Shared, State};
 use super::{Error, FromLua, Function, IntoLua, LuaString, Result, Table, Value};
+use crate::engine::loaded_modules;
 use crate::host::{Buffering, FileHandle, Host, SystemHost};
 use crate::library::{self, StdLib};
-use crate::modules;
 
 /// A Lua state.
 ///
@@ -177,7 +177,7 @@ impl Lua {
     }
 
     fn loaded_modules(&self) -> Result<Table> {
-        self.enter(|stack| Ok(Table(stack.root(modules::loaded_modules(stack.context)))))
+        self.enter(|stack| Ok(Table(stack.root(loaded_modules(stack.context)))))
     }
 
     /// Attaches a debugger's hook, or takes it off. It is told first of the chunks that are loaded

@@ -23,8 +23,7 @@ mod utf8;
 
 pub use selection::StdLib;
 
-use crate::engine::{Context, NativeFunction, Result, Table, Value};
-use crate::modules::{LOADED, loaded_modules};
+use crate::engine::{Context, LOADED, NativeFunction, Result, Table, Value, loaded_modules};
 
 /// The registry's key for `package.preload`.
 const PRELOAD: &str = "_PRELOAD";

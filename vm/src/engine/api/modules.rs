@@ -1,6 +1,6 @@
 //! The loaded modules, and the names that they give to functions.
 
-use crate::engine::{Context, Function, Table, Value};
+use super::{Context, Function, Table, Value};
 
 /// The registry's key for `package.loaded`.
 pub const LOADED: &str = "_LOADED";
