@@ -4,6 +4,9 @@ use super::{interrupt, platform};
 
 /// Makes the next Ctrl-C an interrupt that a [`SystemHost`](super::SystemHost) reports. The one
 /// after that ends the process, so that a script which catches errors can still be stopped.
+///
+/// From then on, `os.execute` leaves Ctrl-C and `SIGQUIT` to its command. On Unix, Ctrl-C ends only
+/// a wait of the main thread, and until it is answered it borrows `SIGALRM`, if that is not in use.
 pub fn catch_next_interrupt() {
     catch(false);
 }
@@ -19,12 +22,13 @@ fn catch(is_every: bool) {
     platform::catch_interrupts(is_every);
 }
 
-/// Leaves Ctrl-C to a child process for the length of `wait`, as C's `system` does. A debugger
-/// still gets it, to pause once the child has ended.
-pub(super) fn left_to_child<T>(wait: impl FnOnce() -> T) -> T {
-    if interrupt::is_expected() && !interrupt::only_pauses() {
-        platform::ignoring_interrupts(wait)
+/// Leaves the keyboard's signals to the child that `run` starts and waits for, as C's `system` does.
+/// A debugger still gets Ctrl-C, to pause once the child has ended. A program that has not asked to
+/// catch Ctrl-C keeps its signals as they are.
+pub(super) fn left_to_child<T>(run: impl FnOnce() -> T) -> T {
+    if interrupt::is_expected() {
+        platform::ignoring_interrupts(interrupt::only_pauses(), run)
     } else {
-        wait()
+        run()
     }
 }

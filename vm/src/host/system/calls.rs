@@ -49,6 +49,7 @@ impl Host for SystemHost {
             Pipe::FromChild => (Device::owned(reader), Direction::In, writer.into()),
             Pipe::ToChild => (Device::owned(writer), Direction::Out, reader.into()),
         };
+        self.files.write_out_all();
         let process = self.start(command, Some((pipe, theirs)))?;
         Ok(self.files.add(Stream::new(ours, direction), Some(process)))
     }
@@ -206,12 +207,13 @@ impl Host for SystemHost {
     }
 
     fn execute(&mut self, command: &[u8]) -> Result<ExitStatus, HostError> {
-        let mut process = self.start(command, None)?;
+        // Ctrl-C may yet have to end this wait for room.
+        self.files.write_out_all();
         let patience = Patience {
             deadline: self.files.deadline(),
             heeds_interrupt: false,
         };
-        catching::left_to_child(|| process.wait(patience))
+        catching::left_to_child(|| self.start(command, None)?.wait(patience))
     }
 
     fn variable(&mut self, name: &[u8]) -> Option<Vec<u8>> {

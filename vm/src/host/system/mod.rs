@@ -92,9 +92,8 @@ impl SystemHost {
         self
     }
 
+    /// The child may read the script's files, so write them out first.
     fn start(&mut self, line: &[u8], pipe: Option<(Pipe, Stdio)>) -> Result<Process, HostError> {
-        // The child may read these files.
-        self.files.write_out_all();
         let mut command = Shell::command(&os_text(until_nul(line)));
         self.environment.pass_to(&mut command);
         if let Some(directory) = self.directory.way_in()? {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::os::windows::process::CommandExt;
 use std::process::{self, Command};
 use std::sync::Once;
-use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use windows_sys::Win32::System::Console::{CTRL_C_EVENT, SetConsoleCtrlHandler};
 use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
@@ -18,7 +18,8 @@ use crate::host::interrupt;
 const BROKEN_PIPE_CODE: i32 = 141;
 
 static CATCHES_NEXT: AtomicBool = AtomicBool::new(false);
-static IGNORES: AtomicBool = AtomicBool::new(false);
+/// How many commands Ctrl-C is being left to.
+static IGNORES: AtomicUsize = AtomicUsize::new(0);
 static ENDS_ON_BROKEN_PIPE: AtomicBool = AtomicBool::new(false);
 
 thread_local! {
@@ -52,7 +53,7 @@ pub fn catch_interrupts(_is_every: bool) {
 
 /// An event that this does not take ends the process.
 extern "system" fn handle(event: u32) -> i32 {
-    if event != CTRL_C_EVENT || IGNORES.load(Ordering::Relaxed) {
+    if event != CTRL_C_EVENT || IGNORES.load(Ordering::Relaxed) > 0 {
         return (event == CTRL_C_EVENT).into();
     }
     let is_caught = CATCHES_NEXT.swap(interrupt::only_pauses(), Ordering::Relaxed);
@@ -63,10 +64,11 @@ extern "system" fn handle(event: u32) -> i32 {
     is_caught.into()
 }
 
-pub fn ignoring_interrupts<T>(wait: impl FnOnce() -> T) -> T {
-    let previous = IGNORES.swap(true, Ordering::Relaxed);
-    let result = wait();
-    IGNORES.store(previous, Ordering::Relaxed);
+/// Leaves Ctrl-C to the child that `run` starts, unless it `pauses`.
+pub fn ignoring_interrupts<T>(pauses: bool, run: impl FnOnce() -> T) -> T {
+    IGNORES.fetch_add(usize::from(!pauses), Ordering::Relaxed);
+    let result = run();
+    IGNORES.fetch_sub(usize::from(!pauses), Ordering::Relaxed);
     result
 }
 
