@@ -350,6 +350,31 @@ fn a_terminal_is_asked_for_in_the_clients_words_however_long_tmpdir_is() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_terminal_is_never_given_a_path_that_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let scratch = script("print('here')");
+    let folder = scratch.path().join(std::ffi::OsStr::from_bytes(b"\xff"));
+    std::fs::create_dir(&folder).unwrap();
+    let mut client = Client::start_as(&scratch, scratch.command(&["dap"]).env("TMPDIR", &folder));
+    let (_, request) = ask_for_terminal(&mut client);
+    let words = request["arguments"]["args"].as_array().unwrap();
+    assert!(std::fs::exists(text(words.last().unwrap())).unwrap());
+    reply(&mut client, &request, false);
+    client.go();
+    assert_eq!(client.exit(), 0);
+
+    let mut client = Client::start_as(&scratch, scratch.command(&["dap"]).current_dir(&folder));
+    client.initialize(json!({"supportsRunInTerminalRequest": true}));
+    let arguments = json!({"program": "../main.lua", "console": "integratedTerminal"});
+    client.ask("launch", arguments);
+    client.go();
+    assert_eq!(client.exit(), 0);
+    assert_eq!(client.output("stdout"), "here\n");
+}
+
+#[test]
 fn with_no_terminal_to_be_had_the_output_comes_as_events() {
     let scratch = script("print(io.read('a'))");
     for is_offered in [true, false] {

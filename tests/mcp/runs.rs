@@ -307,6 +307,16 @@ fn env_is_for_the_program_and_its_children_and_not_for_the_worker() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_breakpoint_may_be_in_a_folder_whose_name_is_not_utf8() {
+    let mut client = Client::of(r"dofile('\255/part.lua')");
+    let making = r#"name=$(printf '\377'); mkdir "$name"; echo 'x = 1' >"$name/part.lua""#;
+    client.scratch.shell(making).prints("");
+    let launch = json!({"run": "toEnd", "breakpoints": [{"file": "part.lua", "line": 1}]});
+    (client.session("launch", launch)).has(json!({"stops": [{"line": 1}]}));
+}
+
+#[test]
 fn a_global_can_be_watched_raw_from_the_launch() {
     let mut client = Client::of(
         "setmetatable(_G, {__index = function(_, name) print(name) end})\ng = 1\ng = nil",

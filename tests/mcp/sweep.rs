@@ -558,6 +558,16 @@ fn standard_input_may_have_a_path_that_is_not_utf8() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_pipe_may_be_copied_to_a_folder_whose_name_is_not_utf8() {
+    let outcome = Scratch::new().with("main.lua", "print(io.read())").shell(
+        r#"export TMPDIR="$PWD/$(printf '\377')"; mkdir "$TMPDIR"
+        echo in | "$0" sweep --input 1 --stdin /dev/stdin main.lua"#,
+    );
+    assert!(outcome.stdout.contains("printed: in\n"), "{outcome:?}");
+}
+
+#[test]
 fn a_terminal_shows_progress_and_ctrl_c_keeps_what_is_done() {
     let scratch = Scratch::new().with("main.lua", "repeat until not arg[1]");
     let words = ["sweep", "main.lua", "--input", "", "--input", "waits"];

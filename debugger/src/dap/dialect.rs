@@ -170,7 +170,7 @@ impl Dialect {
     pub fn write_source(&mut self, source: &Source) -> payload::Source {
         // A chunk may be named as a file that is not there, and a map may hold its originals.
         let file = source.path().filter(|path| path.is_file());
-        let Some(path) = file.filter(|path| self.uses_uris || path.to_str().is_some()) else {
+        let Some(path) = file.filter(|path| self.can_write(path)) else {
             return payload::Source {
                 name: Some(source.name().to_owned()),
                 path: None,
@@ -183,6 +183,11 @@ impl Dialect {
             path: Some(spelled.unwrap_or_else(|| self.write_path(path))),
             source_reference: None,
         }
+    }
+
+    /// A URI can spell any bytes, and a plain path only UTF-8.
+    pub fn can_write(&self, path: &Path) -> bool {
+        self.uses_uris || path.to_str().is_some()
     }
 
     pub fn write_path(&self, path: &Path) -> String {

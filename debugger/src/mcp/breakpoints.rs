@@ -8,6 +8,7 @@ use super::Refusal;
 use super::arguments::BreakpointArgument;
 use super::project::Project;
 use crate::source::lines;
+use crate::worker::any_path;
 use crate::{
     Breakpoint, BreakpointId, Error, Request, Source, Status, Target, bounded_file, source_map,
 };
@@ -27,7 +28,7 @@ pub struct Wanted {
 
 #[derive(Serialize, Deserialize)]
 enum Place {
-    Line(PathBuf, u32),
+    Line(#[serde(with = "any_path")] PathBuf, u32),
     Function(String),
     Watch(String),
 }

@@ -4,9 +4,9 @@ use std::hash::{DefaultHasher, Hasher};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use moonstep_vm::host::os_text;
 use serde::{Deserialize, Serialize};
 
+use crate::worker::any_path;
 use crate::{bounded_file, platform, source_map};
 
 /// Two edits this far apart give a file different times, on any file system.
@@ -15,8 +15,8 @@ const SETTLING_TIME: Duration = Duration::from_secs(2);
 /// A file as it was when it was loaded.
 #[derive(Serialize, Deserialize)]
 pub struct LoadedFile {
-    /// Bytes, since JSON has only Unicode.
-    path: Vec<u8>,
+    #[serde(with = "any_path")]
+    path: PathBuf,
     digest: u64,
     /// While the file has this stamp, it need not be read again.
     #[serde(skip)]
@@ -34,13 +34,13 @@ impl LoadedFile {
     pub fn read(path: &Path) -> Option<Self> {
         Some(Self {
             digest: digest(path)?,
-            path: path.as_os_str().as_encoded_bytes().to_vec(),
+            path: path.to_owned(),
             trusted: None,
         })
     }
 
     pub fn path(&self) -> PathBuf {
-        os_text(&self.path).into_owned().into()
+        self.path.clone()
     }
 
     /// Whether it now has other contents, or has gone from `project`. Elsewhere, a file that has

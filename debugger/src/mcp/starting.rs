@@ -91,7 +91,7 @@ impl Tools {
                 },
                 seed: setting.seed,
                 environment: setting.environment,
-                stdin: setting.stdin,
+                stdin: setting.stdin.map(Into::into),
                 journal: setting.journal,
                 time: None,
             },

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use moonstep_vm::host::{Access, Host, OpenMode, SystemHost};
+use moonstep_vm::host::{Access, Host, OpenMode, SystemHost, os_text};
 
 use super::claims::{Claim, Use};
 
@@ -40,7 +40,7 @@ impl ClaimingHost {
     }
 
     fn claim_resolved(&mut self, path: &Path, wanted: Use) {
-        let claim = Claim(path.to_string_lossy().into_owned().into(), wanted);
+        let claim = Claim(path.to_owned(), wanted);
         // A source that comes and goes again leaves no trace, so it is looked at each time.
         if (wanted == Use::Load && !path.exists()) || self.granted.insert(claim.clone()) {
             (self.ask)(claim);
@@ -48,9 +48,8 @@ impl ClaimingHost {
     }
 
     fn locate(&mut self, path: &[u8]) -> PathBuf {
-        let of_bytes = |bytes: &[u8]| PathBuf::from(&*String::from_utf8_lossy(bytes));
         let folder = self.system.moved_directory();
-        of_bytes(folder.as_deref().unwrap_or(b".")).join(of_bytes(path))
+        Path::new(&os_text(folder.as_deref().unwrap_or(b"."))).join(os_text(path))
     }
 
     fn claim(&mut self, path: &[u8], wanted: Use) {

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 
 use super::sources::Sources;
 use crate::lock::lock;
+use crate::worker::any_path;
 
 /// What a run wants to do. Each takes in those before it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -44,7 +45,7 @@ impl Use {
 
 /// A use of a path, and of all that is beneath it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
-pub(super) struct Claim(pub PathBuf, pub Use);
+pub(super) struct Claim(#[serde(with = "any_path")] pub PathBuf, pub Use);
 
 impl Claim {
     fn meets(&self, Self(path, wanted): &Self) -> bool {

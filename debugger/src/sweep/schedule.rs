@@ -158,7 +158,7 @@ impl<'a> Schedule<'a> {
             },
             seed: self.seed,
             environment: sweep.environment.clone(),
-            stdin: sweep.stdin.clone(),
+            stdin: sweep.stdin.clone().map(Into::into),
             journal: Some(sweep.journal.clone()),
             time: Some(left),
         };

@@ -25,8 +25,6 @@ impl Stdin {
         let given = folder.join(path);
         // A name such as `/dev/stdin` means another file in each process.
         let found = dunce::canonicalize(&given).ok();
-        // A run gets the path as JSON, which holds only UTF-8.
-        let found = found.filter(|it| it.to_str().is_some());
         let stdin = match found.filter(|it| it.is_file() && !it.starts_with("/dev/fd")) {
             Some(found) => File::open(&found).map(|_| Self::File(found)),
             None => copy(given, goes_on).map(Self::Copy),

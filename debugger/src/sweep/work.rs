@@ -69,7 +69,7 @@ pub fn work(interpreter: &dyn Interpreter) -> io::Error {
         grants.recv().unwrap_or_else(|_| leave());
     };
     if let Some(path) = &job.stdin {
-        ask(Claim(path.clone(), Use::Load));
+        ask(Claim(path.into(), Use::Load));
     }
     let host = job.host().map(|system| ClaimingHost::new(system, ask));
     let word = host.and_then(|host| run(&job, host, interpreter, (&parent, &finisher)));

@@ -3,14 +3,16 @@
 //! Its folder, environment and streams are its own, so nothing that a program does can harm the
 //! process that asked for it. The two exchange lines of JSON, of which the first holds a `Job`.
 
+pub(crate) mod any_path;
 mod child;
 mod exit;
 mod output;
 mod parent;
 
+use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::Duration;
 
 use moonstep_vm::host::{Buffering, FileHandle, Host, SystemHost};
@@ -55,7 +57,8 @@ pub(crate) struct Job {
     pub seed: u64,
     /// For the program and its children, and not for the worker, whose loader would obey it.
     pub environment: Environment,
-    pub stdin: Option<PathBuf>,
+    /// A path, which need not be UTF-8.
+    pub stdin: Option<OsString>,
     pub journal: Option<journal::Request>,
     pub time: Option<Duration>,
 }

@@ -304,6 +304,11 @@ impl<R: Read> Adapter<R> {
         if self.offers_terminal {
             let rendezvous = Rendezvous::new()?;
             let arguments = start::terminal_request(command, launch, &rendezvous, &self.dialect)?;
+            let Some(arguments) = arguments else {
+                let note = "a terminal needs paths in UTF-8, so the program's output comes here";
+                self.client.say(note);
+                return Ok(None);
+            };
             let mut sequence = 0;
             (self.client).request("runInTerminal", &arguments, |sent| sequence = sent);
             if self.await_response(sequence)?.is_ok() {

@@ -45,23 +45,29 @@ fn cannot(action: &str, path: &Path, error: io::Error) -> Failure {
 }
 
 /// The arguments of a `runInTerminal` that starts a debuggee, which calls back at `rendezvous`.
+/// None if the protocol cannot spell its paths.
 pub fn terminal_request(
     command: &DebuggeeCommand,
     launch: &Configuration,
     rendezvous: &Rendezvous,
     dialect: &Dialect,
-) -> Result<Map<String, Value>, Failure> {
-    let mut words = vec![command.program.to_string_lossy().into_owned()];
-    words.extend(command.arguments.iter().cloned());
-    words.push(rendezvous.path.to_string_lossy().into_owned());
+) -> Result<Option<Map<String, Value>>, Failure> {
+    let folder = folder(launch)?;
+    let paths = command.program.to_str().zip(rendezvous.path.to_str());
+    let Some((program, socket)) = paths.filter(|_| dialect.can_write(&folder)) else {
+        return Ok(None);
+    };
+    let mut words = vec![program];
+    words.extend(command.arguments.iter().map(String::as_str));
+    words.push(socket);
     let is_external = launch.console == Console::ExternalTerminal;
-    Ok(object(json!({
+    Ok(Some(object(json!({
         "kind": if is_external { "external" } else { "integrated" },
         "title": "Moonstep",
-        "cwd": dialect.write_path(&folder(launch)?),
+        "cwd": dialect.write_path(&folder),
         "args": words,
         "env": launch.env,
-    })))
+    }))))
 }
 
 pub fn await_terminal(rendezvous: Rendezvous) -> Result<Socket, Failure> {

@@ -22,8 +22,12 @@ pub struct Rendezvous {
 
 impl Rendezvous {
     pub fn new() -> io::Result<Self> {
-        // `TMPDIR` may be too long for the path of a socket, which has about 100 bytes.
-        Self::within(&std::env::temp_dir()).or_else(|_| Self::within(Path::new("/tmp")))
+        // `TMPDIR` may be too long for the path of a socket, which has about 100 bytes. The path
+        // is also sent as JSON, which holds only UTF-8.
+        match Self::within(&std::env::temp_dir()) {
+            Ok(this) if this.path.to_str().is_some() => Ok(this),
+            _ => Self::within(Path::new("/tmp")),
+        }
     }
 
     fn within(parent: &Path) -> io::Result<Self> {
