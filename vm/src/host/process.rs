@@ -5,7 +5,7 @@ use std::io::{self, Read, Seek};
 use std::process::{Command, Stdio};
 
 use super::device::Device;
-use super::platform::{self, Shell};
+use super::platform::Shell;
 use super::wait::{self, Patience};
 use super::{Capture, ExitStatus, HostError, Pipe, interrupt};
 
@@ -23,9 +23,7 @@ impl Process {
         streams: [&Device; 3],
         mut pipe: Option<(Pipe, Stdio)>,
     ) -> io::Result<Self> {
-        if pipe.is_some() && interrupt::only_pauses() {
-            platform::shield_from_interrupts(&mut command);
-        }
+        let is_shielded = pipe.is_some() && interrupt::only_pauses();
         let mut spools = Vec::new();
         let mut connect = |device: &Device, role: Option<Pipe>| -> io::Result<Stdio> {
             Ok(match device {
@@ -45,7 +43,7 @@ impl Process {
             .stdin(connect(input, Some(Pipe::ToChild))?)
             .stdout(connect(output, Some(Pipe::FromChild))?)
             .stderr(connect(error, None)?);
-        let shell = Shell::start(&mut command)?;
+        let shell = Shell::start(&mut command, is_shielded)?;
         Ok(Self { shell, spools })
     }
 

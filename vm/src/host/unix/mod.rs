@@ -21,8 +21,7 @@ pub(super) use directory::{Listing, WorkingDirectory};
 pub(super) use shell::Shell;
 pub use signals::end_process_on_broken_pipe;
 pub(super) use signals::{
-    catch_interrupts, ignoring_interrupts, shield_from_interrupts,
-    survive_broken_pipes_in_this_thread,
+    catch_interrupts, ignoring_interrupts, survive_broken_pipes_in_this_thread,
 };
 pub(super) use wait::{announce_wake, prepare_for_wakes, sleep};
 

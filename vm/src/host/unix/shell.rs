@@ -8,6 +8,7 @@ use std::{fs, io};
 use rustix::io::Errno;
 use rustix::process::{Pid, Signal, WaitId, WaitIdOptions, kill_process, waitid};
 
+use super::signals::shield_from_interrupts;
 use crate::host::ExitStatus;
 use crate::host::wait::Patience;
 
@@ -22,7 +23,11 @@ impl Shell {
         shell
     }
 
-    pub fn start(command: &mut Command) -> io::Result<Self> {
+    /// One that `is_shielded` ignores Ctrl-C.
+    pub fn start(command: &mut Command, is_shielded: bool) -> io::Result<Self> {
+        if is_shielded {
+            shield_from_interrupts(command);
+        }
         command.spawn().map(|child| Self { child })
     }
 

@@ -7,6 +7,7 @@ mod directory;
 mod job;
 mod shell;
 mod signals;
+mod threads;
 mod wait;
 
 use std::borrow::Cow;
@@ -20,8 +21,7 @@ pub use job::Job;
 pub(super) use shell::Shell;
 pub use signals::end_process_on_broken_pipe;
 pub(super) use signals::{
-    catch_interrupts, ignoring_interrupts, shield_from_interrupts,
-    survive_broken_pipes_in_this_thread,
+    catch_interrupts, ignoring_interrupts, survive_broken_pipes_in_this_thread,
 };
 pub(super) use wait::{announce_wake, prepare_for_wakes, sleep};
 

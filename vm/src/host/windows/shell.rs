@@ -9,9 +9,11 @@ use std::process::{self, Child, Command};
 use std::{env, io};
 
 use windows_sys::Win32::Foundation::WAIT_TIMEOUT;
-use windows_sys::Win32::System::Threading::WaitForSingleObject;
+use windows_sys::Win32::System::Threading::{
+    CREATE_NEW_PROCESS_GROUP, CREATE_SUSPENDED, WaitForSingleObject,
+};
 
-use super::Job;
+use super::{Job, threads};
 use crate::host::ExitStatus;
 use crate::host::wait::Patience;
 
@@ -20,7 +22,7 @@ const GLANCE_MILLISECONDS: u32 = 20;
 
 pub struct Shell {
     pub child: Child,
-    /// None if it ended before it could join one.
+    /// None if the system would not let it join one.
     job: Option<Job>,
 }
 
@@ -32,10 +34,19 @@ impl Shell {
         shell
     }
 
-    pub fn start(command: &mut Command) -> io::Result<Self> {
-        let child = command.spawn()?;
+    /// One that `is_shielded` ignores Ctrl-C.
+    pub fn start(command: &mut Command, is_shielded: bool) -> io::Result<Self> {
+        let shield = if is_shielded {
+            CREATE_NEW_PROCESS_GROUP
+        } else {
+            0
+        };
+        // It must start nothing before it is in the job.
+        let child = command.creation_flags(CREATE_SUSPENDED | shield).spawn()?;
         let job = Job::of(&child).ok();
-        Ok(Self { child, job })
+        let mut shell = Self { child, job };
+        threads::resume(&shell.child).inspect_err(|_| shell.end())?;
+        Ok(shell)
     }
 
     /// Waits for it to end, and says whether it has. It gives up once patience has any end.

@@ -3,13 +3,11 @@
 #![allow(unsafe_code)]
 
 use std::cell::Cell;
-use std::os::windows::process::CommandExt;
-use std::process::{self, Command};
+use std::process;
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use windows_sys::Win32::System::Console::{CTRL_C_EVENT, SetConsoleCtrlHandler};
-use windows_sys::Win32::System::Threading::CREATE_NEW_PROCESS_GROUP;
 
 use super::wait;
 use crate::host::interrupt;
@@ -70,9 +68,4 @@ pub fn ignoring_interrupts<T>(pauses: bool, run: impl FnOnce() -> T) -> T {
     let result = run();
     IGNORES.fetch_sub(usize::from(!pauses), Ordering::Relaxed);
     result
-}
-
-/// Makes a child ignore Ctrl-C.
-pub fn shield_from_interrupts(command: &mut Command) {
-    command.creation_flags(CREATE_NEW_PROCESS_GROUP);
 }
