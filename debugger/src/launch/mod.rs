@@ -32,6 +32,8 @@ const FILE: &str = ".vscode/launch.json";
 /// The field whose own fields override the others on this system.
 const SYSTEM: &str = if cfg!(target_os = "macos") {
     "osx"
+} else if cfg!(windows) {
+    "windows"
 } else {
     "linux"
 };
