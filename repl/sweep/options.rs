@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::fs;
+use std::path::Path;
 
 use lexopt::{Arg, Error, Parser, ValueExt};
 use moonstep_debugger::journal;
@@ -31,7 +32,7 @@ pub fn parse(words: &[OsString]) -> Result<Option<Options>, Error> {
         match argument {
             Arg::Long("help") => return Ok(None),
             Arg::Long("input") => inputs.push(split(&text(&mut parser)?)?),
-            Arg::Long("inputs") => inputs.extend(read_inputs(&text(&mut parser)?)?),
+            Arg::Long("inputs") => inputs.extend(read_inputs(parser.value()?.as_ref())?),
             Arg::Long("stdin") => stdin = Some(parser.value()?.into()),
             Arg::Long("journal") => journal.field = Some(text(&mut parser)?),
             Arg::Long("check" | "change-check") => journal.check = Some(text(&mut parser)?),
@@ -95,9 +96,10 @@ fn split(line: &str) -> Result<Vec<String>, Error> {
 }
 
 /// One input to a line. Blank lines and comments are none.
-fn read_inputs(path: &str) -> Result<Vec<Vec<String>>, Error> {
-    let text = fs::read_to_string(path).map_err(|error| format!("cannot read {path}: {error}"))?;
-    let inputs = text.lines().map(split);
+fn read_inputs(path: &Path) -> Result<Vec<Vec<String>>, Error> {
+    let cannot = |error| format!("cannot read {}: {error}", path.display());
+    let text = fs::read_to_string(path).map_err(cannot)?;
+    let inputs = text.trim_start_matches('\u{feff}').lines().map(split);
     inputs
         .filter(|input| !input.as_ref().is_ok_and(Vec::is_empty))
         .collect()

@@ -559,6 +559,16 @@ fn standard_input_may_have_a_path_that_is_not_utf8() {
 
 #[test]
 #[cfg(target_os = "linux")]
+fn a_file_of_inputs_may_have_any_name_and_a_byte_order_mark() {
+    let outcome = Scratch::new().with("main.lua", "print(#...)").shell(
+        r#"name=$(printf '\377'); printf '\357\273\277a\r\n' >"$name"
+        "$0" sweep --inputs "$name" main.lua"#,
+    );
+    assert!(outcome.stdout.contains("printed: 1\n"), "{outcome:?}");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
 fn a_pipe_may_be_copied_to_a_folder_whose_name_is_not_utf8() {
     let outcome = Scratch::new().with("main.lua", "print(io.read())").shell(
         r#"export TMPDIR="$PWD/$(printf '\377')"; mkdir "$TMPDIR"
