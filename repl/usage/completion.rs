@@ -35,12 +35,16 @@ pub fn answer(line: &str) -> String {
     text
 }
 
-/// The last word is the one at the cursor, which may be empty or within an open quote.
+/// The last word is the one at the cursor, which may be empty or within an open quote. There are
+/// none if the cursor is in a comment.
 fn split(line: &str) -> Vec<String> {
-    let with_cursor = |quote| shell_words::split(&format!("{line}_{quote}")).ok();
+    const CURSOR: char = '\0';
+    let with_cursor = |quote| shell_words::split(&format!("{line}{CURSOR}{quote}")).ok();
     let words = ["", "'", "\""].into_iter().find_map(with_cursor);
     let mut words = words.unwrap_or_default();
-    words.last_mut().map(String::pop);
+    if words.last_mut().and_then(String::pop) != Some(CURSOR) {
+        words.clear();
+    }
     words
 }
 
@@ -122,6 +126,7 @@ mod tests {
             ("- --s", "files"),
             ("-- --s", "files"),
             ("debug ", "files"),
+            ("debug # d", "files"),
             ("debug -x ", "files"),
             ("debug --stdin=", "files"),
             ("debug -c .next --c", "words --config"),
