@@ -10,7 +10,7 @@ use super::{Attention, Breakpoint, Request, Tally};
 use crate::evaluation::{Code, first_result};
 use crate::stack::frames::Level;
 use crate::stack::scope::Scope;
-use crate::values::preview::show_message;
+use crate::values::preview::show_unquoted;
 use crate::{Error, Position, printable};
 
 /// A request's condition and message, compiled for one place.
@@ -119,7 +119,7 @@ impl Trigger {
             match piece {
                 Piece::Text(text) => line += text,
                 Piece::Value(probe) => match run(probe, paused) {
-                    Ok(()) => line += &show_message(paused, first_result(paused)),
+                    Ok(()) => line += &show_unquoted(paused, first_result(paused)),
                     Err(error) => line += &format!("<error: {error}>"),
                 },
             }

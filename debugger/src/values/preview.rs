@@ -27,7 +27,7 @@ pub(crate) struct Limits {
 impl Limits {
     /// For one value among many.
     pub const BRIEF: Self = Self::new(2, 10, 120);
-    /// For a journal's rows, of which there are many.
+    /// For a journal's rows, of which there are many. Its floats are as `tostring` has them.
     pub const GLANCE: Self = Self::new(1, 6, 80);
     /// For a value that was asked for.
     pub const FULL: Self = Self::new(4, 100, 2000);
@@ -128,11 +128,19 @@ fn show_each<'a>(
     shown
 }
 
-/// A string without quotes, as an error or a log shows it, or a preview of any other value.
+/// A string without quotes, as a log shows it, or a preview of any other value.
+pub(crate) fn show_unquoted(context: &Context, value: Value) -> String {
+    match value.as_string() {
+        Some(text) => printable(text.bytes()),
+        None => Limits::BRIEF.show(context, value),
+    }
+}
+
+/// The same for an error. A float has the digits of the message that the program ends with.
 pub(crate) fn show_message(context: &Context, error: Value) -> String {
-    match error.as_string() {
-        Some(message) => printable(message.bytes()),
-        None => Limits::BRIEF.show(context, error),
+    match error.kind() {
+        Kind::Float(_) => Limits::GLANCE.show(context, error),
+        _ => show_unquoted(context, error),
     }
 }
 

@@ -115,6 +115,12 @@ fn every_error_is_a_symptom_once() {
 }
 
 #[test]
+fn a_float_as_an_error_has_the_digits_of_its_message() {
+    let record = record("error(0.1 + 0.2)", &Request::default());
+    assert_eq!(&*record.symptoms[0].message, "0.3");
+}
+
+#[test]
 fn a_cap_bounds_one_line_and_is_reported() {
     let program = "local t = {}⏎for i = 1, 100 do t.x = i end⏎t.x = 0";
     let record = capped(program, Request::new("x"), 3);
