@@ -40,6 +40,26 @@ fn the_losses_of_a_table_that_leaves_its_class_are_no_gap() {
 }
 
 #[test]
+fn a_metatable_with_no_index_brings_in_its_table_by_a_later_link() {
+    for making in [
+        "{super = Box}",
+        "{other = Box}",
+        "{__index = Box} m.__index = nil",
+    ] {
+        let values = mended(&format!(
+            "local Shelf, Box, last = {{}}, {{}}
+            for i = 1, 4000 do
+              local m = {{__index = Box}}
+              if i == 4000 then m = {making} end
+              last = setmetatable({{count = i}}, m)
+            end
+            getmetatable(last).super = Shelf setmetatable({{}}, Shelf).count = -1"
+        ));
+        assert_eq!(values, ["4000", "-1"], "{making}");
+    }
+}
+
+#[test]
 fn a_class_that_backs_a_proxy_can_still_join() {
     let values = mended(
         "local Shelf, Box = {}, {}

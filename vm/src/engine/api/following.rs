@@ -173,7 +173,8 @@ impl Context {
 
     /// Has the instruction that has just stored [ignore](Self::ignore_table) each table that is
     /// newer than the last sighting, unless it has an `__index`, or a metatable that is not
-    /// [ignored](Self::ignore_class) and leads to anything but one that is. Every so often it tells of a store anyway, to be asked again.
+    /// [ignored](Self::ignore_class) and leads to anything but one that is. Every so often it
+    /// tells of a store anyway, to be asked again.
     pub fn pass_over_here(&self) {
         self.machine().pass_over_here();
     }

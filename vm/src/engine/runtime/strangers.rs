@@ -277,13 +277,16 @@ impl Machine {
         leads_astray && sieve.passed.try_add(&metatable.header)
     }
 
-    /// The same in a few steps, for one whose only field has the recent `__index`. Whatever the
-    /// key is, and even if the value only has the same bits, it leads to nothing else.
+    /// The same in a few steps, for one whose only field is the recent `__index`. A value that only
+    /// has the same bits leads nowhere. But one with no `__index` will not do: the follower would
+    /// not take it for a class when it gets a link.
     #[inline(always)]
     fn pass_over_plain_metatable(&self, metatable: Gc<TableObject>) -> bool {
         let sieve = &self.sieve;
-        if let [field] = metatable.all_entries().as_slice()
+        if metatable.all_entries().len() == 1
+            && let Some(field) = metatable.field_at(0, self.names.metamethod(Metamethod::Index))
             && likely(field.value().payload == sieve.recent.index.get())
+            && likely(!field.value().is_nil())
             && likely(metatable.metatable.get().is_none())
             && likely(sieve.passed.try_add(&metatable.header))
         {
