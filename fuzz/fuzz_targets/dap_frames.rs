@@ -14,8 +14,10 @@ mod payload;
 /// Those modules look for `printable` here.
 use moonstep_debugger as text;
 
+use std::io::BufWriter;
+
 use dap::requests::*;
-use framing::{MAX_REQUEST_BYTES, Messages, frame};
+use framing::{MAX_REQUEST_BYTES, Messages, write_frame};
 use message::Message;
 
 fn decode(message: Message) {
@@ -41,8 +43,11 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     Messages::new(input, MAX_REQUEST_BYTES).for_each(decode);
 
     // Whatever a frame holds, it is one message, and the next frame is still found.
-    let stream = [frame(input), frame(br#"{"type":"event","event":"last"}"#)].concat();
-    let mut messages = Messages::new(&*stream, MAX_REQUEST_BYTES);
+    let mut stream = BufWriter::new(Vec::new());
+    for json in [input, br#"{"type":"event","event":"last"}"#] {
+        write_frame(&mut stream, json).expect("a vector takes any bytes");
+    }
+    let mut messages = Messages::new(&**stream.get_ref(), MAX_REQUEST_BYTES);
     decode(messages.next().expect("the first frame is a message"));
     assert!(matches!(messages.next(), Some(Message::Event { name, .. }) if name == "last"));
 });
