@@ -137,11 +137,23 @@ impl<'a> Session<'a> {
     /// What an editor shows under a scope or a value: a page of it, if it has pages.
     fn open(&mut self, value: &Value, start: usize) -> Result<Value> {
         let mut arguments = json!({"variablesReference": value["variablesReference"]});
-        if value["indexedVariables"].as_u64() > Some(0) {
+        let count = value["indexedVariables"].as_u64().unwrap_or(0) as usize;
+        if count > 0 {
+            // It has fewer children than that only if they are ranges.
+            let first = if start < count { start } else { 0 };
             arguments["filter"] = "indexed".into();
-            (arguments["start"], arguments["count"]) = (start.into(), PAGE.into());
+            (arguments["start"], arguments["count"]) = (first.into(), PAGE.into());
         }
-        self.ask("variables", arguments)
+        let answer = self.ask("variables", arguments)?;
+        let (children, first) = (&answer["variables"], &answer["variables"][0]);
+        match first["indexedVariables"].as_u64().map(|size| size as usize) {
+            Some(size @ 1..)
+                if first["presentationHint"]["kind"] == "virtual" && first["value"] == "" =>
+            {
+                self.open(&children[start / size], start % size)
+            }
+            _ => Ok(answer),
+        }
     }
 
     fn evaluate(&mut self, code: &str, context: &str) -> Result<Value> {

@@ -187,6 +187,10 @@ impl Interface for Prompt<'_> {
                 (session.ask(&format!(".frame {rest}"))).and_then(|_| session.ask(".locals"))
             }
             "set" => session.ask(rest),
+            // Asking for the same one again would only show it.
+            "journal" => {
+                (session.ask(".journal off")).and_then(|_| session.ask(&format!(".journal {rest}")))
+            }
             "report" => session.ask(".journal"),
             "leading" => session.ask(".journal last 5"),
             // Tab, and then Ctrl-C to clear the line.
