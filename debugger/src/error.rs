@@ -21,6 +21,8 @@ pub enum Error {
     NoSuchCoroutine(CoroutineNumber),
     /// A request makes no sense, for this reason.
     Invalid(String),
+    /// A change has done away with a table that was shown, in this way.
+    Gone(&'static str),
     /// A breakpoint was asked for on line 0.
     LineZero,
     /// The frame's function is from a binary chunk that does not hold its whole source.
@@ -68,6 +70,7 @@ impl fmt::Display for Error {
                 "frame {number} is native code, and has no source or variables"
             ),
             Self::NoSuchBreakpoint(id) => write!(formatter, "there is no breakpoint {id}"),
+            Self::Gone(reason) => formatter.write_str(reason),
             Self::LineZero => write!(formatter, "lines count from 1"),
             Self::NoSource => write!(
                 formatter,

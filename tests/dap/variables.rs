@@ -331,7 +331,12 @@ fn a_reference_keeps_to_the_table_that_was_shown() {
     }
     assert_eq!(shown(&session.open(&pair))[0], "[1] = {v = \"B\"}");
     for (holder, why) in [(lost, "no longer has"), (made, "evaluate it again")] {
-        let message = session.refusal("variables", holder);
+        let rows = shown(&session.open(&holder));
+        assert!(
+            matches!(&*rows, [row] if row.starts_with("(gone) = ") && row.contains(why)),
+            "{rows:?}"
+        );
+        let message = session.refusal("setVariable", setting(&holder, "[1]", "0"));
         assert!(message.contains(why), "{message}");
     }
     assert_eq!(session.finish(), "A\tB\n");

@@ -39,8 +39,8 @@ impl Stopped<'_, '_> {
                 Entries::Table(table)
             }
             (_, Some(serial)) => {
-                let gone = || Error::Invalid("the program no longer has this table".to_owned());
-                Entries::Table(self.paused.find_table(serial).ok_or_else(gone)?)
+                let gone = Error::Gone("the program no longer has this table");
+                Entries::Table(self.paused.find_table(serial).ok_or(gone)?)
             }
         };
         Ok(entries.page(self.paused, path, positions))
@@ -67,8 +67,9 @@ impl Stopped<'_, '_> {
         };
         self.run(frame, Code::Line(code), Access::ReadOnly)?;
         if shown.is_some_and(|shown| shown != fingerprint(self.paused, self.paused.evaluated())) {
-            let refusal = "what this was made from has changed since; evaluate it again";
-            return Err(Error::Invalid(refusal.to_owned()));
+            return Err(Error::Gone(
+                "what this was made from has changed since; evaluate it again",
+            ));
         }
         Ok(())
     }

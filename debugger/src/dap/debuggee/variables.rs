@@ -19,7 +19,7 @@ use super::stack::{limit, offset};
 use super::values::top_frame;
 use crate::dap::message::{Answer, Failure, body};
 use crate::values::entries::MAX_PAGE;
-use crate::{Ending, Path, Size, Stop, Stopped, Variable, printable};
+use crate::{Ending, Error, Path, Size, Stop, Stopped, Variable, printable};
 
 /// The most indexed rows for a client that pages. Each may need a reference.
 const MAX_PAGED_ROWS: usize = 1_000_000;
@@ -122,7 +122,10 @@ impl Client {
         let rows = match &thing {
             Thing::Value(Contents { path, range }) => {
                 // An edit may have changed its size since it was shown.
-                size = program.entries(frame.number, path, 0..0)?.size;
+                size = match program.entries(frame.number, path, 0..0) {
+                    Err(Error::Gone(reason)) => return self.show_gone(reason, &arguments),
+                    page => page?.size,
+                };
                 Rows::of(size, range.clone(), self.dialect.pages)
             }
             _ => Rows::ALL_NAMED,
@@ -159,6 +162,19 @@ impl Client {
         for variable in self.page(reference, positions, program)? {
             variables.push(self.show(frame, variable)?);
         }
+        Ok(body(VariablesResponse { variables }))
+    }
+
+    /// A reference must last for its whole stop, so one whose table is gone has a row that says so.
+    fn show_gone(&self, reason: &str, arguments: &VariablesArguments) -> Answer {
+        let row = types::Variable {
+            name: "(gone)".to_owned(),
+            value: reason.to_owned(),
+            ..types::Variable::default()
+        };
+        let is_skipped = matches!(arguments.filter, Some(Filter::Indexed))
+            || (self.dialect.pages && offset(arguments.start)? > 0);
+        let variables = Vec::from_iter((!is_skipped).then_some(row));
         Ok(body(VariablesResponse { variables }))
     }
 
