@@ -1,6 +1,6 @@
 //! What a front end is told, and what it may answer.
 
-use crate::{Breakpoint, BreakpointId, Move, Session, Source, Stop, Stopped};
+use crate::{Breakpoint, BreakpointId, Resume, Session, Source, Stop, Stopped};
 
 /// Presents the debugger to a user or a client.
 pub trait Frontend {
@@ -33,17 +33,5 @@ pub enum Wake {
     /// It stops, as for Ctrl-C.
     Pause,
     /// As for [`Resume::Abandon`].
-    Abandon,
-}
-
-/// How a stop ends.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Resume {
-    /// The program runs on.
-    Move(Move),
-    /// It makes the travel that [`Stopped::travel`] has planned. Only that may give this answer.
-    Travel,
-    /// The run fails with [`Halt::Abandoned`](moonstep_vm::Halt::Abandoned), and no more Lua code
-    /// runs. To restart, make a new state and [`attach_to`](crate::Debugger::attach_to) it.
     Abandon,
 }

@@ -11,7 +11,7 @@ use crate::values::preview::Limits;
 
 impl Session {
     /// Lets each of them act, and keeps the marks in step.
-    pub(super) fn update_fields(&mut self, mut act: impl FnMut(&mut FieldWatch)) {
+    pub(crate) fn update_fields(&mut self, mut act: impl FnMut(&mut FieldWatch)) {
         let mut remarked = Vec::new();
         for watch in &mut self.field_watches {
             act(watch);
@@ -30,7 +30,7 @@ impl Session {
         });
     }
 
-    pub(super) fn forget_field(&mut self, id: WatchId) {
+    pub(crate) fn forget_field(&mut self, id: WatchId) {
         let index = self.field_watches.iter().position(|watch| watch.id == id);
         if let Some(watch) = index.map(|index| self.field_watches.remove(index)) {
             self.mark_each(watch.functions());
@@ -52,7 +52,7 @@ impl Session {
     }
 
     /// What has come of the write that the machine tells a watch of, be it of a field or a variable.
-    pub(super) fn hear_write(&mut self, id: WatchId, paused: &Paused) -> Option<News> {
+    pub(crate) fn hear_write(&mut self, id: WatchId, paused: &Paused) -> Option<News> {
         // At the stop for one, the user may change what the others would read.
         self.update_fields(|watch| {
             let write = paused.pending_writes().find(|write| write.id == watch.id);

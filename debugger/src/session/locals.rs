@@ -2,13 +2,13 @@
 
 use moonstep_vm::inspect::Paused;
 
-use super::Flow;
 use super::Session;
 use crate::breakpoints::Attention;
-use crate::stack::frames::{Marked, Standing};
+use crate::fields::News;
+use crate::stack::frames::Marked;
 use crate::tracker::Tracker;
 use crate::watches::LocalWatch;
-use crate::{BreakpointId, Frontend, Position};
+use crate::{BreakpointId, Position};
 
 pub(super) const LEFT_SCOPE: &str = "the variable has left its scope";
 
@@ -31,29 +31,22 @@ impl Session {
             .collect()
     }
 
-    /// Stops for each write to a register that the last instruction made.
-    pub(super) fn finish_register_writes(
+    /// The writes to registers that the last instruction made.
+    pub(crate) fn register_writes(
         &mut self,
         at: &Marked,
         paused: &mut Paused,
-        frontend: &mut dyn Frontend,
-    ) -> Flow {
+    ) -> Vec<(BreakpointId, News)> {
         let mut writes = self.fields_changed_at(at, paused);
         for index in self.followed_watches() {
             let watch = &mut self.local_watches[index];
             writes.extend(watch.finish_write(at, paused).map(|it| (watch.id, it)));
         }
-        for (id, values) in writes {
-            let standing = Standing::arriving(at);
-            if let Some(reason) = self.judge_write(id, values, standing, paused) {
-                self.stop(reason, standing, paused, frontend)?;
-            }
-        }
-        Flow::Continue(())
+        writes
     }
 
     /// Ends the watches whose variables have left their registers, or will if the instruction `is_next`.
-    pub(super) fn pass_local_watches(&mut self, at: &Marked, paused: &Paused, is_next: bool) {
+    pub(crate) fn pass_local_watches(&mut self, at: &Marked, paused: &Paused, is_next: bool) {
         if !self.local_watches.is_empty() {
             let now = Position::of(paused);
             self.end_local_watches(now, paused, |watch| !watch.pass(at, paused, now, is_next));

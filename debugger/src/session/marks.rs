@@ -13,7 +13,7 @@ use crate::{Breakpoint, BreakpointId, Error};
 
 impl Session {
     /// Takes note of a chunk, and binds the breakpoints in it.
-    pub(super) fn adopt(&mut self, chunk: &Rc<Chunk>) {
+    pub(crate) fn adopt(&mut self, chunk: &Rc<Chunk>) {
         if self.views.drop_dead() {
             self.breakpoints.drop_dead_sites();
         }
@@ -73,7 +73,7 @@ impl Session {
     }
 
     /// Returns the old step, whose marks are gone.
-    pub(super) fn replace_step(&mut self, step: Step) -> Step {
+    pub(crate) fn replace_step(&mut self, step: Step) -> Step {
         let old = std::mem::replace(&mut self.step, step);
         for reach in [old.reach(&self.step), self.step.reach(&old)] {
             match reach {
@@ -96,7 +96,7 @@ impl Session {
     }
 
     /// The one place that decides at which of a function's instructions the hook is called.
-    pub(super) fn mark(&self, code: &FunctionCode) {
+    pub(crate) fn mark(&self, code: &FunctionCode) {
         if self.timeline.is_close {
             return code.set_marks(0..code.proto().instructions.len() as InstructionIndex);
         }

@@ -1,16 +1,16 @@
 //! All that the debugger remembers from one event to the next, and the commands that change it.
 
 mod awaited;
-mod events;
 mod fields;
+mod hits;
 mod locals;
 mod marks;
 mod replaying;
 mod seeking;
 mod sources;
-mod stopping;
 mod watching;
 
+pub(crate) use replaying::breakpoint_of;
 pub(crate) use watching::{Watched, evaluated_field};
 
 use crate::breakpoints::Breakpoints;
@@ -29,7 +29,7 @@ use crate::{
 };
 
 /// It breaks if the run is abandoned: by the user, or for an errand of the driver's.
-type Flow = std::ops::ControlFlow<()>;
+pub(crate) type Flow = std::ops::ControlFlow<()>;
 
 /// Which errors stop the program.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -53,7 +53,7 @@ pub struct Display {
 }
 
 /// What the front end has yet to be told.
-enum Notice {
+pub(crate) enum Notice {
     Changed(Breakpoint),
     Loaded(Source),
     Logged(BreakpointId, String),
@@ -64,23 +64,23 @@ enum Notice {
 /// one run to the next.
 pub struct Session {
     pub(crate) breakpoints: Breakpoints,
-    local_watches: Vec<LocalWatch>,
-    field_watches: Vec<FieldWatch>,
+    pub(crate) local_watches: Vec<LocalWatch>,
+    pub(crate) field_watches: Vec<FieldWatch>,
     /// The watches on globals, which mean the same in any run.
     global_watches: Vec<BreakpointId>,
     has_unarmed_globals: bool,
     /// The watches on fields whose tables have yet to be found.
     awaited_watches: Vec<BreakpointId>,
     pub(crate) views: Views,
-    skips: Skips,
-    step: Step,
+    pub(crate) skips: Skips,
+    pub(crate) step: Step,
     pub(crate) is_entering: bool,
     /// Whether the run is all of a host's calls into a state, and not one chunk.
     pub(crate) is_embedded: bool,
-    catch: Catch,
+    pub(crate) catch: Catch,
     /// The program has run with that from this tick on.
     catch_settled_at: u64,
-    budget: u64,
+    pub(crate) budget: u64,
     history_budget: usize,
     pub(crate) timeline: Timeline,
     /// Where the user last saw the program.
@@ -89,7 +89,7 @@ pub struct Session {
     displays: Vec<Display>,
     last_display: DisplayId,
     pub(crate) coroutines: Numbers,
-    notices: Vec<Notice>,
+    pub(crate) notices: Vec<Notice>,
     last_warning: String,
     /// Counts the states that it has been attached to.
     pub(crate) run: u64,

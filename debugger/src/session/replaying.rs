@@ -15,7 +15,7 @@ use crate::{BreakpointId, Error, Move, Position, Reason};
 
 impl Session {
     /// Whether the program is anywhere but in the present, or has only just come back there.
-    pub(super) fn is_replaying(&self) -> bool {
+    pub(crate) fn is_replaying(&self) -> bool {
         self.timeline.newest.is_some() || self.timeline.is_close
     }
 
@@ -33,7 +33,7 @@ impl Session {
 
     /// The driver trims the history between slices, but one lasts for as long as a native function
     /// waits for its callbacks. With no checkpoint to cut the log at, all of it has to go.
-    pub(super) fn drop_overgrown_history(&mut self, tick: u64) {
+    pub(crate) fn drop_overgrown_history(&mut self, tick: u64) {
         let (timeline, budget) = (&mut self.timeline, self.history_budget);
         let is_overdue = timeline.newest.is_none() && tick > timeline.trail.open_since + 2 * SLICE;
         let log = timeline.log.as_ref().filter(|_| is_overdue);
@@ -80,7 +80,7 @@ impl Session {
     }
 
     /// Changes which breakpoints and watches are heeded from `now` on.
-    pub(super) fn attend(&mut self, attention: Attention, now: Position, paused: &Paused) {
+    pub(crate) fn attend(&mut self, attention: Attention, now: Position, paused: &Paused) {
         self.breakpoints.attention = attention;
         self.resume_local_watches(now, paused);
         self.arm_watches(paused);
@@ -105,7 +105,7 @@ impl Session {
     }
 
     /// Does what is due by this tick. Call it as each event begins.
-    pub(super) fn keep_appointments(&mut self, paused: &mut Paused) {
+    pub(crate) fn keep_appointments(&mut self, paused: &mut Paused) {
         let (tick, timeline) = (paused.ticks(), &mut self.timeline);
         let watched = timeline.changes.next().and_then(|it| it.watched.as_ref());
         let mut must_arm = (timeline.awaited).is_some_and(|serial| serial <= paused.last_serial());
@@ -187,7 +187,7 @@ impl Session {
     }
 
     /// Asks to be called for the next appointment. Call it as each event ends.
-    pub(super) fn set_alarm(&mut self, paused: &mut Paused) {
+    pub(crate) fn set_alarm(&mut self, paused: &mut Paused) {
         let asked = match self.open_scan().map(|scan| &scan.goal) {
             Some(Goal::Write(question)) => question.unmade(),
             _ => None,
@@ -242,13 +242,13 @@ impl Session {
     }
 
     /// Gives up the replay, and has the driver take the user back.
-    pub(super) fn retreat(&mut self, error: Error) -> Flow {
+    pub(crate) fn retreat(&mut self, error: Error) -> Flow {
         self.timeline.errand = Some(Errand::Retreat(error));
         Flow::Break(())
     }
 
     /// Makes the changes that the user made at this position, and checks what can be checked there.
-    pub(super) fn catch_up(&mut self, now: Position, paused: &mut Paused) -> Flow {
+    pub(crate) fn catch_up(&mut self, now: Position, paused: &mut Paused) -> Flow {
         match self.try_to_catch_up(now, paused) {
             Ok(()) => Flow::Continue(()),
             Err(Error::SearchInterrupted) if self.timeline.seek.is_none() => {
@@ -286,6 +286,6 @@ impl Session {
 }
 
 /// The breakpoint that a watch of the machine's is for, unless it is the replay's own.
-pub(super) fn breakpoint_of(id: WatchId) -> Option<BreakpointId> {
+pub(crate) fn breakpoint_of(id: WatchId) -> Option<BreakpointId> {
     (![ASKED_WATCH, REPLAYED_WATCH].contains(&id)).then_some(id.0 as BreakpointId)
 }

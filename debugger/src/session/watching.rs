@@ -164,7 +164,7 @@ impl Session {
     }
 
     /// Applies a watch's condition, hit count and message, in the frame that wrote.
-    pub(super) fn judge_write(
+    pub(crate) fn judge_write(
         &mut self,
         id: BreakpointId,
         (old, new): News,
@@ -196,7 +196,7 @@ impl Session {
 
     /// Nothing tells of a variable that an error unwinds or the collector frees, so each stop looks.
     /// In the past, what was gone may be there again.
-    pub(super) fn review_watches(&mut self, now: Position, paused: &Paused) {
+    pub(crate) fn review_watches(&mut self, now: Position, paused: &Paused) {
         self.end_lost_locals(now, paused);
         self.refresh_fields(paused);
         let all = self.breakpoints().iter();

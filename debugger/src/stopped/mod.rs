@@ -1,6 +1,7 @@
 //! The commands that a stopped program takes.
 
 mod code;
+mod resume;
 mod stack;
 mod tables;
 mod travel;
@@ -11,6 +12,7 @@ use std::ops::{Deref, DerefMut};
 use moonstep_vm::inspect::{FunctionCode, Paused, ThreadId};
 
 pub use code::{Disassembled, Slot};
+pub use resume::Resume;
 pub use values::Displayed;
 
 use crate::breakpoints::{Resolution, is_named, resolve_line};

@@ -4,8 +4,8 @@ use std::time::Instant;
 
 use moonstep_vm::inspect::{Paused, Phase};
 
-use super::Flow;
-use super::Session;
+use crate::session::Flow;
+use crate::session::Session;
 use crate::stack::frames::{Standing, innermost_lua};
 use crate::step::Step;
 use crate::timeline::{Errand, Newest, Plan};

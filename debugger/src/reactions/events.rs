@@ -3,14 +3,13 @@
 use moonstep_vm::Halt;
 use moonstep_vm::inspect::{Event, Paused, Verdict};
 
-use super::replaying::breakpoint_of;
-use super::{Catch, Flow, Notice, Session};
-use crate::breakpoints::Effect;
+use crate::session::breakpoint_of;
+use crate::session::{Catch, Flow, Notice, Session};
 use crate::stack::frames::{Marked, Standing, innermost_lua, levels};
 use crate::step::{Progress, Step, Terrain};
 use crate::timeline::{ASKED_WATCH, Errand, Seek};
 use crate::values::preview::show_message;
-use crate::{BreakpointId, Frontend, Move, Position, Reason, Wake};
+use crate::{Frontend, Move, Position, Reason, Wake};
 
 impl Session {
     pub(crate) fn handle(
@@ -141,30 +140,20 @@ impl Session {
         Flow::Continue(())
     }
 
-    /// Logs, deletes what was temporary, and says why to stop.
-    pub(super) fn settle(&mut self, effects: Vec<(BreakpointId, Effect)>) -> Option<Reason> {
-        let (mut hit, mut failure) = (Vec::new(), None);
-        for (id, effect) in effects {
-            match effect {
-                Effect::Nothing => continue,
-                Effect::Fail(error) => {
-                    failure.get_or_insert(Reason::ConditionFailed(id, error));
-                    continue;
-                }
-                Effect::Log(message) => self.notices.push(Notice::Logged(id, message)),
-                Effect::Stop => hit.push(id),
-            }
-            if self.timeline.seek.is_none() {
-                self.delete_if_temporary(id);
+    /// Stops for each write to a register that the last instruction made.
+    fn finish_register_writes(
+        &mut self,
+        at: &Marked,
+        paused: &mut Paused,
+        frontend: &mut dyn Frontend,
+    ) -> Flow {
+        for (id, values) in self.register_writes(at, paused) {
+            let standing = Standing::arriving(at);
+            if let Some(reason) = self.judge_write(id, values, standing, paused) {
+                self.stop(reason, standing, paused, frontend)?;
             }
         }
-        failure.or((!hit.is_empty()).then_some(Reason::Breakpoint(hit)))
-    }
-
-    pub(super) fn delete_if_temporary(&mut self, id: BreakpointId) {
-        if self.breakpoint(id).is_ok_and(|it| it.request.is_temporary) {
-            self.delete_breakpoint(id).expect("it was just found");
-        }
+        Flow::Continue(())
     }
 
     fn reason_to_stop(&mut self, event: &Event, paused: &mut Paused) -> Option<Reason> {
