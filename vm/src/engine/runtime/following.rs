@@ -62,6 +62,12 @@ pub struct Followers {
     pub diverting: RefCell<Vec<u64>>,
 }
 
+impl Followers {
+    pub(super) fn has_had_any(&self) -> bool {
+        self.generation.get() > 0
+    }
+}
+
 impl Machine {
     pub fn interest(&self) -> Option<Rc<Interest>> {
         self.outside.followers.interest.borrow().clone()
@@ -84,7 +90,7 @@ impl Machine {
 
     /// Brings the machine and its code into line with today's interest.
     pub(super) fn resume_following(&mut self) {
-        if self.outside.followers.generation.get() == 0 {
+        if !self.outside.followers.has_had_any() {
             return;
         }
         self.outside.strangers.borrow_mut().settle();

@@ -185,6 +185,9 @@ impl Strangers {
 impl Machine {
     /// The hook's own stores are always told: they share a moment, so a replay must count them alike.
     pub fn renew_sieve(&mut self) {
+        if !self.outside.followers.has_had_any() {
+            return;
+        }
         let mut strangers = self.outside.strangers.borrow_mut();
         strangers.has_changed = false;
         self.sieve = strangers.sieve.clone();
