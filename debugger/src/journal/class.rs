@@ -219,10 +219,12 @@ impl Class {
             }
         }
         for &table in &found[..searched] {
-            let own = serial(table);
+            let (own, backing) = (serial(table), context.backing_of(table));
+            // By the time that either joins, only its serial may be left.
+            (backing.into_iter().chain([table])).for_each(|it| context.meet_table(it));
             let stranger = Stranger {
                 parents: parents(table, context).map(serial).collect(),
-                backing: context.backing_of(table).map(serial),
+                backing: backing.map(serial),
             };
             self.learn(own, stranger);
         }

@@ -99,7 +99,7 @@ impl Recorder {
         if may_ignore && self.gaps.allows_passing() && self.gaps.is_hot(&change.site) {
             // The tables that follow are likely to be as new as this one, and of its class.
             if change.before == Value::Nil {
-                context.pass_over_here();
+                context.pass_over_here(table);
             }
             context.ignore_table(serial(table));
             self.give_up_class(table, context);
@@ -313,7 +313,8 @@ enum Loss {
 }
 
 impl Loss {
-    fn of(table: Table, context: &Context) -> Self {
+    fn of<'a>(table: Table<'a>, context: &'a Context) -> Self {
+        context.meet_table(table);
         if context.ignores_table(serial(table)) {
             Self::UpToNow
         } else if context.has_lost(serial(table)) {

@@ -9,7 +9,7 @@ use moonstep_compiler::{InstructionIndex, Proto};
 
 use super::{Activation, Context, Moment, Table, Value};
 use crate::engine::interpreter::{Chunk, Guard};
-use crate::engine::object::Metamethod;
+use crate::engine::object::{Gc, Metamethod, TableObject};
 use crate::engine::value::Raw;
 
 /// The fields by which a class leads to another. Libraries that copy a base class into its
@@ -171,12 +171,13 @@ impl Context {
         self.outside().strangers.borrow_mut().ignore(serial);
     }
 
-    /// Has the instruction that has just stored [ignore](Self::ignore_table) each table that is
-    /// newer than the last sighting, unless it has an `__index`, or a metatable that is not
-    /// [ignored](Self::ignore_class) and leads to anything but one that is. Every so often it
-    /// tells of a store anyway, to be asked again.
-    pub fn pass_over_here(&self) {
-        self.machine().pass_over_here();
+    /// Has the instruction that has just stored to this table leave untold its stores to each table
+    /// that is newer than the last sighting, unless that has an `__index`, or a metatable that is not
+    /// [ignored](Self::ignore_class) and leads to anything but one that is. It may tell of a store
+    /// anyway, to be asked again. It may also leave untold the other stores to such tables, and to
+    /// all that their constructor makes.
+    pub fn pass_over_here<'a>(&'a self, table: Table<'a>) {
+        self.machine().pass_over_here(table.0);
     }
 
     /// Lets new tables with this metatable be [passed over](Self::pass_over_here).
@@ -195,7 +196,13 @@ impl Context {
         self.outside().strangers.borrow_mut().note_loss(serial);
     }
 
-    /// Whether that is so, or the table has been ignored at any time.
+    /// Call it for a table that was in no sighting, before asking whether it [has lost](Self::has_lost)
+    /// stores. Only the table itself may tell that it was passed over.
+    pub fn meet_table<'a>(&'a self, table: Table<'a>) {
+        self.outside().strangers.borrow_mut().meet(table.0);
+    }
+
+    /// Whether a loss has been noted, or the table has been ignored or passed over at any time.
     pub fn has_lost(&self, serial: u64) -> bool {
         self.outside().strangers.borrow().has_lost(serial)
     }
@@ -277,6 +284,19 @@ impl<'a> Activation<'a> {
 }
 
 impl<'a> Sighting<'a> {
+    pub(in crate::engine) fn table(self) -> Option<Gc<TableObject>> {
+        match self {
+            Self::Stored { table, .. }
+            | Self::Diverting { table, .. }
+            | Self::Diverted(table)
+            | Self::Named(table)
+            | Self::NamedByField(table)
+            | Self::Classed(table)
+            | Self::Reclassed { table, .. } => Some(table.0),
+            Self::Raised { .. } | Self::Entered(_) => None,
+        }
+    }
+
     pub(in crate::engine) fn stored(table: Raw, old: Raw, new: Raw) -> Option<Self> {
         Some(Self::Stored {
             table: Value::new(table).as_table()?,

@@ -169,17 +169,18 @@ impl Context {
     /// The value of a string key, without metamethods. It allocates nothing.
     pub fn field<'a>(&'a self, table: Table<'a>, name: impl AsRef<[u8]>) -> Value<'a> {
         let name = name.as_ref();
-        if name.len() <= moonstep_compiler::MAX_SHORT_STRING {
+        let mut entries = table.0.all_entries();
+        // A look at a few keys is quicker than hashing the name.
+        if entries.len() > 4 && name.len() <= moonstep_compiler::MAX_SHORT_STRING {
             return self
                 .machine()
                 .heap
                 .existing_string(name)
                 .map_or(Value::NIL, |name| table.get(Str::new(name)));
         }
-        let mut pairs = table.pairs();
-        pairs
-            .find(|(key, _)| key.as_string().is_some_and(|key| key.bytes() == name))
-            .map_or(Value::NIL, |(_, value)| value)
+        let has_name = |key: Raw| key.as_string().is_some_and(|key| key.bytes() == name);
+        let entry = entries.find(|entry| !entry.value().is_nil() && has_name(entry.key()));
+        entry.map_or(Value::NIL, |entry| Value::new(entry.value()))
     }
 
     /// Copies the list items at the positions `from`, counted from 0, to the position `to`.

@@ -172,7 +172,7 @@ impl Paused<'_> {
         let mut objects = Vec::new();
         for (object, parts) in reads.sources.into_values().chain(unheard) {
             if parts != [Part::Identity] {
-                object.set(flags::WATCHED);
+                self.machine().flag_as_watched(object);
             }
             objects.push(object);
             places.extend(parts.into_iter().map(|part| WatchedPlace {

@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::{Binding, Paused, Table, Value, WatchId};
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Header, Object, flags};
+use crate::engine::object::{Gc, Header, Object};
 use crate::engine::runtime::{Part, WatchedPlace, WriteWatch};
 use crate::engine::value::Raw;
 
@@ -65,7 +65,7 @@ impl Paused<'_> {
                 found
             });
             if let Some(object) = object.filter(|_| place.part != Part::Identity) {
-                object.set(flags::WATCHED);
+                machine.flag_as_watched(object);
             }
         }
         unmade.into_iter().min()

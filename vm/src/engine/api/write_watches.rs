@@ -80,7 +80,7 @@ impl Paused<'_> {
     /// The same, beside any other part of the object's that is watched under the id.
     fn add_watch(&self, id: WatchId, object: Gc<Header>, part: Part) -> bool {
         if object.has(flags::OF_PROGRAM) {
-            object.set(flags::WATCHED);
+            self.machine().flag_as_watched(object);
             let place = WatchedPlace {
                 serial: object.serial(),
                 is_holder: part != Part::Identity,

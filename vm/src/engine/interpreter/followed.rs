@@ -1,11 +1,12 @@
 //! Gives the ops that a follower is told of an opcode that tells it.
 
-use moonstep_compiler::{Count, Instruction, InstructionIndex, Operand, Proto, Storage};
+use moonstep_compiler::{Count, Instruction, InstructionIndex, Operand, Proto, Register, Storage};
 
 use super::code::{Chunk, Code};
 use super::op::Pc;
 use super::opcodes::Opcode;
-use crate::engine::api::{FollowedKey, Interest};
+use crate::engine::api::{CLASS_LINKS, FollowedKey, Interest};
+use crate::engine::value::Raw;
 
 impl Chunk {
     /// Brings its lowered functions into line with an interest. Says whether that is new to it.
@@ -36,7 +37,8 @@ impl Code {
                 Named | FollowedStore | FollowedField | FollowedGlobal | FollowedInteger
                 | FollowedLink | FollowedUpvalueLink | FollowedInitLink | FollowedIndex
                 | FollowedList | PassingField | PassingInteger | PassingIndex | PassingList
-                | PassingListOpen | PassingInit | PassingItem => self.own_opcode(index),
+                | PassingListOpen | PassingInit | FollowedOwnIndex | BornOwnIndex | PassingItem
+                | BornInit | BornList | BornItem | BornInteger => self.own_opcode(index),
                 own => own,
             });
             has_changed |= opcode.replace(wanted) != wanted;
@@ -44,34 +46,6 @@ impl Code {
         if has_changed {
             self.link();
         }
-    }
-
-    /// Has a store to the key pass over new tables, if it is of a kind that can.
-    pub(in crate::engine) fn pass_over_at(&self, index: usize, interest: &Interest) {
-        let Some(opcode) = self.lowered.get().map(|lowered| &lowered.opcodes[index]) else {
-            return;
-        };
-        let is_only_key = |constant: u32| {
-            let key = self.constants[constant as usize];
-            !interest.has_name(key) && !interest.has_link(key)
-        };
-        opcode.set(match (opcode.get(), self.proto.instructions[index]) {
-            (Opcode::FollowedField, _) => Opcode::PassingField,
-            (Opcode::FollowedInteger, _) => Opcode::PassingInteger,
-            (Opcode::SetIndex, _) => Opcode::PassingIndex,
-            (Opcode::FollowedIndex, _) => Opcode::PassingItem,
-            (Opcode::FollowedList, _) => match self.own_opcode(index) {
-                Opcode::SetList => Opcode::PassingList,
-                _ => Opcode::PassingListOpen,
-            },
-            (Opcode::FollowedStore, Instruction::InitField { key, .. })
-                if is_only_key(key) && self.own_opcode(index) == Opcode::InitField =>
-            {
-                Opcode::PassingInit
-            }
-            _ => return,
-        });
-        self.link();
     }
 
     /// What a `Named` op goes on as.
@@ -82,20 +56,38 @@ impl Code {
             .unwrap_or_else(|| self.own_opcode(index))
     }
 
-    /// Whether an instruction is a constructor's first store, with at most a load before it. The
-    /// follower cannot know that table yet.
-    fn fills_unseen_table(&self, index: usize) -> bool {
+    /// The table that an instruction is a constructor's first store to, if there is at most a load
+    /// before it, and how many fields that has. The follower cannot know that table yet.
+    fn unseen_table(&self, index: usize) -> Option<(Register, u32)> {
         use Instruction::*;
         match self.proto.instructions[..=index] {
-            [.., NewTable { to, .. }, InitField { table, .. }]
+            [.., NewTable { to, fields, .. }, InitField { table, .. }]
             | [
                 ..,
-                NewTable { to, .. },
+                NewTable { to, fields, .. },
                 GetUpvalue { .. },
                 InitField { table, .. },
-            ] => to == table,
-            _ => false,
+            ] => (to == table).then_some((table, fields)),
+            _ => None,
         }
+    }
+
+    /// Whether a constructor starts with `__index` at this instruction, and goes on to no other link.
+    fn starts_own_metatable(&self, index: usize, interest: &Interest) -> bool {
+        let Some((own, fields)) = self.unseen_table(index) else {
+            return false;
+        };
+        let instructions = self.proto.instructions[index..].iter();
+        let mut keys = instructions.filter_map(|instruction| match *instruction {
+            Instruction::InitField { table, key, .. } if table == own => {
+                Some(self.constants[key as usize])
+            }
+            _ => None,
+        });
+        let first = keys.next().and_then(Raw::as_string);
+        first.is_some_and(|key| key.bytes() == CLASS_LINKS[0].as_bytes())
+            && (keys.take(fields.saturating_sub(1) as usize)).all(|key| !interest.has_link(key))
+            && self.own_opcode(index) == Opcode::InitField
     }
 
     /// The opcode for an instruction that may store to the key, to a link, or to a field with the name.
@@ -107,7 +99,10 @@ impl Code {
             if interest.has_name(key) || (is_key && interest.name.is_none()) {
                 return Some(FollowedStore);
             }
-            let is_link = is_link && !self.fills_unseen_table(index);
+            if is_link && !is_key && self.starts_own_metatable(index, interest) {
+                return Some(FollowedOwnIndex);
+            }
+            let is_link = is_link && self.unseen_table(index).is_none();
             // With a name, the follower may ignore tables, and wants to hear of links.
             (is_key || is_link).then(|| match (self.own_opcode(index), is_key, is_link) {
                 (SetField, _, false) => FollowedField,

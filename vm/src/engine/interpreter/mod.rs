@@ -14,6 +14,7 @@ mod link;
 mod lower;
 mod op;
 mod opcodes;
+mod passing;
 mod retired;
 mod state;
 mod stub;

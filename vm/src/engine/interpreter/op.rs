@@ -108,11 +108,17 @@ impl Pc {
         unsafe { self.half_of_c(false).write(position as u16) }
     }
 
+    /// For an op of lowered code whose instruction has no constant.
+    #[inline(always)]
+    pub(super) fn set_constant(self, constant: u64) {
+        // SAFETY: the ops of lowered code are in `UnsafeCell`s.
+        unsafe { (*self.0).constant = constant }
+    }
+
     /// Notes where a call went.
     #[inline(always)]
     pub fn set_prediction(self, entry: Pc) {
-        // SAFETY: only lowered code predicts calls, and its ops are in `UnsafeCell`s.
-        unsafe { (*self.0).constant = entry.0.expose_provenance() as u64 }
+        self.set_constant(entry.0.expose_provenance() as u64);
     }
 
     /// Where the call last went. It may be gone, so use it only if it equals a live address.

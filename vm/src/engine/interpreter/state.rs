@@ -37,6 +37,8 @@ pub enum Flow {
     Jumped,
     /// Run this same op as another opcode, which handles rarer cases.
     Via(Opcode),
+    /// The same by way of a cold function, which surely keeps the way to it out of the hot path.
+    Aside(Opcode),
     Slow(SlowPath),
     /// Code outside the loop has run, and says to go on here, in the machine's newest frame.
     Resume(Pc),

@@ -25,8 +25,9 @@ impl Code {
         match opcode {
             _ if !self.is_wary.get() => opcode,
             Opcode::ForLoop => Opcode::WaryLoop,
-            Opcode::InitField => Opcode::SetField,
-            Opcode::PassingInit => Opcode::FollowedStore,
+            Opcode::InitField | Opcode::FollowedOwnIndex | Opcode::BornOwnIndex => Opcode::SetField,
+            Opcode::PassingInit | Opcode::BornInit => Opcode::FollowedStore,
+            Opcode::BornList => Opcode::PassingList,
             _ => opcode,
         }
     }

@@ -166,10 +166,12 @@ impl Serial {
 
 /// Parts the objects up to some serial from those beyond. It is kept as the least header of those,
 /// so that a test takes no shift.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Horizon(u64);
 
 impl Horizon {
+    pub const UNREACHABLE: Self = Self(u64::MAX);
+
     pub fn at(serial: u64) -> Self {
         Self((serial + 1) << Serial::SHIFT)
     }

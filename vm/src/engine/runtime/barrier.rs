@@ -101,6 +101,11 @@ pub struct Write {
 }
 
 impl Machine {
+    pub fn flag_as_watched(&mut self, object: Gc<Header>) {
+        object.set(flags::WATCHED);
+        self.age_sieve();
+    }
+
     /// Call it before changing any object but a table's fields or an upvalue.
     #[inline(always)]
     pub fn before_change(&mut self, object: impl Into<Gc<Header>>) -> Result<()> {

@@ -76,7 +76,7 @@ impl Machine {
         let roots = roots.chain(self.outside.roots.to_mark(starts_afresh));
         self.heap
             .collect(collection, self.names.metamethod(Metamethod::Mode), roots);
-        self.sieve.forget_addresses();
+        self.age_sieve();
         self.heap.remember(self.thread);
         self.error = Raw::NIL;
         self.check_limits()

@@ -93,7 +93,6 @@ impl Machine {
         if !self.outside.followers.has_had_any() {
             return;
         }
-        self.outside.strangers.borrow_mut().settle();
         self.renew_sieve();
         self.key_barrier = self.barrier;
         if let Some(interest) = self.interest() {
@@ -147,18 +146,36 @@ impl Machine {
     }
 
     /// See [`Context::pass_over_here`].
-    pub fn pass_over_here(&self) {
+    pub fn pass_over_here(&self, table: Gc<TableObject>) {
         let Some(interest) = self.interest() else {
             return;
         };
         let mut strangers = self.outside.strangers.borrow_mut();
+        strangers.allow_passing();
         if let Some((_, at)) = self.frame.instruction() {
             let code = Self::closure_at(self.frame.base.get()).code();
-            code.pass_over_at(at as usize, &interest);
+            code.pass_over_at(at as usize, &interest, table, || {
+                strangers.add_births(table.site)
+            });
         } else if self.frame.is_function() {
-            strangers.add_passing_call(self.frame.below().pc.get());
+            let caller = self.frame.below();
+            strangers.add_passing_call(caller.pc.get());
+            if caller.instruction().is_some()
+                && (Self::closure_at(caller.base.get()).code()).makes_strangers_like(table)
+            {
+                strangers.add_native_births(table.site);
+            }
         }
-        strangers.allow_passing();
+    }
+
+    /// The same, unasked, for the constructor of a metatable that leads only to an ignored class.
+    #[inline(never)]
+    pub fn pass_over_metatables_here(&mut self, metatable: Gc<TableObject>) {
+        if self.sieve.passed.is_open() {
+            self.widen_horizon();
+            self.pass_over_here(metatable);
+            self.update_sieve();
+        }
     }
 
     /// Whether a store must leave the fast paths, for the collector or for an observer.
@@ -371,14 +388,15 @@ impl Machine {
             && let Some(mut follower) = followers.follower.take()
         {
             let generation = followers.generation.get();
-            let is_of_table = !matches!(sighting, Sighting::Entered(_) | Sighting::Raised { .. });
-            let has_strangers = is_of_table
-                && (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some());
-            if has_strangers {
+            let has_strangers =
+                (followers.interest.borrow().as_ref()).is_some_and(|it| it.name.is_some());
+            let table = sighting.table().filter(|_| has_strangers);
+            if let Some(table) = table {
                 self.widen_horizon();
+                outside.strangers.borrow_mut().meet(table);
             }
             follower.see(sighting, Context::of(self));
-            if has_strangers {
+            if table.is_some() {
                 self.update_sieve();
             }
             if followers.generation.get() == generation {

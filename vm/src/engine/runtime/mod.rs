@@ -6,6 +6,7 @@
 mod alarm;
 mod allocation;
 mod barrier;
+mod births;
 mod calls;
 mod clock;
 mod closing;
@@ -24,6 +25,7 @@ mod operators;
 mod reentry;
 mod room;
 mod serials;
+mod sieve;
 mod stack;
 mod strangers;
 mod stubs;
@@ -39,8 +41,9 @@ pub use following::{Followers, Following};
 pub use indexing::Resolved;
 pub use onlooker::EVALUATION_MEMORY;
 pub use operators::{Compared, compare_plainly, unary_plainly};
+pub use sieve::Sieve;
 pub use stack::MAX_STACK_SIZE;
-pub use strangers::{Sieve, Strangers};
+pub use strangers::Strangers;
 pub use tracing::Tracing;
 pub use traversal::LoopState;
 

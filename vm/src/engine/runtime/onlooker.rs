@@ -34,7 +34,7 @@ impl Machine {
             call_barrier: flags::OF_PROGRAM,
             has_writes: false,
             writes: Vec::new(),
-            sieve: self.sieve.clone(),
+            sieve: self.sieve_for_onlooker(),
             names: self.names.clone(),
             heap,
             native_depth: self.native_depth.min(super::MAX_NESTING - 20),

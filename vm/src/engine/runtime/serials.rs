@@ -67,9 +67,13 @@ impl Window {
 
     /// Until then it takes no object.
     pub fn open(&mut self) {
-        if self.marks.is_empty() {
+        if !self.is_open() {
             self.marks = (0..Self::LENGTH).map(|_| Cell::new(false)).collect();
         }
+    }
+
+    pub fn is_open(&self) -> bool {
+        !self.marks.is_empty()
     }
 
     /// One with the same horizon that has and takes no object.
@@ -123,8 +127,10 @@ impl Window {
         let chunks = &self.marks.as_chunks::<64>().0[..count.div_ceil(64) as usize];
         for (chunk, [low, high]) in chunks.iter().zip(words.array_windows()) {
             let bits = u128::from(take_bits(chunk)) << shift;
-            low.update(|word| word | bits as u64);
-            high.update(|word| word | (bits >> 64) as u64);
+            if bits != 0 {
+                low.update(|word| word | bits as u64);
+                high.update(|word| word | (bits >> 64) as u64);
+            }
         }
         set.0.len() != length
     }

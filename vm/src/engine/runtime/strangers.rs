@@ -1,83 +1,19 @@
 //! The tables whose stores a follower has no use for.
 //!
 //! It can have a table *ignored*. It can also have an op *pass over* tables that it has never been
-//! told of, which ignores each as it comes. Either way the table has *lost* stores, and that is
-//! remembered until the follower asks. All is by serial number, and so outlasts a restore.
+//! told of, which ignores each as it comes, or all of a constructor's [from birth](super::births).
+//! Either way the table has *lost* stores, and that is remembered until the follower asks. All is
+//! by serial number and site, and so outlasts a restore.
 
-use std::cell::Cell;
-
+use super::births::Register;
 use super::serials::{MAX_SERIAL, Serials, Window};
-use crate::engine::hints::{likely, unlikely};
-use crate::engine::interpreter::{Pc, Stub};
+use super::sieve::{MaybeSite, Sieve};
+use crate::engine::interpreter::Pc;
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, Metamethod, TableObject};
-use crate::engine::value::Raw;
+use crate::engine::object::{Gc, SiteId, TableObject};
 
 /// From here on, the tables that could be passed over might not fit in a set.
 const LAST_PASSING_HORIZON: u64 = MAX_SERIAL - 2 * Window::LENGTH as u64;
-/// How many calls of native functions can pass over tables.
-const PASSING_CALLS: usize = 4;
-/// The most fields of a metatable that is passed over with its table.
-const MAX_OWN_FIELDS: usize = 8;
-
-/// The addresses of tables that were found fit a moment ago, since those are quicker to test for.
-#[derive(Clone, Default)]
-struct Recent {
-    /// A metatable that is among the [classes](Sieve::classes).
-    class: Cell<u64>,
-    /// One of those that was the `__index` of a metatable.
-    index: Cell<u64>,
-    /// A [plain metatable](Machine::pass_over_plain_metatable).
-    metatable: Cell<u64>,
-}
-
-/// What a store needs to know. The machine has a copy at hand, which is renewed after a sighting.
-#[derive(Clone, Default)]
-pub struct Sieve {
-    /// The tables that are ignored, up to the horizon.
-    ignored: Serials,
-    /// Those that were passed over since. Its horizon is at the newest serial at the last
-    /// sighting, if there is a name. The follower knows no later table.
-    passed: Window,
-    /// The metatables with which a table can still be passed over.
-    classes: Serials,
-    recent: Recent,
-    /// The globals if they are ignored, since an address is quicker to test for.
-    ignored_globals: Option<Gc<TableObject>>,
-    /// The addresses of the ops whose native callees pass over tables. They may be gone.
-    calls: [usize; PASSING_CALLS],
-}
-
-impl Sieve {
-    #[inline(always)]
-    fn is_new(&self, table: Gc<TableObject>) -> bool {
-        table.header.is_beyond(self.passed.horizon)
-    }
-
-    #[inline(always)]
-    fn has_class(&self, metatable: Gc<TableObject>, recent: &Cell<u64>) -> bool {
-        let is_class = self.classes.has(metatable.header.serial());
-        if is_class {
-            recent.set(metatable.bits());
-        }
-        is_class
-    }
-
-    #[inline(always)]
-    fn allows(&self, metatable: Option<Gc<TableObject>>) -> bool {
-        let Some(metatable) = metatable else {
-            return true;
-        };
-        metatable.bits() == self.recent.class.get()
-            || likely(metatable.bits() == self.recent.metatable.get())
-            || self.has_class(metatable, &self.recent.class)
-    }
-
-    /// Call it whenever tables may have been freed.
-    pub fn forget_addresses(&mut self) {
-        self.recent = Recent::default();
-    }
-}
 
 #[derive(Default)]
 pub struct Strangers {
@@ -90,6 +26,7 @@ pub struct Strangers {
     lost: Serials,
     /// Past [`MAX_SERIAL`], all up to this one count as such.
     newest_lost: u64,
+    register: Register,
     /// Stays empty.
     nothing: Sieve,
 }
@@ -107,9 +44,13 @@ impl Strangers {
         }
     }
 
-    /// Call it when the serials go back, which would leave tables that were passed over ahead.
-    pub fn settle(&mut self) {
-        self.widen_horizon(self.sieve.passed.last());
+    /// Call it before the serials go back from the `newest`, which would leave tables that were
+    /// passed over ahead.
+    pub fn settle(&mut self, newest: u64) {
+        self.widen_horizon(match self.sieve.births.is_empty() {
+            true => self.sieve.passed.last(),
+            false => newest,
+        });
     }
 
     fn sieve_to_change(&mut self) -> &mut Sieve {
@@ -139,6 +80,13 @@ impl Strangers {
         }
     }
 
+    /// The same for all the tables of a site, if it can.
+    pub fn add_native_births(&mut self, site: SiteId) {
+        if self.add_births(site) {
+            self.sieve_to_change().native_site = MaybeSite::of(site);
+        }
+    }
+
     pub fn allow_passing(&mut self) {
         let horizon = self.sieve.passed.horizon.serial();
         if horizon < LAST_PASSING_HORIZON {
@@ -147,7 +95,33 @@ impl Strangers {
         }
     }
 
+    /// Passes over the tables of a site beyond the horizon, if it can, and says so.
+    pub fn add_births(&mut self, site: SiteId) -> bool {
+        if self.sieve.can_add_births(site) {
+            let (horizon, births) = (self.sieve.passed.horizon, &mut self.sieve.births);
+            self.register.add(site, horizon, births);
+            self.has_changed = true;
+        }
+        self.sieve.births.has_site(site)
+    }
+
+    fn stop_births(&mut self) {
+        if !self.sieve.births.is_empty() {
+            self.register.end(self.sieve.passed.horizon);
+            self.sieve_to_change().births = self.nothing.births.clone();
+        }
+    }
+
+    /// Notes the loss of a table that has been passed over from birth, so that its serial tells.
+    #[inline]
+    pub fn meet(&mut self, table: Gc<TableObject>) {
+        if self.register.is_news(table, &self.sieve.births) {
+            self.note_loss(table.header.serial());
+        }
+    }
+
     fn stop_passing(&mut self) {
+        self.stop_births();
         self.sieve_to_change().passed = self.sieve.passed.closed(&self.nothing.passed);
     }
 
@@ -168,6 +142,7 @@ impl Strangers {
     }
 
     pub fn heed(&mut self, serial: u64) {
+        self.stop_births();
         self.sieve_to_change().ignored.remove(serial);
         self.lost.remove(serial);
     }
@@ -193,9 +168,17 @@ impl Machine {
         self.sieve = strangers.sieve.clone();
         if self.is_in_hook {
             self.sieve.ignored = strangers.nothing.ignored.clone();
+            self.sieve.births = strangers.nothing.births.clone();
             self.sieve.passed = self.sieve.passed.closed(&strangers.nothing.passed);
         }
         self.sieve.ignored_globals = self.is_ignored(self.globals).then_some(self.globals);
+        drop(strangers);
+        self.age_sieve();
+    }
+
+    /// One for a read-only evaluation, to which none of the program's tables is writable.
+    pub(super) fn sieve_for_onlooker(&self) -> Sieve {
+        self.outside.strangers.borrow().nothing.clone()
     }
 
     /// Call it before a sighting.
@@ -204,7 +187,8 @@ impl Machine {
         let mut strangers = self.outside.strangers.borrow_mut();
         strangers.widen_horizon(self.heap.serial.last());
         self.sieve.passed.horizon = strangers.sieve.passed.horizon;
-        self.sieve.recent.metatable.set(0);
+        drop(strangers);
+        self.age_sieve();
     }
 
     /// Call it after one. Most change nothing more.
@@ -212,146 +196,6 @@ impl Machine {
     pub fn update_sieve(&mut self) {
         if self.outside.strangers.borrow().has_changed {
             self.renew_sieve();
-        }
-    }
-
-    #[inline(always)]
-    pub fn is_ignored_globals(&self, table: Gc<TableObject>) -> bool {
-        self.sieve.ignored_globals == Some(table)
-    }
-
-    #[inline(always)]
-    pub fn is_ignored(&self, table: Gc<TableObject>) -> bool {
-        likely(self.sieve.ignored.has(table.header.serial()))
-            || self.sieve.passed.has(&table.header)
-    }
-
-    /// Ignores a table, if it is one that may be passed over, and says so.
-    #[inline(always)]
-    pub fn pass_over(&self, table: Gc<TableObject>, metatable: Option<Gc<TableObject>>) -> bool {
-        let mark = self.passing_mark(table, metatable);
-        mark.inspect(|mark| mark.set(true)).is_some()
-    }
-
-    /// What that sets. An op that sets it last need not load anything again.
-    #[inline(always)]
-    pub fn passing_mark(
-        &self,
-        table: Gc<TableObject>,
-        metatable: Option<Gc<TableObject>>,
-    ) -> Option<&Cell<bool>> {
-        likely(table.lacks(Metamethod::Index) && self.sieve.allows(metatable)).then_some(())?;
-        self.sieve.passed.mark(&table.header)
-    }
-
-    /// The same, for a table whose metatable may be its own too.
-    #[inline(always)]
-    pub fn pass_over_any(&self, table: Gc<TableObject>) -> bool {
-        let metatable = table.metatable.get();
-        self.sieve.is_new(table)
-            && (self.pass_over(table, metatable)
-                || (metatable.is_some_and(|it| self.pass_over_metatable(it))
-                    && self.pass_over(table, None)))
-    }
-
-    /// Ignores a new metatable that leads only to an ignored class, such as `{ __index = Box }`.
-    /// If it gets the name or another link, it is then known to have lost its tables' stores.
-    #[inline(always)]
-    fn pass_over_metatable(&self, metatable: Gc<TableObject>) -> bool {
-        let sieve = &self.sieve;
-        let index = Raw::from(self.names.metamethod(Metamethod::Index));
-        let (mut leads_astray, fields) = (false, metatable.all_entries());
-        if !sieve.is_new(metatable)
-            || metatable.metatable.get().is_some()
-            || fields.len() > MAX_OWN_FIELDS
-        {
-            return false;
-        }
-        for field in fields {
-            let (key, value) = (field.key(), field.value());
-            if key.payload == index.payload && key.tag == index.tag {
-                let class = value.as_table().filter(|&class| class != metatable);
-                leads_astray = !value.is_nil()
-                    && class.is_none_or(|class| sieve.has_class(class, &sieve.recent.index));
-            } else if self.may_follow(key) {
-                return false;
-            }
-        }
-        leads_astray && sieve.passed.try_add(&metatable.header)
-    }
-
-    /// The same in a few steps, for one whose only field is the recent `__index`. A value that only
-    /// has the same bits leads nowhere. But one with no `__index` will not do: the follower would
-    /// not take it for a class when it gets a link.
-    #[inline(always)]
-    fn pass_over_plain_metatable(&self, metatable: Gc<TableObject>) -> bool {
-        let sieve = &self.sieve;
-        if metatable.all_entries().len() == 1
-            && let Some(field) = metatable.field_at(0, self.names.metamethod(Metamethod::Index))
-            && likely(field.value().payload == sieve.recent.index.get())
-            && likely(!field.value().is_nil())
-            && likely(metatable.metatable.get().is_none())
-            && likely(sieve.passed.try_add(&metatable.header))
-        {
-            sieve.recent.metatable.set(metatable.bits());
-            return true;
-        }
-        false
-    }
-
-    /// Whether the running native function can append to a table with no more ado.
-    #[inline(always)]
-    pub fn spares_append(&self, table: Gc<TableObject>) -> bool {
-        let is_passing_call = || self.sieve.calls[0] == self.frame.below().pc.get().address();
-        likely(!table.header.has(self.key_barrier))
-            || (!table.header.has(self.barrier)
-                && (table.length() as i64 + 1 != self.following.index
-                    || (likely(is_passing_call())
-                        && likely(table.metatable.get().is_none())
-                        && self.pass_over(table, None))))
-    }
-
-    /// Whether a store by native code or a slow path can go untold. It may pass over the table.
-    #[inline]
-    pub fn spares(&self, table: Gc<TableObject>, key: Raw) -> bool {
-        let is_passing_call = || {
-            self.frame.pc.get() == Stub::Native.pc()
-                && (self.sieve.calls).contains(&self.frame.below().pc.get().address())
-        };
-        self.is_only_key(key)
-            && (self.is_ignored(table) || (is_passing_call() && self.pass_over_any(table)))
-    }
-
-    /// Whether the follower may want to hear that this table has a new link.
-    #[inline(always)]
-    pub fn may_follower_know(&self, table: Gc<TableObject>) -> bool {
-        !self.sieve.is_new(table) || self.sieve.passed.has(&table.header) || self.is_in_hook
-    }
-
-    /// Whether a table can be given a metatable with no more ado.
-    #[inline(always)]
-    pub fn spares_relink(&self, table: Gc<TableObject>, metatable: Gc<TableObject>) -> bool {
-        let sieve = &self.sieve;
-        if likely(!table.header.has(self.key_barrier)) {
-            return true;
-        } else if unlikely(table.header.has(self.barrier)) || unlikely(!sieve.is_new(table)) {
-            return false;
-        }
-        metatable.bits() == sieve.recent.class.get()
-            || likely(self.pass_over_plain_metatable(metatable))
-            || (!self.may_follower_know(table) && metatable.lacks(Metamethod::NewIndex))
-            || sieve.has_class(metatable, &sieve.recent.class)
-    }
-
-    /// Whether the follower may want to hear that this table has just been given its metatable.
-    pub fn is_class_of_interest(&self, table: Gc<TableObject>) -> bool {
-        let (is_new, metatable) = (self.sieve.is_new(table), table.metatable.get());
-        if is_new && self.sieve.allows(metatable) {
-            false
-        } else if self.may_follower_know(table) {
-            !(is_new && metatable.is_some_and(|it| self.pass_over_metatable(it)))
-        } else {
-            self.is_followed_proxy(table)
         }
     }
 }

@@ -28,7 +28,7 @@ fn step<B: Body>(state: &mut State) -> std::result::Result<Opcode, Flow> {
         Flow::Next => state.pc = state.pc.next(),
         Flow::NextWith(float) => *state = state.advanced(MaybeUninit::new(float)),
         Flow::Jumped => {}
-        Flow::Via(opcode) => return Ok(opcode),
+        Flow::Via(opcode) | Flow::Aside(opcode) => return Ok(opcode),
         flow => return Err(flow),
     }
     Ok(state.pc.handler())

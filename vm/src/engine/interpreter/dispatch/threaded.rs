@@ -35,6 +35,7 @@ fn follow(flow: Flow, state: State) -> Result<()> {
         Flow::NextWith(float) => dispatch(state.advanced(MaybeUninit::new(float))),
         Flow::Jumped => dispatch(State::new(pc, base, machine)),
         Flow::Via(opcode) => handler_of(opcode)(pc, base, machine, MaybeUninit::uninit()),
+        Flow::Aside(opcode) => aside(pc, base, machine, handler_of(opcode)),
         Flow::Slow(path) => detour(pc, base, machine, path),
         Flow::Resume(pc) => dispatch(State::load(machine, pc)),
         Flow::Fail(error) => fail(machine, error),
@@ -82,6 +83,12 @@ fn pair<First: Body, Second: Body>(
     };
     let mut state = state.advanced(passed);
     follow(Second::run(&mut state), state)
+}
+
+#[cold]
+#[inline(never)]
+fn aside(pc: Pc, base: Slot, machine: *mut Machine, handler: Handler) -> Result<()> {
+    handler(pc, base, machine, MaybeUninit::uninit())
 }
 
 /// Takes a slow path on a handler's behalf, so that the handler need save no registers.

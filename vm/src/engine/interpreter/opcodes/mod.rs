@@ -1,6 +1,7 @@
 //! The list of opcodes, from which both dispatch loops are made.
 
 mod arithmetic;
+mod born;
 mod branches;
 mod calls;
 mod control;
@@ -8,11 +9,13 @@ mod loops;
 mod moves;
 mod observed;
 mod operands;
+mod passing;
 mod reads;
 mod writes;
 
 pub mod bodies {
     pub use super::arithmetic::*;
+    pub use super::born::*;
     pub use super::branches::*;
     pub use super::calls::*;
     pub use super::control::*;
@@ -20,6 +23,7 @@ pub mod bodies {
     pub use super::moves::*;
     pub use super::observed::*;
     pub use super::operands::*;
+    pub use super::passing::*;
     pub use super::reads::*;
     pub use super::writes::*;
 }
@@ -239,6 +243,14 @@ macro_rules! for_each_opcode {
             PassingList = PassingList<Fixed>,
             PassingListOpen = PassingList<Open>,
             PassingInit = PassingInit,
+            BornInit = BornInit,
+            BornList = BornList,
+            BornItem = BornItem,
+            BornInteger = BornInteger,
+            FollowedOwnIndex = FollowedOwnIndex,
+            PassingOwnIndex = PassingOwnIndex,
+            BornOwnIndex = BornOwnIndex,
+            BornAnyOwnIndex = BornAnyOwnIndex,
             FollowedList = FollowedList,
             FinishDiverted = FinishDiverted,
             Named = Named,
@@ -268,11 +280,13 @@ macro_rules! for_each_pair {
             [FollowedIndex] then [Move LoadConstant GetField GetIndex AddInteger JumpBack ForLoop]
             [Move LoadConstant GetField Add AddInteger Subtract SubtractInteger] then [FollowedField PassingField]
             [FollowedField PassingField] then [Move LoadConstant GetField ForLoop ReturnNone]
-            [Move LoadConstant GetField InitField NewTable] then [PassingInit]
-            [Move GetField Add AddInteger] then [FollowedGlobal PassingIndex PassingItem PassingList]
-            [FollowedGlobal PassingIndex PassingItem PassingList] then [Move LoadConstant ForLoop]
+            [Move LoadConstant GetField InitField NewTable] then [BornInit]
+            [Move GetField Add AddInteger] then [FollowedGlobal PassingIndex PassingItem BornItem BornList]
+            [FollowedGlobal PassingIndex PassingItem BornItem BornList] then [Move LoadConstant ForLoop]
             [Move GetUpvalue GetUpvalueField] then [FollowedInitLink]
-            [PassingInit] then [Move LoadConstant GetUpvalue GetField InitField]
+            [NewTable] then [FollowedOwnIndex BornOwnIndex]
+            [FollowedOwnIndex BornOwnIndex] then [Move Call TailCall]
+            [BornInit] then [Move LoadConstant GetUpvalue GetField InitField]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
             [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [

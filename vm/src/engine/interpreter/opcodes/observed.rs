@@ -96,7 +96,7 @@ pub(super) fn set_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     })
 }
 
-fn set_list_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
+pub(super) fn set_list_observed(machine: &mut Machine, pc: Pc, base: Slot) -> Step {
     let state = &State::new(pc, base, machine);
     let opcode = own_opcode(state);
     let end = match opcode {
@@ -131,12 +131,6 @@ fn is_ignored<Table: Source>(state: &State) -> bool {
     (Table::value(state).as_table()).is_some_and(|table| state.machine().is_ignored(table))
 }
 
-/// Has the op's table ignored from now on, if it is one that may be passed over.
-#[inline(always)]
-fn pass_over(state: &State) -> bool {
-    (B::value(state).as_table()).is_some_and(|table| state.machine().pass_over_any(table))
-}
-
 /// Whether the op's store may give a table that the follower knows another class.
 #[inline(always)]
 fn may_relink<Table: Source>(state: &State) -> bool {
@@ -157,7 +151,7 @@ fn pass_naming(machine: &mut Machine, pc: Pc, base: Slot) -> Opcode {
 }
 
 /// Register `c`, as a key that may be the followed integer.
-struct FollowedC;
+pub(super) struct FollowedC;
 
 impl Source for FollowedC {
     #[inline(always)]
@@ -200,7 +194,7 @@ define_bodies! {
     FollowedGlobal(state) {
         match UpvalueB::value(state).as_table() {
             Some(table) if likely(state.machine().is_ignored_globals(table)) => SetField::<UpvalueB>::run(state),
-            _ => Flow::Via(Opcode::FollowedUpvalueField),
+            _ => Flow::Aside(Opcode::FollowedUpvalueField),
         }
     }
 
@@ -208,84 +202,6 @@ define_bodies! {
     FollowedInteger(state) {
         if is_ignored::<B>(state) {
             return SetIndex::<Integer>::run(state);
-        }
-        Flow::Slow(set_observed)
-    }
-
-    /// A `FollowedField` that mostly gives new tables of other classes their first value.
-    PassingField(state) {
-        match writable(state, B::value(state)) {
-            Some(table) if state.machine().pass_over(table, table.metatable.get()) => add_if_absent::<B>(state, table),
-            _ => Flow::Via(Opcode::PassingAnyField),
-        }
-    }
-
-    /// What that goes on as.
-    PassingAnyField(state) {
-        Flow::Via(if pass_over(state) { Opcode::SetField } else { Opcode::FollowedField })
-    }
-
-    /// The same for a `FollowedInteger`.
-    PassingInteger(state) {
-        Flow::Via(if pass_over(state) { Opcode::SetInteger } else { Opcode::FollowedInteger })
-    }
-
-    /// The same for a store with a computed key.
-    PassingIndex(state) {
-        let name = Name::value(state);
-        if C::tag(state) == Tag::ShortString
-            && let Some(table) = writable(state, B::value(state))
-            && (likely(!state.machine().may_follow(name))
-                || (state.machine().is_only_key(name) && state.machine().pass_over(table, table.metatable.get())))
-        {
-            return set_entry::<Name>(table, name, state.a().get());
-        }
-        Flow::Via(if state.machine().is_only_key(C::value(state)) { Opcode::PassingAnyIndex } else { Opcode::SetIndex })
-    }
-
-    /// The same for a `FollowedIndex`, which mostly appends to a list that has no metatable.
-    PassingItem(state) {
-        if C::tag(state) != Tag::Integer || !FollowedC::is_followed(state) {
-            return SetIndex::<FollowedC>::run(state);
-        }
-        if let Some(table) = writable(state, B::value(state))
-            && likely(C::integer(state) == table.length() as i64 + 1)
-            && likely(table.metatable.get().is_none())
-            && likely(state.a().tag() != Tag::Nil)
-            && let Some(mark) = state.machine().passing_mark(table, None)
-            && likely(table.try_push(state.a().get()))
-        {
-            mark.set(true);
-            return Flow::Next;
-        }
-        Flow::Via(Opcode::PassingAnyIndex)
-    }
-
-    /// What those go on as.
-    PassingAnyIndex(state) {
-        Flow::Via(if pass_over(state) { Opcode::SetIndex } else { Opcode::FollowedIndex })
-    }
-
-    /// The same for a `FollowedList`, whose table has no metatable yet.
-    PassingList<Values: Extent>(state) {
-        if let Some(table) = writable(state, state.a().get())
-            && let Some(mark) = state.machine().passing_mark(table, None)
-        {
-            let flow = set_list::<Values>(state, table);
-            mark.set(true);
-            return flow;
-        }
-        Flow::Slow(set_list_observed)
-    }
-
-    /// The same for an `InitField`.
-    PassingInit(state) {
-        if let Some(table) = writable(state, B::value(state))
-            && let Some(mark) = state.machine().passing_mark(table, None)
-        {
-            let flow = init_field(state, table);
-            mark.set(true);
-            return flow;
         }
         Flow::Slow(set_observed)
     }

@@ -18,10 +18,17 @@ pub(super) fn writable(state: &State, value: Raw) -> Option<Gc<TableObject>> {
 
 #[inline(always)]
 fn table_without(flags: impl Fn() -> u8, value: Raw) -> Option<Gc<TableObject>> {
+    table_if(value, |table| !table.header.has(flags()))
+}
+
+/// The value as a table that passes a test, as it is likely to.
+#[inline(always)]
+pub(super) fn table_if(
+    value: Raw,
+    test: impl Fn(Gc<TableObject>) -> bool,
+) -> Option<Gc<TableObject>> {
     likely(value.tag == Tag::Table).then_some(())?;
-    value
-        .as_table()
-        .filter(|table| likely(!table.header.has(flags())))
+    value.as_table().filter(|&table| likely(test(table)))
 }
 
 /// Stores the op's value, whatever that takes, with the op's table and key.
@@ -77,7 +84,7 @@ fn replace<Table: Source>(state: &State, table: Gc<TableObject>, entry: &Entry) 
 /// Stores to a field that has no entry. A nil gets one too, so that objects that are built alike
 /// keep their later fields in the same places.
 #[inline(always)]
-fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
+pub(super) fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
     if !likely(table.is_free_of(Metamethod::NewIndex)) {
         return divert::<Table>();
     }
@@ -85,15 +92,6 @@ fn add_field<Table: Source>(state: &State, table: Gc<TableObject>) -> Flow {
         return Flow::Next;
     }
     set_slowly::<Table, Field>()
-}
-
-/// The same, if the table surely lacks the field.
-#[inline(always)]
-pub(super) fn add_if_absent<Table: Holder>(state: &State, table: Gc<TableObject>) -> Flow {
-    if likely(!table.may_have(state.pc.filter_bit())) {
-        return add_field::<Table>(state, table);
-    }
-    Flow::Via(Table::SET_SEARCH)
 }
 
 /// Stores a constructor's field.
@@ -152,6 +150,38 @@ pub(super) fn set_entry<Index: Source>(table: Gc<TableObject>, key: Raw, value: 
     set_slowly::<B, Index>()
 }
 
+/// Stores to a computed key of register `b`, which is given if it is a writable table.
+#[inline(always)]
+pub(super) fn set_index<Index: Key>(state: &State, writable: Option<Gc<TableObject>>) -> Flow {
+    if let Some(table) = writable
+        && Index::tag(state) == Tag::Integer
+        && likely(state.a().tag() != Tag::Nil)
+        && likely(!Index::is_followed(state))
+    {
+        let (key, value) = (Index::integer(state), state.a().get());
+        if let Some(item) = table.item(key) {
+            if likely(item.tag() != Tag::Nil) {
+                item.set(value);
+                return Flow::Next;
+            } else if table.is_free_of(Metamethod::NewIndex) {
+                // Lowering the count instead would take registers that every store then saves.
+                table.forget_holes();
+                item.set(value);
+                return Flow::Next;
+            }
+        } else if key == table.length() as i64 + 1
+            && table.is_free_of(Metamethod::NewIndex)
+            && table.try_push(value)
+        {
+            return Flow::Next;
+        }
+    }
+    if Index::tag(state) == Tag::ShortString {
+        return Flow::Via(Opcode::SetNameEntry);
+    }
+    Flow::Via(Index::SET_ENTRY)
+}
+
 define_bodies! {
     SetField<Table: Holder>(state) {
         let Some(table) = writable(state, Table::value(state)) else { return set_slowly::<Table, Field>() };
@@ -163,8 +193,8 @@ define_bodies! {
 
     AddField<Table: Holder>(state) {
         match Table::value(state).as_table() {
-            Some(table) => add_if_absent::<Table>(state, table),
-            None => Flow::Via(Table::SET_SEARCH),
+            Some(table) if likely(!table.may_have(state.pc.filter_bit())) => add_field::<Table>(state, table),
+            _ => Flow::Via(Table::SET_SEARCH),
         }
     }
 
@@ -177,33 +207,7 @@ define_bodies! {
 
     /// The table is register `b`.
     SetIndex<Index: Key>(state) {
-        if let Some(table) = writable(state, B::value(state))
-            && Index::tag(state) == Tag::Integer
-            && likely(state.a().tag() != Tag::Nil)
-            && likely(!Index::is_followed(state))
-        {
-            let (key, value) = (Index::integer(state), state.a().get());
-            if let Some(item) = table.item(key) {
-                if likely(item.tag() != Tag::Nil) {
-                    item.set(value);
-                    return Flow::Next;
-                } else if table.is_free_of(Metamethod::NewIndex) {
-                    // Lowering the count instead would take registers that every store then saves.
-                    table.forget_holes();
-                    item.set(value);
-                    return Flow::Next;
-                }
-            } else if key == table.length() as i64 + 1
-                && table.is_free_of(Metamethod::NewIndex)
-                && table.try_push(value)
-            {
-                return Flow::Next;
-            }
-        }
-        if Index::tag(state) == Tag::ShortString {
-            return Flow::Via(Opcode::SetNameEntry);
-        }
-        Flow::Via(Index::SET_ENTRY)
+        set_index::<Index>(state, writable(state, B::value(state)))
     }
 
     SetEntry<Index: Source>(state) {

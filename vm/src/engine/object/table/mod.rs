@@ -55,8 +55,8 @@ pub struct TableObject {
     room: Cell<u8>,
     /// Where `__index` was last found among the entries.
     index_hint: Cell<u8>,
-    /// The constructor that learns from this table's growth.
-    site: SiteId,
+    /// The constructor that made it, which learns from its growth.
+    pub site: SiteId,
 }
 
 /// How far a traversal has come. It stays good while keys are changed or cleared.

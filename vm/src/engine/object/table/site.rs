@@ -46,9 +46,17 @@ impl Shape {
     }
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 #[repr(transparent)]
 pub struct SiteId(pub u16);
+
+impl SiteId {
+    /// Whether it stands for a shape, and not for one constructor.
+    #[inline(always)]
+    pub fn is_fixed(self) -> bool {
+        usize::from(self.0) < FIXED_SITES
+    }
+}
 
 /// What is known of one table constructor.
 #[derive(Clone, Copy)]
@@ -124,7 +132,7 @@ impl Sites {
     }
 
     pub fn remove(&mut self, id: SiteId) {
-        if usize::from(id.0) >= FIXED_SITES {
+        if !id.is_fixed() {
             self.free.push(id);
         }
     }
@@ -139,7 +147,7 @@ impl Sites {
 
     /// The site of a table whose part with this flag is still in the table's cell.
     fn learning_from(&mut self, table: Gc<TableObject>, separate: u8) -> Option<&mut Site> {
-        let learns = usize::from(table.site.0) >= FIXED_SITES && !table.header.has(separate);
+        let learns = !table.site.is_fixed() && !table.header.has(separate);
         learns.then(|| self.get(table.site))
     }
 
