@@ -115,6 +115,29 @@ fn a_journal_has_all_the_changes_of_a_table_that_joins_late() {
     }
 }
 
+const HOT_LISTS: &str = "local Shelf, list = {}
+    for i = 1, 5000 do list = {}
+      list[#list + 1] = i
+    end
+    setmetatable(list, Shelf)";
+
+#[test]
+fn a_watch_sees_a_new_table_that_a_journal_passes_over() {
+    let commands = ".journal Shelf[1] | .break 3 if i == 4500 | .c | .watch list[1] | .c";
+    let shown = session(HOT_LISTS, &split(commands));
+    assert!(shown.contains("list[1] was nil, is now 4500"), "{shown}");
+}
+
+#[test]
+fn going_back_among_tables_that_are_passed_over_loses_no_change() {
+    let commands = ".journal Shelf[1] | .break 3 if i % 500 == 0 and i > 4000 | .c | .c
+        .reverse continue | .p i .. ':' .. #list | .delete 1 | .c";
+    let shown = session(HOT_LISTS, &split(commands));
+    assert!(shown.contains("4500:0"), "{shown}");
+    assert!(shown.contains("1 change to 1 table"), "{shown}");
+    assert!(!shown.contains("missing"), "{shown}");
+}
+
 #[test]
 fn a_question_with_no_answer_keeps_the_selected_frame() {
     let program = "local function f()\n  return 1\nend\nlocal total = 42\nf()";

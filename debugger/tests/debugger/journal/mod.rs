@@ -1,6 +1,7 @@
 //! Journals: what they see, what they keep, their files, and what is made of them.
 
 mod analyses;
+mod births;
 mod bounds;
 mod classes;
 mod fields;

@@ -27,6 +27,7 @@ impl Code {
             Opcode::ForLoop => Opcode::WaryLoop,
             Opcode::InitField | Opcode::FollowedOwnIndex | Opcode::BornOwnIndex => Opcode::SetField,
             Opcode::PassingInit | Opcode::BornInit => Opcode::FollowedStore,
+            Opcode::FollowedInitLink => Opcode::FollowedLink,
             Opcode::BornList => Opcode::PassingList,
             _ => opcode,
         }
