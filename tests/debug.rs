@@ -139,6 +139,24 @@ fn going_back_among_tables_that_are_passed_over_loses_no_change() {
 }
 
 #[test]
+fn a_replay_passes_over_no_table_that_the_run_did_not() {
+    let program = "local Shelf, Box = {}, {}
+        local function new(class) local t = {} if class then setmetatable(t, class) else t[1] = 0 end return t end
+        for i = 1, 6000 do new() end
+        setmetatable({}, {__newindex = type, __class = Shelf, __index = {}})[1] = 0
+        local metatable = {__index = Box}
+        for i = 1, 6000 do setmetatable({}, Box)[1] = i end
+        local shelf = new(Shelf)
+        pcall(error)
+        shelf[1] = 42";
+    let shown = session(
+        program,
+        &split(".journal Shelf[1] | .break 9 | .c | .back | .c | .c"),
+    );
+    assert!(shown.contains("nil -> 42"), "{shown}");
+}
+
+#[test]
 fn a_question_with_no_answer_keeps_the_selected_frame() {
     let program = "local function f()\n  return 1\nend\nlocal total = 42\nf()";
     let shown = session(

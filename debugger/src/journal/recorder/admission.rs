@@ -271,9 +271,11 @@ impl Recorder {
             if loss != Loss::None {
                 self.give_up_class(table, context);
                 // It may be a metatable that was passed over, whose next link must count.
-                self.class
-                    .iter_mut()
-                    .for_each(|class| class.learn_of(table, context));
+                if let Some(class) = &mut self.class
+                    && context.may_have_had_index(table)
+                {
+                    class.learn_of(table, context);
+                }
             }
             self.make_room(context);
         }

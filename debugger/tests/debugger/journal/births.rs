@@ -165,3 +165,46 @@ fn a_link_that_is_put_in_a_table_under_construction_is_not_there_twice() {
         for key, value in pairs(make()) do io.write(key, value) end";
     assert_eq!(skim("Shelf.count", program, None).1, "size1super2");
 }
+
+#[test]
+fn a_list_with_an_index_is_told_of_whatever_its_site_has_made() {
+    for store in ["t[1] = i", "t[#t + 1] = i", "table.insert(t, i)"] {
+        let reused = format!(
+            "local Shelf = {{}} \
+            load('for i = 1, 5000 do local t = {{}} {store} end')() collectgarbage()⏎\
+            load('for i = 1, 10 do local t = {{__index = ...}} {store} end')(Shelf)"
+        );
+        assert_eq!(mended("Shelf[1]", &reused).0.len(), 10, "{store}");
+        // Growing drops the entry of a nil `__index`.
+        let grown = hot(&format!(
+            "t = {{__index = i == 4500 and Shelf or nil}} for k = 1, 20 do t[-k] = k end {store}"
+        ));
+        assert_eq!(mended("Shelf[1]", &grown).0, ["nil>4500"], "{store}");
+    }
+}
+
+#[test]
+fn a_link_takes_a_table_that_has_lost_changes_along_only_if_it_is_a_class() {
+    let instance =
+        hot("t = setmetatable({count = i}, Box)") + "setmetatable(t, {}) t.super = Shelf";
+    assert!(mended("Shelf.count", &instance).0.is_empty());
+    let metatable = hot("t = setmetatable({count = i}, {__index = Box})")
+        + "local own = getmetatable(t) own.__index = nil own.super = Shelf";
+    assert_eq!(mended("Shelf.count", &metatable).0, ["nil>5000"]);
+}
+
+#[test]
+fn a_constructor_of_classes_takes_no_replay() {
+    for maker in [
+        "local t = {__index = base} return setmetatable(t, t)",
+        "return {__index = base}",
+    ] {
+        let program = format!(
+            "local function new(base) {maker} end local Base = {{}} local Box = new(Base)⏎\
+            for i = 1, 5000 do setmetatable({{}}, Box).count = i new(Box).count = i end⏎\
+            local Shelf = new(Base) setmetatable({{count = -1}}, Shelf)"
+        );
+        let (values, replays) = mended("Shelf.count", &program);
+        assert_eq!((&*values.join(" "), replays), ("nil>-1", 0), "{maker}");
+    }
+}

@@ -185,7 +185,7 @@ impl Context {
         self.outside().strangers.borrow_mut().ignore_class(serial);
     }
 
-    /// Whether a table is [ignored](Self::ignore_table).
+    /// Whether a table is [ignored](Self::ignore_table) by its serial.
     #[inline]
     pub fn ignores_table(&self, serial: u64) -> bool {
         self.outside().strangers.borrow().ignores(serial)
@@ -221,6 +221,11 @@ impl Context {
     #[inline]
     pub fn index_of<'a>(&'a self, metatable: Table<'a>) -> Value<'a> {
         Value::new(self.machine().handler(metatable.0, Metamethod::Index))
+    }
+
+    /// Whether a table has an `__index`, or may have had one until a moment ago.
+    pub fn may_have_had_index<'a>(&'a self, table: Table<'a>) -> bool {
+        !table.0.lacks(Metamethod::Index)
     }
 
     /// The table that proxies with this metatable read from: its `__index`, if it also has a

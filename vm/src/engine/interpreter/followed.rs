@@ -6,7 +6,6 @@ use super::code::{Chunk, Code};
 use super::op::Pc;
 use super::opcodes::Opcode;
 use crate::engine::api::{CLASS_LINKS, FollowedKey, Interest};
-use crate::engine::value::Raw;
 
 impl Chunk {
     /// Brings its lowered functions into line with an interest. Says whether that is new to it.
@@ -72,21 +71,30 @@ impl Code {
         }
     }
 
-    /// Whether a constructor starts with `__index` at this instruction, and goes on to no other link.
+    /// Whether a constructor starts with `__index` at this instruction.
+    pub(super) fn is_unseen_index(&self, index: usize) -> bool {
+        let Some(&Instruction::InitField { key, .. }) = self.proto.instructions.get(index) else {
+            return false;
+        };
+        let key = self.constants[key as usize].as_string();
+        key.is_some_and(|key| key.bytes() == CLASS_LINKS[0].as_bytes())
+            && self.unseen_table(index).is_some()
+    }
+
+    /// The same, if it goes on to no other link.
     fn starts_own_metatable(&self, index: usize, interest: &Interest) -> bool {
         let Some((own, fields)) = self.unseen_table(index) else {
             return false;
         };
         let instructions = self.proto.instructions[index..].iter();
-        let mut keys = instructions.filter_map(|instruction| match *instruction {
+        let keys = instructions.filter_map(|instruction| match *instruction {
             Instruction::InitField { table, key, .. } if table == own => {
                 Some(self.constants[key as usize])
             }
             _ => None,
         });
-        let first = keys.next().and_then(Raw::as_string);
-        first.is_some_and(|key| key.bytes() == CLASS_LINKS[0].as_bytes())
-            && (keys.take(fields.saturating_sub(1) as usize)).all(|key| !interest.has_link(key))
+        self.is_unseen_index(index)
+            && (keys.take(fields as usize).skip(1)).all(|key| !interest.has_link(key))
             && self.own_opcode(index) == Opcode::InitField
     }
 

@@ -6,7 +6,7 @@ use super::code::Code;
 use super::op::Pc;
 use super::opcodes::Opcode;
 use crate::engine::api::Interest;
-use crate::engine::object::{Gc, Metamethod, TableObject};
+use crate::engine::object::{Gc, Metamethod, SiteId, TableObject};
 
 impl Code {
     /// Has an op pass over new tables like this one, if it is of a kind that can. `add_births` is
@@ -25,7 +25,11 @@ impl Code {
         let Some((marking, born)) = self.passing_opcodes(opcode.get(), index, interest) else {
             return;
         };
-        let born = born.filter(|_| self.makes_strangers_like(table) && add_births());
+        let born = born.filter(|&born| {
+            self.makes_strangers_like(table)
+                && (born == Opcode::BornOwnIndex || !self.site_starts_with_index(table.site))
+                && add_births()
+        });
         let pc = Pc(lowered.ops[index].get());
         match born {
             Some(Opcode::BornItem) => pc.set_constant(table.site.0.into()),
@@ -46,6 +50,15 @@ impl Code {
             && table.metatable.get().is_none()
             && table.lacks(Metamethod::Index)
             && !self.is_wary.get()
+    }
+
+    /// The follower is not told of such an `__index`, and a table may have dropped one that is nil.
+    fn site_starts_with_index(&self, site: SiteId) -> bool {
+        let ops = self.lowered.get().into_iter().flat_map(|it| &it.ops);
+        let start = ops.enumerate().position(|(index, op)| {
+            Pc(op.get()).c() == site.0.into() && self.own_opcode(index) == Opcode::NewTable
+        });
+        start.is_none_or(|start| (1..=2).any(|step| self.is_unseen_index(start + step)))
     }
 
     /// The opcode that takes tables one by one, and any that takes all from a constructor.

@@ -1,8 +1,8 @@
 //! The tables that are passed over for the constructor that made them. Each table knows its site,
 //! so these need no mark, and a restore cannot lose one.
 //!
-//! A site whose code is gone may be given to another constructor. Its tables then only seem to have
-//! lost stores, which costs a follower time and no change.
+//! A site whose code is gone may be given to another constructor. Its tables are then passed over too,
+//! so only the ops beside a constructor may count on what it puts in its tables.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -37,14 +37,14 @@ impl Births {
 
 /// All that ever were.
 #[derive(Default)]
-pub struct Register {
+pub struct BirthRecord {
     /// By site, the serials from the first of them to the last that is no longer passed over.
     spans: BTreeMap<SiteId, Range<u64>>,
-    /// Those that have been [asked for](Self::is_news).
+    /// Those that have been [met](Self::meet).
     known: Serials,
 }
 
-impl Register {
+impl BirthRecord {
     /// Adds a site's tables beyond the horizon, which never moves back. All sites that were added
     /// before start again too, since their ops count on that.
     pub fn add(&mut self, site: SiteId, horizon: Horizon, births: &mut Births) {
@@ -64,9 +64,9 @@ impl Register {
         (self.spans.values_mut()).for_each(|span| span.end = horizon.serial() + 1);
     }
 
-    /// Whether a table is or was passed over, the first time that this is asked of it.
+    /// Says whether a table is or was passed over, the first time that it is met.
     #[inline]
-    pub fn is_news(&mut self, table: Gc<TableObject>, births: &Births) -> bool {
+    pub fn meet(&mut self, table: Gc<TableObject>, births: &Births) -> bool {
         let (serial, span) = (table.header.serial(), self.spans.get(&table.site));
         let is_news = (births.has(table) || span.is_some_and(|span| span.contains(&serial)))
             && !self.known.has(serial);

@@ -102,16 +102,6 @@ impl Window {
         self.mark(object).inspect(|mark| mark.set(true)).is_some()
     }
 
-    /// The newest serial that it has, or else the horizon's.
-    pub fn last(&self) -> u64 {
-        let count = self
-            .marks
-            .iter()
-            .rposition(Cell::get)
-            .map_or(0, |it| it + 1);
-        self.horizon.serial() + count as u64
-    }
-
     /// Moves the horizon on to `last`, and empties the window into a set. It must have no later
     /// serial. Says whether the set has grown, and so no longer shares its bits with its clones.
     pub fn slide(&mut self, last: u64, set: &mut Serials) -> bool {
@@ -173,11 +163,11 @@ mod tests {
                 window.marks[index].set(true);
                 marked.push(horizon + 1 + index as u64);
             }
-            assert_eq!(window.last(), horizon + reach as u64);
             window.slide(horizon + distance as u64, &mut set);
-            assert_eq!(window.last(), horizon + distance as u64);
+            assert_eq!(window.horizon.serial(), horizon + distance as u64);
+            assert!(!window.marks.iter().any(Cell::get));
         }
-        let found = (0..window.last() + 200).filter(|&serial| set.has(serial));
+        let found = (0..window.horizon.serial() + 200).filter(|&serial| set.has(serial));
         assert!(found.eq(marked));
     }
 }

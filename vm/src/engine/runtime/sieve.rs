@@ -15,7 +15,7 @@ const PASSING_CALLS: usize = 4;
 /// The most fields of a metatable that is passed over with its table.
 const MAX_OWN_FIELDS: usize = 8;
 
-/// The addresses of tables that were found fit a moment ago, since those are quicker to test for.
+/// What was found fit a moment ago. Tables are kept by address, which is quicker to test for.
 #[derive(Clone, Default)]
 struct Recent {
     /// A metatable that is among the [classes](Sieve::classes), or a
@@ -23,6 +23,8 @@ struct Recent {
     class: Cell<u64>,
     /// One of those that was the `__index` of a metatable.
     index: Cell<u64>,
+    /// A filter of the sites whose tables were [passed over as metatables](Machine::pass_over_metatable).
+    metatable_sites: Cell<u64>,
 }
 
 /// Horizons beyond which tables are *fresh*: newer than the last sighting, and than the last time
@@ -56,6 +58,11 @@ impl MaybeSite {
     fn is(self, site: SiteId) -> bool {
         self.0 == Self::of(site).0
     }
+}
+
+#[inline(always)]
+fn bit_of(site: SiteId) -> u64 {
+    1 << (site.0 % 64)
 }
 
 /// What a store needs to know. The machine has a copy at hand, which is renewed after a sighting.
@@ -146,6 +153,7 @@ impl Machine {
     }
 
     /// Whether a table needs no barrier, and is passed over from birth if any from its site has been.
+    /// It may have an `__index`, if its constructor starts with one.
     #[inline(always)]
     pub fn is_freshly_born(&self, table: Gc<TableObject>) -> bool {
         self.is_fresh(table, self.sieve.fresh.born)
@@ -209,7 +217,12 @@ impl Machine {
                 return false;
             }
         }
-        leads_astray && (sieve.births.has(metatable) || sieve.passed.try_add(&metatable.header))
+        let is_passed = leads_astray
+            && (sieve.births.has(metatable) || sieve.passed.try_add(&metatable.header));
+        if is_passed {
+            (sieve.recent.metatable_sites).update(|sites| sites | bit_of(metatable.site));
+        }
+        is_passed
     }
 
     /// The same in a few steps, for a [freshly born](Self::is_freshly_born) one that is about to get
@@ -233,17 +246,20 @@ impl Machine {
         is_like
     }
 
+    /// Whether a table's constructor is likely to make metatables that are passed over, and not classes.
     #[inline(always)]
-    pub fn is_ignored_class(&self, value: Raw) -> bool {
-        (value.as_table()).is_some_and(|class| self.sieve.classes.has(class.header.serial()))
+    pub fn is_like_passed_metatables(&self, table: Gc<TableObject>, index: Raw) -> bool {
+        self.sieve.recent.metatable_sites.get() & bit_of(table.site) != 0
+            && (index.as_table()).is_some_and(|class| self.sieve.classes.has(class.header.serial()))
     }
 
     /// Whether the running native function can append to a table with no more ado.
     #[inline(always)]
     pub fn spares_append(&self, table: Gc<TableObject>) -> bool {
         let is_passing_call = || self.sieve.calls[0] == self.frame.below().pc.get().address();
+        let is_born = || self.is_freshly_born(table) && self.sieve.native_site.is(table.site);
         likely(!table.header.has(self.key_barrier))
-            || likely(self.is_freshly_born(table) && self.sieve.native_site.is(table.site))
+            || likely(is_born() && table.lacks(Metamethod::Index))
             || (!table.header.has(self.barrier)
                 && (table.length() as i64 + 1 != self.following.index
                     || (likely(is_passing_call())

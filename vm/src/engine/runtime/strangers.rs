@@ -5,7 +5,7 @@
 //! Either way the table has *lost* stores, and that is remembered until the follower asks. All is
 //! by serial number and site, and so outlasts a restore.
 
-use super::births::Register;
+use super::births::BirthRecord;
 use super::serials::{MAX_SERIAL, Serials, Window};
 use super::sieve::{MaybeSite, Sieve};
 use crate::engine::interpreter::Pc;
@@ -26,7 +26,7 @@ pub struct Strangers {
     lost: Serials,
     /// Past [`MAX_SERIAL`], all up to this one count as such.
     newest_lost: u64,
-    register: Register,
+    birth_record: BirthRecord,
     /// Stays empty.
     nothing: Sieve,
 }
@@ -44,13 +44,12 @@ impl Strangers {
         }
     }
 
-    /// Call it before the serials go back from the `newest`, which would leave tables that were
-    /// passed over ahead.
+    /// Call it before the serials go back from the `newest`. A replay must pass over the tables up
+    /// to that one as the run did, since the follower takes no note of what it is told again.
     pub fn settle(&mut self, newest: u64) {
-        self.widen_horizon(match self.sieve.births.is_empty() {
-            true => self.sieve.passed.last(),
-            false => newest,
-        });
+        if self.sieve.passed.is_open() {
+            self.widen_horizon(newest);
+        }
     }
 
     fn sieve_to_change(&mut self) -> &mut Sieve {
@@ -99,7 +98,7 @@ impl Strangers {
     pub fn add_births(&mut self, site: SiteId) -> bool {
         if self.sieve.can_add_births(site) {
             let (horizon, births) = (self.sieve.passed.horizon, &mut self.sieve.births);
-            self.register.add(site, horizon, births);
+            self.birth_record.add(site, horizon, births);
             self.has_changed = true;
         }
         self.sieve.births.has_site(site)
@@ -107,7 +106,7 @@ impl Strangers {
 
     fn stop_births(&mut self) {
         if !self.sieve.births.is_empty() {
-            self.register.end(self.sieve.passed.horizon);
+            self.birth_record.end(self.sieve.passed.horizon);
             self.sieve_to_change().births = self.nothing.births.clone();
         }
     }
@@ -115,7 +114,7 @@ impl Strangers {
     /// Notes the loss of a table that has been passed over from birth, so that its serial tells.
     #[inline]
     pub fn meet(&mut self, table: Gc<TableObject>) {
-        if self.register.is_news(table, &self.sieve.births) {
+        if self.birth_record.meet(table, &self.sieve.births) {
             self.note_loss(table.header.serial());
         }
     }
@@ -141,6 +140,7 @@ impl Strangers {
             || (MAX_SERIAL..=self.newest_lost).contains(&serial)
     }
 
+    /// No one table can be taken out of the births, so those end until they are next asked for.
     pub fn heed(&mut self, serial: u64) {
         self.stop_births();
         self.sieve_to_change().ignored.remove(serial);

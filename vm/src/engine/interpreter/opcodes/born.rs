@@ -47,14 +47,14 @@ define_bodies! {
 
     /// The `InitField` that a constructor such as `{ __index = Box }` starts with.
     FollowedOwnIndex(state) {
-        if state.machine().is_ignored_class(state.a().get()) {
-            return Flow::Aside(Opcode::PassingOwnIndex);
+        match B::value(state).as_table() {
+            Some(table) if state.machine().is_like_passed_metatables(table, state.a().get()) => Flow::Aside(Opcode::HotOwnIndex),
+            _ => InitField::run(state),
         }
-        InitField::run(state)
     }
 
-    /// What that goes on as, for a class whose tables are passed over.
-    PassingOwnIndex(state) {
+    /// What that goes on as, to have all of the constructor's tables passed over.
+    HotOwnIndex(state) {
         if let Some(table) = B::value(state).as_table() {
             state.save();
             state.machine().pass_over_metatables_here(table);

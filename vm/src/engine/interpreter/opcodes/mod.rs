@@ -248,7 +248,7 @@ macro_rules! for_each_opcode {
             BornItem = BornItem,
             BornInteger = BornInteger,
             FollowedOwnIndex = FollowedOwnIndex,
-            PassingOwnIndex = PassingOwnIndex,
+            HotOwnIndex = HotOwnIndex,
             BornOwnIndex = BornOwnIndex,
             BornAnyOwnIndex = BornAnyOwnIndex,
             FollowedList = FollowedList,
