@@ -157,6 +157,45 @@ fn a_replay_passes_over_no_table_that_the_run_did_not() {
 }
 
 #[test]
+fn a_replay_tells_a_journal_of_no_link_that_the_run_did_not() {
+    let program = "local Shelf, Store = {}, {count = 7}
+        for i = 1, 6000 do local box = {count = i} end
+        local Sub = setmetatable({__index = Store, __newindex = print}, Shelf)
+        local last = 1
+        print(last)";
+    for commands in [".c | .c", ".c | .back | .c | .c"] {
+        let commands = format!(".journal Shelf.count | .break 5 | {commands}");
+        let shown = session(program, &split(&commands));
+        assert!(
+            shown.contains("exited") && !shown.contains("1 change"),
+            "{shown}"
+        );
+    }
+}
+
+#[test]
+fn a_link_just_after_a_stop_counts_when_the_run_has_gone_back_from_there() {
+    for call in [
+        "join()",
+        "table.sort({1, 2}, join)",
+        "coroutine.wrap(join)()",
+    ] {
+        let program = format!(
+            "local Shelf, box = {{}}
+            for i = 1, 6000 do box = {{count = i}} end
+            local function join()
+              local first = 1
+              box.__index = Shelf
+            end
+            {call}"
+        );
+        let commands = ".journal Shelf.count | .break 5 | .c | .back | .delete 1 | .c";
+        let shown = session(&program, &split(commands));
+        assert!(shown.contains("nil -> 6000"), "{shown}");
+    }
+}
+
+#[test]
 fn a_question_with_no_answer_keeps_the_selected_frame() {
     let program = "local function f()\n  return 1\nend\nlocal total = 42\nf()";
     let shown = session(

@@ -187,13 +187,6 @@ impl Class {
         !self.strangers.contains_key(&serial(table)) && self.search(table, context)
     }
 
-    /// Remembers a table as an ancestor, unless it leads to the class.
-    pub fn learn_of<'a>(&mut self, table: Table<'a>, context: &'a Context) {
-        if !self.strangers.contains_key(&serial(table)) {
-            self.search(table, context);
-        }
-    }
-
     fn is_named_class(&mut self, table: u64) -> bool {
         if !self.candidates.is_empty() && self.candidates.contains(&table) {
             self.add(table);
@@ -245,7 +238,8 @@ impl Class {
         if has_index(table, context) {
             self.is_named_class(own);
         }
-        if self.strangers.contains_key(&own) && self.search(table, context) {
+        let is_ancestor = self.strangers.contains_key(&own) || context.has_lost_as_class(own);
+        if is_ancestor && self.search(table, context) {
             self.welcome(own);
         }
     }
@@ -273,6 +267,7 @@ impl Class {
         let mut losers = needed.split_off(needed.len().min(MAX_LEARNT));
         let mut marked = HashSet::default();
         while let Some(table) = losers.pop() {
+            context.note_former_class(table);
             let parents = old.get(&table).into_iter().flat_map(|it| &it.parents);
             losers.extend(parents.filter(|&&parent| marked.insert(parent)));
         }

@@ -270,12 +270,6 @@ impl Recorder {
             self.held.set_parent(own, parent_of(table, context));
             if loss != Loss::None {
                 self.give_up_class(table, context);
-                // It may be a metatable that was passed over, whose next link must count.
-                if let Some(class) = &mut self.class
-                    && context.may_have_had_index(table)
-                {
-                    class.learn_of(table, context);
-                }
             }
             self.make_room(context);
         }

@@ -184,13 +184,14 @@ fn a_list_with_an_index_is_told_of_whatever_its_site_has_made() {
 }
 
 #[test]
-fn a_link_takes_a_table_that_has_lost_changes_along_only_if_it_is_a_class() {
-    let instance =
-        hot("t = setmetatable({count = i}, Box)") + "setmetatable(t, {}) t.super = Shelf";
-    assert!(mended("Shelf.count", &instance).0.is_empty());
-    let metatable = hot("t = setmetatable({count = i}, {__index = Box})")
-        + "local own = getmetatable(t) own.__index = nil own.super = Shelf";
-    assert_eq!(mended("Shelf.count", &metatable).0, ["nil>5000"]);
+fn a_link_gives_no_rows_to_a_table_that_is_no_class() {
+    for maker in [
+        "t = setmetatable({count = i}, Box)",
+        "t = {count = i, __index = nil}",
+    ] {
+        let program = hot(maker) + "setmetatable(t, {}) t.super = Shelf";
+        assert!(mended("Shelf.count", &program).0.is_empty());
+    }
 }
 
 #[test]
@@ -206,5 +207,18 @@ fn a_constructor_of_classes_takes_no_replay() {
         );
         let (values, replays) = mended("Shelf.count", &program);
         assert_eq!((&*values.join(" "), replays), ("nil>-1", 0), "{maker}");
+    }
+}
+
+#[test]
+fn a_metatable_whose_index_is_gone_takes_its_tables_along() {
+    for index in ["Box", "print"] {
+        for link in ["own.super = Shelf", "own.super = Base Base.super = Shelf"] {
+            let program = hot(&format!(
+                "t = setmetatable({{count = i}}, {{__index = {index}}})"
+            )) + "local own = getmetatable(t) own.__index = nil "
+                + link;
+            assert_eq!(mended("Shelf.count", &program).0, ["nil>5000"]);
+        }
     }
 }

@@ -82,6 +82,16 @@ fn more_metatables_than_are_remembered_hide_no_change() {
 }
 
 #[test]
+fn a_metatable_that_has_been_forgotten_takes_its_table_along() {
+    let values = mended(
+        "local Shelf, kept = {}
+        for i = 1, 210000 do local t = setmetatable({count = i}, {}) if i == 150000 then kept = t end end
+        getmetatable(kept).super = Shelf",
+    );
+    assert_eq!(values, ["150000"]);
+}
+
+#[test]
 fn a_table_that_joins_and_leaves_within_one_tick_has_no_later_row() {
     let values = mended(
         "local Shelf, Box, box = {}, {}

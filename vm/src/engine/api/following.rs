@@ -105,6 +105,15 @@ pub struct Turn {
     count: u64,
 }
 
+impl Turn {
+    pub(in crate::engine) fn start_of(tick: u64) -> Self {
+        Self {
+            tick,
+            ..Self::default()
+        }
+    }
+}
+
 impl FollowedKey {
     /// Whether it is this value.
     pub fn matches(&self, key: Value) -> bool {
@@ -207,6 +216,20 @@ impl Context {
         self.outside().strangers.borrow().has_lost(serial)
     }
 
+    /// Notes that the follower has forgotten that a table serves as a class.
+    pub fn note_former_class(&self, serial: u64) {
+        self.outside()
+            .strangers
+            .borrow_mut()
+            .note_former_class(serial);
+    }
+
+    /// Whether a table has lost stores, and has been [noted](Self::note_former_class) as a class or
+    /// has had its `__index` taken away.
+    pub fn has_lost_as_class(&self, serial: u64) -> bool {
+        self.outside().strangers.borrow().has_lost_as_class(serial)
+    }
+
     /// Ends the ignoring of one table, and forgets its loss.
     pub fn heed_table(&self, serial: u64) {
         self.outside().strangers.borrow_mut().heed(serial);
@@ -221,11 +244,6 @@ impl Context {
     #[inline]
     pub fn index_of<'a>(&'a self, metatable: Table<'a>) -> Value<'a> {
         Value::new(self.machine().handler(metatable.0, Metamethod::Index))
-    }
-
-    /// Whether a table has an `__index`, or may have had one until a moment ago.
-    pub fn may_have_had_index<'a>(&'a self, table: Table<'a>) -> bool {
-        !table.0.lacks(Metamethod::Index)
     }
 
     /// The table that proxies with this metatable read from: its `__index`, if it also has a

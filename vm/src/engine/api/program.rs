@@ -128,8 +128,7 @@ impl Program {
     pub fn restore(&mut self, checkpoint: &Checkpoint) -> bool {
         let is_own = Rc::ptr_eq(&self.machine.outside, &checkpoint.machine.outside);
         if is_own {
-            let newest = self.machine.heap.serial.last();
-            self.machine.outside.strangers.borrow_mut().settle(newest);
+            self.machine.settle_strangers();
             let former = std::mem::replace(&mut *self.machine, (*checkpoint.machine).clone());
             // SAFETY: the clone was made as the heap was saved, and values borrow from `self`.
             unsafe { checkpoint.heap.restore(&mut self.machine.heap, former.heap) };

@@ -41,7 +41,11 @@ impl Machine {
         self.top = self.slot_at(top);
         match verdict {
             Verdict::GoOn => Ok(()),
-            Verdict::Halt(reason) => Err(self.halt(reason)),
+            Verdict::Halt(reason) => {
+                // A restore that follows must know how far the run came.
+                self.take_present_turn();
+                Err(self.halt(reason))
+            }
         }
     }
 

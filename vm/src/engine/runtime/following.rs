@@ -296,7 +296,7 @@ impl Machine {
             return;
         };
         if !self.is_only_key(key) {
-            self.tell_of_name_or_link(&interest, table, key, new);
+            self.tell_of_name_or_link(&interest, table, key, [old, new]);
         }
         if interest.key.is(key)
             && !self.is_ignored(table)
@@ -311,7 +311,7 @@ impl Machine {
         interest: &Interest,
         table: Gc<TableObject>,
         key: Raw,
-        new: Raw,
+        [old, new]: [Raw; 2],
     ) {
         let named = match table == self.globals {
             true => Sighting::Named,
@@ -326,6 +326,10 @@ impl Machine {
             && interest.has_link(key)
             && let Some(sighting) = Sighting::of(table.into(), Sighting::Classed)
         {
+            let is_index = key.as_string() == Some(self.names.metamethod(Metamethod::Index));
+            if is_index && new.is_nil() && !old.is_nil() {
+                (self.outside.strangers.borrow_mut()).note_former_class(table.header.serial());
+            }
             self.tell_follower(sighting);
         }
     }
@@ -384,7 +388,9 @@ impl Machine {
     pub fn tell_follower(&mut self, sighting: Sighting) {
         let outside = Rc::clone(&self.outside);
         let followers = &outside.followers;
+        let is_link = matches!(sighting, Sighting::Classed(_) | Sighting::Reclassed { .. });
         if self.stands_for.is_none()
+            && !(is_link && self.is_settled())
             && let Some(mut follower) = followers.follower.take()
         {
             let generation = followers.generation.get();

@@ -8,6 +8,7 @@
 use super::births::BirthRecord;
 use super::serials::{MAX_SERIAL, Serials, Window};
 use super::sieve::{MaybeSite, Sieve};
+use crate::engine::api::{Context, Turn};
 use crate::engine::interpreter::Pc;
 use crate::engine::machine::Machine;
 use crate::engine::object::{Gc, SiteId, TableObject};
@@ -27,6 +28,10 @@ pub struct Strangers {
     /// Past [`MAX_SERIAL`], all up to this one count as such.
     newest_lost: u64,
     birth_record: BirthRecord,
+    /// The tables that may have served as classes, though neither they nor the follower can tell.
+    former_classes: Serials,
+    /// The newest turn at which it was [settled](Self::settle).
+    settled: Option<Turn>,
     /// Stays empty.
     nothing: Sieve,
 }
@@ -44,11 +49,12 @@ impl Strangers {
         }
     }
 
-    /// Call it before the serials go back from the `newest`. A replay must pass over the tables up
-    /// to that one as the run did, since the follower takes no note of what it is told again.
-    pub fn settle(&mut self, newest: u64) {
+    /// Call it before the run goes back from this serial and turn. A replay must pass over the tables
+    /// up to there as the run did, since the follower takes no note of what it is told again.
+    fn settle(&mut self, newest: u64, now: Turn) {
         if self.sieve.passed.is_open() {
             self.widen_horizon(newest);
+            self.settled = self.settled.max(Some(now));
         }
     }
 
@@ -140,6 +146,14 @@ impl Strangers {
             || (MAX_SERIAL..=self.newest_lost).contains(&serial)
     }
 
+    pub fn note_former_class(&mut self, serial: u64) {
+        self.former_classes.add(serial);
+    }
+
+    pub fn has_lost_as_class(&self, serial: u64) -> bool {
+        (self.former_classes.has(serial) || serial >= MAX_SERIAL) && self.has_lost(serial)
+    }
+
     /// No one table can be taken out of the births, so those end until they are next asked for.
     pub fn heed(&mut self, serial: u64) {
         self.stop_births();
@@ -179,6 +193,26 @@ impl Machine {
     /// One for a read-only evaluation, to which none of the program's tables is writable.
     pub(super) fn sieve_for_onlooker(&self) -> Sieve {
         self.outside.strangers.borrow().nothing.clone()
+    }
+
+    /// Call it before a restore.
+    pub fn settle_strangers(&mut self) {
+        // A halt may have unwound the stack, which then seems to be further on than it came.
+        let now = self.following.turn.max(Turn::start_of(self.clock.ticks()));
+        (self.outside.strangers.borrow_mut()).settle(self.heap.serial.last(), now);
+    }
+
+    /// Whether the run has been past here. Settling has made old the tables that were new then, so
+    /// the follower would hear of links that it never did, and that may have changed since.
+    pub(super) fn is_settled(&mut self) -> bool {
+        let settled = self.outside.strangers.borrow().settled;
+        settled.is_some_and(|settled| self.take_present_turn() < settled)
+    }
+
+    /// Goes on to the turn of the present moment.
+    pub(super) fn take_present_turn(&mut self) -> Turn {
+        let context = Context::of(self);
+        context.take_turn(context.moment(), 0)
     }
 
     /// Call it before a sighting.

@@ -138,7 +138,7 @@ fn may_relink<Table: Source>(state: &State) -> bool {
         let old = table.field_at(state.pc.hint(), state.pc.key());
         let (old, new) = (old.map_or(Raw::NIL, |it| it.value()), state.a().get());
         state.machine().may_follower_know(table)
-            && (old.is_nil() || old.as_table() != new.as_table())
+            && (old.is_nil() || new.is_nil() || old.as_table() != new.as_table())
     })
 }
 
