@@ -139,6 +139,17 @@ fn a_table_that_is_put_in_a_constructors_register_is_not_taken_for_its_own() {
         local function make(i) return {size = 1, count = value(i)} end \
         for i = 1, 5000 do make(i) end";
     assert_eq!(mended("Shelf.count", program).0, ["nil>4500"]);
+
+    // The first loop teaches `new` to leave room for items.
+    let list = "local Shelf, new = {}, function() return {} end \
+        for i = 1, 100 do local t = new() t[1] = 1 t[2] = 2 end \
+        local function value(i) \
+          if i == 4500 then debug.setlocal(2, 2, setmetatable(new(), Shelf)) end \
+          return i \
+        end⏎\
+        local function make(i) return {i, (value(i))} end \
+        for i = 1, 5000 do make(i) end";
+    assert_eq!(mended("Shelf[1]", list).0, ["nil>4500"]);
 }
 
 #[test]

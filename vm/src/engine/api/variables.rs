@@ -32,7 +32,7 @@ enum Reliance {
     NumericLoop,
     /// A generic loop may go by a cursor. The slot is at this place in its state.
     GenericLoop(usize),
-    /// A constructor adds its keys without looking for them first.
+    /// A constructor takes its table to have no other keys, and no metatable.
     Constructor,
 }
 
@@ -51,7 +51,9 @@ impl Reliance {
                 Instruction::IteratorCall { base, .. } if place(base) < LoopState::SIZE => {
                     return Some(Self::GenericLoop(place(base)));
                 }
-                Instruction::InitField { table, .. } if table == register => {
+                Instruction::InitField { table, .. } | Instruction::SetList { table, .. }
+                    if table == register =>
+                {
                     return Some(Self::Constructor);
                 }
                 Instruction::IteratorLoop { .. } => {}

@@ -78,7 +78,7 @@ impl Code {
             (SetIndex, _) => (PassingIndex, None),
             (FollowedInteger | BornInteger, _) => (PassingInteger, Some(BornInteger)),
             (FollowedIndex | BornItem, _) => (PassingItem, Some(BornItem)),
-            (FollowedList | BornList, _) => match self.own_opcode(index) {
+            (FollowedList | BornList, _) if !self.is_wary.get() => match self.own_opcode(index) {
                 SetList => (PassingList, Some(BornList)),
                 _ => (PassingListOpen, None),
             },

@@ -1,8 +1,9 @@
 //! Code whose hidden registers a script has reached through the `debug` library.
 //!
-//! A numeric loop's op trusts the types of its state, and a constructor adds its keys without looking
-//! for them first. A *wary* function has ops that check instead. It stays so, since they do just the
-//! same to registers that nobody has touched, and an earlier moment may be restored.
+//! A numeric loop's op trusts the types of its state. A constructor adds its keys without looking
+//! for them first, and may pass over its table as one with no class. A *wary* function has ops that
+//! check instead. It stays so, since they do just the same to registers that nobody has touched, and
+//! an earlier moment may be restored.
 
 use super::code::Code;
 use super::opcodes::Opcode;
@@ -28,7 +29,9 @@ impl Code {
             Opcode::InitField | Opcode::FollowedOwnIndex | Opcode::BornOwnIndex => Opcode::SetField,
             Opcode::PassingInit | Opcode::BornInit => Opcode::FollowedStore,
             Opcode::FollowedInitLink => Opcode::FollowedLink,
-            Opcode::BornList => Opcode::PassingList,
+            Opcode::PassingList | Opcode::PassingListOpen | Opcode::BornList => {
+                Opcode::FollowedList
+            }
             _ => opcode,
         }
     }
