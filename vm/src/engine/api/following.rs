@@ -184,7 +184,7 @@ impl Context {
     /// that is newer than the last sighting, unless that has an `__index`, or a metatable that is not
     /// [ignored](Self::ignore_class) and leads to anything but one that is. It may tell of a store
     /// anyway, to be asked again. It may also leave untold the other stores to such tables, and to
-    /// all that their constructor makes.
+    /// all that their constructor makes. Nothing changes unless this table was such a one.
     pub fn pass_over_here<'a>(&'a self, table: Table<'a>) {
         self.machine().pass_over_here(table.0);
     }

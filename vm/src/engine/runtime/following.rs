@@ -151,6 +151,10 @@ impl Machine {
             return;
         };
         let mut strangers = self.outside.strangers.borrow_mut();
+        // An op that passes over tables is slower for those that it cannot.
+        if !strangers.was_new(table) {
+            return;
+        }
         strangers.allow_passing();
         if let Some((_, at)) = self.frame.instruction() {
             let code = Self::closure_at(self.frame.base.get()).code();
@@ -292,7 +296,8 @@ impl Machine {
     /// Call it after any store that [`is_singled_out`](Self::is_singled_out).
     pub fn tell_of_store(&mut self, table: Gc<TableObject>, key: Raw, old: Raw, new: Raw) {
         let is_programs = table.header.has(flags::OF_PROGRAM) && table != self.registry;
-        let Some(interest) = self.interest().filter(|_| is_programs) else {
+        let may_matter = is_programs && self.may_follow(key);
+        let Some(interest) = may_matter.then(|| self.interest()).flatten() else {
             return;
         };
         if !self.is_only_key(key) {

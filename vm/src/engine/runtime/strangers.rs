@@ -11,7 +11,7 @@ use super::sieve::{MaybeSite, Sieve};
 use crate::engine::api::{Context, Turn};
 use crate::engine::interpreter::Pc;
 use crate::engine::machine::Machine;
-use crate::engine::object::{Gc, SiteId, TableObject};
+use crate::engine::object::{Gc, Horizon, SiteId, TableObject};
 
 /// From here on, the tables that could be passed over might not fit in a set.
 const LAST_PASSING_HORIZON: u64 = MAX_SERIAL - 2 * Window::LENGTH as u64;
@@ -32,6 +32,8 @@ pub struct Strangers {
     former_classes: Serials,
     /// The newest turn at which it was [settled](Self::settle).
     settled: Option<Turn>,
+    /// Where the horizon was before the last sighting.
+    former_horizon: Horizon,
     /// Stays empty.
     nothing: Sieve,
 }
@@ -41,12 +43,18 @@ impl Strangers {
     #[inline]
     fn widen_horizon(&mut self, serial: u64) {
         let sieve = &mut self.sieve;
+        self.former_horizon = sieve.passed.horizon;
         if serial > sieve.passed.horizon.serial() {
             self.has_changed |= sieve.passed.slide(serial, &mut sieve.ignored);
             if serial >= LAST_PASSING_HORIZON {
                 self.stop_passing();
             }
         }
+    }
+
+    /// Whether a table was new until the last sighting.
+    pub fn was_new(&self, table: Gc<TableObject>) -> bool {
+        table.header.is_beyond(self.former_horizon)
     }
 
     /// Call it before the run goes back from this serial and turn. A replay must pass over the tables

@@ -1,6 +1,6 @@
 //! Stores to a followed key that pass over the new tables of other classes, and so mark them.
 
-use super::observed::{FollowedC, set_list_observed, set_observed};
+use super::observed::{FollowedC, FollowedField, set_list_observed, set_observed};
 use super::operands::{B, C, Extent, Key, Name, Source};
 use super::writes::*;
 use super::{Opcode, define_bodies};
@@ -30,7 +30,10 @@ define_bodies! {
 
     /// What that goes on as.
     PassingAnyField(state) {
-        Flow::Via(if pass_over(state) { Opcode::SetField } else { Opcode::FollowedField })
+        if pass_over(state) {
+            return Flow::Via(Opcode::SetField);
+        }
+        FollowedField::<B>::run(state)
     }
 
     /// The same for a `FollowedInteger`.
