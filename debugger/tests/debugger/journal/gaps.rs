@@ -199,6 +199,17 @@ fn each_kind_of_store_that_is_passed_over_comes_back_when_its_table_joins() {
 }
 
 #[test]
+fn a_list_that_has_just_been_passed_over_is_followed_once_it_joins() {
+    let program = "local Shelf, list = {}, {} \
+        for i = 1, 8004 do list[i % 2 + 1] = i if i == 8000 then setmetatable(list, Shelf) end end";
+    let (journal, _) = skim("Shelf[1]", program, None);
+    let rows = rows(&journal.record());
+    assert_eq!(rows.last().unwrap(), "1 Shelf#1 8002>8004");
+    mend(&journal, program);
+    assert_eq!(journal.record().changes.len(), 4002);
+}
+
+#[test]
 fn the_file_tells_of_a_gap_until_a_replay_has_filled_it() {
     let project = tempfile::tempdir().unwrap();
     let program = format!("{HOT_BOXES}⏎setmetatable(box, Shelf)");

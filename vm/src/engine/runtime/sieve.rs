@@ -23,6 +23,8 @@ struct Recent {
     class: Cell<u64>,
     /// One of those that was the `__index` of a metatable.
     index: Cell<u64>,
+    /// A list that is ignored.
+    list: Cell<u64>,
     /// A filter of the sites whose tables were [passed over as metatables](Machine::pass_over_metatable).
     metatable_sites: Cell<u64>,
 }
@@ -150,6 +152,21 @@ impl Machine {
         likely(self.sieve.ignored.has(table.header.serial()))
             || self.sieve.passed.has(&table.header)
             || (self.sieve.births.has(table) && table.lacks(Metamethod::Index))
+    }
+
+    /// The same for a list, which is then the [last one](Self::is_last_ignored_list).
+    #[inline(always)]
+    pub fn is_ignored_list(&self, table: Gc<TableObject>) -> bool {
+        let is_ignored = self.is_ignored(table);
+        if is_ignored {
+            self.sieve.recent.list.set(table.bits());
+        }
+        is_ignored
+    }
+
+    #[inline(always)]
+    pub fn is_last_ignored_list(&self, payload: u64) -> bool {
+        payload == self.sieve.recent.list.get()
     }
 
     /// Whether a table needs no barrier, and is passed over from birth if any from its site has been.

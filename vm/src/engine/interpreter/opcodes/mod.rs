@@ -286,7 +286,7 @@ macro_rules! for_each_pair {
             [Move GetUpvalue GetUpvalueField] then [FollowedInitLink]
             [NewTable] then [FollowedOwnIndex BornOwnIndex]
             [FollowedOwnIndex BornOwnIndex] then [Move Call TailCall]
-            [BornInit] then [Move LoadConstant GetUpvalue GetField InitField]
+            [BornInit] then [Move LoadConstant GetUpvalue GetField InitField FollowedField]
             [NewTable Nop] then [Move LoadConstant GetUpvalue GetField]
             [Add Multiply MultiplyFloat] then [MultiplyFloat UnlessFloatLess]
             [Add Subtract Multiply MultiplyFloat LastAdd LastSubtract LastMultiply MultiplyLast LastMultiplyFloat] then [

@@ -150,7 +150,7 @@ fn pass_naming(machine: &mut Machine, pc: Pc, base: Slot) -> Opcode {
     machine.as_traced(opcode, pc, base)
 }
 
-/// Register `c`, as a key that may be the followed integer.
+/// Register `c`, as a key of register `b` that may be the followed integer.
 pub(super) struct FollowedC;
 
 impl Source for FollowedC {
@@ -173,6 +173,7 @@ impl Key for FollowedC {
     #[inline(always)]
     fn is_followed(state: &State) -> bool {
         C::integer(state) == state.machine().following.index
+            && !state.machine().is_last_ignored_list(B::payload(state))
     }
 }
 
@@ -235,7 +236,8 @@ define_bodies! {
     /// What that goes on as.
     FollowedEntry(state) {
         if C::tag(state) == Tag::Integer && unlikely(FollowedC::is_followed(state)) {
-            return Flow::Via(if is_ignored::<B>(state) { Opcode::SetIndex } else { Opcode::FollowedStore });
+            let is_ignored = B::value(state).as_table().is_some_and(|table| state.machine().is_ignored_list(table));
+            return Flow::Via(if is_ignored { Opcode::SetIndex } else { Opcode::FollowedStore });
         }
         SetEntry::<C>::run(state)
     }
