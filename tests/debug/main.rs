@@ -1,6 +1,10 @@
 //! `moonstep debug`, as transcripts of piped sessions.
 
+mod book;
+mod going_back;
+mod journals;
 #[allow(dead_code, reason = "other tests use the rest")]
+#[path = "../support/mod.rs"]
 mod support;
 
 use insta::assert_snapshot;
@@ -47,241 +51,6 @@ fn session(program: impl AsRef<[u8]>, commands: &[&str]) -> String {
     )
 }
 
-/// The commands and the output of each session that a page shows. A block that starts at the
-/// prompt goes on with the session before it.
-fn sessions_of(page: &str) -> impl Iterator<Item = (&str, String, String)> {
-    let blocks = page.split("```text\n$ moonstep debug ").skip(1);
-    blocks.map(|block| {
-        let (arguments, rest) = block.split_once('\n').unwrap();
-        let (mut commands, mut output) = (String::new(), String::new());
-        let mut parts = rest.split("```");
-        let first = parts.next().unwrap();
-        let later = parts.filter_map(|part| part.strip_prefix("text\n"));
-        let later = later.filter(|part| part.starts_with("(moonstep) "));
-        for line in (first.to_owned() + &later.collect::<String>()).split_inclusive('\n') {
-            match line.strip_prefix("(moonstep) ") {
-                Some(command) => commands += command,
-                None => output += line,
-            }
-        }
-        (arguments, commands, output)
-    })
-}
-
-#[test]
-fn the_books_sessions_are_true() {
-    let root = std::path::Path::new(env!("CARGO_MANIFEST_DIR"));
-    let mut count = 0;
-    for entry in std::fs::read_dir(root.join("book/src")).unwrap() {
-        let page = std::fs::read(entry.unwrap().path()).unwrap();
-        for (arguments, commands, output) in sessions_of(&String::from_utf8_lossy(&page)) {
-            let scratch = Scratch::new().with("commands", commands);
-            let script = arguments.split(' ').find(|word| word.ends_with(".lua"));
-            let script = script.expect("a session names its script");
-            let outcome = scratch
-                .with(script, std::fs::read(root.join(script)).unwrap())
-                .shell(&format!("\"$0\" debug {arguments} <commands 2>&1"));
-            assert_eq!(outcome.stdout, output);
-            count += 1;
-        }
-    }
-    assert!(count >= 2);
-}
-
-#[test]
-fn journals_are_started_early_late_and_after_the_end() {
-    let commands = split(
-        ".journal | .journal Account.sum | .break 6 if amount == 3 | .c | .journal | self.sum = -9 | .up
-        .journal sum check after >= 0 | .p i | .journal Acount.sum | .journal a.b.c | .journal x cap
-        .journal x check > | .journal _G.visits | .delete 1 | .c | .journal owner | .back | .journal i
-        .unjournal | .unjournal | .c | .journal visits cap 9 | .run",
-    );
-    assert_snapshot!(session(BANK, &commands));
-}
-
-#[test]
-fn a_journal_has_all_the_changes_of_a_table_that_joins_late() {
-    let program = "local Shelf, a, b = {}, {}, {}
-        for i = 1, 3000 do a.count, b.count = i, i end setmetatable(a, Shelf)
-        setmetatable(b, Shelf)";
-    for commands in [
-        ".journal Shelf.count | .break 3 | .c | .journal | .c",
-        ".break 3 | .c | .journal Shelf.count | .c",
-    ] {
-        let shown = session(program, &split(commands));
-        assert!(shown.contains("3000 changes to 1 table"), "{shown}");
-        assert!(shown.contains("6000 changes to 2 tables"), "{shown}");
-        assert!(!shown.contains("missing"), "{shown}");
-    }
-}
-
-const HOT_LISTS: &str = "local Shelf, list = {}
-    for i = 1, 5000 do list = {}
-      list[#list + 1] = i
-    end
-    setmetatable(list, Shelf)";
-
-#[test]
-fn a_watch_sees_a_new_table_that_a_journal_passes_over() {
-    let commands = ".journal Shelf[1] | .break 3 if i == 4500 | .c | .watch list[1] | .c";
-    let shown = session(HOT_LISTS, &split(commands));
-    assert!(shown.contains("list[1] was nil, is now 4500"), "{shown}");
-}
-
-#[test]
-fn going_back_among_tables_that_are_passed_over_loses_no_change() {
-    let commands = ".journal Shelf[1] | .break 3 if i % 500 == 0 and i > 4000 | .c | .c
-        .reverse continue | .p i .. ':' .. #list | .delete 1 | .c";
-    let shown = session(HOT_LISTS, &split(commands));
-    assert!(shown.contains("4500:0"), "{shown}");
-    assert!(shown.contains("1 change to 1 table"), "{shown}");
-    assert!(!shown.contains("missing"), "{shown}");
-}
-
-#[test]
-fn a_replay_passes_over_no_table_that_the_run_did_not() {
-    let program = "local Shelf, Box = {}, {}
-        local function new(class) local t = {} if class then setmetatable(t, class) else t[1] = 0 end return t end
-        for i = 1, 6000 do new() end
-        setmetatable({}, {__newindex = type, __class = Shelf, __index = {}})[1] = 0
-        local metatable = {__index = Box}
-        for i = 1, 6000 do setmetatable({}, Box)[1] = i end
-        local shelf = new(Shelf)
-        pcall(error)
-        shelf[1] = 42";
-    let shown = session(
-        program,
-        &split(".journal Shelf[1] | .break 9 | .c | .back | .c | .c"),
-    );
-    assert!(shown.contains("nil -> 42"), "{shown}");
-}
-
-#[test]
-fn a_replay_tells_a_journal_of_no_link_that_the_run_did_not() {
-    let program = "local Shelf, Store = {}, {count = 7}
-        for i = 1, 6000 do local box = {count = i} end
-        local Sub = setmetatable({__index = Store, __newindex = print}, Shelf)
-        local last = 1
-        print(last)";
-    for commands in [".c | .c", ".c | .back | .c | .c"] {
-        let commands = format!(".journal Shelf.count | .break 5 | {commands}");
-        let shown = session(program, &split(&commands));
-        assert!(
-            shown.contains("exited") && !shown.contains("1 change"),
-            "{shown}"
-        );
-    }
-}
-
-#[test]
-fn a_link_just_after_a_stop_counts_when_the_run_has_gone_back_from_there() {
-    for call in [
-        "join()",
-        "table.sort({1, 2}, join)",
-        "coroutine.wrap(join)()",
-    ] {
-        let program = format!(
-            "local Shelf, box = {{}}
-            for i = 1, 6000 do box = {{count = i}} end
-            local function join()
-              local first = 1
-              box.__index = Shelf
-            end
-            {call}"
-        );
-        let commands = ".journal Shelf.count | .break 5 | .c | .back | .delete 1 | .c";
-        let shown = session(&program, &split(commands));
-        assert!(shown.contains("nil -> 6000"), "{shown}");
-    }
-}
-
-#[test]
-fn a_question_with_no_answer_keeps_the_selected_frame() {
-    let program = "local function f()\n  return 1\nend\nlocal total = 42\nf()";
-    let shown = session(
-        program,
-        &split(".b 2 | .c | .up | .why totl | .p total + 1"),
-    );
-    assert!(
-        shown.contains("nothing wrote") && shown.contains("43"),
-        "{shown}"
-    );
-}
-
-#[test]
-fn asking_for_no_rows_keeps_the_journal() {
-    let shown = session("n = 1", &split(".journal n | .c | .journal last 0"));
-    assert_eq!(
-        shown.matches("journal of n: 1 change").count(),
-        2,
-        "{shown}"
-    );
-}
-
-#[test]
-fn a_long_journal_shows_its_end_its_first_broken_change_and_its_gaps() {
-    let program = "local t = {}\nfor i = 1, 100 do t.x = i == 30 and -1 or i end";
-    let commands = split(".journal x cap 2 check after > 0 | .c | .journal last 3");
-    let shown = session(program, &commands);
-    let lines = shown
-        .lines()
-        .map(|line| match line.split_once(", as does ") {
-            Some((start, path)) if path.contains("/.moonstep/journal/") => start,
-            _ => line,
-        });
-    assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
-}
-
-#[test]
-fn going_back_and_forth() {
-    let commands = split(
-        ".back | .break 6 if amount > 4 | .c | .back | .back | .reverse step | .p account.sum
-        visits = 0 | .reverse out | .reverse c | .c | .why self.sum | .why self.sum | .why visits
-        .reverse | .goto soon | .history lots | .why 1 + 1 | .delete 1 | .c | .why visits | .c",
-    );
-    assert_snapshot!(session(BANK, &commands));
-}
-
-#[test]
-fn the_position_in_the_history_can_be_gone_to() {
-    let there = session(BANK, &split(".break 5 if amount == 3 | .c | .history"));
-    let (_, rest) = there.split_once("\nat ").unwrap();
-    let (position, _) = rest.split_once(';').unwrap();
-    let goto = format!(".goto {position}");
-    let back = session(BANK, &[".c", &goto, ".p self.sum, amount"]);
-    assert!(back.contains("main.lua:5 in Account:deposit (goto, in the past)"));
-    assert!(back.contains("\n3, 3\n"), "{back}");
-}
-
-#[test]
-fn a_killed_run_leaves_no_history() {
-    let shown = session(BANK, &split(".n | .kill | .history"));
-    assert!(shown.contains("there is no run to go back in"), "{shown}");
-}
-
-#[test]
-fn a_typed_function_writes_to_the_watched_local_in_replays_too() {
-    let program = "do local n = 1\nn = n + 1\nbump()\nprint(n) end\nlocal m = 0\nbump()\nprint(m)";
-    let commands = ".n | .watch n | bump = function() n = n * 10 end | .c | .c | .c
-        .reverse c | .reverse c | .c | .c | .c";
-    let shown = session(program, &split(commands));
-    let lines = shown
-        .lines()
-        .filter(|it| it.starts_with("stopped") || it.parse::<u8>().is_ok());
-    assert_snapshot!(lines.collect::<Vec<_>>().join("\n"));
-}
-
-#[test]
-fn the_outside_world_happens_once() {
-    let program = "io.open('log', 'a'):write('x'):close()\nprint('once')\nos.exit(3)";
-    let scratch = Scratch::new().with("main.lua", program);
-    let commands = ".c\n.reverse continue\n.c\n.back\n.c\n";
-    let outcome = scratch.run_with_input(&["debug", "main.lua"], commands);
-    let count = |line| outcome.stdout.lines().filter(|it| *it == line).count();
-    assert_eq!((count("once"), count("exited with code 3")), (1, 3));
-    assert_eq!((outcome.code, &*scratch.read("log")), (Some(3), "x"));
-}
-
 #[test]
 fn finding_the_bug_in_baskets() {
     let commands = [
@@ -298,7 +67,10 @@ fn finding_the_bug_in_baskets() {
         ".delete 1",
         ".c",
     ];
-    assert_snapshot!(session(include_str!("../examples/baskets.lua"), &commands));
+    assert_snapshot!(session(
+        include_str!("../../examples/baskets.lua"),
+        &commands
+    ));
 }
 
 #[test]
@@ -318,7 +90,7 @@ fn stepping_through_a_generator() {
         ".quit",
         ".n",
     ];
-    assert_snapshot!(session(include_str!("../examples/hanoi.lua"), &commands));
+    assert_snapshot!(session(include_str!("../../examples/hanoi.lua"), &commands));
 }
 
 #[test]
@@ -721,7 +493,7 @@ fn what_cannot_start_says_why() {
 
 #[test]
 fn the_primes_example_runs() {
-    let scratch = Scratch::new().with("primes.lua", include_str!("../examples/primes.lua"));
+    let scratch = Scratch::new().with("primes.lua", include_str!("../../examples/primes.lua"));
     scratch
         .run(&["primes.lua", "12"])
         .prints("     2     3     5     7    11\n5 primes up to 12\n");
